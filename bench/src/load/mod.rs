@@ -1,0 +1,17 @@
+//! Offering load and timing it, knowing nothing of what the calls mean.
+//!
+//! [`run`] drives [`Worker`]s by a [`Plan`]; [`each`] spreads a fixed list of jobs over
+//! connections, for setting up and checking; a [`Recorder`] turns outcomes into measurements.
+
+mod driver;
+mod each;
+mod keys;
+mod plan;
+pub mod progress;
+mod recorder;
+
+pub use driver::{Worker, run};
+pub use each::each;
+pub use keys::{Keys, Spread};
+pub use plan::{Pace, Plan, Stop, Until};
+pub use recorder::{Outcome, Recorder};
