@@ -1,0 +1,91 @@
+//! What a leader has to do, and when. It lives in memory: a new leader rebuilds it from the
+//! tables, and `apply` keeps it current from then on, so no queue is a scan of the tree.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use crate::chat::ChatName;
+use crate::tables::Order;
+use crate::tables::key::{Parts, Table};
+use crate::{Damage, Tables, Timestamp, Uid};
+
+#[derive(Debug, Default)]
+pub struct Agenda {
+    chores: VecDeque<Uid>,
+    /// When to look at each chat for messages past its retention.
+    pub(crate) retention: Timers<ChatName>,
+}
+
+impl Agenda {
+    pub fn rebuild(tables: &dyn Tables) -> Result<Self, Damage> {
+        let mut agenda = Self::default();
+        for row in tables.rows(Table::Chore.key().all(), Order::Ascending) {
+            agenda.chores.push_back(Parts::of(&row?.0).uid()?);
+        }
+        for row in tables.rows(Table::Retained.key().all(), Order::Ascending) {
+            let chat = ChatName(Parts::of(&row?.0).subject()?);
+            agenda.retention.set_no_later(&chat, Timestamp::default());
+        }
+        Ok(agenda)
+    }
+
+    /// When [`Decider::tick`](crate::Decider::tick) next has work.
+    pub fn due(&self) -> Timestamp {
+        if self.chores.is_empty() { self.retention.due() } else { Timestamp::default() }
+    }
+
+    /// Chores take turns: one that has made a step goes to the back.
+    pub(crate) fn track_chore(&mut self, id: Uid, unfinished: bool) {
+        self.chores.retain(|chore| *chore != id);
+        self.chores.extend(unfinished.then_some(id));
+    }
+
+    pub(crate) fn next_chore(&self) -> Option<Uid> {
+        self.chores.front().copied()
+    }
+}
+
+/// At most one time for each key.
+#[derive(Debug)]
+pub(crate) struct Timers<K> {
+    by_key: BTreeMap<K, Timestamp>,
+    by_time: BTreeSet<(Timestamp, K)>,
+}
+
+impl<K> Default for Timers<K> {
+    fn default() -> Self {
+        Self { by_key: BTreeMap::new(), by_time: BTreeSet::new() }
+    }
+}
+
+impl<K: Ord + Clone> Timers<K> {
+    pub fn set_no_later(&mut self, key: &K, time: Timestamp) {
+        if self.by_key.get(key).is_none_or(|set| time < *set) {
+            self.set(key, time);
+        }
+    }
+
+    pub fn set(&mut self, key: &K, time: Timestamp) {
+        self.cancel(key);
+        self.by_key.insert(key.clone(), time);
+        self.by_time.insert((time, key.clone()));
+    }
+
+    pub fn cancel(&mut self, key: &K) {
+        if let Some((key, time)) = self.by_key.remove_entry(key) {
+            self.by_time.remove(&(time, key));
+        }
+    }
+
+    pub fn due(&self) -> Timestamp {
+        self.by_time.first().map_or(Timestamp::NEVER, |(time, _)| *time)
+    }
+
+    pub fn pop(&mut self, now: Timestamp) -> Option<K> {
+        if self.due() > now {
+            return None;
+        }
+        let (_, key) = self.by_time.pop_first()?;
+        self.by_key.remove(&key);
+        Some(key)
+    }
+}

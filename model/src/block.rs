@@ -1,0 +1,49 @@
+//! Sources whose cart requests are refused. Blocks live on the first shard; the later write wins.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::codec::{Archive, Decode, Encode};
+use crate::tables::Order;
+use crate::tables::key::{Parts, Table};
+use crate::{Damage, Latest, Ledger, Name, Tables, Timestamp, Topic};
+
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub struct Block {
+    pub source: Name,
+    /// A lifted block ends in the past.
+    pub until: Latest<Timestamp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
+#[schemars(rename = "Block")]
+pub struct BlockView {
+    pub source: Name,
+    /// Null if the block lasts until it is lifted.
+    pub until: Option<Timestamp>,
+}
+
+pub(crate) fn apply(ledger: &mut Ledger<'_>, block: Block) -> Result<(), Damage> {
+    let key = Table::Block.key().last_name(&block.source).done();
+    let mut until: Latest<Timestamp> = ledger.tables().load_or_default(&key)?;
+    until.merge(block.until);
+    ledger.overlay.put(key, &until);
+    ledger.touch(Topic::BLOCKS);
+    Ok(())
+}
+
+pub(crate) fn in_force<'a>(
+    tables: &'a dyn Tables,
+    after: Option<&Name>,
+    now: Timestamp,
+) -> impl Iterator<Item = Result<BlockView, Damage>> + use<'a> {
+    let range = Table::Block.key().after(after, |key, source| key.last_name(source));
+    tables
+        .decoded::<Latest<Timestamp>>(range, Order::Ascending)
+        .filter(move |row| !matches!(row, Ok((_, until)) if until.value <= now))
+        .map(|row| {
+            let (key, until) = row?;
+            let until = Some(until.value).filter(|until| *until != Timestamp::NEVER);
+            Ok(BlockView { source: Parts::of(&key).last_name()?, until })
+        })
+}

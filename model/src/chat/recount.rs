@@ -1,0 +1,111 @@
+//! Counts a chat's rows afresh, using none of its indexes, and compares with what is kept.
+
+use std::collections::HashMap;
+
+use super::head::Head;
+use super::history::{History, ids};
+use super::member::Member;
+use super::message::Message;
+use super::{ChatName, MessageId, MessageRef, Reach};
+use crate::audit::Recount;
+use crate::tables::Order;
+use crate::tables::key::{Parts, Table};
+use crate::{ByOrigin, Damage, Origin, Tables, User};
+
+pub(crate) fn recount(tables: &dyn Tables, report: &mut Recount) -> Result<(), Damage> {
+    for row in tables.decoded::<Head>(Table::Head.key().all(), Order::Ascending) {
+        let (key, head) = row?;
+        let chat = ChatName(Parts::of(&key).subject()?);
+        recount_chat(&History::open(tables, &chat, &head)?, report)?;
+    }
+    Ok(())
+}
+
+/// How many messages of one origin each of many reaches covers. Messages come in id order, and a
+/// Fenwick tree over the reaches' stamps counts those so far, so members times messages is avoided.
+struct Coverage {
+    /// Each with its member's index; the lowest id last.
+    open: Vec<(Reach, usize)>,
+    stamps: Vec<crate::Stamp>,
+    tree: Vec<u64>,
+}
+
+impl Coverage {
+    fn new(reaches: impl Iterator<Item = Reach>) -> Self {
+        let mut open: Vec<_> = reaches.zip(0..).collect();
+        open.sort_by(|a, b| b.cmp(a));
+        let mut stamps: Vec<_> = open.iter().map(|(reach, _)| reach.seen).collect();
+        stamps.sort();
+        Self { open, tree: vec![0; stamps.len() + 1], stamps }
+    }
+
+    fn add(&mut self, at: MessageRef, covered: &mut [u64]) {
+        self.close_below(at.id, covered);
+        let mut node = self.stamps.partition_point(|seen| *seen < at.stamp) + 1;
+        while node < self.tree.len() {
+            self.tree[node] += 1;
+            node += node & node.wrapping_neg();
+        }
+    }
+
+    fn close_below(&mut self, id: MessageId, covered: &mut [u64]) {
+        while let Some((reach, member)) = self.open.pop_if(|(reach, _)| reach.up_to < id) {
+            let mut node = self.stamps.partition_point(|seen| *seen <= reach.seen);
+            while node > 0 {
+                covered[member] += self.tree[node];
+                node &= node - 1;
+            }
+        }
+    }
+}
+
+fn recount_chat(history: &History<'_>, report: &mut Recount) -> Result<(), Damage> {
+    let (tables, chat, head) = (history.tables, history.chat, history.head);
+    let members: Vec<(User, Member)> = Member::all(tables, chat, None).collect::<Result<_, _>>()?;
+    let index: HashMap<&User, usize> = members.iter().map(|(user, _)| user).zip(0..).collect();
+    let mut coverage = ByOrigin::from_fn(|origin| {
+        Coverage::new(members.iter().map(|(_, member)| member.standing.read[origin]))
+    });
+    let (mut accounted, mut mentions) = (vec![0; members.len()], vec![0; members.len()]);
+    let (mut live, mut counted, mut dead, mut last) = (0, 0, 0, None);
+
+    for row in tables.decoded::<Message>(Table::Message.about(chat).all(), Order::Ascending) {
+        let (key, message) = row?;
+        let at = MessageRef::ending(&key)?;
+        match message.live() {
+            Some(sent) => (live, last) = (live + 1, last.max(Some((at, sent.sent_at)))),
+            None => dead += 1,
+        }
+        let Some(sent) = message.counted() else { continue };
+        counted += 1;
+        coverage[at.origin()].add(at, &mut accounted);
+        let uncovered = |user| index.get(user).filter(|&&i| !members[i].1.standing.read.covers(at));
+        uncovered(&sent.sender).inspect(|&&sender| accounted[sender] += 1);
+        for &named in
+            sent.mentions.iter().filter(|user| **user != sent.sender).filter_map(uncovered)
+        {
+            mentions[named] += 1;
+        }
+    }
+    for origin in Origin::BOTH {
+        coverage[origin].close_below(MessageId::MAX.next(), &mut accounted);
+    }
+
+    let joined = members.iter().filter(|(_, member)| member.standing.joined.value.is_some());
+    report.compare(
+        format_args!("the head of {chat:?}"),
+        (head.live, head.counted, head.dead, head.members, head.last),
+        (live, counted, dead, joined.count() as u64, last),
+    );
+    let mut paged = history.live(ids(MessageId::NONE, MessageId::MAX), Order::Ascending);
+    let paged = paged.try_fold(0, |count, row| row.map(|_| count + 1))?;
+    report.compare(format_args!("the number of messages on the pages of {chat:?}"), paged, live);
+    for (i, (user, member)) in members.iter().enumerate() {
+        report.compare(
+            format_args!("the unread and mentions of {user:?} in {chat:?}"),
+            (history.unread(user, member)?, history.mentions(user, member)?),
+            (counted - accounted[i], mentions[i]),
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,180 @@
+//! `decide`: a leader turns commands into facts, one batch at a time.
+//!
+//! Each fact is applied to an overlay as soon as it is decided, so the next command in the batch
+//! sees it. A command checks everything before its first fact: a refusal writes nothing.
+
+use crate::agenda::Agenda;
+use crate::block::Block;
+use crate::chat::{ChatCommand, ChatName};
+use crate::chore::Chore;
+use crate::codec::{Archive, Decode, Encode};
+use crate::entry::{Kind, Note, Records};
+use crate::{
+    Change, Damage, Effects, Entry, Error, Fact, Latest, Ledger, Name, Origin, Reply, ShardState,
+    Slot, Span, Stamp, Tables, Timestamp, Topic, Uid, User,
+};
+
+#[derive(Clone, Debug, Archive, Encode, Decode)]
+pub enum Command {
+    Chat(ChatName, ChatCommand),
+    /// Unsends all that a user wrote in this shard, and takes them out of its groups.
+    Erase(User),
+    /// Takes the next step of a chore, unless it is finished.
+    Continue(Uid),
+    Block {
+        source: Name,
+        lasts: Option<Span>,
+    },
+    Unblock {
+        source: Name,
+    },
+    Dismiss(Uid),
+}
+
+impl Command {
+    /// `None` for what is addressed to a shard.
+    pub fn slot(&self) -> Option<Slot> {
+        match self {
+            Self::Chat(chat, _) => Some(chat.slot()),
+            Self::Block { .. } | Self::Unblock { .. } => Some(Slot::FIRST),
+            Self::Dismiss(id) => Some(id.slot()),
+            Self::Erase(_) | Self::Continue(_) => None,
+        }
+    }
+
+    /// What the reply describes.
+    pub fn topic(&self) -> Option<Topic> {
+        match self {
+            Self::Chat(chat, _) => Some(chat.topic()),
+            _ => None,
+        }
+    }
+}
+
+/// How far a command got. Large work goes in steps, so that it holds up no other chat.
+#[derive(Debug)]
+pub enum Step {
+    Done(Reply),
+    /// Commit this batch, then run this command.
+    Then(Command),
+}
+
+/// The settings that decisions depend on.
+#[derive(Clone, Debug)]
+pub struct Policy {
+    pub origin: Origin,
+    /// Whether there is another datacenter.
+    pub paired: bool,
+    /// The most rows that one step of large work goes through.
+    pub step: usize,
+}
+
+impl Policy {
+    pub const STEP: usize = 2_000;
+}
+
+pub struct Decider<'a> {
+    pub(crate) ledger: Ledger<'a>,
+    pub(crate) policy: &'a Policy,
+    pub(crate) now: Timestamp,
+    /// Whether the current command has already had its chance to catch up with the peer.
+    pub(crate) caught_up: bool,
+    pub(crate) records: Records,
+}
+
+impl<'a> Decider<'a> {
+    pub fn open(
+        tables: &'a dyn Tables,
+        agenda: &'a mut Agenda,
+        policy: &'a Policy,
+        now: Timestamp,
+    ) -> Result<Self, Damage> {
+        let ledger = Ledger { agenda: Some(agenda), ..Ledger::open(tables)? };
+        Ok(Self { ledger, policy, now, caught_up: true, records: Records::default() })
+    }
+
+    /// Unless `caught_up`, a command that would be better decided with the other datacenter's
+    /// newest facts is refused as [stale](crate::Refusal::stale).
+    pub fn decide(&mut self, command: &Command, caught_up: bool) -> Result<Step, Error> {
+        self.caught_up = caught_up || !self.policy.paired;
+        match command {
+            Command::Chat(chat, command) => return self.decide_chat(chat, command),
+            Command::Erase(user) => {
+                self.catch_up_first()?;
+                return Ok(self.begin(Chore::erase(user))?);
+            }
+            Command::Continue(id) => return Ok(self.resume(*id)?),
+            Command::Block { source, lasts } => {
+                self.block(source, lasts.map_or(Timestamp::NEVER, |lasts| self.now + lasts))?;
+            }
+            Command::Unblock { source } => self.block(source, Timestamp::default())?,
+            Command::Dismiss(id) => self.dismiss(*id)?,
+        }
+        Ok(Step::Done(Reply::Done))
+    }
+
+    fn block(&mut self, source: &Name, until: Timestamp) -> Result<(), Damage> {
+        let until = Latest::new(self.stamp(), until);
+        self.emit(Change::Block(Block { source: source.clone(), until }))
+    }
+
+    /// Does whatever has fallen due: the commands that a leader gives itself.
+    pub fn tick(&mut self) -> Result<(), Damage> {
+        if let Some(id) = self.agenda().next_chore() {
+            self.resume(id)?;
+        }
+        self.enforce_retention()
+    }
+
+    pub(crate) fn catch_up_first(&self) -> Result<(), Error> {
+        if self.caught_up {
+            return Ok(());
+        }
+        Err(crate::Refusal::missing(crate::Code::Unavailable, "not caught up").into())
+    }
+
+    /// The stamp that the next fact will have.
+    pub(crate) fn stamp(&self) -> Stamp {
+        self.ledger.state.clock.next(self.policy.origin, self.now)
+    }
+
+    pub(crate) fn emit(&mut self, change: Change) -> Result<(), Damage> {
+        let stamp = self.stamp();
+        self.records.push(Kind::Own, stamp, &change);
+        self.ledger.apply(Kind::Own, Fact { stamp, change })
+    }
+
+    pub(crate) fn note(&mut self, note: Note) -> Result<(), Damage> {
+        self.records.push(Kind::Note, Stamp::ZERO, &note);
+        self.ledger.note(note)
+    }
+
+    pub(crate) fn agenda(&mut self) -> &mut Agenda {
+        self.ledger.agenda.as_mut().expect("a decider is opened with an agenda")
+    }
+
+    pub fn tables(&self) -> &dyn Tables {
+        self.ledger.tables()
+    }
+
+    pub fn state(&self) -> &ShardState {
+        &self.ledger.state
+    }
+
+    /// How many facts the batch holds so far; [`Touched`](crate::Touched) counts alike.
+    pub fn facts(&self) -> u32 {
+        self.ledger.facts
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.records.bytes()
+    }
+
+    /// The entry to propose and what replaying it will do, unless nothing was written.
+    pub fn close(self) -> Option<(Entry, Effects)> {
+        if self.records.is_empty() {
+            return None;
+        }
+        Some((Entry::new(self.ledger.state.held, &self.records), self.ledger.close()))
+    }
+}

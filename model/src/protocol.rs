@@ -1,0 +1,209 @@
+//! What a proxy says to a node. The same calls go by a direct call in one process, or over QUIC.
+
+use std::future::Future;
+use std::pin::Pin;
+
+use crate::audit::Digests;
+use crate::chat::{ChatName, Event};
+use crate::codec::{Archive, Decode, Encode};
+use crate::entry::Records;
+use crate::home::Home;
+use crate::{Command, Origin, Position, Query, Refusal, Reply, ShardId, Span, Topic};
+
+/// A node, as a proxy sees it.
+pub trait Node: Send + Sync {
+    fn call(&self, request: Request) -> Pin<Box<dyn Future<Output = Response> + Send + '_>>;
+}
+
+#[derive(Clone, Debug, Archive, Encode, Decode)]
+pub struct Request {
+    pub shard: ShardId,
+    /// How long the caller will wait.
+    pub patience: Span,
+    pub call: Call,
+}
+
+pub type Response = Result<Answer, Failure>;
+
+#[derive(Clone, Debug, Archive, Encode, Decode)]
+pub enum Failure {
+    /// Nothing was done, so the call may go elsewhere: to the named leader, if this node knows it.
+    Elsewhere(Option<String>),
+    /// The call may or may not have taken effect.
+    Lost(String),
+    Refused(Refusal),
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(refusal)
+    }
+}
+
+#[derive(Clone, Debug, Archive, Encode, Decode)]
+pub enum Call {
+    /// Runs the commands in order, once the shard has reached `after`.
+    Write {
+        commands: Vec<Command>,
+        after: Position,
+        remote: bool,
+    },
+    Read {
+        query: Query,
+        after: Position,
+        freshness: Freshness,
+    },
+    /// What changed past a log index. Waits for news, or for the time of a heartbeat.
+    Feed {
+        after: Option<u64>,
+    },
+    /// The events past a position, or from now. Waits like `Feed`.
+    Events {
+        after: Option<Position>,
+        chats: Option<Vec<ChatName>>,
+    },
+    Admin(Admin),
+}
+
+/// Which replicas may answer a read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub enum Freshness {
+    /// Any that has applied this log index.
+    Index(u64),
+    /// The leader, under its lease.
+    Fresh,
+    /// The leader, once it holds all that the other datacenter has acknowledged.
+    Global,
+}
+
+#[derive(Clone, Debug, Archive, Encode, Decode)]
+pub enum Admin {
+    /// Of the shard, from its leader.
+    Status,
+    /// Of the node, whatever the shard.
+    Node,
+    /// For a while, for good, or (with zero) no longer.
+    Cut(Option<Span>),
+    Failover {
+        to: Origin,
+        force: bool,
+    },
+    /// Replaces the replica on one node with a new one on another, in the background.
+    Move {
+        from: String,
+        to: String,
+    },
+    Digest,
+    Verify,
+    /// The next chunk of an export; without a session, the start of one.
+    Export {
+        session: Option<u64>,
+    },
+    IsEmpty,
+    Import(Records),
+    FinishRestore,
+}
+
+#[derive(Clone, Debug, Archive, Encode, Decode)]
+pub enum Answer {
+    Done,
+    Written(Vec<Outcome>, Moment),
+    Read(Result<Reply, Refusal>, Moment),
+    Feed(Feed),
+    /// With the position that they lead up to.
+    Events(Vec<Event>, Position),
+    Status(ShardStatus),
+    Node(NodeStatus),
+    Digest(Digests),
+    Verified(Verified),
+    /// No facts means the end.
+    Export {
+        session: u64,
+        facts: Option<Records>,
+    },
+    IsEmpty(bool),
+}
+
+/// The state of a shard that an answer reflects.
+#[derive(Clone, Copy, Debug, Default, Archive, Encode, Decode)]
+pub struct Moment {
+    pub index: u64,
+    pub position: Position,
+}
+
+#[derive(Clone, Debug, Archive, Encode, Decode)]
+pub struct Outcome {
+    pub result: Result<Reply, Refusal>,
+    /// The log index at which the reply is exactly what a read would say. `None` if a later
+    /// command of the same batch changed the same thing, so the reply must not be cached.
+    pub exact_at: Option<u64>,
+}
+
+#[derive(Clone, Debug, Archive, Encode, Decode)]
+pub struct Feed {
+    pub moment: Moment,
+    /// Each topic with the log index that changed it; `None` if anything may have changed.
+    pub changed: Option<Vec<(Topic, u64)>>,
+    /// The nodes that hold a voting replica.
+    pub replicas: Vec<String>,
+    pub decides_carts: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Archive, Encode, Decode)]
+pub enum LinkHealth {
+    None,
+    Up,
+    Down,
+    Cut,
+}
+
+#[derive(Clone, Debug, Archive, Encode, Decode)]
+pub struct ShardStatus {
+    pub leader: String,
+    /// Not while the shard waits to meet its peer, or to be reseeded.
+    pub serving: bool,
+    pub home: Home,
+    pub link: LinkHealth,
+    /// The facts of this origin that the peer has not confirmed, and the age of the oldest.
+    pub pending: u64,
+    pub lag: Span,
+    pub replicas: Vec<ReplicaStatus>,
+}
+
+#[derive(Clone, Debug, Archive, Encode, Decode)]
+pub struct ReplicaStatus {
+    pub node: String,
+    pub state: ReplicaState,
+    /// Log entries behind the leader.
+    pub lag: u64,
+    pub version: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub enum ReplicaState {
+    Voter,
+    CatchingUp,
+    Down,
+}
+
+#[derive(Clone, Debug, Default, Archive, Encode, Decode)]
+pub struct NodeStatus {
+    pub syncs: u64,
+    pub sync_time: Span,
+    pub wal_bytes: u64,
+    pub table_bytes: u64,
+    pub memtable_bytes: u64,
+    /// Calls waiting for a proposer.
+    pub queued: u64,
+    pub reads: u64,
+}
+
+#[derive(Clone, Debug, Default, Archive, Encode, Decode)]
+pub struct Verified {
+    /// Copies of the shard that were recounted and compared, in both datacenters.
+    pub copies: u64,
+    pub counters: u64,
+    /// Slots that were being written throughout, and so could not be compared.
+    pub skipped_slots: u64,
+    pub findings: Vec<String>,
+}

@@ -1,0 +1,98 @@
+//! Questions put to one shard, and the replies to both queries and commands.
+
+use crate::block::BlockView;
+use crate::chat::{
+    Badge, Changes, ChatName, ChatQuery, ChatView, InboxQuery, InboxRow, MemberView, MessageView,
+    Page, Readers,
+};
+use crate::codec::{Archive, Decode, Encode};
+use crate::conflict::Conflict;
+use crate::{
+    Damage, Error, Name, Slot, Tables, Timestamp, Topic, Uid, User, block, chat, conflict,
+};
+
+#[derive(Clone, Debug, Archive, Encode, Decode)]
+pub enum Query {
+    Chat(ChatName, ChatQuery),
+    Inbox(InboxQuery),
+    Badge(User),
+    /// The groups that a user is in.
+    Groups(User),
+    Conflicts {
+        after: Option<Uid>,
+        limit: u16,
+    },
+    Blocks {
+        after: Option<Name>,
+        limit: u16,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub enum Reply {
+    Done,
+    Chat(Box<ChatView>),
+    Message(MessageView),
+    /// A message that this command stored, as opposed to one that it found.
+    Sent(MessageView),
+    Member(MemberView),
+    Members(Listing<MemberView>),
+    Page(Page),
+    Readers(Readers),
+    Changes(Changes),
+    Inbox(Listing<InboxRow>),
+    Badge(Badge),
+    Groups(Vec<ChatName>),
+    Conflicts(Listing<Conflict>),
+    Blocks(Listing<BlockView>),
+}
+
+/// The first rows of a list, and whether there are more.
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub struct Listing<T> {
+    pub rows: Vec<T>,
+    pub more: bool,
+}
+
+impl<T> Listing<T> {
+    pub(crate) fn take(
+        rows: impl Iterator<Item = Result<T, Damage>>,
+        limit: u16,
+    ) -> Result<Self, Damage> {
+        let rows = rows.take(usize::from(limit) + 1).collect::<Result<_, _>>()?;
+        Ok(Self::cut(rows, false, limit))
+    }
+
+    /// The first `limit` of `rows`, after which there are `more` in any case.
+    pub fn cut(mut rows: Vec<T>, more: bool, limit: u16) -> Self {
+        let more = more || rows.len() > limit.into();
+        rows.truncate(limit.into());
+        Self { rows, more }
+    }
+}
+
+impl Query {
+    /// The one thing that this query is about; `None` if it has to be put to every shard.
+    pub fn subject(&self) -> Option<(Slot, Topic)> {
+        match self {
+            Self::Chat(chat, _) => Some((chat.slot(), chat.topic())),
+            Self::Blocks { .. } => Some((Slot::FIRST, Topic::BLOCKS)),
+            Self::Inbox(_) | Self::Badge(_) | Self::Groups(_) | Self::Conflicts { .. } => None,
+        }
+    }
+
+    pub fn answer(&self, tables: &dyn Tables, now: Timestamp) -> Result<Reply, Error> {
+        Ok(match self {
+            Self::Chat(chat, query) => query.answer(tables, chat)?,
+            Self::Inbox(query) => Reply::Inbox(query.answer(tables)?),
+            Self::Badge(user) => Reply::Badge(chat::badge(tables, user)?),
+            Self::Groups(user) => Reply::Groups(chat::groups(tables, user)?),
+            Self::Conflicts { after, limit } => {
+                Reply::Conflicts(Listing::take(conflict::open(tables, *after), *limit)?)
+            }
+            Self::Blocks { after, limit } => {
+                Reply::Blocks(Listing::take(block::in_force(tables, after.as_ref(), now), *limit)?)
+            }
+        })
+    }
+}

@@ -1,0 +1,126 @@
+//! Where things live: a name hashes (XXH3, seed 0) to a slot, and a shard is a range of slots.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::str::FromStr;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Serialize, Serializer};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+
+use crate::codec::{Archive, Decode, Encode};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Archive, Encode, Decode)]
+pub struct Slot(pub(crate) u16);
+
+impl Slot {
+    pub const COUNT: u16 = 4096;
+    /// Holds what belongs to no chat or item.
+    pub const FIRST: Self = Self(0);
+
+    pub fn of(name: &str) -> Self {
+        Self((xxh3_64(name.as_bytes()) >> 52) as u16)
+    }
+
+    pub fn shard(self, shards: u16) -> ShardId {
+        ShardId((u32::from(self.0) * u32::from(shards) / u32::from(Self::COUNT)) as u16)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Archive, Encode, Decode)]
+pub struct ShardId(pub u16);
+
+impl ShardId {
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+impl fmt::Display for ShardId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+/// What a fact changed, as a shard's feed names it. Two things may share a topic: that costs a
+/// cache entry or a needless wake-up, never a wrong answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
+pub struct Topic(pub u64);
+
+impl Topic {
+    /// The list of blocked sources.
+    pub const BLOCKS: Self = Self(1);
+    /// Work that a claim could take.
+    pub const WORK: Self = Self(2);
+
+    pub fn of(name: &str) -> Self {
+        Self(xxh3_64(name.as_bytes()))
+    }
+}
+
+/// The id of a cart request or a conflict: its slot, so that it can be routed, then a hash of
+/// what it is about, so that both datacenters derive the same one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Archive, Encode, Decode)]
+pub struct Uid(pub(crate) u128);
+
+impl Uid {
+    const SLOT_SHIFT: u32 = 116;
+
+    pub(crate) fn derive(slot: Slot, parts: &[&[u8]]) -> Self {
+        let mut bytes = Vec::with_capacity(128);
+        for part in parts {
+            bytes.extend((part.len() as u32).to_be_bytes());
+            bytes.extend_from_slice(part);
+        }
+        let hash = xxh3_128(&bytes) >> (u128::BITS - Self::SLOT_SHIFT);
+        Self(u128::from(slot.0) << Self::SLOT_SHIFT | hash)
+    }
+
+    pub fn slot(self) -> Slot {
+        Slot((self.0 >> Self::SLOT_SHIFT) as u16)
+    }
+
+    pub fn topic(self) -> Topic {
+        Topic(self.0 as u64)
+    }
+}
+
+impl fmt::Display for Uid {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:032x}", self.0)
+    }
+}
+
+impl fmt::Debug for Uid {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl FromStr for Uid {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        u128::from_str_radix(text, 16)
+            .ok()
+            .filter(|_| text.len() == 32 && !text.starts_with('+'))
+            .map(Self)
+            .ok_or_else(|| "must be 32 hexadecimal digits".to_owned())
+    }
+}
+
+impl Serialize for Uid {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl JsonSchema for Uid {
+    fn schema_name() -> Cow<'static, str> {
+        "Id".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "string", "pattern": "^[0-9a-f]{32}$" })
+    }
+}
