@@ -11,12 +11,7 @@ const LONGEST: Duration = Duration::from_secs(30 * 24 * 3_600);
 #[group(id = "server")]
 pub struct Server {
     /// A proxy's address
-    #[arg(
-        long,
-        global = true,
-        env = "KIDOKU_URL",
-        default_value = "http://127.0.0.1:7700"
-    )]
+    #[arg(long, global = true, env = "KIDOKU_URL", default_value = "http://127.0.0.1:7700")]
     pub url: String,
     /// Its key, if it has keys set
     #[arg(long, global = true, env = "KIDOKU_KEY", hide_env_values = true)]
@@ -30,26 +25,17 @@ impl Server {
 }
 
 pub fn count(text: &str) -> Result<usize, String> {
-    let count = text
-        .parse()
-        .ok()
-        .filter(|count| (1..=1_000_000_000).contains(count));
+    let count = text.parse().ok().filter(|count| (1..=1_000_000_000).contains(count));
     count.ok_or_else(|| "expected a whole number from 1 to 1000000000".to_owned())
 }
 
 pub fn positive(text: &str) -> Result<f64, String> {
-    let number = text
-        .parse()
-        .ok()
-        .filter(|number| (0.01..=1e9).contains(number));
+    let number = text.parse().ok().filter(|number| (0.01..=1e9).contains(number));
     number.ok_or_else(|| "expected a number from 0.01 to 1000000000".to_owned())
 }
 
 pub fn share(text: &str) -> Result<f64, String> {
-    let share = text
-        .parse()
-        .ok()
-        .filter(|share| (0.0..=1.0).contains(share));
+    let share = text.parse().ok().filter(|share| (0.0..=1.0).contains(share));
     share.ok_or_else(|| "expected a number from 0 to 1".to_owned())
 }
 

@@ -3,14 +3,15 @@
 //! An experiment is made of [`http`] to call the server, [`load`] to pace and time the calls, and
 //! [`report`] to show what it found.
 
-#![cfg_attr(test, allow(clippy::unwrap_used))]
-
+pub mod compare;
 mod failure;
 pub mod flags;
+pub mod flash_sale;
 pub mod http;
 pub mod load;
 pub mod replay;
 pub mod report;
 mod socket;
+pub mod workload;
 
 pub use failure::Failure;

@@ -54,8 +54,5 @@ impl Socket {
 }
 
 pub(crate) fn malformed(what: impl std::fmt::Display) -> io::Error {
-    io::Error::new(
-        io::ErrorKind::InvalidData,
-        format!("malformed reply: {what}"),
-    )
+    io::Error::new(io::ErrorKind::InvalidData, format!("malformed reply: {what}"))
 }

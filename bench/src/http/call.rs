@@ -5,11 +5,7 @@ use std::io::{self, Write};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'_')
-    .remove(b':')
-    .remove(b',');
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b':').remove(b',');
 
 /// A user, chat or item name as one segment of a path.
 pub fn segment(name: &str) -> impl Display {
@@ -36,13 +32,7 @@ pub struct Call<'a> {
 
 impl<'a> Call<'a> {
     pub fn new(method: &'a str, path: &'a str, body: &'a str) -> Self {
-        Self {
-            method,
-            path,
-            body,
-            headers: &[],
-            consistency: Consistency::Cached,
-        }
+        Self { method, path, body, headers: &[], consistency: Consistency::Cached }
     }
 
     pub fn get(path: &'a str) -> Self {
@@ -62,10 +52,7 @@ impl<'a> Call<'a> {
     }
 
     pub fn consistency(self, consistency: Consistency) -> Self {
-        Self {
-            consistency,
-            ..self
-        }
+        Self { consistency, ..self }
     }
 
     pub fn fresh(self) -> Self {
@@ -78,14 +65,7 @@ impl<'a> Call<'a> {
             Consistency::Fresh => "kidoku-consistency: fresh\r\n",
             Consistency::Global => "kidoku-consistency: global\r\n",
         };
-        for part in [
-            self.method,
-            " ",
-            self.path,
-            " HTTP/1.1\r\n",
-            common_headers,
-            consistency,
-        ] {
+        for part in [self.method, " ", self.path, " HTTP/1.1\r\n", common_headers, consistency] {
             output.extend_from_slice(part.as_bytes());
         }
         for (name, value) in self.headers {

@@ -56,14 +56,9 @@ impl Connection {
             self.socket = None;
         }
         let limit = self.timeout;
-        timeout_at(now + limit, self.exchange(call))
-            .await
-            .map_err(|_| {
-                io::Error::new(
-                    io::ErrorKind::TimedOut,
-                    format!("no reply within {limit:?}"),
-                )
-            })?
+        timeout_at(now + limit, self.exchange(call)).await.map_err(|_| {
+            io::Error::new(io::ErrorKind::TimedOut, format!("no reply within {limit:?}"))
+        })?
     }
 
     /// Repeats the call while it gets no reply or a 503. Either may have taken effect, so a write
@@ -119,10 +114,7 @@ mod tests {
         let target =
             mock::serve(|_| (401, json!({"code": "unauthorized", "detail": "no key"}))).await;
         let reply = target.connection().call(Call::get("/")).await.unwrap();
-        assert_eq!(
-            reply.success().unwrap_err().to_string(),
-            "401 unauthorized: no key"
-        );
+        assert_eq!(reply.success().unwrap_err().to_string(), "401 unauthorized: no key");
     }
 
     #[tokio::test]
@@ -130,10 +122,7 @@ mod tests {
         let mut statuses = [503, 503, 201].into_iter();
         let target = mock::serve(move |_| (statuses.next().unwrap(), json!({}))).await;
         let mut connection = target.connection();
-        let reply = connection
-            .call_with_retries(Call::post("/", "{}"))
-            .await
-            .unwrap();
+        let reply = connection.call_with_retries(Call::post("/", "{}")).await.unwrap();
         assert_eq!((reply.status, connection.retries()), (201, 2));
     }
 }

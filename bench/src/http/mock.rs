@@ -20,10 +20,7 @@ pub async fn serve(mut answer: impl FnMut(Request) -> (u16, Value) + Send + 'sta
     serve_raw(move |request| {
         let (status, body) = answer(request);
         let body = body.to_string();
-        format!(
-            "HTTP/1.1 {status} X\r\ncontent-length: {}\r\n\r\n{body}",
-            body.len()
-        )
+        format!("HTTP/1.1 {status} X\r\ncontent-length: {}\r\n\r\n{body}", body.len())
     })
     .await
 }
@@ -49,11 +46,7 @@ pub async fn serve_raw(answer: impl FnMut(Request) -> String + Send + 'static) -
 async fn read(socket: &mut Socket) -> Option<Request> {
     let size = loop {
         socket.fill().await.ok()?;
-        if let Some(at) = socket
-            .input
-            .windows(4)
-            .position(|bytes| bytes == b"\r\n\r\n")
-        {
+        if let Some(at) = socket.input.windows(4).position(|bytes| bytes == b"\r\n\r\n") {
             break at + 4;
         }
     };

@@ -43,22 +43,13 @@ impl Reply {
             socket.fill_to(parsed.content_length).await?;
             socket.input.split_to(parsed.content_length).freeze()
         };
-        Ok((
-            Self {
-                status: parsed.status,
-                body,
-                head,
-            },
-            !parsed.close,
-        ))
+        Ok((Self { status: parsed.status, body, head }, !parsed.close))
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
         let lines = str::from_utf8(&self.head).ok()?.lines();
         let mut headers = lines.filter_map(|line| line.split_once(':'));
-        headers
-            .find(|(found, _)| found.eq_ignore_ascii_case(name))
-            .map(|(_, value)| value.trim())
+        headers.find(|(found, _)| found.eq_ignore_ascii_case(name)).map(|(_, value)| value.trim())
     }
 
     /// Passes a 2xx; anything else becomes its status, `code` and `detail`.

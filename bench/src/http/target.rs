@@ -28,26 +28,17 @@ impl Target {
             None | Some("http") => {}
             Some(scheme) => bail!("{url}: kidoku-bench speaks plain http, not {scheme}"),
         }
-        ensure!(
-            matches!(uri.path(), "" | "/"),
-            "{url}: give the proxy's address without a path"
-        );
+        ensure!(matches!(uri.path(), "" | "/"), "{url}: give the proxy's address without a path");
         let authority = uri.authority().with_context(hint)?;
         let (host, port) = (authority.host(), authority.port_u16());
         ensure!(port.is_some() || authority.as_str() == host, hint());
         let address = format!("{host}:{}", port.unwrap_or(80));
         let mut headers = format!("host: {address}\r\n");
         if let Some(key) = key {
-            ensure!(
-                !key.contains(char::is_control),
-                "the key holds a control character"
-            );
+            ensure!(!key.contains(char::is_control), "the key holds a control character");
             headers += &format!("authorization: Bearer {key}\r\n");
         }
-        Ok(Self {
-            address: address.into(),
-            headers: headers.into(),
-        })
+        Ok(Self { address: address.into(), headers: headers.into() })
     }
 
     /// A connection that opens at its first call.
@@ -68,10 +59,7 @@ impl Target {
             let reply =
                 reply.with_context(|| format!("cannot reach {self}; is Kidoku running there?"))?;
             if reply.status != 503 || Instant::now() >= deadline {
-                return reply
-                    .success()
-                    .map(drop)
-                    .with_context(|| format!("{self} is not ready"));
+                return reply.success().map(drop).with_context(|| format!("{self} is not ready"));
             }
             sleep(Duration::from_millis(100)).await;
         }
@@ -91,21 +79,15 @@ mod tests {
     #[test]
     fn a_url_may_lack_its_scheme_or_end_in_a_slash() {
         for url in ["127.0.0.1:7700", "http://127.0.0.1:7700/"] {
-            assert_eq!(
-                Target::new(url, None).unwrap().to_string(),
-                "http://127.0.0.1:7700"
-            );
+            assert_eq!(Target::new(url, None).unwrap().to_string(), "http://127.0.0.1:7700");
         }
     }
 
     #[test]
     fn a_url_that_cannot_be_served_is_refused() {
-        for url in [
-            "https://127.0.0.1:7700",
-            "http://127.0.0.1:7700/v1",
-            "http://127.0.0.1:99999",
-            "",
-        ] {
+        for url in
+            ["https://127.0.0.1:7700", "http://127.0.0.1:7700/v1", "http://127.0.0.1:99999", ""]
+        {
             assert!(Target::new(url, None).is_err(), "{url}");
         }
     }

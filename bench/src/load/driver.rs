@@ -39,16 +39,9 @@ pub async fn run<W: Worker>(
 ) -> Result<(Vec<W>, Vec<Measurement>)> {
     let start = Instant::now();
     let recorder = Recorder::new(start + plan.warm_up);
-    let run = Arc::new(Run {
-        plan,
-        start,
-        turns: AtomicU64::new(0),
-        recorder,
-    });
-    let mut tasks: JoinSet<W> = workers
-        .into_iter()
-        .map(|worker| run.clone().drive(worker))
-        .collect();
+    let run = Arc::new(Run { plan, start, turns: AtomicU64::new(0), recorder });
+    let mut tasks: JoinSet<W> =
+        workers.into_iter().map(|worker| run.clone().drive(worker)).collect();
     let mut workers = Vec::new();
     let bar = run.progress().map(|(_, total)| progress::bar(title, total));
     let mut ticks = interval(Duration::from_millis(200));
@@ -56,7 +49,7 @@ pub async fn run<W: Worker>(
         tokio::select! {
             joined = tasks.join_next() => match joined {
                 Some(worker) => workers.push(worker?),
-                None => return Ok((workers, run.recorder.finish(Instant::now()))),
+                None => return Ok((workers, run.recorder.finish(run.end(Instant::now())))),
             },
             _ = ticks.tick() => if let Some((bar, (done, _))) = bar.as_ref().zip(run.progress()) {
                 bar.set_position(done);
@@ -83,11 +76,7 @@ impl Run {
     async fn next_turn(&self) -> Option<(u64, Instant)> {
         let turn = self.turns.fetch_add(1, Ordering::Relaxed);
         let now = Instant::now();
-        let due = self
-            .plan
-            .pace
-            .due(turn)
-            .map_or(now, |offset| self.start + offset);
+        let due = self.plan.pace.due(turn).map_or(now, |offset| self.start + offset);
         if self.plan.is_over(turn, due.max(now) - self.start) {
             return None;
         }
@@ -98,14 +87,22 @@ impl Run {
         Some((turn, Instant::now().min(due + TIMER_SLACK)))
     }
 
+    /// At a fixed rate the last answer may come just before the time is up. The run still lasts
+    /// its full length, or its series would lose the last second.
+    fn end(&self, last_answer: Instant) -> Instant {
+        match self.plan.until {
+            Until::Elapsed(duration) => last_answer.max(self.start + self.plan.warm_up + duration),
+            Until::Turns(_) | Until::Stopped(_) => last_answer,
+        }
+    }
+
     /// How far the run is, out of how much, if that is known.
     fn progress(&self) -> Option<(u64, u64)> {
         let millis = |duration: Duration| duration.as_millis() as u64;
         match self.plan.until {
-            Until::Elapsed(duration) => Some((
-                millis(self.start.elapsed()),
-                millis(self.plan.warm_up + duration),
-            )),
+            Until::Elapsed(duration) => {
+                Some((millis(self.start.elapsed()), millis(self.plan.warm_up + duration)))
+            }
             Until::Turns(turns) => Some((self.turns.load(Ordering::Relaxed), turns)),
             Until::Stopped(_) => None,
         }
@@ -128,11 +125,7 @@ mod tests {
     }
 
     fn plan(pace: Pace, turns: u64) -> Plan {
-        Plan {
-            pace,
-            warm_up: Duration::ZERO,
-            until: Until::Turns(turns),
-        }
+        Plan { pace, warm_up: Duration::ZERO, until: Until::Turns(turns) }
     }
 
     #[tokio::test]
@@ -146,6 +139,14 @@ mod tests {
     }
 
     #[tokio::test]
+    async fn a_run_whose_last_call_ends_early_keeps_its_last_second() {
+        let until = Until::Elapsed(Duration::from_secs(3));
+        let plan = Plan { pace: Pace::Fixed(0.1), warm_up: Duration::ZERO, until };
+        let (_, measured) = run("", plan, vec![Collector(Vec::new())]).await.unwrap();
+        assert!(measured[0].series.len() >= 3);
+    }
+
+    #[tokio::test]
     async fn a_late_call_is_timed_from_when_it_was_due() {
         let start = Instant::now() - Duration::from_secs(5);
         let run = Run {
@@ -154,9 +155,6 @@ mod tests {
             turns: AtomicU64::new(20),
             recorder: Recorder::new(start),
         };
-        assert_eq!(
-            run.next_turn().await,
-            Some((20, start + Duration::from_secs(2)))
-        );
+        assert_eq!(run.next_turn().await, Some((20, start + Duration::from_secs(2))));
     }
 }

@@ -15,7 +15,5 @@ pub fn bar(title: &str, total: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{prefix:24} {bar:30} {percent:>3}% {msg}")
         .unwrap_or_else(|_| ProgressStyle::default_bar());
     let bar = BARS.add(ProgressBar::new(total));
-    bar.with_style(style)
-        .with_prefix(title.to_owned())
-        .with_finish(ProgressFinish::AndClear)
+    bar.with_style(style).with_prefix(title.to_owned()).with_finish(ProgressFinish::AndClear)
 }

@@ -46,10 +46,7 @@ struct Track {
 impl Recorder {
     /// Calls that end before `start` are warm-up.
     pub fn new(start: Instant) -> Self {
-        Self {
-            start,
-            tracks: Mutex::default(),
-        }
+        Self { start, tracks: Mutex::default() }
     }
 
     pub fn record(&self, outcome: Outcome, began: Instant, ended: Instant) {
@@ -57,9 +54,7 @@ impl Recorder {
             return;
         }
         let mut tracks = self.tracks.lock();
-        let track = tracks
-            .entry(outcome.label)
-            .or_insert_with(|| Track::new(outcome.label));
+        let track = tracks.entry(outcome.label).or_insert_with(|| Track::new(outcome.label));
         track.advance_to((ended - self.start).as_secs());
         match outcome.result {
             Ok(operations) => track.succeed(operations, (ended - began).as_micros() as u64),
@@ -83,10 +78,7 @@ impl Recorder {
     pub fn finish(&self, end: Instant) -> Vec<Measurement> {
         let seconds = (end - self.start).as_secs_f64();
         let tracks = std::mem::take(&mut *self.tracks.lock());
-        tracks
-            .into_values()
-            .map(|track| track.finish(seconds))
-            .collect()
+        tracks.into_values().map(|track| track.finish(seconds)).collect()
     }
 }
 
@@ -96,10 +88,7 @@ impl Track {
         let histogram =
             || Histogram::new_with_max(HOUR, 3).expect("the bounds are valid constants");
         Self {
-            total: Measurement {
-                name: label.to_owned(),
-                ..Measurement::default()
-            },
+            total: Measurement { name: label.to_owned(), ..Measurement::default() },
             whole_run: histogram(),
             second: Second::default(),
             this_second: histogram(),
@@ -132,13 +121,8 @@ impl Track {
         while self.second.second < second {
             self.second.latency_ms = Latency::of(&self.this_second);
             self.this_second.reset();
-            let next = Second {
-                second: self.second.second + 1,
-                ..Second::default()
-            };
-            self.total
-                .series
-                .push(std::mem::replace(&mut self.second, next));
+            let next = Second { second: self.second.second + 1, ..Second::default() };
+            self.total.series.push(std::mem::replace(&mut self.second, next));
         }
     }
 
@@ -147,23 +131,14 @@ impl Track {
         self.advance_to(seconds as u64);
         let mut total = self.total;
         total.seconds = seconds;
-        total.per_second = if seconds > 0.0 {
-            total.operations as f64 / seconds
-        } else {
-            0.0
-        };
+        total.per_second = if seconds > 0.0 { total.operations as f64 / seconds } else { 0.0 };
         total.latency_ms = Latency::of(&self.whole_run);
-        let mut tails: Vec<f64> = total
-            .series
-            .iter()
-            .filter_map(|second| Some(second.latency_ms?.p99))
-            .collect();
+        let mut tails: Vec<f64> =
+            total.series.iter().filter_map(|second| Some(second.latency_ms?.p99)).collect();
         tails.sort_by(f64::total_cmp);
         let typical = tails.get(tails.len() / 2);
-        total.p99_over_median_second = total
-            .latency_ms
-            .zip(typical)
-            .map(|(all, typical)| all.p99 / typical);
+        total.p99_over_median_second =
+            total.latency_ms.zip(typical).map(|(all, typical)| all.p99 / typical);
         total
     }
 }
@@ -190,40 +165,23 @@ mod tests {
 
     #[test]
     fn failures_are_neither_throughput_nor_latency() {
-        let failures = [
-            Failure::Error("503".into()),
-            Failure::Wrong("7".into()),
-            Failure::Refused,
-        ];
+        let failures = [Failure::Error("503".into()), Failure::Wrong("7".into()), Failure::Refused];
         let failures = failures.map(|failure| (1_900, 500, Err(failure)));
         let measured = measure(2, [(1_500, 1, Ok(100))].into_iter().chain(failures));
-        assert_eq!(
-            (measured.errors, measured.wrong, measured.refused),
-            (1, 1, 1)
-        );
-        assert_eq!(
-            (measured.per_second, measured.latency_ms.unwrap().max),
-            (50.0, 1.0)
-        );
+        assert_eq!((measured.errors, measured.wrong, measured.refused), (1, 1, 1));
+        assert_eq!((measured.per_second, measured.latency_ms.unwrap().max), (50.0, 1.0));
     }
 
     #[test]
     fn warm_up_hides_successes_but_not_wrong_answers() {
-        let measured = measure(
-            1,
-            [(500, 1, Ok(1)), (600, 1, Err(Failure::Wrong("7".into())))],
-        );
+        let measured = measure(1, [(500, 1, Ok(1)), (600, 1, Err(Failure::Wrong("7".into())))]);
         assert_eq!((measured.operations, measured.wrong), (0, 1));
     }
 
     #[test]
     fn a_stall_shows_as_an_empty_second_and_in_the_tail_ratio() {
         let measured = measure(4, [(1_100, 1, Ok(1)), (2_100, 1, Ok(1)), (4_100, 2, Ok(1))]);
-        let series: Vec<_> = measured
-            .series
-            .iter()
-            .map(|second| second.operations)
-            .collect();
+        let series: Vec<_> = measured.series.iter().map(|second| second.operations).collect();
         assert_eq!(series, [1, 1, 0, 1]);
         assert_eq!(measured.p99_over_median_second, Some(2.0));
     }

@@ -23,10 +23,7 @@ impl Display for Escaped<'_> {
 impl Display for Html<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let (report, title) = (self.0, Escaped(&self.0.title));
-        writeln!(
-            f,
-            "<!doctype html><html lang=en><meta charset=utf-8><title>{title}</title>"
-        )?;
+        writeln!(f, "<!doctype html><html lang=en><meta charset=utf-8><title>{title}</title>")?;
         writeln!(f, "<meta name=viewport content='width=device-width'>")?;
         writeln!(
             f,
@@ -34,12 +31,7 @@ impl Display for Html<'_> {
             include_str!("report.css")
         )?;
         for (name, value) in &report.settings {
-            writeln!(
-                f,
-                "<span>{} <b>{}</b></span>",
-                Escaped(name),
-                Escaped(value)
-            )?;
+            writeln!(f, "<span>{} <b>{}</b></span>", Escaped(name), Escaped(value))?;
         }
         writeln!(f, "</p><ul>")?;
         for check in &report.checks {
@@ -56,12 +48,7 @@ impl Display for Html<'_> {
         }
         writeln!(f, "</ul><table>")?;
         for figure in &report.figures {
-            writeln!(
-                f,
-                "<tr><td>{}<td>{}",
-                Escaped(&figure.name),
-                number(figure.value)
-            )?;
+            writeln!(f, "<tr><td>{}<td>{}", Escaped(&figure.name), number(figure.value))?;
         }
         writeln!(f, "</table><table>")?;
         if !report.measurements.is_empty() {
@@ -72,22 +59,14 @@ impl Display for Html<'_> {
             writeln!(f, "<tr><td>{}", cells.join("<td>"))?;
         }
         writeln!(f, "</table>")?;
-        report
-            .measurements
-            .iter()
-            .try_for_each(|measurement| section(f, measurement))
+        report.measurements.iter().try_for_each(|measurement| section(f, measurement))
     }
 }
 
 fn section(f: &mut Formatter<'_>, measurement: &Measurement) -> fmt::Result {
     writeln!(f, "<h2>{}</h2>", Escaped(&measurement.name))?;
     for (cause, count) in &measurement.causes {
-        writeln!(
-            f,
-            "<p class=failed>{} times {}</p>",
-            grouped(*count),
-            Escaped(cause)
-        )?;
+        writeln!(f, "<p class=failed>{} times {}</p>", grouped(*count), Escaped(cause))?;
     }
     if measurement.series.is_empty() {
         return writeln!(f, "<p>Under a second: too short to plot.</p>");
@@ -133,10 +112,7 @@ mod tests {
             ..Measurement::default()
         });
         let page = Html(&report).to_string();
-        assert!(
-            !page.contains("<script") && page.contains("&#60;script&#62;"),
-            "{page}"
-        );
+        assert!(!page.contains("<script") && page.contains("&#60;script&#62;"), "{page}");
         assert!(page.contains("<svg") && !page.contains("NaN"), "{page}");
     }
 }

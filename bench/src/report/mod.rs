@@ -43,10 +43,7 @@ pub struct Check {
 
 impl Report {
     pub fn new(title: impl Into<String>) -> Self {
-        Self {
-            title: title.into(),
-            ..Self::default()
-        }
+        Self { title: title.into(), ..Self::default() }
     }
 
     pub fn setting(&mut self, name: &str, value: impl Display) {
@@ -54,18 +51,11 @@ impl Report {
     }
 
     pub fn figure(&mut self, name: impl Into<String>, value: f64) {
-        self.figures.push(Figure {
-            name: name.into(),
-            value,
-        });
+        self.figures.push(Figure { name: name.into(), value });
     }
 
     pub fn check(&mut self, name: impl Into<String>, passed: bool, detail: impl Into<String>) {
-        self.checks.push(Check {
-            name: name.into(),
-            passed,
-            detail: detail.into(),
-        });
+        self.checks.push(Check { name: name.into(), passed, detail: detail.into() });
     }
 
     /// Adds measurements as `phase: label`.
@@ -86,11 +76,7 @@ impl Report {
             grouped(errors),
             grouped(wrong)
         );
-        self.check(
-            "every call was answered correctly",
-            done > 0 && errors + wrong == 0,
-            detail,
-        );
+        self.check("every call was answered correctly", done > 0 && errors + wrong == 0, detail);
     }
 
     pub fn passed(&self) -> bool {

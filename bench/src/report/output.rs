@@ -32,28 +32,19 @@ impl Output {
     /// Finds a mistyped folder before a long run, not after it.
     pub fn validate(&self) -> Result<()> {
         for path in self.json.iter().chain(&self.html) {
-            let folder = path
-                .parent()
-                .filter(|folder| !folder.as_os_str().is_empty());
+            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
             ensure!(
                 folder.is_none_or(Path::is_dir),
                 "cannot write {}: its folder does not exist",
                 path.display()
             );
-            ensure!(
-                !path.is_dir(),
-                "cannot write {}: it is a folder",
-                path.display()
-            );
+            ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
         }
         Ok(())
     }
 
     pub fn write(&self, report: &Report) -> Result<()> {
-        let json = serde_json::to_string_pretty(&Json {
-            passed: report.passed(),
-            report,
-        })? + "\n";
+        let json = serde_json::to_string_pretty(&Json { passed: report.passed(), report })? + "\n";
         let json_file = self.json.as_deref().filter(|path| *path != Path::new("-"));
         let printed = match (&self.json, json_file) {
             (Some(_), None) => write!(io::stdout(), "{json}"),

@@ -24,13 +24,7 @@ pub(super) struct Line<'a> {
 
 impl Display for Plot<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let seconds = self
-            .lines
-            .iter()
-            .map(|line| line.values.len())
-            .max()
-            .unwrap_or(0)
-            .max(1);
+        let seconds = self.lines.iter().map(|line| line.values.len()).max().unwrap_or(0).max(1);
         let highest = self
             .lines
             .iter()
@@ -47,10 +41,7 @@ impl Display for Plot<'_> {
         )?;
         for value in (0..=GRID_LINES).map(|line| step * f64::from(line)) {
             let (y, label) = (y(value), number(value));
-            write!(
-                f,
-                "<line x1='{LEFT}' x2='{RIGHT}' y1='{y:.1}' y2='{y:.1}'/>"
-            )?;
+            write!(f, "<line x1='{LEFT}' x2='{RIGHT}' y1='{y:.1}' y2='{y:.1}'/>")?;
             write!(
                 f,
                 "<text x='{LEFT}' y='{y:.1}' dx='-6' dy='4' text-anchor='end'>{label}</text>"

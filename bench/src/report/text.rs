@@ -8,11 +8,8 @@ use super::table::{COLUMNS, grouped, number, row};
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.title)?;
-        let settings: Vec<_> = self
-            .settings
-            .iter()
-            .map(|(name, value)| format!("{name}: {value}"))
-            .collect();
+        let settings: Vec<_> =
+            self.settings.iter().map(|(name, value)| format!("{name}: {value}")).collect();
         if !settings.is_empty() {
             writeln!(f, "{}", settings.join(", "))?;
         }
@@ -33,9 +30,7 @@ impl Display for Report {
             let verdict = if check.passed { "ok" } else { "FAILED" };
             writeln!(f, "{verdict:6}  {}: {}", check.name, check.detail)?;
         }
-        self.notes
-            .iter()
-            .try_for_each(|note| writeln!(f, "note    {note}"))
+        self.notes.iter().try_for_each(|note| writeln!(f, "note    {note}"))
     }
 }
 
@@ -43,12 +38,8 @@ impl Report {
     fn write_measurements(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let mut rows = vec![COLUMNS.map(str::to_owned)];
         rows.extend(self.measurements.iter().map(row));
-        let width = |column: usize| {
-            rows.iter()
-                .map(|row| row[column].chars().count())
-                .max()
-                .unwrap_or(0)
-        };
+        let width =
+            |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
         for row in &rows {
             write!(f, "{:1$}", row[0], width(0))?;
             for (column, cell) in row.iter().enumerate().skip(1) {

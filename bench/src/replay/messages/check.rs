@@ -36,9 +36,7 @@ pub async fn check(
     loop {
         let before = wrong.len();
         let answers = each("checking counts", &mut connections, wrong.into_iter(), ask);
-        wrong = answers
-            .await
-            .with_context(|| format!("cannot check {target}"))?;
+        wrong = answers.await.with_context(|| format!("cannot check {target}"))?;
         wrong.retain(|count| count.found != Some(count.expected));
         if wrong.len() < before {
             last_progress = Instant::now();
@@ -53,58 +51,29 @@ pub async fn check(
     let detail = if wrong.is_empty() {
         format!("all {total} match")
     } else {
-        let shown: Vec<_> = wrong
-            .iter()
-            .take(MISMATCHES_SHOWN)
-            .map(Count::describe)
-            .collect();
-        format!(
-            "{} of {total} differ: {}",
-            grouped(wrong.len() as u64),
-            shown.join("; ")
-        )
+        let shown: Vec<_> = wrong.iter().take(MISMATCHES_SHOWN).map(Count::describe).collect();
+        format!("{} of {total} differ: {}", grouped(wrong.len() as u64), shown.join("; "))
     };
-    report.check(
-        format!("message and unread counts at {target}"),
-        wrong.is_empty(),
-        detail,
-    );
+    report.check(format!("message and unread counts at {target}"), wrong.is_empty(), detail);
     Ok(())
 }
 
 /// `None` if there is no such chat.
 pub async fn message_count(connection: &mut Connection, chat: &Chat) -> Result<Option<u64>> {
-    fetch(
-        connection,
-        &format!("/v1/chats/{}", segment(&chat.name)),
-        "message_count",
-    )
-    .await
+    fetch(connection, &format!("/v1/chats/{}", segment(&chat.name)), "message_count").await
 }
 
 fn counts(chat: &Chat) -> impl Iterator<Item = Count<'_>> {
-    let unread = chat
-        .unread()
-        .into_iter()
-        .map(|(user, unread)| (Some(user), unread));
+    let unread = chat.unread().into_iter().map(|(user, unread)| (Some(user), unread));
     let all = unread.chain([(None, chat.messages.len() as u64)]);
-    all.map(move |(user, expected)| Count {
-        chat,
-        user,
-        expected,
-        found: None,
-    })
+    all.map(move |(user, expected)| Count { chat, user, expected, found: None })
 }
 
 async fn ask<'a>(connection: &mut Connection, count: Count<'a>) -> Result<Count<'a>> {
     let found = match count.user {
         None => message_count(connection, count.chat).await?,
         Some(user) => {
-            let path = format!(
-                "/v1/chats/{}/members/{}",
-                segment(&count.chat.name),
-                segment(user)
-            );
+            let path = format!("/v1/chats/{}/members/{}", segment(&count.chat.name), segment(user));
             fetch(connection, &path, "unread").await?
         }
     };
@@ -113,17 +82,13 @@ async fn ask<'a>(connection: &mut Connection, count: Count<'a>) -> Result<Count<
 
 async fn fetch(connection: &mut Connection, path: &str, field: &str) -> Result<Option<u64>> {
     let context = || format!("GET {path}");
-    let reply = connection
-        .call_with_retries(Call::get(path).fresh())
-        .await
-        .with_context(context)?;
+    let reply =
+        connection.call_with_retries(Call::get(path).fresh()).await.with_context(context)?;
     if reply.status == 404 {
         return Ok(None);
     }
     let number = reply.json::<Value>().with_context(context)?[field].as_u64();
-    number
-        .map(Some)
-        .with_context(|| format!("GET {path}: the reply has no number `{field}`"))
+    number.map(Some).with_context(|| format!("GET {path}: the reply has no number `{field}`"))
 }
 
 impl Count<'_> {

@@ -7,17 +7,13 @@ const MAX_BODY: usize = 64 * 1024 - 2;
 pub fn name<'a>(what: &str, text: &'a str) -> Result<&'a str, String> {
     match text.len() {
         1..=MAX_NAME => Ok(text),
-        length => Err(format!(
-            "the {what} has {length} bytes; a name has 1 to {MAX_NAME}"
-        )),
+        length => Err(format!("the {what} has {length} bytes; a name has 1 to {MAX_NAME}")),
     }
 }
 
 pub fn user<'a>(what: &str, text: &'a str) -> Result<&'a str, String> {
     if text.contains(',') {
-        return Err(format!(
-            "the {what} {text:?} holds a comma, which a user's name may not"
-        ));
+        return Err(format!("the {what} {text:?} holds a comma, which a user's name may not"));
     }
     name(what, text)
 }
@@ -25,9 +21,7 @@ pub fn user<'a>(what: &str, text: &'a str) -> Result<&'a str, String> {
 pub fn body(text: &str) -> Result<&str, String> {
     let length = serde_json::Value::from(text).to_string().len() - 2;
     if length > MAX_BODY {
-        return Err(format!(
-            "the body has {length} bytes; the most is {MAX_BODY}"
-        ));
+        return Err(format!("the body has {length} bytes; the most is {MAX_BODY}"));
     }
     Ok(text)
 }

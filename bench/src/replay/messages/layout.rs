@@ -5,11 +5,8 @@ use super::{BadLog, time};
 
 /// How far down a header may be, below titles and export details.
 const HEADER_WITHIN: usize = 30;
-const HEADERLESS: [Option<Column>; 3] = [
-    Some(Column::Sender),
-    Some(Column::Recipient),
-    Some(Column::Time),
-];
+const HEADERLESS: [Option<Column>; 3] =
+    [Some(Column::Sender), Some(Column::Recipient), Some(Column::Time)];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Column {
@@ -33,22 +30,16 @@ pub struct Layout {
 
 impl Column {
     fn named(name: &str) -> Option<Self> {
-        Some(
-            match name
-                .trim_matches(['"', '#', ' '])
-                .to_ascii_lowercase()
-                .as_str()
-            {
-                "sender" => Self::Sender,
-                "chat" => Self::Chat,
-                "recipient" => Self::Recipient,
-                "time" => Self::Time,
-                "id" => Self::Id,
-                "body" => Self::Body,
-                "bytes" => Self::Bytes,
-                _ => return None,
-            },
-        )
+        Some(match name.trim_matches(['"', '#', ' ']).to_ascii_lowercase().as_str() {
+            "sender" => Self::Sender,
+            "chat" => Self::Chat,
+            "recipient" => Self::Recipient,
+            "time" => Self::Time,
+            "id" => Self::Id,
+            "body" => Self::Body,
+            "bytes" => Self::Bytes,
+            _ => return None,
+        })
     }
 }
 
@@ -72,11 +63,7 @@ impl Layout {
                 first.chars().take(80).collect::<String>()
             ),
         })?;
-        Ok(Self {
-            separator,
-            columns: HEADERLESS.to_vec(),
-            skip: line - 1,
-        })
+        Ok(Self { separator, columns: HEADERLESS.to_vec(), skip: line - 1 })
     }
 
     fn from_header(text: &str, line: usize) -> Result<Option<Self>, BadLog> {
@@ -97,23 +84,14 @@ impl Layout {
                     problem: format!("the header names {:?} twice", names[at]),
                 });
             }
-            return Ok(Some(Self {
-                separator,
-                columns,
-                skip: line,
-            }));
+            return Ok(Some(Self { separator, columns, skip: line }));
         }
         Ok(None)
     }
 
     pub fn rows<'a>(&self, text: &'a str) -> Rows<'a> {
-        let start: usize = text
-            .split_inclusive('\n')
-            .take(self.skip)
-            .map(str::len)
-            .sum();
-        self.separator
-            .rows(&text[start..], self.skip + 1, self.columns.len())
+        let start: usize = text.split_inclusive('\n').take(self.skip).map(str::len).sum();
+        self.separator.rows(&text[start..], self.skip + 1, self.columns.len())
     }
 
     /// A row with too many or too few cells has probably shifted, and would be misread.
@@ -132,13 +110,7 @@ impl Layout {
 
     /// The cell, if there is such a column and it is not empty.
     pub fn cell<'a>(&self, row: &'a Row, column: Column) -> Option<&'a str> {
-        let at = self
-            .columns
-            .iter()
-            .position(|found| *found == Some(column))?;
-        row.cells
-            .get(at)
-            .map(String::as_str)
-            .filter(|cell| !cell.is_empty())
+        let at = self.columns.iter().position(|found| *found == Some(column))?;
+        row.cells.get(at).map(String::as_str).filter(|cell| !cell.is_empty())
     }
 }

@@ -54,25 +54,16 @@ pub enum Body {
 impl Log {
     pub fn parse(bytes: &[u8]) -> Result<Self, BadLog> {
         let text = str::from_utf8(bytes).map_err(|error| BadLog::Line {
-            line: 1 + bytes[..error.valid_up_to()]
-                .iter()
-                .filter(|byte| **byte == b'\n')
-                .count(),
+            line: 1 + bytes[..error.valid_up_to()].iter().filter(|byte| **byte == b'\n').count(),
             problem: "this is not UTF-8 text; save the file as UTF-8".to_owned(),
         })?;
-        let text = text
-            .trim_start_matches('\u{feff}')
-            .replace("\r\n", "\n")
-            .replace('\r', "\n");
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let layout = Layout::detect(&text)?;
         let mut chats = BTreeMap::new();
         let mut ids = HashMap::new();
         for row in layout.rows(&text) {
             let row = row?;
-            let at_line = |problem| BadLog::Line {
-                line: row.line,
-                problem,
-            };
+            let at_line = |problem| BadLog::Line { line: row.line, problem };
             let (chat, message) = read_row(&layout, &row).map_err(at_line)?;
             if let Some(id) = message.id
                 && let Some(first) = ids.insert((chat.name.clone(), id), row.line)
@@ -81,23 +72,14 @@ impl Log {
                     "id {id} is already used in this chat, on line {first}"
                 )));
             }
-            chats
-                .entry(chat.name.clone())
-                .or_insert(chat)
-                .messages
-                .push(message);
+            chats.entry(chat.name.clone()).or_insert(chat).messages.push(message);
         }
-        let log = Self {
-            chats: chats.into_values().collect(),
-        };
+        let log = Self { chats: chats.into_values().collect() };
         if log.chats.is_empty() {
             return Err(BadLog::Empty);
         }
         if time::are_day_numbers(
-            log.chats
-                .iter()
-                .flat_map(|chat| &chat.messages)
-                .filter_map(|message| message.sent_at),
+            log.chats.iter().flat_map(|chat| &chat.messages).filter_map(|message| message.sent_at),
         ) {
             return Err(BadLog::DayNumbers);
         }
@@ -113,41 +95,27 @@ impl Log {
         let mut seen = HashMap::new();
         self.chats.iter().find_map(|chat| {
             let name = chat.name.as_str();
-            Some((
-                seen.insert(name.trim_end_matches('.').to_lowercase(), name)?,
-                name,
-            ))
+            Some((seen.insert(name.trim_end_matches('.').to_lowercase(), name)?, name))
         })
     }
 
     pub fn unread(&self) -> u64 {
-        self.chats
-            .iter()
-            .flat_map(|chat| chat.unread().into_values())
-            .sum()
+        self.chats.iter().flat_map(|chat| chat.unread().into_values()).sum()
     }
 }
 
 impl Chat {
     fn direct(one: &str, other: &str) -> Self {
         let pair = [one.min(other).to_owned(), one.max(other).to_owned()];
-        Self {
-            name: format!("dm:{}", pair.join(",")),
-            pair: Some(pair),
-            messages: Vec::new(),
-        }
+        Self { name: format!("dm:{}", pair.join(",")), pair: Some(pair), messages: Vec::new() }
     }
 
     /// Each member's count at the end. People read before they write, so it is the number of
     /// messages after their last.
     pub fn unread(&self) -> BTreeMap<&str, u64> {
         let total = self.messages.len() as u64;
-        let mut unread: BTreeMap<_, _> = self
-            .pair
-            .iter()
-            .flatten()
-            .map(|user| (user.as_str(), total))
-            .collect();
+        let mut unread: BTreeMap<_, _> =
+            self.pair.iter().flatten().map(|user| (user.as_str(), total)).collect();
         for (message, later) in self.messages.iter().zip((0..total).rev()) {
             unread.insert(message.sender.as_str(), later);
         }
@@ -167,10 +135,7 @@ fn read_row(layout: &Layout, row: &Row) -> Result<(Chat, Message), String> {
     };
     let body = match cell(Column::Body) {
         Some(text) => Some(Body::Text(field::body(text)?.to_owned())),
-        None => cell(Column::Bytes)
-            .map(field::length)
-            .transpose()?
-            .map(Body::Filler),
+        None => cell(Column::Bytes).map(field::length).transpose()?.map(Body::Filler),
     };
     let message = Message {
         line: row.line,
@@ -191,12 +156,9 @@ fn named_chat(name: &str, sender: &str) -> Result<Chat, String> {
         });
     };
     match pair.split_once(',') {
-        Some((one, other)) if sender == one || sender == other => Ok(Chat::direct(
-            field::user("member", one)?,
-            field::user("member", other)?,
-        )),
-        _ => Err(format!(
-            "{name:?} is not a direct chat of the sender {sender:?}"
-        )),
+        Some((one, other)) if sender == one || sender == other => {
+            Ok(Chat::direct(field::user("member", one)?, field::user("member", other)?))
+        }
+        _ => Err(format!("{name:?} is not a direct chat of the sender {sender:?}")),
     }
 }

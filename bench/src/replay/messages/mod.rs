@@ -25,9 +25,9 @@ pub(super) async fn replay(log: &Log, options: &Options, report: &mut Report) ->
     report.figure("chats", log.chats.len() as f64);
     report.figure("unread", log.unread() as f64);
     if let Some((one, other)) = log.lookalikes() {
-        report.notes.push(format!(
-            "{one:?} and {other:?} are two chats: names are compared as bytes"
-        ));
+        report
+            .notes
+            .push(format!("{one:?} and {other:?} are two chats: names are compared as bytes"));
     }
     if options.dry_run {
         return Ok(());
@@ -35,11 +35,7 @@ pub(super) async fn replay(log: &Log, options: &Options, report: &mut Report) ->
 
     let target = options.server.target()?;
     let key = options.server.key.as_deref();
-    let peer = options
-        .peer_url
-        .as_deref()
-        .map(|url| Target::new(url, key))
-        .transpose()?;
+    let peer = options.peer_url.as_deref().map(|url| Target::new(url, key)).transpose()?;
     for target in [&target].into_iter().chain(&peer) {
         target.ready().await?;
     }
@@ -50,11 +46,7 @@ pub(super) async fn replay(log: &Log, options: &Options, report: &mut Report) ->
         play::play(log, &target, options.connections, report).await?;
     }
     // The datacenter that has just acknowledged every write has no excuse for being behind.
-    let settle = if options.check_only {
-        options.settle
-    } else {
-        Duration::ZERO
-    };
+    let settle = if options.check_only { options.settle } else { Duration::ZERO };
     check::check(log, &target, options.connections, settle, report).await?;
     if let Some(peer) = &peer {
         check::check(log, peer, options.connections, options.settle, report).await?;

@@ -45,12 +45,9 @@ pub async fn play(
         recorder: Recorder::new(Instant::now()),
         bar: progress::bar("replaying", log.messages() as u64),
     };
-    each(
-        "",
-        &mut connections,
-        chats.into_iter(),
-        async |connection, chat| player.chat(connection, chat).await,
-    )
+    each("", &mut connections, chats.into_iter(), async |connection, chat| {
+        player.chat(connection, chat).await
+    })
     .await?;
     report.measurements = player.recorder.finish(Instant::now());
 
@@ -69,27 +66,20 @@ impl Player {
         let path = format!("/v1/chats/{}", segment(&chat.name));
         let (read, send) = (format!("{path}/read"), format!("{path}/messages"));
         // For each member, how many of the chat's messages they have read or written.
-        let mut seen: HashMap<&str, usize> = chat
-            .pair
-            .iter()
-            .flatten()
-            .map(|user| (user.as_str(), 0))
-            .collect();
+        let mut seen: HashMap<&str, usize> =
+            chat.pair.iter().flatten().map(|user| (user.as_str(), 0)).collect();
         for (index, message) in chat.messages.iter().enumerate() {
             if seen.is_empty() {
-                self.call(connection, "create", Call::put(&path, ""), message)
-                    .await?;
+                self.call(connection, "create", Call::put(&path, ""), message).await?;
             }
             match seen.insert(&message.sender, index + 1) {
                 None => {
                     let member = format!("{path}/members/{}", segment(&message.sender));
-                    self.call(connection, "join", Call::put(&member, ""), message)
-                        .await?;
+                    self.call(connection, "join", Call::put(&member, ""), message).await?;
                 }
                 Some(seen) if seen < index => {
                     let body = json!({"user": message.sender}).to_string();
-                    self.call(connection, "read", Call::post(&read, &body), message)
-                        .await?;
+                    self.call(connection, "read", Call::post(&read, &body), message).await?;
                 }
                 Some(_) => {}
             }
@@ -118,13 +108,9 @@ impl Player {
     ) -> Result<()> {
         let context = || format!("line {}: {} {}", message.line, call.method, call.path);
         let began = Instant::now();
-        let reply = connection
-            .call_with_retries(call)
-            .await
-            .with_context(context)?;
+        let reply = connection.call_with_retries(call).await.with_context(context)?;
         reply.success().with_context(context)?;
-        self.recorder
-            .record(Outcome::new(label, Ok(1)), began, Instant::now());
+        self.recorder.record(Outcome::new(label, Ok(1)), began, Instant::now());
         Ok(())
     }
 }

@@ -19,13 +19,8 @@ pub struct Row {
 pub type Rows<'a> = Box<dyn Iterator<Item = Result<Row, BadLog>> + 'a>;
 
 impl Separator {
-    pub const ALL: [Self; 5] = [
-        Self::Byte(b','),
-        Self::Byte(b';'),
-        Self::Byte(b'\t'),
-        Self::Byte(b'|'),
-        Self::Spaces,
-    ];
+    pub const ALL: [Self; 5] =
+        [Self::Byte(b','), Self::Byte(b';'), Self::Byte(b'\t'), Self::Byte(b'|'), Self::Spaces];
 
     /// The rows that are not blank. `text` starts at `first_line` of its file. Between spaces, cell
     /// number `width` takes the rest of the line, since it may be a body or a date and time.
@@ -34,18 +29,14 @@ impl Separator {
             Self::Byte(delimiter) => Box::new(delimited(text, first_line, delimiter)),
             Self::Spaces => {
                 let lines = text.lines().zip(first_line..);
-                Box::new(lines.map(move |(text, line)| {
-                    Ok(Row {
-                        line,
-                        cells: words(text, width),
-                    })
-                }))
+                Box::new(lines.map(move |(text, line)| Ok(Row { line, cells: words(text, width) })))
             }
         };
-        Box::new(rows.filter(|row| {
-            !row.as_ref()
-                .is_ok_and(|row| row.cells.iter().all(String::is_empty))
-        }))
+        Box::new(
+            rows.filter(|row| {
+                !row.as_ref().is_ok_and(|row| row.cells.iter().all(String::is_empty))
+            }),
+        )
     }
 
     /// The cells of a single line.

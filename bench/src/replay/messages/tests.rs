@@ -52,10 +52,7 @@ fn names_that_look_alike_stay_apart_and_are_pointed_out() {
 
 #[test]
 fn the_sample_has_rooms_and_direct_chats() {
-    assert_eq!(
-        totals(include_str!("../../../samples/messages.csv")),
-        (16, 5, 13)
-    );
+    assert_eq!(totals(include_str!("../../../samples/messages.csv")), (16, 5, 13));
 }
 
 #[test]
@@ -80,45 +77,18 @@ fn a_table_reads_the_same_however_it_was_saved() {
 #[test]
 fn a_bad_line_is_named_by_its_number() {
     for (text, message) in [
-        (
-            "# log\na b 1\n\na b\n",
-            "line 4: expected 3 fields and found 2",
-        ),
+        ("# log\na b 1\n\na b\n", "line 4: expected 3 fields and found 2"),
         ("a b 1\r\na b soon\r\n", "line 2: the time \"soon\""),
-        (
-            "title\nsender,chat,body\na,x,\"1\n2\"\n\n\n,x,3\n",
-            "line 7: the sender is empty",
-        ),
-        (
-            "sender,chat,body\na,x,\"open\nb,x,lost\n",
-            "line 2: a quote is opened",
-        ),
-        (
-            "sender,chat,body\na,x,one, two\n",
-            "line 2: expected 3 fields and found 4",
-        ),
-        (
-            "sender,chat,id\na,x,7\nb,x,7\n",
-            "line 3: id 7 is already used in this chat, on line 2",
-        ),
+        ("title\nsender,chat,body\na,x,\"1\n2\"\n\n\n,x,3\n", "line 7: the sender is empty"),
+        ("sender,chat,body\na,x,\"open\nb,x,lost\n", "line 2: a quote is opened"),
+        ("sender,chat,body\na,x,one, two\n", "line 2: expected 3 fields and found 4"),
+        ("sender,chat,id\na,x,7\nb,x,7\n", "line 3: id 7 is already used in this chat, on line 2"),
         ("sender,chat,id\na,x,0\n", "line 2: the id \"0\""),
-        (
-            "sender;chat;bytes\na;x;12.000\n",
-            "line 2: bytes \"12.000\"",
-        ),
-        (
-            "sender;chat\nc;dm:a,b\n",
-            "line 2: \"dm:a,b\" is not a direct chat of the sender",
-        ),
-        (
-            "from,to,when\na,b,1\n",
-            "line 1: \"from,to,when\" is neither",
-        ),
+        ("sender;chat;bytes\na;x;12.000\n", "line 2: bytes \"12.000\""),
+        ("sender;chat\nc;dm:a,b\n", "line 2: \"dm:a,b\" is not a direct chat of the sender"),
+        ("from,to,when\na,b,1\n", "line 1: \"from,to,when\" is neither"),
         ("sender,chat\n", "the file holds no messages"),
-        (
-            "a b 45352.375\n",
-            "the times look like a spreadsheet's day numbers",
-        ),
+        ("a b 45352.375\n", "the times look like a spreadsheet's day numbers"),
     ] {
         assert!(refusal(text).starts_with(message), "{}", refusal(text));
     }
@@ -133,17 +103,11 @@ async fn people_join_at_their_first_message_and_read_before_writing() {
             return (404, json!({}));
         }
         let path = request.path.replace("/v1/chats/", "");
-        seen.lock().push(format!(
-            "{} {path} {}",
-            request.method,
-            request.key.unwrap_or_default()
-        ));
+        seen.lock().push(format!("{} {path} {}", request.method, request.key.unwrap_or_default()));
         (200, request.body)
     })
     .await;
-    play::play(&parse(ROOM), &target, 2, &mut Report::default())
-        .await
-        .unwrap();
+    play::play(&parse(ROOM), &target, 2, &mut Report::default()).await.unwrap();
     let expected = [
         "PUT tea ",
         "PUT tea/members/ann ",
@@ -160,25 +124,15 @@ async fn people_join_at_their_first_message_and_read_before_writing() {
 #[tokio::test]
 async fn a_chat_that_holds_messages_is_not_played_into() {
     let target = mock::serve(|_| (200, json!({"message_count": 4}))).await;
-    let error = play::play(&parse(ROOM), &target, 1, &mut Report::default())
-        .await
-        .unwrap_err();
-    assert!(
-        error.to_string().contains("already holds messages"),
-        "{error}"
-    );
+    let error = play::play(&parse(ROOM), &target, 1, &mut Report::default()).await.unwrap_err();
+    assert!(error.to_string().contains("already holds messages"), "{error}");
 }
 
 #[tokio::test]
 async fn a_count_that_differs_fails_the_check_and_is_named() {
     let target = mock::serve(|_| (200, json!({"message_count": 4, "unread": 0}))).await;
     let mut report = Report::default();
-    check::check(&parse(ROOM), &target, 2, Duration::ZERO, &mut report)
-        .await
-        .unwrap();
+    check::check(&parse(ROOM), &target, 2, Duration::ZERO, &mut report).await.unwrap();
     assert!(!report.passed());
-    assert_eq!(
-        report.checks[0].detail,
-        "1 of 3 differ: \"bob\" has 0 unread in \"tea\", not 2"
-    );
+    assert_eq!(report.checks[0].detail, "1 of 3 differ: \"bob\" has 0 unread in \"tea\", not 2");
 }

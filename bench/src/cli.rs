@@ -1,0 +1,96 @@
+//! The command line, and which module each command belongs to.
+
+use anyhow::Result;
+use kidoku_bench::flags::Server;
+use kidoku_bench::report::{Output, Report};
+use kidoku_bench::workload::{self, Workload};
+use kidoku_bench::{compare, flash_sale, replay};
+
+/// Measures Kidoku, and checks every answer that it times.
+#[derive(clap::Parser)]
+#[command(version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Threads that generate load; one leaves the most to a server on the same machine
+    #[arg(long, global = true, default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=256))]
+    pub threads: u16,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Play a message log flat out, then check every unread count
+    Replay(replay::Options),
+    /// Put a workload on a running cluster
+    #[command(subcommand_value_name = "WORKLOAD", subcommand_help_heading = "Workloads")]
+    Run {
+        #[command(flatten)]
+        server: Server,
+        #[command(subcommand)]
+        experiment: Experiment,
+    },
+    /// Start Kidoku, Valkey and PostgreSQL on loopback, and give each the same work
+    Compare(compare::Options),
+}
+
+#[derive(clap::Subcommand)]
+pub enum Experiment {
+    /// Send one message a call
+    Sends(workload::Options),
+    /// Send many messages a call
+    Batches(workload::Options),
+    /// Ask for a member's unread count
+    Unread(workload::Options),
+    /// Fetch a chat's newest 50 messages
+    Pages(workload::Options),
+    /// Mark chats read, with the sends that give each read something to cover
+    Reads(workload::Options),
+    /// Fetch a user's list of chats
+    Inboxes(workload::Options),
+    /// A messenger: 20% sends, 15% reads, 30% unread counts, 25% pages, 10% inboxes
+    Mix(workload::Options),
+    /// Put one well-stocked item in carts
+    HotItem(workload::Options),
+    /// Rush one item while others shop as usual, then check the books
+    FlashSale(flash_sale::Options),
+}
+
+impl Command {
+    pub async fn run(&self) -> Result<Report> {
+        match self {
+            Self::Replay(options) => replay::run(options).await,
+            Self::Run { server, experiment } => experiment.run(server).await,
+            Self::Compare(options) => compare::run(options).await,
+        }
+    }
+}
+
+impl Experiment {
+    async fn run(&self, server: &Server) -> Result<Report> {
+        let target = server.target()?;
+        let (workload, options) = match self {
+            Self::Sends(options) => (Workload::Sends, options),
+            Self::Batches(options) => (Workload::Batches, options),
+            Self::Unread(options) => (Workload::Unread, options),
+            Self::Pages(options) => (Workload::Pages, options),
+            Self::Reads(options) => (Workload::Reads, options),
+            Self::Inboxes(options) => (Workload::Inboxes, options),
+            Self::Mix(options) => (Workload::Mix, options),
+            Self::HotItem(options) => (Workload::HotItem, options),
+            Self::FlashSale(options) => return flash_sale::run(options, &target).await,
+        };
+        workload::run(workload, options, &target).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn no_flags_clash() {
+        super::Cli::command().debug_assert();
+    }
+}

@@ -1,0 +1,137 @@
+//! A server that this program started: it is stopped, and its data removed, when it is dropped.
+
+use std::fs::{self, File};
+use std::net::{Ipv4Addr, TcpListener, UdpSocket};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use tempfile::TempDir;
+
+use crate::Failure;
+
+const START_WITHIN: Duration = Duration::from_secs(30);
+/// `kidoku dev` takes ports this far above the one that it is given.
+const PORT_SPAN: u16 = 50;
+const LOG: &str = "server.log";
+
+pub struct Process {
+    child: Child,
+    /// For a server with children, which killing it would leave behind.
+    stop: Option<Command>,
+    folder: TempDir,
+}
+
+impl Process {
+    /// Runs the command in the folder, with its output in a log there.
+    pub fn spawn(mut command: Command, folder: TempDir) -> Result<Self> {
+        let log = File::create(folder.path().join(LOG))?;
+        command
+            .current_dir(folder.path())
+            .stdin(Stdio::null())
+            .stdout(log.try_clone()?)
+            .stderr(log);
+        // In a group of its own, Ctrl-C reaches only this program, which then cleans up in order.
+        command.process_group(0);
+        let child = command
+            .spawn()
+            .with_context(|| format!("cannot run {}", command.get_program().display()))?;
+        Ok(Self { child, stop: None, folder })
+    }
+
+    pub fn stop_with(&mut self, command: Command) {
+        self.stop = Some(command);
+    }
+
+    /// Probes until the server answers. If it never does, the error quotes its log.
+    pub async fn wait_until<T>(
+        &mut self,
+        mut probe: impl AsyncFnMut() -> Result<T, Failure>,
+    ) -> Result<T> {
+        let deadline = Instant::now() + START_WITHIN;
+        let cause = loop {
+            let failure = match probe().await {
+                Ok(answer) => return Ok(answer),
+                Err(failure) => failure,
+            };
+            match self.child.try_wait()? {
+                Some(status) => break format!("it ended with {status}"),
+                None if Instant::now() > deadline => {
+                    break format!("after {START_WITHIN:?}, still {failure}");
+                }
+                None => tokio::time::sleep(Duration::from_millis(50)).await,
+            }
+        };
+        let log = fs::read_to_string(self.folder.path().join(LOG)).unwrap_or_default();
+        let lines: Vec<_> = log.lines().collect();
+        bail!("{cause}; its log ends:\n{}", lines[lines.len().saturating_sub(5)..].join("\n"))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // The data is about to go, so there is nothing to shut down gracefully for, and nothing
+        // to do about a process that has ended already.
+        if let Some(stop) = &mut self.stop {
+            let _ = stop.output();
+        }
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+pub fn on_path(program: &str) -> Option<PathBuf> {
+    let folders = std::env::var_os("PATH")?;
+    let found = std::env::split_paths(&folders)
+        .map(|folder| folder.join(program))
+        .find(|path| path.is_file());
+    std::path::absolute(found?).ok()
+}
+
+/// The version number that the program gives for `--version`.
+pub fn version(program: &Path) -> Result<String> {
+    let output = Command::new(program).arg("--version").output();
+    let output = output.with_context(|| format!("cannot run {}", program.display()))?;
+    let text = String::from_utf8_lossy(&output.stdout);
+    let number = text
+        .split([' ', '=', '\n'])
+        .find(|word| word.starts_with(|first: char| first.is_ascii_digit()));
+    Ok(number.unwrap_or("unknown version").to_owned())
+}
+
+pub fn scratch(parent: &Path) -> Result<TempDir> {
+    let folder = tempfile::Builder::new().prefix("kidoku-compare-").tempdir_in(parent);
+    folder.with_context(|| format!("cannot make a folder in {}", parent.display()))
+}
+
+/// The first of a run of free loopback ports, below those that the kernel gives to clients.
+pub fn free_ports() -> Result<u16> {
+    let is_free = |port| {
+        let address = (Ipv4Addr::LOCALHOST, port);
+        TcpListener::bind(address).is_ok() && UdpSocket::bind(address).is_ok()
+    };
+    let mut candidates = std::iter::repeat_with(|| fastrand::u16(20_000..32_000)).take(100);
+    candidates
+        .find(|&first| (first..=first + PORT_SPAN).all(is_free))
+        .context("no free ports on loopback")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_server_that_dies_is_quoted_and_its_folder_removed() {
+        let mut command = Command::new("sh");
+        command.args(["-c", "echo no such option >&2; exit 3"]);
+        let folder = scratch(&std::env::temp_dir()).unwrap();
+        let path = folder.path().to_owned();
+        let mut process = Process::spawn(command, folder).unwrap();
+        let error = process.wait_until(async || Err::<(), _>(Failure::Refused)).await.unwrap_err();
+        assert!(error.to_string().ends_with("no such option"), "{error}");
+        drop(process);
+        assert!(!path.exists());
+    }
+}
