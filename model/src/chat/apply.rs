@@ -3,10 +3,11 @@
 use super::gaps::{self, Gaps};
 use super::head::{Head, Settings};
 use super::history::{History, ids, journal_row, key_row};
+use super::late::late_row;
 use super::member::{Member, Standing};
 use super::message::{Message, Sent};
 use super::unread::{Correction, mention_row};
-use super::{ChatName, EventKind, Mark, MessageId, MessageRef, MessageView};
+use super::{ChatName, EventKind, Mark, MessageId, MessageRef, MessageView, Reach};
 use crate::codec::{Archive, Decode, Encode};
 use crate::conflict::ConflictKind;
 use crate::tables::Order;
@@ -112,7 +113,9 @@ impl Writer<'_, '_> {
         let read = member.standing.read;
         if read != old.standing.read {
             // A mark is evidence of messages that may not have arrived here yet.
-            self.head.newest = self.head.newest.merged(&read);
+            for origin in Origin::BOTH {
+                self.hear_of(origin, read[origin])?;
+            }
             self.head.marked = self.head.marked.merged(&read);
             let unread = self.history()?.unread_after(user, &old, &read, usize::MAX)?;
             member.accounted = (self.head.counted - unread.unwrap_or_default()) as i64;
@@ -127,16 +130,19 @@ impl Writer<'_, '_> {
     fn merge_message(&mut self, at: MessageRef, piece: Message) -> Result<(), Damage> {
         let origin = at.origin();
         let newest = self.head.newest[origin];
-        self.head.newest[origin].up_to = newest.up_to.max(at.id);
-        self.head.newest[origin].seen = newest.seen.max(at.stamp);
+        let old = if at.stamp > newest.seen { None } else { self.history()?.get(at)? };
+        if old.is_none() {
+            self.hear_of(origin, Reach { up_to: at.id, seen: at.stamp })?;
+        }
         if self.head.is_cleared(at) {
             return Ok(());
         }
-        let old = if at.stamp > newest.seen { None } else { self.history()?.get(at)? };
         if piece.sent.as_ref().is_some_and(|sent| sent.late)
             || (old.is_none() && at.id <= newest.up_to)
         {
-            self.head.late[origin] = self.head.late[origin].max(at.stamp);
+            self.list_as_late(at);
+        } else if old.is_none() {
+            self.head.in_order[origin] = self.head.in_order[origin].max(at.stamp);
         }
         let mut new = old.clone().unwrap_or_default();
         new.merge(piece);
@@ -150,6 +156,22 @@ impl Writer<'_, '_> {
         self.keep_gaps(at, old.as_ref(), &new)
     }
 
+    /// Learns that `origin` had sent an id as high as `reach` by then.
+    fn hear_of(&mut self, origin: Origin, reach: Reach) -> Result<(), Damage> {
+        if reach.seen < self.head.in_order[origin] {
+            for at in self.history()?.overtaken(origin, reach)? {
+                self.list_as_late(at);
+            }
+        }
+        self.head.newest[origin] = self.head.newest[origin].join(reach);
+        Ok(())
+    }
+
+    fn list_as_late(&mut self, at: MessageRef) {
+        self.head.late = self.head.late.join(Position::of(at.stamp));
+        self.ledger.overlay.put(late_row(self.chat, at), &at);
+    }
+
     /// The one place where a message's row changes.
     fn replace(
         &mut self,
@@ -158,6 +180,9 @@ impl Writer<'_, '_> {
         new: Option<&Message>,
     ) -> Result<(), Damage> {
         self.ledger.overlay.set(Message::key(self.chat, at), new);
+        if new.is_none() && self.head.late.holds(at.stamp) {
+            self.ledger.overlay.delete(late_row(self.chat, at));
+        }
         self.keep_journal(at, old, new);
         self.keep_conflict(at, old, new);
         let change = |has: fn(&Message) -> bool| {
@@ -292,8 +317,8 @@ impl Writer<'_, '_> {
             if !self.head.clear(origin, reach) {
                 continue;
             }
-            let newest = &mut self.head.newest[origin];
-            newest.seen = newest.seen.max(reach.seen);
+            // An export has no other trace of the ids that were cleared.
+            self.hear_of(origin, reach)?;
             let rows = self.history()?.covered(origin, reach)?;
             for (at, message) in rows {
                 self.replace(at, Some(&message), None)?;

@@ -20,7 +20,7 @@ use crate::{Damage, Error, Listing, Origin, Position, ShardState, User};
 pub struct ChangesCursor {
     /// The journal rows that the device has had.
     pub through: Position,
-    /// The clears that its copy already reflects: all those from before it began.
+    /// The newest state that its copy draws on. It reflects every clear up to here.
     pub clears: Position,
 }
 
@@ -90,8 +90,11 @@ impl History<'_> {
                 rows.extend(self.change_to(at.id)?);
             }
         }
+        // Messages go out as they are now, so a datacenter that is behind this one must not
+        // continue from here: it could bring back a text that the device saw unsent.
+        cursor.clears = cursor.clears.join(now);
         if !journal.more {
-            cursor = ChangesCursor::at(cursor.through.join(now));
+            cursor.through = cursor.through.join(now);
         }
         Ok(Changes { changes: Listing { rows, more: journal.more }, cursor })
     }

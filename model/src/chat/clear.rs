@@ -6,7 +6,7 @@
 use super::apply::ChatChange;
 use super::head::Head;
 use super::history::{History, Stored, ids, keep};
-use super::{ChatName, Mark, MessageId, Reach};
+use super::{ChatName, Mark, MessageId, MessageRef, Reach};
 use crate::chore::Chore;
 use crate::tables::Order;
 use crate::{Damage, Decider, Origin, Span, Stamp};
@@ -74,8 +74,11 @@ impl Decider<'_> {
         let history = History::open(self.tables(), chat, &head)?;
         let (mut step, mut rows, mut next) = (Mark::default(), 0, Vec::new());
         for origin in Origin::BOTH {
+            // Reaching as high as every earlier clear lets this one take their place in the head.
+            let cleared = head.cleared[origin].iter().map(|reach| reach.up_to);
+            let mut up_to = cleared.max().unwrap_or_default();
             for at in history.sent(origin, Stamp::ZERO, Stamp::MAX) {
-                let stamp = at?.stamp;
+                let MessageRef { id, stamp } = at?;
                 let due = stamp.time() + head.retention;
                 if due > self.now || rows == self.policy.step {
                     next.push(if due > self.now {
@@ -85,7 +88,8 @@ impl Decider<'_> {
                     });
                     break;
                 }
-                step[origin] = Reach { up_to: MessageId::MAX, seen: stamp };
+                up_to = up_to.max(id);
+                step[origin] = Reach { up_to, seen: stamp };
                 rows += 1;
             }
         }

@@ -32,8 +32,10 @@ pub(crate) struct Head {
     /// No message has a lower id, and no journal row a lower stamp. Scans start here, and so
     /// never cross what was cleared.
     pub floor: Mark,
-    /// Messages past this stamp came in id order.
+    /// The stamp of the last message that is listed as late.
     pub late: Position,
+    /// The stamp of the last message that came in id order.
+    pub in_order: Position,
     /// All that any member has read.
     pub marked: Mark,
     /// Each cleared reach that no other includes: merging them would clear what nobody did.

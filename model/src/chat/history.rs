@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::gaps::Gaps;
 use super::head::Head;
 use super::message::Message;
-use super::{ChatName, MessageId, MessageRef, Reach};
+use super::{ChatName, MessageId, MessageRef};
 use crate::tables::key::Parts;
 use crate::tables::key::Table;
 use crate::tables::{Blob, Order};
@@ -109,22 +109,6 @@ impl<'a> History<'a> {
             journal.take_while(move |row| !matches!(row, Ok((stamp, _)) if *stamp > through));
         let sends = keep(Box::new(within), |(stamp, at)| *stamp == at.stamp);
         Box::new(sends.map(|row| row.map(|(_, at)| at)))
-    }
-
-    /// The rows that came after `reach` was made, with ids below it; in id order.
-    pub fn late(&self, origin: Origin, reach: Reach) -> Result<Vec<Stored>, Damage> {
-        let mut late = Vec::new();
-        if reach.up_to == MessageId::NONE {
-            return Ok(late);
-        }
-        for at in self.sent(origin, reach.seen, self.head.late[origin]) {
-            let at = at?;
-            if at.id <= reach.up_to {
-                late.extend(self.get(at)?.map(|message| (at, message)));
-            }
-        }
-        late.sort_by_key(|(at, _)| *at);
-        Ok(late)
     }
 
     /// Every row under an id, the latest last.

@@ -16,6 +16,7 @@ mod gaps;
 mod head;
 mod history;
 mod inbox;
+mod late;
 mod mark;
 mod member;
 mod membership;

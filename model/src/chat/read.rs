@@ -20,6 +20,22 @@ pub struct Preferences {
 /// Counting is cheaper than the writing that `Policy::step` is sized for.
 const COUNTED_PER_WRITTEN: usize = 4;
 
+impl History<'_> {
+    /// The mark that leaves the member nothing unread up to `id`. One below their last read also
+    /// covers the late messages in between, as any read does, so it is made only if need be.
+    fn covering(&self, user: &User, member: &Member, id: MessageId) -> Result<Mark, Damage> {
+        let old = &member.standing.read;
+        let mut needed = id > old.up_to();
+        for origin in Origin::BOTH {
+            let mut rows = self.uncovered(origin, old, (MessageId::NONE, id), Order::Ascending)?;
+            while !needed && let Some(row) = rows.next() {
+                needed = row?.1.counts_for(user);
+            }
+        }
+        Ok(if needed { self.head.newest.clipped(id.max(old.up_to())) } else { Mark::default() })
+    }
+}
+
 impl Decider<'_> {
     pub(super) fn read(
         &mut self,
@@ -64,9 +80,13 @@ impl Decider<'_> {
         let member = Member::find(self.tables(), chat, head, user)?;
         self.expect_message(chat, head, wishes.visible_after)?;
         let visible_after = wishes.visible_after.map(|id| id.min(head.newest.up_to()));
-        let covered =
-            if wishes.hidden == Some(true) { Some(MessageId::MAX) } else { visible_after };
-        let read = covered.map(|id| head.newest.clipped(id)).unwrap_or_default();
+        let read = match (wishes.hidden, visible_after) {
+            (Some(true), _) => head.newest,
+            (_, Some(id)) => {
+                History::open(self.tables(), chat, head)?.covering(user, &member, id)?
+            }
+            _ => Mark::default(),
+        };
         if self.approach(chat, head, user, &member, &read)? {
             return Ok(Step::Then(Command::Chat(chat.clone(), command.clone())));
         }

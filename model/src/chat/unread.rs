@@ -130,18 +130,26 @@ impl History<'_> {
         let mut mentions = 0;
         for origin in Origin::BOTH.into_iter().filter(|_| self.head.mentioning > 0) {
             let reach = member.standing.read[origin];
-            for (_, message) in self.late(origin, reach)? {
-                let named = message.counted().is_some_and(|sent| sent.mentions.contains(user));
-                mentions += u64::from(named && message.counts_for(user));
-            }
             let all = self.extent(origin);
             let above = MessageRef::before(reach.up_to.next()).max(all.start);
             let prefix = Table::Mention.about(self.chat).name(user).origin(origin);
-            let keys = prefix.clone().message(above).done()..prefix.message(all.end).done();
-            for row in self.tables.rows(keys, Order::Ascending) {
-                row?;
-                mentions += 1;
-            }
+            let named = |start, end| {
+                let [start, end] = [start, end].map(|at| prefix.clone().message(at).done());
+                self.tables
+                    .rows(start..end, Order::Ascending)
+                    .map(|row| MessageRef::ending(&row?.0))
+            };
+            mentions += named(above, all.end).try_fold(0, |count, at| at.map(|_| count + 1))?;
+
+            let among_late = self.late_since(origin, reach).map(|at| {
+                let at = at?;
+                let row = mention_row(self.chat, user, at);
+                Ok(i64::from(at < above && self.tables.get(&row)?.is_some()))
+            });
+            let among_read = std::iter::once_with(|| named(all.start, above)).flatten();
+            let among_read = among_read.map(|at| Ok(i64::from(!reach.covers(at?))));
+            let late = shorter([(0, Box::new(among_late)), (0, Box::new(among_read))], usize::MAX)?;
+            mentions += late.unwrap_or_default() as u64;
         }
         Ok(mentions)
     }

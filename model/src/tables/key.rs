@@ -67,12 +67,14 @@ pub enum Table {
     ClaimKey = 24,
     /// Derived: `id` → a `Conflict`.
     Conflict = 25,
+    /// Derived: `chat | origin | stamp` → a message that came after one with a higher id.
+    Late = 26,
     /// Local: `id` → a `Chore` under way.
-    Chore = 26,
+    Chore = 27,
     /// Local: `stamp` → an unshipped frame that came with a Raft snapshot instead of the log.
-    Tail = 27,
+    Tail = 28,
     /// Local: the node's own record of how much of the log these tables reflect.
-    Applied = 28,
+    Applied = 29,
 }
 
 impl Table {
