@@ -1,0 +1,58 @@
+//! Commands that share a batch, and so a moment, or that come before the peer has been heard.
+
+use kidoku_model::chat::{Bounds, ChatCommand, Draft, MessageId, PageQuery};
+use kidoku_model::{Command, Error, Policy, Reply, Step};
+
+use super::calls::{draft, newest, put, read, user};
+use crate::site::Site;
+
+const CHAT: &str = "dm:ann,bob";
+
+/// Returns how many of the sends stored a message.
+fn send_at_once(site: &mut Site, draft: Draft, times: usize) -> usize {
+    let send = Command::Chat(CHAT.parse().unwrap(), ChatCommand::Send(draft));
+    site.batch(|decider| {
+        let steps = (0..times).map(|_| decider.decide(&send, true).unwrap());
+        steps.filter(|step| matches!(step, Step::Done(Reply::Sent(_)))).count()
+    })
+}
+
+#[test]
+fn concurrent_sends_with_one_key_store_one_message() {
+    let mut site = Site::alone(Policy::STEP);
+    let keyed = Draft { key: Some("k".parse().unwrap()), ..draft("ann", None) };
+    assert_eq!(send_at_once(&mut site, keyed, 20), 1);
+    assert_eq!(site.page(CHAT, newest(50)).unwrap().messages.len(), 1);
+}
+
+#[test]
+fn paging_gives_each_message_of_one_moment_once() {
+    let mut site = Site::alone(Policy::STEP);
+    send_at_once(&mut site, draft("ann", None), 120);
+    let mut ids: Vec<MessageId> = Vec::new();
+    for has_older in [true, true, false] {
+        let bounds = Bounds::Between { after: None, before: ids.last().copied() };
+        let page = site.page(CHAT, PageQuery { bounds, ..newest(50) }).unwrap();
+        assert_eq!(page.has_older, has_older);
+        ids.extend(page.messages.iter().rev().map(|message| message.id));
+    }
+    assert!(ids.len() == 120 && ids.is_sorted_by(|a, b| a > b));
+}
+
+#[test]
+fn naming_what_is_missing_here_asks_to_catch_up_first() {
+    let [mut site, _] = Site::pair(Policy::STEP);
+    site.chat("g", put(&["ann"])).unwrap();
+    for (chat, command) in [
+        ("elsewhere", read("ann", None)),
+        ("g", read("ann", Some(7))),
+        ("g", ChatCommand::Send(draft("bob", None))),
+        ("g", ChatCommand::Unsend(MessageId(7))),
+        ("g", ChatCommand::Leave(user("bob"))),
+    ] {
+        let command = Command::Chat(chat.parse().unwrap(), command);
+        let step = Error::split(site.batch(|decider| decider.decide(&command, false))).unwrap();
+        assert!(step.is_err_and(|refusal| refusal.stale), "{command:?}");
+    }
+    assert_eq!(site.log.len(), 1);
+}

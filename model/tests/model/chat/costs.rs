@@ -1,0 +1,132 @@
+//! What calls cost, in rows touched.
+
+use kidoku_model::chat::{Audience, Bounds, ChatCommand, ChatQuery, Draft, MessageId, PageQuery};
+use kidoku_model::{Command, Policy, Query, User};
+
+use super::calls::{draft, newest, put, read, user};
+use crate::site::Site;
+
+const MANY: u64 = 4_000;
+
+fn run_all(site: &mut Site, commands: impl Iterator<Item = ChatCommand>) {
+    site.batch(|decider| {
+        for command in commands {
+            decider.decide(&Command::Chat("g".parse().unwrap(), command), true).unwrap();
+        }
+    });
+}
+
+fn group(members: u64, messages: u64) -> Site {
+    let mut site = Site::alone(Policy::STEP);
+    site.chat("g", put(&["ann", "bob", "cat"])).unwrap();
+    let join = |n| ChatCommand::Join { user: user(&format!("user{n}")), history: true };
+    run_all(&mut site, (3..members).map(join));
+    run_all(&mut site, (1..=messages).map(|id| ChatCommand::Send(draft("ann", Some(id)))));
+    site
+}
+
+fn assert_pages_are_cheap(site: &mut Site, left: u64) {
+    let from_start = Bounds::Between { after: Some(MessageId::NONE), before: None };
+    for query in [
+        newest(50),
+        PageQuery { bounds: from_start, ..newest(50) },
+        PageQuery { bounds: Bounds::Around(MessageId(MANY / 3)), ..newest(50) },
+        PageQuery { audience: Audience::UnreadOf(user("bob")), ..newest(50) },
+    ] {
+        let cost = site.cost(|site| {
+            let messages = site.page("g", query.clone()).unwrap().messages;
+            assert_eq!(messages.iter().map(|message| message.id.0).collect::<Vec<_>>(), [left]);
+        });
+        assert!(cost <= 10, "{query:?} touched {cost} rows");
+    }
+}
+
+fn unsend_all_but(left: u64, arrange: impl FnOnce(&mut [u64])) {
+    let mut site = group(3, MANY);
+    let mut ids: Vec<_> = (1..=MANY).filter(|id| *id != left).collect();
+    arrange(&mut ids);
+    let unsends = ids.into_iter().map(MessageId).map(ChatCommand::Unsend);
+    let cost = site.cost(|site| run_all(site, unsends));
+    assert!(cost < 40 * MANY as usize, "the unsends touched {cost} rows");
+    assert_pages_are_cheap(&mut site, left);
+}
+
+#[test]
+fn a_page_skips_thousands_unsent_oldest_first() {
+    unsend_all_but(1, |_| {});
+}
+
+#[test]
+fn a_page_skips_thousands_unsent_newest_first() {
+    unsend_all_but(1, <[u64]>::reverse);
+}
+
+#[test]
+fn a_page_skips_thousands_unsent_at_random() {
+    unsend_all_but(MANY / 2, |ids| fastrand::Rng::with_seed(1).shuffle(ids));
+}
+
+#[test]
+fn a_page_skips_thousands_that_were_cleared() {
+    let mut site = group(3, MANY);
+    site.chat("g", ChatCommand::Clear { up_to: MessageId(MANY - 1) }).unwrap();
+    assert_pages_are_cheap(&mut site, MANY);
+}
+
+#[test]
+fn everyday_calls_cost_the_same_in_a_big_chat_as_in_a_small_one() {
+    let costs = |members, messages: u64| {
+        let mut site = group(members, messages);
+        let mentions: Vec<User> = vec![user("bob")];
+        let commands = [
+            ChatCommand::Send(Draft { mentions, ..draft("ann", None) }),
+            read("bob", Some(2)),
+            read("bob", Some(messages - 2)),
+            read("cat", None),
+            ChatCommand::Unsend(MessageId(5)),
+            ChatCommand::Join { user: user("dan"), history: false },
+        ];
+        commands.map(|command| {
+            [
+                site.cost(|site| site.chat("g", command).unwrap()),
+                site.cost(|site| site.ask_chat("g", ChatQuery::Member(user("bob"))).unwrap()),
+                site.cost(|site| site.ask(&Query::Badge(user("cat"))).unwrap()),
+                site.cost(|site| site.page("g", newest(5)).unwrap()),
+            ]
+        })
+    };
+    assert_eq!(costs(1_000, MANY), costs(3, 20));
+}
+
+#[test]
+fn a_late_message_costs_the_same_however_much_is_unread() {
+    let costs = |unread: u64| {
+        let mut site = group(3, 0);
+        let send = |id| ChatCommand::Send(draft("ann", Some(id)));
+        let late = Draft { mentions: vec![user("bob")], ..draft("ann", Some(1)) };
+        let story = [send(2), read("bob", None)].into_iter().chain((3..unread).map(send));
+        run_all(&mut site, story.chain([ChatCommand::Send(late)]));
+        let page = PageQuery { audience: Audience::UnreadOf(user("bob")), ..newest(5) };
+        [
+            site.cost(|site| site.ask(&Query::Badge(user("bob"))).unwrap()),
+            site.cost(|site| site.page("g", page).unwrap()),
+            site.cost(|site| site.chat("g", read("bob", Some(4))).unwrap()),
+        ]
+    };
+    assert_eq!(costs(MANY), costs(20));
+}
+
+#[test]
+fn a_count_costs_the_same_however_much_history_is_filled_in() {
+    let cost = |older: u64| {
+        let mut site = group(3, 0);
+        let named = Draft { mentions: vec![user("bob")], ..draft("ann", Some(MANY)) };
+        let history = (1..older).map(|id| ChatCommand::Send(draft("ann", Some(id))));
+        run_all(
+            &mut site,
+            [ChatCommand::Send(named), read("bob", None)].into_iter().chain(history),
+        );
+        site.cost(|site| site.ask(&Query::Badge(user("bob"))).unwrap())
+    };
+    assert_eq!(cost(MANY), cost(20));
+}

@@ -1,0 +1,103 @@
+//! A device that follows `changes`, in whichever datacenter, ends with the chat's pages.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use kidoku_model::chat::{
+    Audience, ChangeView, ChangesCursor, ChatCommand, ChatQuery, MessageId, MessageView, PageQuery,
+};
+use kidoku_model::{Policy, Reply, User};
+
+use super::action::{CHATS, history};
+use super::calls::{draft, json, newest, user};
+use super::world::World;
+use crate::property::check;
+use crate::site::{Site, converge};
+
+struct Device {
+    chat: &'static str,
+    viewer: Option<User>,
+    messages: BTreeMap<MessageId, MessageView>,
+    cursor: Option<ChangesCursor>,
+}
+
+impl Device {
+    fn pages(&self, site: &Site) -> Option<BTreeMap<MessageId, MessageView>> {
+        let audience = self.viewer.clone().map_or(Audience::Anyone, Audience::Member);
+        let page = site.page(self.chat, PageQuery { audience, ..newest(1_000) }).ok()?;
+        Some(page.messages.into_iter().map(|message| (message.id, message)).collect())
+    }
+
+    /// Makes one call, and returns whether there is more; `None` if the site would not answer.
+    fn poll(&mut self, site: &Site, limit: u16) -> Option<bool> {
+        let position = site.state().position();
+        if self.cursor.is_some_and(|cursor| !position.includes(cursor.needs())) {
+            return None;
+        }
+        let query = ChatQuery::Changes { since: self.cursor, viewer: self.viewer.clone(), limit };
+        let Reply::Changes(reply) = site.ask_chat(self.chat, query).ok()? else { panic!() };
+        self.cursor = Some(reply.cursor);
+        for change in reply.changes.rows {
+            match change {
+                ChangeView::Message { id, message } => drop(self.messages.insert(id, message)),
+                ChangeView::Unsent { id } | ChangeView::Merged { id, .. } => {
+                    self.messages.remove(&id);
+                }
+                ChangeView::Cleared => {
+                    self.messages = self.pages(site)?;
+                    self.cursor = Some(ChangesCursor::at(position));
+                }
+            }
+        }
+        Some(reply.changes.more)
+    }
+
+    fn catch_up(&mut self, site: &Site) {
+        while let Some(more) = self.poll(site, 50) {
+            if !more {
+                return assert_eq!(Some(&self.messages), self.pages(site).as_ref());
+            }
+        }
+    }
+}
+
+#[test]
+fn a_device_that_follows_changes_across_datacenters_holds_the_pages() {
+    check(50, history(2), |(step, turns)| {
+        let mut world = World::new(step, true, |_, _| {});
+        let viewers = CHATS.into_iter().flat_map(|chat| [(chat, None), (chat, Some(user("bob")))]);
+        let mut devices: Vec<_> = viewers
+            .map(|(chat, viewer)| Device { chat, viewer, messages: BTreeMap::new(), cursor: None })
+            .collect();
+        for turn in &turns {
+            world.play(turn, |_, _| {});
+            let mut rng = Rng::with_seed(turn.seed);
+            for device in &mut devices {
+                let site = &world.sites[rng.usize(..2)];
+                match rng.u8(..12) {
+                    0 => device.catch_up(site),
+                    1..5 => drop(device.poll(site, rng.u16(1..4))),
+                    _ => {}
+                }
+            }
+        }
+        converge(&mut world.sites);
+        for (device, site) in devices.iter_mut().zip(world.sites.iter().cycle()) {
+            device.catch_up(site);
+        }
+    });
+}
+
+#[test]
+fn a_cursor_from_part_of_the_changes_never_brings_back_an_unsent_text() {
+    let (chat, id, mut sites) = (CHATS[1], MessageId(1), Site::pair(Policy::STEP));
+    sites[0].chat(chat, ChatCommand::Send(draft("ann", Some(id.0)))).unwrap();
+    sites[0].chat(chat, ChatCommand::Edit { id, body: json("secret") }).unwrap();
+    converge(&mut sites);
+    let cursor = Some(ChangesCursor::at(Default::default()));
+    let mut device = Device { chat, viewer: None, messages: BTreeMap::new(), cursor };
+    sites[0].chat(chat, ChatCommand::Unsend(id)).unwrap();
+
+    assert_eq!(device.poll(&sites[0], 1), Some(true));
+    assert_eq!(device.poll(&sites[1], 1), None, "it has to wait for the unsend");
+}

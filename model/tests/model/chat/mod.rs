@@ -1,0 +1,12 @@
+//! Chats: random histories against an oracle and the laws, stories, and costs.
+
+mod action;
+mod batches;
+pub mod calls;
+mod costs;
+mod device;
+mod exactness;
+mod laws;
+mod oracle;
+mod scripts;
+mod world;

@@ -1,0 +1,99 @@
+//! What a chat should answer, worked out the slow way: a list of deeds that each name the very
+//! messages they touch, replayed from the start for every question. It knows nothing of twins.
+
+mod answers;
+mod deeds;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use kidoku_model::chat::{ChatName, MessageId, MessageView};
+use kidoku_model::{Origin, Span, Timestamp, User};
+
+pub use deeds::Oracle;
+
+/// Messages, each by its place in the list of deeds.
+type Set = BTreeSet<usize>;
+
+#[derive(Clone)]
+struct Message {
+    view: MessageView,
+    /// As it was sent.
+    original: MessageView,
+    origin: Origin,
+    taken: Timestamp,
+}
+
+#[derive(Clone)]
+struct Read {
+    held: Set,
+    up_to: MessageId,
+}
+
+#[derive(Clone, Default)]
+struct Member {
+    joined: Option<Timestamp>,
+    reads: Vec<Read>,
+    receipts: Vec<Read>,
+    blind: Set,
+    visible_after: MessageId,
+    muted: bool,
+    marked_unread: bool,
+    /// The messages that there had been when they hid the chat.
+    hidden: Option<Set>,
+}
+
+/// One chat, as one site should hold it.
+pub struct Chat {
+    name: ChatName,
+    /// Cleared ones too.
+    messages: BTreeMap<usize, Message>,
+    cleared: Set,
+    members: BTreeMap<User, Member>,
+    retention: Span,
+    /// Whether reads may have crossed on the link.
+    paired: bool,
+}
+
+impl Chat {
+    fn held(&self) -> impl Iterator<Item = (usize, &Message)> {
+        let all = self.messages.iter().map(|(number, message)| (*number, message));
+        all.filter(|(number, _)| !self.cleared.contains(number))
+    }
+
+    fn held_where(&self, wanted: impl Fn(&Message) -> bool) -> Set {
+        self.held().filter(|(_, message)| wanted(message)).map(|(number, _)| number).collect()
+    }
+
+    fn ever(&self) -> Set {
+        self.messages.keys().copied().collect()
+    }
+
+    fn newest_id(&self) -> MessageId {
+        self.messages.values().map(|message| message.view.id).max().unwrap_or_default()
+    }
+
+    fn member(&self, user: &User) -> Option<Member> {
+        let member = self.members.get(user).cloned().unwrap_or_default();
+        let is_in = member.joined.is_some() || self.name.direct_members().any(|own| own == *user);
+        is_in.then_some(member)
+    }
+
+    fn covers(&self, reads: &[Read], number: usize) -> bool {
+        let Message { view, origin, .. } = &self.messages[&number];
+        let held = |read: &Read| read.held.contains(&number);
+        if reads.iter().any(|read| held(read) && view.id <= read.up_to) {
+            return true;
+        }
+        // Reads that crossed count as if the higher came first, if it had seen so high an id from
+        // the message's datacenter.
+        let passed = |read: &Read| {
+            let mut seen = read.held.iter().map(|number| &self.messages[number]);
+            view.id <= read.up_to && seen.any(|it| it.origin == *origin && it.view.id >= view.id)
+        };
+        self.paired && reads.iter().any(held) && reads.iter().any(passed)
+    }
+}
+
+fn reach(reads: &[Read]) -> Option<MessageId> {
+    reads.iter().map(|read| read.up_to).max().filter(|id| *id != MessageId::NONE)
+}

@@ -1,0 +1,92 @@
+//! Runs the stories in `tests/scripts/chat`. A command goes to Tokyo unless its prefix is `osaka:`,
+//! and nothing crosses between the two until `sync`.
+
+mod parse;
+mod render;
+
+use std::collections::HashMap;
+use std::error::Error;
+
+use goldenscript::Context;
+use kidoku_model::chat::{ChangesCursor, ChatName};
+use kidoku_model::{Reply, Span};
+
+use self::parse::{Call, Line};
+use self::render::Names;
+use crate::site::{Site, converge};
+
+struct Story {
+    sites: [Site; 2],
+    /// The one that commands are about.
+    chat: ChatName,
+    names: Names,
+    cursors: HashMap<ChatName, ChangesCursor>,
+}
+
+impl goldenscript::Runner for Story {
+    type Command = Line;
+
+    fn run(&mut self, line: &Line, context: &Context) -> Result<String, Box<dyn Error>> {
+        self.pass(Span::millis(1));
+        let site = match context.prefix.as_deref() {
+            None | Some("tokyo") => &mut self.sites[0],
+            Some("osaka") => &mut self.sites[1],
+            Some(other) => return Err(format!("there is no datacenter {other}").into()),
+        };
+        let since = self.cursors.get(&self.chat).copied();
+        let outcome = match line.call(&self.chat, &self.names, since)? {
+            Call::Command(command) => site.run(&command),
+            Call::Query(query) => site.ask(&query),
+            Call::Reseed => {
+                let mut empty = Site { now: site.now, ..Site::new(site.policy.clone()) };
+                empty.import(&site.export());
+                *site = empty;
+                Ok(Reply::Done)
+            }
+            Call::Use(chat) => {
+                self.chat = chat;
+                Ok(Reply::Done)
+            }
+            Call::Wait(span) => {
+                self.pass(span);
+                self.sites.iter_mut().for_each(Site::tick);
+                Ok(Reply::Done)
+            }
+            Call::Sync => {
+                converge(&mut self.sites);
+                assert_eq!(self.sites[0].digests(), self.sites[1].digests());
+                Ok(Reply::Done)
+            }
+        };
+        match &outcome {
+            Ok(Reply::Sent(message)) => self.names.learn(message.id),
+            Ok(Reply::Changes(reply)) => drop(self.cursors.insert(self.chat.clone(), reply.cursor)),
+            Err(refusal) if context.silent => return Err(refusal.clone().into()),
+            _ => {}
+        }
+        Ok(self.names.outcome(&outcome))
+    }
+
+    fn end_script(&mut self) -> Result<(), Box<dyn Error>> {
+        self.sites.iter().for_each(Site::assert_recount_is_clean);
+        Ok(())
+    }
+}
+
+impl Story {
+    fn pass(&mut self, span: Span) {
+        for site in &mut self.sites {
+            site.now = site.now + span;
+        }
+    }
+}
+
+#[test]
+fn stories_come_out_as_written() {
+    for script in std::fs::read_dir("tests/scripts/chat").unwrap() {
+        let (path, chat) = (script.unwrap().path(), "dm:ann,bob".parse().unwrap());
+        let (names, cursors) = Default::default();
+        let mut story = Story { sites: Site::pair(2), chat, names, cursors };
+        goldenscript::run(&mut story, &path).unwrap_or_else(|error| panic!("{path:?}: {error}"));
+    }
+}

@@ -1,0 +1,190 @@
+//! One shard of one datacenter, led as a node would lead it, but by hand and in memory.
+
+use kidoku_model::agenda::Agenda;
+use kidoku_model::audit::{Digests, Recount};
+use kidoku_model::entry::{Kind, Records};
+use kidoku_model::export::Export;
+use kidoku_model::link::Frame;
+use kidoku_model::tables::key::Table;
+use kidoku_model::tables::{Blob, Order, Row};
+use kidoku_model::{
+    Command, Decider, Entry, Error, Fact, Ledger, Origin, Policy, Query, Refusal, Reply,
+    ShardState, Step, Tables, Timestamp,
+};
+
+use crate::counting::CountingTables;
+
+/// 2026-01-01T00:00:00Z.
+pub const START: Timestamp = Timestamp(1_767_225_600_000_000);
+
+pub struct Site {
+    pub tables: CountingTables,
+    pub agenda: Agenda,
+    pub policy: Policy,
+    pub log: Vec<Entry>,
+    /// Stands still unless a test moves it.
+    pub now: Timestamp,
+}
+
+impl Site {
+    pub fn new(policy: Policy) -> Self {
+        let (tables, agenda) = Default::default();
+        Self { tables, agenda, policy, log: Vec::new(), now: START }
+    }
+
+    pub fn alone(step: usize) -> Self {
+        Self::new(policy(Origin::First, false, step))
+    }
+
+    pub fn pair(step: usize) -> [Self; 2] {
+        Origin::BOTH.map(|origin| Self::new(policy(origin, true, step)))
+    }
+
+    /// Decides one batch, logs it and commits it.
+    pub fn batch<T>(&mut self, decide: impl FnOnce(&mut Decider<'_>) -> T) -> T {
+        let mut decider =
+            Decider::open(&self.tables, &mut self.agenda, &self.policy, self.now).unwrap();
+        let outcome = decide(&mut decider);
+        if let Some((entry, effects)) = decider.close() {
+            self.log.push(entry);
+            self.tables.commit(effects.writes);
+        }
+        outcome
+    }
+
+    /// Takes only the first step of a command, which leaves any chore to [`Self::tick`].
+    pub fn begin(&mut self, command: &Command) -> Result<Step, Refusal> {
+        let logged = self.log.len();
+        let step = Error::split(self.batch(|decider| decider.decide(command, true))).unwrap();
+        assert!(step.is_ok() || self.log.len() == logged, "a refusal wrote something");
+        step
+    }
+
+    /// Takes a command through all its steps.
+    pub fn run(&mut self, command: &Command) -> Result<Reply, Refusal> {
+        let mut step = self.begin(command)?;
+        for _ in 0..MOST_STEPS {
+            match step {
+                Step::Done(reply) => return Ok(reply),
+                Step::Then(next) => step = self.begin(&next)?,
+            }
+        }
+        panic!("{command:?} never ends");
+    }
+
+    /// Does all that is due.
+    pub fn tick(&mut self) {
+        for _ in 0..MOST_STEPS {
+            if self.agenda.due() > self.now {
+                return;
+            }
+            self.batch(|decider| decider.tick()).unwrap();
+        }
+        panic!("the agenda never empties");
+    }
+
+    /// Forgets what a leader keeps in memory.
+    pub fn restart(&mut self) {
+        self.agenda = Agenda::rebuild(&self.tables).unwrap();
+    }
+
+    pub fn ask(&self, query: &Query) -> Result<Reply, Refusal> {
+        Error::split(query.answer(&self.tables, self.now)).unwrap()
+    }
+
+    pub fn state(&self) -> ShardState {
+        ShardState::load(&self.tables).unwrap()
+    }
+
+    /// Takes, as one frame, what is new among these entries of the peer's log, which must leave
+    /// no hole. Returns whether anything was.
+    pub fn receive(&mut self, entries: &[Entry]) -> bool {
+        let peer = self.policy.origin.other();
+        let mut frame = Frame::after(self.state().held[peer]);
+        for entry in entries {
+            frame.extend(entry, peer).unwrap();
+        }
+        let is_news = !frame.facts.is_empty();
+        if is_news {
+            self.batch(|decider| decider.accept(&frame)).unwrap();
+        }
+        is_news
+    }
+
+    /// Applies entries as a follower does.
+    pub fn replay(&mut self, entries: &[Entry]) {
+        for entry in entries {
+            self.follow(|ledger| ledger.replay(entry).unwrap());
+        }
+    }
+
+    /// Applies facts and decides nothing about them.
+    pub fn apply(&mut self, facts: impl IntoIterator<Item = Fact>) {
+        for fact in facts {
+            self.follow(|ledger| ledger.apply(Kind::Imported, fact).unwrap());
+        }
+    }
+
+    fn follow(&mut self, apply: impl FnOnce(&mut Ledger<'_>)) {
+        let mut ledger = Ledger::open(&self.tables).unwrap();
+        apply(&mut ledger);
+        let writes = ledger.close().writes;
+        self.tables.commit(writes);
+    }
+
+    /// The facts that were decided here.
+    pub fn own_facts(&self) -> Vec<Fact> {
+        let records = self.log.iter().flat_map(Entry::records).map(Result::unwrap);
+        records.filter(|record| record.kind == Kind::Own).map(|own| own.fact().unwrap()).collect()
+    }
+
+    /// In chunks small enough to split every chat.
+    pub fn export(&self) -> Vec<Records> {
+        let mut export = Export::default();
+        std::iter::from_fn(|| export.chunk(&self.tables, 1_000).unwrap()).collect()
+    }
+
+    pub fn import(&mut self, chunks: &[Records]) {
+        for chunk in chunks {
+            self.batch(|decider| decider.import(chunk)).unwrap();
+        }
+    }
+
+    pub fn digests(&self) -> Digests {
+        Digests::of(&self.tables).unwrap()
+    }
+
+    pub fn assert_recount_is_clean(&self) {
+        assert_eq!(Recount::of(&self.tables).unwrap().findings, [""; 0]);
+    }
+
+    /// Every row of every table.
+    pub fn rows(&self) -> Vec<Row> {
+        let tables = (0..Table::COUNT as u8).map(|byte| Blob::new(&[byte])..Blob::new(&[byte + 1]));
+        let rows = tables.flat_map(|table| self.tables.scan(table, Order::Ascending));
+        rows.map(Result::unwrap).collect()
+    }
+
+    /// How many rows `work` reads or writes.
+    pub fn cost<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> usize {
+        let before = self.tables.touched();
+        work(self);
+        self.tables.touched() - before
+    }
+}
+
+const MOST_STEPS: usize = 100_000;
+
+fn policy(origin: Origin, paired: bool, step: usize) -> Policy {
+    Policy { origin, paired, step }
+}
+
+/// Ships both ways until neither side has more to say.
+pub fn converge([first, second]: &mut [Site; 2]) {
+    for _ in 0..20 {
+        if !(first.receive(&second.log) | second.receive(&first.log)) {
+            return;
+        }
+    }
+    panic!("the datacenters keep answering each other");
+}
