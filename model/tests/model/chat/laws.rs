@@ -135,3 +135,18 @@ fn counts_stay_exact_when_a_rolled_back_site_gets_its_lost_writes() {
         assert_same(&peer, &site);
     });
 }
+
+#[test]
+fn a_lower_id_sent_after_a_rollback_is_unread_despite_the_lost_read() {
+    let (chat, mut lost, mut site) = (CHATS[1], Site::alone(1), Site::alone(1));
+    lost.chat(chat, ChatCommand::Send(draft("ann", Some(100)))).unwrap();
+    lost.chat(chat, read("bob", None)).unwrap();
+    site.now = lost.now + Span::seconds(1);
+    site.chat(chat, ChatCommand::Send(draft("ann", Some(50)))).unwrap();
+    site.import(&lost.export());
+
+    let audience = Audience::UnreadOf(user("bob"));
+    let unread = site.page(chat, PageQuery { audience, ..newest(9) }).unwrap().messages;
+    assert_eq!(unread.iter().map(|message| message.id.0).collect::<Vec<_>>(), [50]);
+    site.assert_recount_is_clean();
+}
