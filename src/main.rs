@@ -1,1 +1,66 @@
-fn main(){}
+//! The `kidoku` command: settings, and the wiring of nodes and proxies.
+
+mod cli;
+mod dev;
+mod init;
+mod operator;
+mod serve;
+mod settings;
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use cli::{CertCommand, Cli, Command};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let ran = start_logging().and_then(|()| {
+        let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+        let ran = runtime.block_on(run(command));
+        // A compaction is safe to abandon, and not worth waiting for.
+        runtime.shutdown_background();
+        ran
+    });
+    match ran {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("kidoku: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn run(command: Command) -> Result<()> {
+    match command {
+        Command::Dev(options) => dev::run(options).await,
+        Command::Init(options) => init::run(&options),
+        Command::Serve { source, names } => serve::run(source.into(), &names, |_| {}).await,
+        Command::Cert(CertCommand::Issue { name, config }) => init::reissue(&config, &name),
+        Command::Cert(CertCommand::NewAuthority { config }) => init::new_authority(&config),
+        Command::Operator(command) => operator::run(command).await,
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Cli::command(), "kidoku", &mut std::io::stdout());
+            Ok(())
+        }
+    }
+}
+
+fn start_logging() -> Result<()> {
+    // openraft reports each missed heartbeat as an error; what matters is logged by the node.
+    let filter = std::env::var("KIDOKU_LOG")
+        .unwrap_or_else(|_| "warn,kidoku=info,openraft=off,quinn_udp=error".to_owned());
+    let filter: Targets = filter.parse().context("KIDOKU_LOG is not a log filter")?;
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(std::io::stderr)
+        .with_ansi(std::io::stderr().is_terminal());
+    tracing_subscriber::registry().with(lines.with_target(false)).with(filter).init();
+    Ok(())
+}

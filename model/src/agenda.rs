@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use crate::chat::ChatName;
 use crate::tables::Order;
 use crate::tables::key::{Parts, Table};
-use crate::{Damage, Tables, Timestamp, Uid};
+use crate::{Damage, Policy, ShardState, Tables, Timestamp, Uid};
 
 #[derive(Debug, Default)]
 pub struct Agenda {
@@ -29,7 +29,10 @@ impl Agenda {
     }
 
     /// When [`Decider::tick`](crate::Decider::tick) next has work.
-    pub fn due(&self) -> Timestamp {
+    pub fn due(&self, state: &ShardState, _: &Policy) -> Timestamp {
+        if state.link.wants_reseed {
+            return Timestamp::NEVER;
+        }
         if self.chores.is_empty() { self.retention.due() } else { Timestamp::default() }
     }
 

@@ -42,11 +42,23 @@ impl Command {
         }
     }
 
-    /// What the reply describes.
+    /// Whether running it again, after an attempt that may have worked, is always harmless and
+    /// gives the caller an equally true reply.
+    pub fn is_repeatable(&self) -> bool {
+        match self {
+            Self::Chat(_, ChatCommand::Send(draft)) => draft.id.is_some() || draft.key.is_some(),
+            Self::Erase(_) | Self::Continue(_) | Self::Dismiss(_) => true,
+            _ => false,
+        }
+    }
+
+    /// What the reply describes; `None` if the command may change anything in its shard.
     pub fn topic(&self) -> Option<Topic> {
         match self {
             Self::Chat(chat, _) => Some(chat.topic()),
-            _ => None,
+            Self::Block { .. } | Self::Unblock { .. } => Some(Topic::BLOCKS),
+            Self::Dismiss(id) => Some(id.topic()),
+            Self::Erase(_) | Self::Continue(_) => None,
         }
     }
 }
@@ -80,6 +92,7 @@ pub struct Decider<'a> {
     /// Whether the current command has already had its chance to catch up with the peer.
     pub(crate) caught_up: bool,
     pub(crate) records: Records,
+    before: crate::Position,
 }
 
 impl<'a> Decider<'a> {
@@ -90,7 +103,8 @@ impl<'a> Decider<'a> {
         now: Timestamp,
     ) -> Result<Self, Damage> {
         let ledger = Ledger { agenda: Some(agenda), ..Ledger::open(tables)? };
-        Ok(Self { ledger, policy, now, caught_up: true, records: Records::default() })
+        let before = ledger.state.position();
+        Ok(Self { ledger, policy, now, before, caught_up: true, records: Records::default() })
     }
 
     /// Unless `caught_up`, a command that would be better decided with the other datacenter's
@@ -120,6 +134,9 @@ impl<'a> Decider<'a> {
 
     /// Does whatever has fallen due: the commands that a leader gives itself.
     pub fn tick(&mut self) -> Result<(), Damage> {
+        if self.state().link.wants_reseed {
+            return Ok(());
+        }
         if let Some(id) = self.agenda().next_chore() {
             self.resume(id)?;
         }
@@ -175,6 +192,6 @@ impl<'a> Decider<'a> {
         if self.records.is_empty() {
             return None;
         }
-        Some((Entry::new(self.ledger.state.held, &self.records), self.ledger.close()))
+        Some((Entry::new(self.before, self.ledger.state.held, &self.records), self.ledger.close()))
     }
 }

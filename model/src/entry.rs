@@ -1,7 +1,7 @@
 //! One batch, as it lies in the Raft log.
 //!
 //! ```text
-//! entry:   version | (stamp, count) of each origin after the batch | record...
+//! entry:   version | each origin's stamp before the batch | its (stamp, count) after | record...
 //! record:  kind | stamp | length | an encoded `Change` or `Note`
 //! ```
 //!
@@ -12,7 +12,7 @@ use bytes::{Buf, BufMut, Bytes};
 use crate::chore::Chore;
 use crate::codec::{Archive, Codec, Decode, Encode, VERSION};
 use crate::link::LinkState;
-use crate::{ByOrigin, Change, Damage, Fact, Origin, Stamp, Tally, Uid};
+use crate::{ByOrigin, Change, Damage, Fact, Origin, Position, Stamp, Tally, Uid};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -108,11 +108,13 @@ fn records(mut bytes: &[u8]) -> impl Iterator<Item = Result<Record<'_>, Damage>>
 pub struct Entry(Bytes);
 
 impl Entry {
-    const HEADER: usize = 1 + 2 * 16;
+    const HELD: usize = 1 + 2 * 8;
+    const HEADER: usize = Self::HELD + 2 * 16;
 
-    pub(crate) fn new(held: ByOrigin<Tally>, records: &Records) -> Self {
+    pub(crate) fn new(before: Position, held: ByOrigin<Tally>, records: &Records) -> Self {
         let mut bytes = Vec::with_capacity(Self::HEADER + records.bytes());
         bytes.put_u8(VERSION);
+        before.0.iter().for_each(|stamp| bytes.put_u64_le(stamp.0));
         for tally in held.0 {
             bytes.put_u64_le(tally.stamp.0);
             bytes.put_u64_le(tally.count);
@@ -133,9 +135,20 @@ impl Entry {
         &self.0
     }
 
+    /// Where the shard stood before this entry.
+    pub fn before(&self) -> Position {
+        let mut header = &self.0[1..];
+        Position::from_fn(|_| Stamp(header.get_u64_le()))
+    }
+
+    pub fn position(&self) -> Position {
+        let held = self.held();
+        Position::from_fn(|origin| held[origin].stamp)
+    }
+
     /// What the shard holds once this entry is applied.
     pub fn held(&self) -> ByOrigin<Tally> {
-        let mut header = &self.0[1..];
+        let mut header = &self.0[Self::HELD..];
         ByOrigin::from_fn(|_| Tally {
             stamp: Stamp(header.get_u64_le()),
             count: header.get_u64_le(),

@@ -3,8 +3,11 @@
 use std::future::Future;
 use std::pin::Pin;
 
-use crate::audit::Digests;
-use crate::chat::{ChatName, Event};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::audit::{Digests, Recount};
+use crate::chat::Event;
 use crate::codec::{Archive, Decode, Encode};
 use crate::entry::Records;
 use crate::home::Home;
@@ -60,8 +63,11 @@ pub enum Call {
     /// The events past a position, or from now. Waits like `Feed`.
     Events {
         after: Option<Position>,
-        chats: Option<Vec<ChatName>>,
     },
+    /// The leader's position, for the other datacenter's barrier.
+    Position,
+    /// A fresh read in the other datacenter, for drills.
+    ReadPeer(Query),
     Admin(Admin),
 }
 
@@ -80,6 +86,8 @@ pub enum Freshness {
 pub enum Admin {
     /// Of the shard, from its leader.
     Status,
+    /// The same, from the other datacenter.
+    PeerStatus,
     /// Of the node, whatever the shard.
     Node,
     /// For a while, for good, or (with zero) no longer.
@@ -95,6 +103,14 @@ pub enum Admin {
     },
     Digest,
     Verify,
+    /// Keeps a view of any replica's tables, once it has reached `index` and `after`.
+    Pin {
+        index: u64,
+        after: Position,
+    },
+    Inspect {
+        session: u64,
+    },
     /// The next chunk of an export; without a session, the start of one.
     Export {
         session: Option<u64>,
@@ -107,11 +123,18 @@ pub enum Admin {
 #[derive(Clone, Debug, Archive, Encode, Decode)]
 pub enum Answer {
     Done,
+    /// May hold fewer outcomes than there were commands; the rest were not run.
     Written(Vec<Outcome>, Moment),
     Read(Result<Reply, Refusal>, Moment),
     Feed(Feed),
     /// With the position that they lead up to.
     Events(Vec<Event>, Position),
+    Position(Position),
+    Pinned {
+        session: u64,
+        moment: Moment,
+    },
+    Inspected(Digests, Recount),
     Status(ShardStatus),
     Node(NodeStatus),
     Digest(Digests),
@@ -149,7 +172,23 @@ pub struct Feed {
     pub decides_carts: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Archive, Encode, Decode)]
+/// From best to worst.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Archive,
+    Encode,
+    Decode,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
 pub enum LinkHealth {
     None,
     Up,
@@ -179,7 +218,10 @@ pub struct ReplicaStatus {
     pub version: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
 pub enum ReplicaState {
     Voter,
     CatchingUp,

@@ -81,6 +81,23 @@ impl Query {
         }
     }
 
+    /// What a shard must hold before it can answer: a cursor waits like a token.
+    pub fn needs(&self) -> crate::Position {
+        match self {
+            Self::Chat(_, ChatQuery::Changes { since: Some(cursor), .. }) => cursor.needs(),
+            _ => crate::Position::default(),
+        }
+    }
+
+    /// Whether it reads no more than a page of rows, whatever the size of the chat.
+    pub fn is_short(&self) -> bool {
+        match self {
+            Self::Chat(_, ChatQuery::Page(page)) => !page.with_read_by && page.limit <= 100,
+            Self::Chat(_, ChatQuery::Chat | ChatQuery::Message(_) | ChatQuery::Member(_)) => true,
+            _ => false,
+        }
+    }
+
     pub fn answer(&self, tables: &dyn Tables, now: Timestamp) -> Result<Reply, Error> {
         Ok(match self {
             Self::Chat(chat, query) => query.answer(tables, chat)?,

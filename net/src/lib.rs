@@ -1,0 +1,22 @@
+//! How Kidoku's processes reach each other: QUIC with mutual TLS, carrying frames and calls.
+//!
+//! A process has one [`Endpoint`], and one connection to each peer that it talks to. A long
+//! transfer gets a [`Stream`] of its own; short calls share one, through a [`Caller`], because a
+//! stream for each would cost twice as much. What the bytes mean is up to the other crates.
+
+mod authority;
+mod calls;
+pub mod clock;
+mod directory;
+mod endpoint;
+mod error;
+mod stream;
+mod tls;
+
+pub use authority::{Authority, Identity};
+pub use calls::{CallError, Caller, Callers, serve_calls};
+pub use directory::{Directory, Process, Role};
+pub use endpoint::{Endpoint, Purpose};
+pub use error::Error;
+pub use stream::{Receiver, Sender, Stream};
+pub use tls::{Credentials, certificates, private_key, provider};

@@ -75,7 +75,7 @@ impl Site {
     /// Does all that is due.
     pub fn tick(&mut self) {
         for _ in 0..MOST_STEPS {
-            if self.agenda.due() > self.now {
+            if self.agenda.due(&self.state(), &self.policy) > self.now {
                 return;
             }
             self.batch(|decider| decider.tick()).unwrap();

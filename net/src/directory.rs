@@ -1,0 +1,46 @@
+//! Who is in the cluster, and where. It can change while a process runs, when nodes are added.
+
+use std::sync::Arc;
+
+use arc_swap::ArcSwap;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Node,
+    Proxy,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Process {
+    /// Also the name on its certificate.
+    pub name: String,
+    pub role: Role,
+    /// Its datacenter's place in the cluster's list.
+    pub datacenter: usize,
+    /// `host:port`, for QUIC.
+    pub address: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Directory(Arc<ArcSwap<Vec<Process>>>);
+
+impl Directory {
+    pub fn new(processes: Vec<Process>) -> Self {
+        Self(Arc::new(ArcSwap::from_pointee(processes)))
+    }
+
+    pub fn replace(&self, processes: Vec<Process>) {
+        self.0.store(Arc::new(processes));
+    }
+
+    pub fn address(&self, name: &str) -> Option<String> {
+        self.0.load().iter().find(|process| process.name == name).map(|found| found.address.clone())
+    }
+
+    /// In the order that they are listed.
+    pub fn names(&self, role: Role, datacenter: usize) -> Vec<String> {
+        let processes = self.0.load();
+        let wanted = processes.iter().filter(|p| p.role == role && p.datacenter == datacenter);
+        wanted.map(|process| process.name.clone()).collect()
+    }
+}

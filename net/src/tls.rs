@@ -1,0 +1,73 @@
+//! Mutual TLS: each side must show a certificate from an authority that the other trusts.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
+use rustls::crypto::CryptoProvider;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::server::WebPkiClientVerifier;
+use rustls::version::TLS13;
+use rustls::{ClientConfig, RootCertStore, ServerConfig};
+
+use crate::Error;
+
+#[derive(Clone, Debug)]
+pub struct Credentials {
+    /// More than one while an authority is being replaced.
+    pub authorities: Vec<PathBuf>,
+    pub certificate: PathBuf,
+    pub key: PathBuf,
+}
+
+impl Credentials {
+    pub(crate) fn load(&self) -> Result<(QuicServerConfig, QuicClientConfig), Error> {
+        let mut roots = RootCertStore::empty();
+        for path in &self.authorities {
+            for authority in certificates(path)? {
+                roots.add(authority).map_err(|cause| unusable(path, cause))?;
+            }
+        }
+        let roots = Arc::new(roots);
+        let (chain, key) = (certificates(&self.certificate)?, private_key(&self.key)?);
+        let clients = WebPkiClientVerifier::builder_with_provider(roots.clone(), provider());
+        let server = ServerConfig::builder_with_provider(provider())
+            .with_protocol_versions(&[&TLS13])
+            .map_err(Error::tls)?
+            .with_client_cert_verifier(clients.build().map_err(Error::tls)?)
+            .with_single_cert(chain.clone(), key.clone_key())
+            .map_err(|cause| unusable(&self.key, cause))?;
+        let client = ClientConfig::builder_with_provider(provider())
+            .with_protocol_versions(&[&TLS13])
+            .map_err(Error::tls)?
+            .with_root_certificates(roots)
+            .with_client_auth_cert(chain, key)
+            .map_err(|cause| unusable(&self.key, cause))?;
+        Ok((server.try_into().map_err(Error::tls)?, client.try_into().map_err(Error::tls)?))
+    }
+}
+
+#[allow(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, but builds with Rust and cc alone"
+)]
+pub fn provider() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
+}
+
+pub fn certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>, Error> {
+    let all = CertificateDer::pem_file_iter(path).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    match all.map_err(|cause| unusable(path, cause))? {
+        none if none.is_empty() => Err(unusable(path, "it holds no certificate")),
+        all => Ok(all),
+    }
+}
+
+pub fn private_key(path: &Path) -> Result<PrivateKeyDer<'static>, Error> {
+    PrivateKeyDer::from_pem_file(path).map_err(|cause| unusable(path, cause))
+}
+
+fn unusable(path: &Path, cause: impl ToString) -> Error {
+    Error::File { path: path.to_owned(), cause: cause.to_string() }
+}

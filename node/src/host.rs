@@ -1,0 +1,52 @@
+//! What all the replicas on a node share.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use kidoku_model::Damage;
+use kidoku_model::protocol::Failure;
+use kidoku_net::{Callers, Endpoint, Role};
+use kidoku_replication::Peer;
+use tokio::sync::Semaphore;
+
+use crate::Settings;
+use crate::halt::Halt;
+use crate::upkeep::Room;
+use crate::wal::Wal;
+
+pub struct Host {
+    pub settings: Settings,
+    pub endpoint: Endpoint,
+    pub raft_callers: Callers,
+    pub node_callers: Callers,
+    /// `None` with one datacenter.
+    pub peer: Option<Peer>,
+    pub wal: Arc<Wal>,
+    pub block_cache: Arc<lsm_tree::Cache>,
+    pub room: Arc<Room>,
+    pub halt: Halt,
+    /// The node is stopping, and hands over whatever it leads.
+    pub draining: AtomicBool,
+    pub reads: AtomicU64,
+    /// Bounds the threads that a stalled disk can tie up.
+    pub readers: Arc<Semaphore>,
+}
+
+impl Host {
+    pub const READERS: usize = 64;
+
+    /// The nodes of this datacenter.
+    pub fn nodes(&self) -> Vec<String> {
+        self.endpoint.directory().names(Role::Node, self.settings.policy.origin as usize)
+    }
+
+    /// Runs work that may wait for the disk, away from the threads that serve the network.
+    pub async fn read<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T, Damage> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let permit = self.readers.clone().acquire_owned().await;
+        let done = tokio::task::spawn_blocking(move || (work(), permit).0).await;
+        done.map_err(|_| Failure::Elsewhere(None))?.map_err(|damage| self.halt.because(damage))
+    }
+}

@@ -1,0 +1,282 @@
+//! One replica's Raft log, as frames in the node's WAL.
+//!
+//! Memory holds eight bytes for each entry, its place in the WAL, and the newest entries whole.
+//! That is what lets the same log keep gigabytes for an absent peer.
+
+use std::collections::VecDeque;
+use std::fmt::Debug;
+use std::io;
+use std::ops::{Bound, Range, RangeBounds};
+use std::sync::Arc;
+
+use kidoku_model::Damage;
+use openraft::storage::{IOFlushed, LogState, RaftLogReader, RaftLogStorage};
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+use super::{Batch, LogEntry, LogId, ReplicaId, Types, Vote, decode, encode};
+use crate::halt::Halt;
+use crate::wal::{Lsn, Wal};
+
+const RECENT_BYTES: usize = 1 << 20;
+/// The most that one append to a follower carries, beyond its first entry.
+const APPEND_BYTES: usize = 512 << 10;
+
+/// The start of a WAL frame. An `Entry` is followed by the entry, which recovery need not decode.
+#[derive(Serialize, Deserialize)]
+enum Record {
+    Entry {
+        index: u64,
+    },
+    /// Drops the entries from this index on.
+    Truncate {
+        from: u64,
+    },
+    Marks(Marks),
+}
+
+/// All that the log keeps besides entries. Written whole, so only the last one is needed.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Marks {
+    vote: Option<Vote>,
+    purged: Option<LogId>,
+}
+
+/// What the WAL holds for one replica.
+#[derive(Default)]
+pub struct Index {
+    marks: Marks,
+    marks_at: Option<Lsn>,
+    first: u64,
+    places: VecDeque<Lsn>,
+    /// The last entries: at least those that the WAL has not written yet.
+    recent: VecDeque<LogEntry>,
+    recent_bytes: usize,
+}
+
+fn weight(entry: &LogEntry) -> usize {
+    size_of::<LogEntry>() + Batch::of(entry).map_or(0, |batch| batch.as_bytes().len())
+}
+
+impl Index {
+    pub fn replay(&mut self, lsn: Lsn, payload: &[u8]) -> Result<(), Damage> {
+        self.take(lsn, &decode(payload)?)
+    }
+
+    fn take(&mut self, lsn: Lsn, record: &Record) -> Result<(), Damage> {
+        match *record {
+            Record::Entry { index } => {
+                if self.places.is_empty() {
+                    self.first = index;
+                }
+                self.keep(0..index);
+                if index != self.held().end {
+                    return Err(Damage::Storage(format!(
+                        "log entry {index} does not follow the last"
+                    )));
+                }
+                self.places.push_back(lsn);
+            }
+            Record::Truncate { from } => self.keep(0..from),
+            Record::Marks(marks) => {
+                (self.marks, self.marks_at) = (marks, Some(lsn));
+                self.keep(marks.purged.map_or(0, |purged| purged.index + 1)..u64::MAX);
+            }
+        }
+        Ok(())
+    }
+
+    fn held(&self) -> Range<u64> {
+        self.first..self.first + self.places.len() as u64
+    }
+
+    fn keep(&mut self, kept: Range<u64>) {
+        self.places.truncate(kept.end.saturating_sub(self.first).min(usize::MAX as u64) as usize);
+        let dropped = kept.start.saturating_sub(self.first).min(self.places.len() as u64);
+        self.places.drain(..dropped as usize);
+        self.first += dropped;
+        let is_gone = |entry: &mut LogEntry| !kept.contains(&entry.log_id.index);
+        while let Some(entry) =
+            self.recent.pop_back_if(is_gone).or_else(|| self.recent.pop_front_if(is_gone))
+        {
+            self.recent_bytes -= weight(&entry);
+        }
+    }
+
+    fn first_recent(&self) -> u64 {
+        self.held().end - self.recent.len() as u64
+    }
+
+    /// Whether the entries that recovery found start where the purged ones end.
+    pub fn is_whole(&self) -> bool {
+        self.places.is_empty()
+            || self.first == self.marks.purged.map_or(0, |purged| purged.index + 1)
+    }
+}
+
+#[derive(Clone)]
+pub struct Log {
+    id: ReplicaId,
+    wal: Arc<Wal>,
+    index: Arc<Mutex<Index>>,
+    halt: Halt,
+}
+
+impl Log {
+    pub fn new(id: ReplicaId, wal: Arc<Wal>, index: Index, halt: Halt) -> Self {
+        Self { id, wal, index: Arc::new(Mutex::new(index)), halt }
+    }
+
+    pub fn held(&self) -> Range<u64> {
+        self.index.lock().held()
+    }
+
+    /// Whether this replica has never voted or taken an entry.
+    pub fn is_blank(&self) -> bool {
+        let index = self.index.lock();
+        index.marks_at.is_none() && index.places.is_empty()
+    }
+
+    /// `None` if the log does not hold it. May read the disk.
+    pub fn entry(&self, at: u64) -> Result<Option<LogEntry>, Damage> {
+        let index = self.index.lock();
+        if !index.held().contains(&at) {
+            return Ok(None);
+        }
+        if let Some(offset) = at.checked_sub(index.first_recent()) {
+            return Ok(index.recent.get(offset as usize).cloned());
+        }
+        let lsn = index.places[(at - index.first) as usize];
+        drop(index);
+        let payload = self.wal.read(lsn).map_err(|error| Damage::Storage(error.to_string()))?;
+        payload.map(|payload| Ok(decode::<(Record, LogEntry)>(&payload)?.1)).transpose()
+    }
+
+    /// The last entry that lies before `lsn` in the WAL.
+    pub fn last_before(&self, lsn: Lsn) -> Option<u64> {
+        let index = self.index.lock();
+        let before = index.places.partition_point(|place| *place < lsn) as u64;
+        (before > 0).then(|| index.first + before - 1)
+    }
+
+    /// Writes the vote and the purge mark again if they lie before `lsn`.
+    pub async fn carry_marks_past(&self, lsn: Lsn) -> io::Result<()> {
+        if self.index.lock().marks_at.is_some_and(|at| at < lsn) {
+            self.mark(|_| {})?;
+        }
+        self.wal.sync().await
+    }
+
+    fn mark(&self, change: impl FnOnce(&mut Marks)) -> io::Result<()> {
+        let mut index = self.index.lock();
+        let mut marks = index.marks;
+        change(&mut marks);
+        self.write(&mut index, &Record::Marks(marks), &())
+    }
+
+    fn write(&self, index: &mut Index, record: &Record, rest: &impl Serialize) -> io::Result<()> {
+        let lsn = self.wal.append(self.id, &encode(&(record, rest)));
+        index.take(lsn, record).map_err(|damage| self.fail(damage))
+    }
+
+    fn fail(&self, damage: Damage) -> io::Error {
+        self.halt.because(&damage);
+        io::Error::other(damage)
+    }
+
+    async fn entries(&self, range: Range<u64>, most_bytes: usize) -> io::Result<Vec<LogEntry>> {
+        let (log, is_recent) = (self.clone(), range.start >= self.index.lock().first_recent());
+        let read = move || {
+            let (held, mut entries, mut bytes) = (log.held(), Vec::new(), 0);
+            for at in range.start.max(held.start)..range.end.min(held.end) {
+                entries.extend(log.entry(at).map_err(|damage| log.fail(damage))?);
+                bytes += entries.last().map_or(0, weight);
+                if bytes > most_bytes {
+                    break;
+                }
+            }
+            Ok(entries)
+        };
+        if is_recent { read() } else { tokio::task::spawn_blocking(read).await? }
+    }
+}
+
+impl RaftLogReader<Types> for Log {
+    async fn try_get_log_entries<R>(&mut self, range: R) -> io::Result<Vec<LogEntry>>
+    where
+        R: RangeBounds<u64> + Clone + Debug + Send,
+    {
+        let start = match range.start_bound() {
+            Bound::Included(start) => *start,
+            Bound::Excluded(before) => before + 1,
+            Bound::Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Bound::Included(last) => last.saturating_add(1),
+            Bound::Excluded(end) => *end,
+            Bound::Unbounded => u64::MAX,
+        };
+        self.entries(start..end, usize::MAX).await
+    }
+
+    async fn limited_get_log_entries(&mut self, start: u64, end: u64) -> io::Result<Vec<LogEntry>> {
+        self.entries(start..end, APPEND_BYTES).await
+    }
+
+    async fn read_vote(&mut self) -> io::Result<Option<Vote>> {
+        Ok(self.index.lock().marks.vote)
+    }
+}
+
+impl RaftLogStorage<Types> for Log {
+    type LogReader = Self;
+
+    async fn get_log_state(&mut self) -> io::Result<LogState<Types>> {
+        let (end, purged) = (self.held().end, self.index.lock().marks.purged);
+        let last = self.entries(end.saturating_sub(1)..end, 0).await?.pop();
+        Ok(LogState {
+            last_purged_log_id: purged,
+            last_log_id: last.map(|entry| entry.log_id).or(purged),
+        })
+    }
+
+    async fn get_log_reader(&mut self) -> Self {
+        self.clone()
+    }
+
+    async fn save_vote(&mut self, vote: &Vote) -> io::Result<()> {
+        self.mark(|marks| marks.vote = Some(*vote))?;
+        self.wal.sync().await
+    }
+
+    async fn append<I>(&mut self, entries: I, flushed: IOFlushed<Types>) -> io::Result<()>
+    where
+        I: IntoIterator<Item = LogEntry> + Send,
+    {
+        let mut index = self.index.lock();
+        for entry in entries {
+            self.write(&mut index, &Record::Entry { index: entry.log_id.index }, &entry)?;
+            index.recent_bytes += weight(&entry);
+            index.recent.push_back(entry);
+        }
+        while index.recent_bytes > RECENT_BYTES
+            && index.places[(index.first_recent() - index.first) as usize] < self.wal.synced()
+        {
+            index.recent_bytes -= index.recent.pop_front().as_ref().map_or(0, weight);
+        }
+        drop(index);
+        self.wal.when_synced(|result| flushed.io_completed(result));
+        Ok(())
+    }
+
+    async fn truncate_after(&mut self, last: Option<LogId>) -> io::Result<()> {
+        let from = last.map_or(0, |last| last.index + 1);
+        self.write(&mut self.index.lock(), &Record::Truncate { from }, &())?;
+        self.wal.sync().await
+    }
+
+    /// Synced by whoever deletes a segment on the strength of it.
+    async fn purge(&mut self, through: LogId) -> io::Result<()> {
+        self.mark(|marks| marks.purged = Some(through))
+    }
+}

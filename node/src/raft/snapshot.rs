@@ -1,0 +1,150 @@
+//! Rebuilding a replica: the leader streams raw rows, which become a new tree as they arrive.
+//!
+//! The facts that the other datacenter has not confirmed go along, as rows of their own. The new
+//! replica has no log to ship them from, and its election should not cost a reseed.
+
+use std::error::Error;
+use std::time::Duration;
+
+use kidoku_model::codec::Codec;
+use kidoku_model::tables::key::Table;
+use kidoku_model::tables::{Blob, Order, Row};
+use kidoku_model::{Damage, Origin, ShardId, Tables};
+use kidoku_net::Stream;
+use openraft::raft::SnapshotResponse;
+use openraft::type_config::alias::{SnapshotMetaOf, SnapshotOf};
+use serde::{Deserialize, Serialize};
+use tokio::sync::mpsc;
+use tokio::task::spawn_blocking;
+use tokio::time::timeout;
+
+use super::log::Log;
+use super::{ReplicaId, Types, Vote, decode, encode};
+use crate::shard::{Recent, Replica, ShardFolder};
+use crate::tables::{Tree, View};
+
+const CHUNK_BYTES: usize = 256 << 10;
+const STALL_TIMEOUT: Duration = Duration::from_secs(30);
+
+type Failed = Box<dyn Error + Send + Sync>;
+/// Keys and values. An empty chunk ends the stream.
+type Chunk = Vec<(Vec<u8>, Vec<u8>)>;
+
+pub enum Rows {
+    Local(View),
+    /// Received, and on disk beside the tree that they will replace.
+    Staged(Tree),
+}
+
+impl Rows {
+    pub fn into_tree(self, folder: &ShardFolder) -> Result<Tree, Damage> {
+        match self {
+            Self::Staged(tree) => Ok(tree),
+            Self::Local(view) => stage(folder, all_rows(&view, std::iter::empty())),
+        }
+    }
+}
+
+fn stage(
+    folder: &ShardFolder,
+    rows: impl Iterator<Item = Result<Row, Damage>>,
+) -> Result<Tree, Damage> {
+    let tree = folder.new_tree()?;
+    let mut ingestion = tree.ingestion()?;
+    for row in rows {
+        let (key, value) = row?;
+        ingestion.write(&key, Some(&value))?;
+    }
+    ingestion.finish()?;
+    Ok(tree)
+}
+
+fn all_rows<'a>(
+    view: &'a View,
+    tail: impl Iterator<Item = Result<Row, Damage>> + 'a,
+) -> impl Iterator<Item = Result<Row, Damage>> {
+    let tables = (0..Table::Tail as u8).flat_map(|table| {
+        view.scan(Blob::from([table])..Blob::from([table + 1]), Order::Ascending)
+    });
+    tables.chain(tail).chain([Ok(view.applied().row())])
+}
+
+fn unshipped<'a>(recent: Recent<'a>, origin: Origin) -> impl Iterator<Item = Result<Row, Damage>> {
+    let (mut sent, own) = (recent.view.state().link.confirmed, recent.view.state().held[origin]);
+    std::iter::from_fn(move || {
+        let frame = (sent < own).then(|| recent.frame_after(origin, sent))?.transpose()?;
+        sent = frame.as_ref().map_or(own, |frame| frame.through);
+        Some(frame.map(|frame| frame.into_tail_row()))
+    })
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Offer {
+    pub shard: u16,
+    pub to: ReplicaId,
+    pub vote: Vote,
+    pub meta: SnapshotMetaOf<Types>,
+}
+
+/// `ships` is this datacenter's origin, if there is another one.
+pub async fn send(
+    mut stream: Stream,
+    offer: Offer,
+    rows: Rows,
+    log: Log,
+    ships: Option<Origin>,
+) -> Result<SnapshotResponse<Types>, Failed> {
+    let Rows::Local(view) = rows else { return Err("only a live replica is a source".into()) };
+    stream.sender.send(encode(&offer)).await?;
+    let (ready, mut chunks) = mpsc::channel(2);
+    let reader = spawn_blocking(move || -> Result<(), Failed> {
+        let tail = ships
+            .into_iter()
+            .flat_map(|origin| unshipped(Recent { view: &view, log: &log }, origin));
+        let (mut chunk, mut bytes) = (Chunk::new(), 0);
+        for row in all_rows(&view, tail) {
+            let (key, value) = row?;
+            if bytes > CHUNK_BYTES {
+                ready.blocking_send(std::mem::take(&mut chunk).encode())?;
+                bytes = 0;
+            }
+            bytes += key.len() + value.len();
+            chunk.push((key.to_vec(), value.to_vec()));
+        }
+        ready.blocking_send(chunk.encode())?;
+        Ok(ready.blocking_send(Chunk::new().encode())?)
+    });
+    while let Some(chunk) = chunks.recv().await {
+        timeout(STALL_TIMEOUT, stream.sender.send(chunk)).await??;
+    }
+    reader.await??;
+    Ok(decode(&stream.receiver.receive().await?)?)
+}
+
+pub async fn receive(
+    mut stream: Stream,
+    find: impl FnOnce(ShardId) -> Option<std::sync::Arc<Replica>>,
+) -> Result<(), Failed> {
+    let Offer { shard, to, vote, meta } = decode(&stream.receiver.receive().await?)?;
+    let replica =
+        find(ShardId(shard)).filter(|replica| replica.id == to).ok_or("no such replica")?;
+    tracing::info!(shard, "receiving a snapshot");
+    let (arrived, mut chunks) = mpsc::channel::<Chunk>(2);
+    let applier = replica.applier.clone();
+    let writer = spawn_blocking(move || {
+        let rows = std::iter::from_fn(|| chunks.blocking_recv()).flatten();
+        stage(&applier.folder, rows.map(|(key, value)| Ok((key.into(), value.into()))))
+    });
+    loop {
+        let chunk = Chunk::decode(&timeout(STALL_TIMEOUT, stream.receiver.receive()).await??)?;
+        replica.heard_from_leader(false);
+        if chunk.is_empty() || arrived.send(chunk).await.is_err() {
+            break;
+        }
+    }
+    drop(arrived);
+    let staged = writer.await?.inspect_err(|damage| drop(replica.host.halt.because(damage)))?;
+    let snapshot = SnapshotOf::<Types, _> { meta, snapshot: Rows::Staged(staged) };
+    let response = replica.raft.install_full_snapshot(vote, snapshot).await?;
+    Ok(stream.sender.send(encode(&response)).await?)
+}

@@ -1,0 +1,284 @@
+//! The node as a whole: opening its data, taking calls, and stopping.
+
+use std::collections::HashMap;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use arc_swap::ArcSwap;
+use kidoku_model::codec::Codec;
+use kidoku_model::protocol::{self, Admin, Answer, Call, Failure, NodeStatus, Request, Response};
+use kidoku_model::{Refusal, ShardId};
+use kidoku_net::{Callers, Endpoint, Purpose, Stream, serve_calls};
+use kidoku_replication::{Incoming, Peer};
+use parking_lot::Mutex;
+use tokio::sync::Semaphore;
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep, timeout};
+
+use crate::folder::{At, Folder, create_folder};
+use crate::halt::Halt;
+use crate::host::Host;
+use crate::raft::log::Index;
+use crate::raft::{network, snapshot};
+use crate::shard::{Caller, Replica, ShardFolder, Via};
+use crate::upkeep::Upkeep;
+use crate::wal::{Disk, RealDisk, Wal};
+use crate::{OpenError, Settings};
+
+const HAND_OVER_PATIENCE: Duration = Duration::from_secs(5);
+/// After handing over, how long calls on their way here are still answered with a redirect.
+const LINGER: Duration = Duration::from_millis(500);
+
+/// A node has a replica of every shard; those of groups that it is not in stay blank and idle.
+pub(crate) struct Replicas(Vec<ArcSwap<Replica>>);
+
+impl Replicas {
+    fn get(&self, shard: ShardId) -> Option<Arc<Replica>> {
+        self.0.get(shard.index()).map(ArcSwap::load_full)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = Arc<Replica>> {
+        self.0.iter().map(ArcSwap::load_full)
+    }
+}
+
+pub struct Node {
+    host: Arc<Host>,
+    replicas: Arc<Replicas>,
+    tasks: Mutex<JoinSet<()>>,
+    _folder: Folder,
+}
+
+impl Node {
+    /// `endpoint` is called once the data folder is locked, so that a second process on the
+    /// folder is told about that rather than about its port.
+    pub async fn start<E: From<OpenError>>(
+        settings: Settings,
+        endpoint: impl FnOnce() -> Result<Endpoint, E>,
+    ) -> Result<Arc<Self>, E> {
+        let folder = Folder::lock(&settings)?;
+        let wal = settings.folder.join("wal");
+        create_folder(&wal).at(&wal)?;
+        Ok(Self::open(settings, folder, endpoint()?, Arc::new(RealDisk(wal))).await?)
+    }
+
+    /// Starts a node whose WAL lives on `disk`, for tests of what a failing one does.
+    pub async fn start_on(
+        settings: Settings,
+        endpoint: Endpoint,
+        disk: Arc<dyn Disk>,
+    ) -> Result<Arc<Self>, OpenError> {
+        let folder = Folder::lock(&settings)?;
+        Self::open(settings, folder, endpoint, disk).await
+    }
+
+    async fn open(
+        settings: Settings,
+        folder: Folder,
+        endpoint: Endpoint,
+        disk: Arc<dyn Disk>,
+    ) -> Result<Arc<Self>, OpenError> {
+        if folder.used && !Wal::exists(&*disk) {
+            let cause =
+                "the WAL is missing; move the whole data folder away to have this node rebuilt";
+            return Err(cause).at(disk.path());
+        }
+        let block_cache =
+            Arc::new(lsm_tree::Cache::with_capacity_bytes(settings.block_cache_bytes));
+        let open = |shard| {
+            ShardFolder::open(settings.folder.join(format!("shard-{shard}")), block_cache.clone())
+        };
+        let shards: Vec<_> = (0..settings.shards).map(open).collect::<Result<_, _>>()?;
+
+        // Frames of other owners belong to replicas that have since been moved away.
+        let mut logs: HashMap<_, _> =
+            shards.iter().map(|(shard, _)| (shard.replica, Index::default())).collect();
+        let replay = |lsn, owner, payload: &[u8]| {
+            logs.get_mut(&owner)
+                .map_or(Ok(()), |log| log.replay(lsn, payload))
+                .map_err(|damage| damage.to_string())
+        };
+        let halt = Halt::default();
+        let failed = halt.clone();
+        let wal = Wal::open(disk, settings.wal_segment, replay, move |error| {
+            drop(failed.because(error))
+        })?;
+        folder.label()?;
+
+        let callers = |purpose| Callers::new(endpoint.clone(), purpose);
+        let peer = settings.policy.paired.then(|| Peer {
+            endpoint: endpoint.clone(),
+            callers: Arc::new(callers(Purpose::PeerCalls)),
+            origin: settings.policy.origin,
+        });
+        let host = Arc::new(Host {
+            raft_callers: callers(Purpose::RaftCalls),
+            node_callers: callers(Purpose::NodeCalls),
+            wal: Arc::new(wal),
+            room: Arc::default(),
+            draining: false.into(),
+            reads: 0.into(),
+            readers: Arc::new(Semaphore::new(Host::READERS)),
+            settings,
+            endpoint,
+            peer,
+            block_cache,
+            halt,
+        });
+        let mut replicas = Vec::new();
+        for (shard, opened) in (0..).zip(shards) {
+            let log = logs.remove(&opened.0.replica).unwrap_or_default();
+            replicas.push(Replica::start(host.clone(), ShardId(shard), opened, log).await?.into());
+        }
+        let node = Arc::new(Self {
+            host,
+            replicas: Arc::new(Replicas(replicas)),
+            tasks: Mutex::default(),
+            _folder: folder,
+        });
+        node.spawn_tasks();
+        Ok(node)
+    }
+
+    fn spawn_tasks(self: &Arc<Self>) {
+        let mut tasks = self.tasks.lock();
+        tasks.spawn(Upkeep { host: self.host.clone(), replicas: self.replicas.clone() }.run());
+        for shard in 0..self.replicas.0.len() {
+            let (replicas, halt) = (self.replicas.clone(), self.host.halt.clone());
+            tasks.spawn(async move {
+                let Err(error) = keep_replica(&replicas.0[shard]).await;
+                halt.because(error);
+            });
+        }
+        let node = self.clone();
+        tasks.spawn(
+            self.host
+                .endpoint
+                .clone()
+                .serve(move |purpose, stream| node.clone().accept(purpose, stream)),
+        );
+    }
+
+    async fn accept(self: Arc<Self>, purpose: Purpose, stream: Stream) {
+        let calls = |via, request: bytes::Bytes| {
+            let node = self.clone();
+            async move { node.answer_remote(via, &request).await.encode() }
+        };
+        match purpose {
+            Purpose::NodeCalls => serve_calls(stream, |request| calls(Via::Network, request)).await,
+            Purpose::PeerCalls => serve_calls(stream, |request| calls(Via::Link, request)).await,
+            Purpose::RaftCalls => {
+                let answer = |request: bytes::Bytes| {
+                    let replicas = self.replicas.clone();
+                    async move { network::answer(&request, |shard| replicas.get(shard)).await }
+                };
+                serve_calls(stream, answer).await;
+            }
+            Purpose::Snapshot => {
+                if let Err(cause) =
+                    snapshot::receive(stream, |shard| self.replicas.get(shard)).await
+                {
+                    tracing::warn!("a snapshot did not arrive whole: {cause}");
+                }
+            }
+            Purpose::Link => {
+                if let Some(incoming) = Incoming::hear(stream).await
+                    && let Some(replica) = self.replicas.get(incoming.shard)
+                {
+                    replica.receive_link(incoming).await;
+                }
+            }
+            Purpose::ProxyCalls => {}
+        }
+    }
+
+    async fn answer_remote(&self, via: Via, request: &[u8]) -> Response {
+        let request =
+            Request::decode(request).map_err(|damage| Refusal::unavailable(damage.to_string()))?;
+        let answered = timeout(request.patience.into(), self.answer(via, request)).await;
+        answered
+            .unwrap_or_else(|_| Err(Failure::Lost("the node did not finish in time".to_owned())))
+    }
+
+    async fn answer(&self, via: Via, Request { shard, patience, call }: Request) -> Response {
+        if let Call::Admin(Admin::Node) = call {
+            return Ok(Answer::Node(self.status()));
+        }
+        let replica = self.replicas.get(shard).ok_or(Failure::Elsewhere(None))?;
+        replica.call(call, Caller::new(via, patience)).await
+    }
+
+    fn status(&self) -> NodeStatus {
+        let (syncs, sync_time) = self.host.wal.syncs();
+        let sum = |of: fn(&Replica) -> u64| self.replicas.all().map(|replica| of(&replica)).sum();
+        NodeStatus {
+            syncs,
+            sync_time: sync_time.into(),
+            wal_bytes: self.host.wal.bytes(),
+            table_bytes: sum(|replica| replica.applier.store.tree().bytes()),
+            memtable_bytes: sum(|replica| replica.applier.store.memtable_bytes()),
+            queued: sum(|replica| replica.queued() as u64),
+            reads: self.host.reads.load(Relaxed),
+        }
+    }
+
+    /// Returns, with the cause, if the node can no longer trust its storage.
+    pub async fn halted(&self) -> String {
+        self.host.halt.cause().await
+    }
+
+    /// Hands over the shards that another replica can take.
+    pub async fn drain(&self) {
+        self.host.draining.store(true, Relaxed);
+        let began = Instant::now();
+        let is_handing_over =
+            |replica: Arc<Replica>| replica.raft.is_leader() && replica.has_successor();
+        while self.replicas.all().any(is_handing_over) && began.elapsed() < HAND_OVER_PATIENCE {
+            sleep(Duration::from_millis(20)).await;
+        }
+        if self.host.settings.replicas > 1 {
+            sleep(LINGER).await;
+        }
+    }
+
+    /// Nothing needs saving: all that was acknowledged is in the WAL.
+    pub async fn stop(&self) {
+        self.host.endpoint.close().await;
+        let mut tasks = std::mem::take(&mut *self.tasks.lock());
+        tasks.shutdown().await;
+        for replica in self.replicas.all() {
+            replica.end_term();
+            replica.raft.shutdown().await.ok();
+        }
+    }
+}
+
+/// Runs a shard's replica, and puts a blank one in its place whenever it is moved away.
+async fn keep_replica(place: &ArcSwap<Replica>) -> Result<std::convert::Infallible, OpenError> {
+    loop {
+        let replica = place.load_full();
+        tokio::select! {
+            () = replica.live() => {}
+            () = replica.clone().keep_leading() => std::future::pending().await,
+        }
+        tracing::info!(shard = %replica.shard, "this replica has been moved to another node; deleting it");
+        replica.end_term();
+        replica.raft.shutdown().await.ok();
+        let blank = ShardFolder::create(
+            replica.applier.folder.path().to_owned(),
+            replica.host.block_cache.clone(),
+        )?;
+        replica.applier.store.tree().set_doomed(true);
+        place.store(
+            Replica::start(replica.host.clone(), replica.shard, blank, Index::default()).await?,
+        );
+    }
+}
+
+impl protocol::Node for Node {
+    fn call(&self, request: Request) -> Pin<Box<dyn Future<Output = Response> + Send + '_>> {
+        Box::pin(self.answer(Via::Direct, request))
+    }
+}

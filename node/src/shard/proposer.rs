@@ -1,0 +1,221 @@
+//! Group commit: the one task that decides for a shard.
+//!
+//! It takes whatever arrived while the last batch was in flight, decides it on an overlay, and
+//! proposes one entry. Every answer waits for that entry, refusals and repeats included, because
+//! they may rest on an earlier command of the same batch. Nothing in here waits for the other
+//! datacenter.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use kidoku_model::agenda::Agenda;
+use kidoku_model::protocol::{Failure, Moment};
+use kidoku_model::{Code, Damage, Decider, Error, Refusal, Timestamp, Touched};
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+
+use super::Replica;
+use super::lead::Mandate;
+use crate::now;
+use crate::raft::Batch;
+use crate::raft::machine::Prepared;
+
+/// Calls waiting for a shard; past this they are turned away.
+const QUEUE: usize = 8_192;
+/// A batch takes no more work past this size, which bounds what one commit makes others wait.
+pub const BATCH_BYTES: usize = 512 << 10;
+const BATCH_CALLS: usize = 1_024;
+/// Timers are looked at this often at least, in case the wall clock jumps.
+const LONGEST_SLEEP: Duration = Duration::from_secs(1);
+
+/// A batch that is applied.
+pub struct Commit {
+    pub moment: Moment,
+    pub touched: Arc<Touched>,
+}
+
+trait Job: Send {
+    fn decide(&mut self, decider: &mut Decider<'_>) -> Result<(), Damage>;
+    fn finish(&mut self, commit: &Arc<Commit>);
+}
+
+type Committed<T> = Result<(T, Arc<Commit>), Failure>;
+
+struct Proposal<F, T> {
+    decide: Option<F>,
+    decided: Option<Result<T, Refusal>>,
+    reply: Option<oneshot::Sender<Committed<T>>>,
+}
+
+impl<F, T> Job for Proposal<F, T>
+where
+    F: FnOnce(&mut Decider<'_>) -> Result<T, Error> + Send,
+    T: Send,
+{
+    fn decide(&mut self, decider: &mut Decider<'_>) -> Result<(), Damage> {
+        let is_awaited = self.reply.as_ref().is_some_and(|reply| !reply.is_closed());
+        if let Some(decide) = self.decide.take().filter(|_| is_awaited) {
+            self.decided = Some(Error::split(decide(decider))?);
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, commit: &Arc<Commit>) {
+        if let (Some(decided), Some(reply)) = (self.decided.take(), self.reply.take()) {
+            reply.send(decided.map(|value| (value, commit.clone())).map_err(Failure::Refused)).ok();
+        }
+    }
+}
+
+/// However the term ends, a caller learns whether their command can have reached the log.
+impl<F, T> Drop for Proposal<F, T> {
+    fn drop(&mut self) {
+        let failure = || match self.decide {
+            Some(_) => Failure::Elsewhere(None),
+            None => Failure::Lost("the shard's leader changed during the write".to_owned()),
+        };
+        self.reply.take().map(|reply| reply.send(Err(failure())));
+    }
+}
+
+/// The way in to a proposer.
+#[derive(Clone)]
+pub struct Proposals {
+    callers: mpsc::Sender<Box<dyn Job>>,
+    /// For the link and the operator, so that neither waits behind a full queue.
+    reserved: mpsc::Sender<Box<dyn Job>>,
+}
+
+fn job<T: Send + 'static>(
+    decide: impl FnOnce(&mut Decider<'_>) -> Result<T, Error> + Send + 'static,
+) -> (Box<dyn Job>, impl Future<Output = Committed<T>>) {
+    let (reply, replied) = oneshot::channel();
+    let job = Box::new(Proposal { decide: Some(decide), decided: None, reply: Some(reply) });
+    (job, async { replied.await.unwrap_or(Err(Failure::Elsewhere(None))) })
+}
+
+impl Proposals {
+    pub async fn offer<T: Send + 'static>(
+        &self,
+        decide: impl FnOnce(&mut Decider<'_>) -> Result<T, Error> + Send + 'static,
+    ) -> Committed<T> {
+        let (job, committed) = job(decide);
+        if let Err(mpsc::error::TrySendError::Full(_)) = self.callers.try_send(job) {
+            return Err(
+                Refusal::new(Code::Unavailable, "the shard has too many writes waiting").into()
+            );
+        }
+        committed.await
+    }
+
+    pub async fn insist<T: Send + 'static>(
+        &self,
+        decide: impl FnOnce(&mut Decider<'_>) -> Result<T, Error> + Send + 'static,
+    ) -> Committed<T> {
+        let (job, committed) = job(decide);
+        self.reserved.send(job).await.ok();
+        committed.await
+    }
+
+    pub fn queued(&self) -> usize {
+        QUEUE - self.callers.capacity()
+    }
+}
+
+pub struct Proposer {
+    callers: mpsc::Receiver<Box<dyn Job>>,
+    reserved: mpsc::Receiver<Box<dyn Job>>,
+    agenda: Agenda,
+}
+
+impl Proposer {
+    pub fn new(agenda: Agenda) -> (Self, Proposals) {
+        let (callers, reserved) = (mpsc::channel(QUEUE), mpsc::channel(16));
+        let proposals = Proposals { callers: callers.0, reserved: reserved.0 };
+        (Self { callers: callers.1, reserved: reserved.1, agenda }, proposals)
+    }
+
+    /// Runs until a batch fails, or until `stop`, which it heeds between batches.
+    pub async fn run(
+        mut self,
+        replica: &Replica,
+        mandate: &Mandate,
+        stop: &CancellationToken,
+    ) -> Result<(), Failure> {
+        let mut jobs = Vec::new();
+        while !stop.is_cancelled() {
+            let first = match self.next_ready() {
+                Some(job) => Some(job),
+                None => self.wait(replica, stop).await,
+            };
+            let prepared =
+                self.decide(replica, first, &mut jobs).map_err(|d| replica.host.halt.because(d))?;
+            let touched =
+                prepared.as_ref().map(|prepared| prepared.touched.clone()).unwrap_or_default();
+            match prepared {
+                Some(prepared) => {
+                    let batch = Batch(prepared.entry.clone());
+                    *replica.applier.prepared.lock() = Some(prepared);
+                    replica.commit(mandate, batch).await?;
+                }
+                None if jobs.is_empty() => continue,
+                None => {
+                    replica.confirm(mandate).await?;
+                    tokio::task::coop::consume_budget().await;
+                }
+            }
+            let commit =
+                Arc::new(Commit { moment: replica.applier.store.view().moment(), touched });
+            jobs.drain(..).for_each(|mut job| job.finish(&commit));
+        }
+        Ok(())
+    }
+
+    fn next_ready(&mut self) -> Option<Box<dyn Job>> {
+        self.reserved.try_recv().or_else(|_| self.callers.try_recv()).ok()
+    }
+
+    /// Returns `None` when it is time for a tick.
+    async fn wait(&mut self, replica: &Replica, stop: &CancellationToken) -> Option<Box<dyn Job>> {
+        let due =
+            self.agenda.due(&replica.applier.progress.borrow(), &replica.host.settings.policy);
+        let timer = async {
+            match due {
+                Timestamp::NEVER => std::future::pending().await,
+                due => sleep(LONGEST_SLEEP.min((due - now()).into())).await,
+            }
+        };
+        tokio::select! {
+            biased;
+            job = self.reserved.recv() => job,
+            job = self.callers.recv() => job,
+            () = timer => None,
+            () = stop.cancelled() => None,
+        }
+    }
+
+    fn decide(
+        &mut self,
+        replica: &Replica,
+        mut first: Option<Box<dyn Job>>,
+        jobs: &mut Vec<Box<dyn Job>>,
+    ) -> Result<Option<Prepared>, Damage> {
+        let view = replica.applier.store.view();
+        let mut decider =
+            Decider::open(&view, &mut self.agenda, &replica.host.settings.policy, now())?;
+        decider.tick()?;
+        // Callers get a turn in every batch, however much the link has brought.
+        for queue in [&mut self.reserved, &mut self.callers] {
+            let start = decider.bytes();
+            while jobs.len() < BATCH_CALLS
+                && decider.bytes() - start < BATCH_BYTES
+                && let Some(mut job) = first.take().or_else(|| queue.try_recv().ok())
+            {
+                job.decide(&mut decider)?;
+                jobs.push(job);
+            }
+        }
+        Ok(decider.close().map(|(entry, effects)| Prepared::new(entry, effects)))
+    }
+}

@@ -1,0 +1,94 @@
+//! The applied part of the log, read by position: the source of shipped frames and of events.
+
+use kidoku_model::chat::Event;
+use kidoku_model::entry::Kind;
+use kidoku_model::link::Frame;
+use kidoku_model::{Damage, Entry, Origin, Position, Tally};
+
+use crate::raft::Batch;
+use crate::raft::log::Log;
+use crate::tables::View;
+
+const FRAME_BYTES: usize = 256 << 10;
+/// The most log that one call for events, or one frame, goes through.
+const SCAN_BYTES: usize = 4 << 20;
+const MOST_EVENTS: usize = 4_096;
+
+/// The log up to the entry that `view` reflects.
+#[derive(Clone, Copy)]
+pub struct Recent<'a> {
+    pub view: &'a View,
+    pub log: &'a Log,
+}
+
+impl<'a> Recent<'a> {
+    /// Ends early if the log is purged meanwhile.
+    pub fn batches_from(self, index: u64) -> impl Iterator<Item = Result<Entry, Damage>> + 'a {
+        let entries =
+            (index..=self.view.index()).map_while(|index| self.log.entry(index).transpose());
+        entries.filter_map(|entry| entry.map(|entry| Batch::of(&entry).cloned()).transpose())
+    }
+
+    /// The batches from the first whose position is news. The search gallops back from the end,
+    /// so a reader who keeps up touches only entries that are in memory.
+    fn batches_past(
+        self,
+        is_news: impl Fn(Position) -> bool,
+    ) -> Result<impl Iterator<Item = Result<Entry, Damage>> + 'a, Damage> {
+        let (mut low, mut high, mut stride) = (self.log.held().start, self.view.index() + 1, 1_u64);
+        while low < high {
+            let middle = high.saturating_sub(stride).max(low.midpoint(high));
+            let next = self.batches_from(middle).next().transpose()?;
+            if next.is_none_or(|batch| is_news(batch.position())) {
+                (high, stride) = (middle, stride.saturating_mul(2));
+            } else {
+                low = middle + 1;
+            }
+        }
+        let mut bytes = 0;
+        Ok(self.batches_from(low).take_while(move |batch| {
+            let size = batch.as_ref().map_or(0, |batch| batch.as_bytes().len());
+            bytes += size;
+            bytes - size < SCAN_BYTES
+        }))
+    }
+
+    /// The next facts of `origin`, or `None` if they are in neither the log nor a snapshot's tail.
+    pub fn frame_after(self, origin: Origin, previous: Tally) -> Result<Option<Frame>, Damage> {
+        let mut frame = Frame::after(previous);
+        for batch in self.batches_past(|position| position[origin] > previous.stamp)? {
+            let batch = batch?;
+            if batch.before()[origin] > frame.through.stamp || frame.facts.bytes() > FRAME_BYTES {
+                break;
+            }
+            frame.extend(&batch, origin)?;
+        }
+        if frame.through == previous {
+            Frame::from_tail(self.view, previous)
+        } else {
+            Ok(Some(frame))
+        }
+    }
+
+    /// The next events and the position that they lead to, or `None` if some are gone.
+    pub fn events_after(self, after: Position) -> Result<Option<(Vec<Event>, Position)>, Damage> {
+        let state = self.view.state();
+        let (mut events, mut through) = (Vec::new(), after);
+        for batch in self.batches_past(|position| !after.includes(position))? {
+            let batch = batch?;
+            if !through.includes(batch.before()) || events.len() > MOST_EVENTS {
+                break;
+            }
+            for record in batch.records() {
+                let record = record?;
+                if matches!(record.kind, Kind::Own | Kind::Received) && !after.holds(record.stamp) {
+                    events.extend(Event::of(record.fact()?));
+                }
+            }
+            through = through.join(batch.position());
+        }
+        let is_whole = after.includes(state.link.events_from)
+            && (through != after || after.includes(state.position()));
+        Ok(is_whole.then_some((events, through)))
+    }
+}

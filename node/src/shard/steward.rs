@@ -1,0 +1,197 @@
+//! A leader's care of its group: rebuilding lost replicas, finishing moves, spreading leadership.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use kidoku_model::protocol::{Answer, Response};
+use kidoku_model::{Code, Refusal};
+use openraft::{ChangeMembers, Instant as _};
+use tokio::time::{Instant, sleep};
+
+use super::Replica;
+use crate::raft::network::probe;
+use crate::raft::{LEASE, ReplicaId, Seat};
+
+const ROUND: Duration = Duration::from_millis(200);
+const PROBE_PATIENCE: Duration = Duration::from_millis(500);
+/// Entries behind the leader at which a replica still counts as current.
+const CAUGHT_UP_LAG: u64 = 64;
+/// A node gets its share of leaders back only after it has been well for this long.
+const SETTLE: Duration = Duration::from_secs(5);
+
+pub struct Member {
+    pub id: ReplicaId,
+    pub seat: Seat,
+    pub is_voter: bool,
+    pub lag: u64,
+    has_log: bool,
+    is_answering: bool,
+}
+
+impl Member {
+    pub fn is_caught_up(&self) -> bool {
+        self.has_log && self.lag <= CAUGHT_UP_LAG
+    }
+
+    fn is_well(&self) -> bool {
+        self.is_answering && self.is_caught_up()
+    }
+}
+
+impl Replica {
+    /// The group as its leader sees it, by node name.
+    pub(super) fn members(&self) -> Vec<Member> {
+        let mut members: Vec<_> = self.metrics(|metrics| {
+            let config = &metrics.membership_config;
+            let member = |(&id, seat): (&ReplicaId, &Seat)| {
+                let matched = metrics.replication.as_ref().and_then(|all| *all.get(&id)?);
+                let acked = metrics.heartbeat.as_ref().and_then(|all| *all.get(&id)?);
+                let last = metrics.last_log_index.unwrap_or(0);
+                let is_self = id == self.id;
+                Member {
+                    id,
+                    seat: seat.clone(),
+                    is_voter: config.voter_ids().any(|voter| voter == id),
+                    lag: if is_self {
+                        0
+                    } else {
+                        last.saturating_sub(matched.map_or(0, |at| at.index))
+                    },
+                    has_log: is_self || matched.is_some(),
+                    is_answering: is_self || acked.is_some_and(|acked| acked.elapsed() < LEASE),
+                }
+            };
+            config.nodes().map(member).collect()
+        });
+        members.sort_by(|a, b| a.seat.node.cmp(&b.seat.node));
+        members
+    }
+
+    /// Whether another replica could take over from this one now.
+    pub fn has_successor(&self) -> bool {
+        self.successor(&self.members()).is_some()
+    }
+
+    fn successor(&self, members: &[Member]) -> Option<ReplicaId> {
+        let fit = members
+            .iter()
+            .filter(|member| member.id != self.id && member.is_voter && member.is_well());
+        let fit: Vec<_> = fit.collect();
+        fit.get(self.shard.index() % fit.len().max(1)).map(|member| member.id)
+    }
+
+    /// Runs until another replica should lead, and returns that one.
+    pub(super) async fn steward(&self) -> ReplicaId {
+        let choose = async {
+            let mut unsettled = Instant::now();
+            loop {
+                sleep(ROUND).await;
+                let members = self.members();
+                let is_leaving =
+                    self.host.draining.load(Relaxed) || replacement(&members, self.id).is_some();
+                if let Some(successor) = self.successor(&members).filter(|_| is_leaving) {
+                    return successor;
+                }
+                let voters: Vec<_> = members.iter().filter(|member| member.is_voter).collect();
+                let Some(preferred) = voters.get(self.shard.index() % voters.len().max(1)) else {
+                    continue;
+                };
+                if voters.len() < members.len() || !preferred.is_well() {
+                    unsettled = Instant::now();
+                } else if preferred.id != self.id && unsettled.elapsed() > SETTLE {
+                    return preferred.id;
+                }
+            }
+        };
+        let repair = async {
+            loop {
+                sleep(ROUND).await;
+                self.repair().await;
+            }
+        };
+        tokio::select! { successor = choose => successor, never = repair => never }
+    }
+
+    /// Makes at most one change of membership. One that fails is tried again next round.
+    async fn repair(&self) {
+        let configs = self
+            .metrics(|metrics| metrics.membership_config.membership().get_joint_config().clone());
+        if let [_, goal] = &configs[..] {
+            return self.change(ChangeMembers::ReplaceAllVoters(goal.clone())).await;
+        }
+        let members = self.members();
+        let voters: BTreeSet<_> = configs.into_iter().flatten().collect();
+        for member in &members {
+            let replaced =
+                member.seat.replaces.filter(|old| !member.is_voter && voters.contains(old));
+            if let Some(old) = replaced.filter(|_| member.is_well()) {
+                tracing::info!(shard = %self.shard, "the replica on {} has caught up and now votes", member.seat.node);
+                let voters = voters.iter().map(|&id| if id == old { member.id } else { id });
+                return self.change(ChangeMembers::ReplaceAllVoters(voters.collect())).await;
+            }
+            if member.is_answering || replacement(&members, member.id).is_some() {
+                continue;
+            }
+            let found = probe(&self.host, &member.seat.node, self.shard, PROBE_PATIENCE).await;
+            let Some(new) = found.map(|probe| probe.id).filter(|id| *id != member.id) else {
+                continue;
+            };
+            tracing::warn!(shard = %self.shard, "{} lost its data; rebuilding it", member.seat.node);
+            if !member.is_voter {
+                self.change(ChangeMembers::RemoveNodes([member.id].into())).await;
+            }
+            let replaces = if member.is_voter { Some(member.id) } else { replaced };
+            return self.add_learner(new, Seat { node: member.seat.node.clone(), replaces }).await;
+        }
+    }
+
+    async fn change(&self, change: ChangeMembers<ReplicaId, Seat>) {
+        if let Err(error) = self.raft.change_membership(change, false).await {
+            tracing::debug!(shard = %self.shard, "a change of membership has to wait: {error}");
+        }
+    }
+
+    async fn add_learner(&self, id: ReplicaId, seat: Seat) {
+        self.change(ChangeMembers::AddNodes([(id, seat)].into())).await;
+    }
+
+    /// Adds a learner on `to`, which `repair` swaps in for the replica on `from`.
+    pub(super) async fn begin_move(&self, from: &str, to: &str) -> Response {
+        let (_term, members) = (self.term()?, self.members());
+        let on = |node: &str| members.iter().find(|member| member.seat.node == node);
+        let refuse = |detail| Err(Refusal::new(Code::Conflict, detail).into());
+        let old = match (on(from), on(to)) {
+            (None, Some(_)) => return Ok(Answer::Done),
+            (Some(old), Some(new)) if new.seat.replaces == Some(old.id) => return Ok(Answer::Done),
+            (Some(old), None) if old.is_voter => old,
+            (_, Some(_)) => {
+                return refuse(format!("{to} already holds a replica of shard {}", self.shard));
+            }
+            (_, None) => {
+                return refuse(format!("{from} holds no voting replica of shard {}", self.shard));
+            }
+        };
+        let Some(new) = probe(&self.host, to, self.shard, 4 * PROBE_PATIENCE).await else {
+            let detail = format!(
+                "{} cannot reach {to}; is it running, and in every cluster file?",
+                self.host.settings.name
+            );
+            return Err(Refusal::unavailable(detail).into());
+        };
+        // A move that is stuck, say on a node that died, gives way to this one.
+        if let Some(stuck) = replacement(&members, old.id) {
+            self.change(ChangeMembers::RemoveNodes([stuck.id].into())).await;
+        }
+        self.add_learner(new.id, Seat { node: to.to_owned(), replaces: Some(old.id) }).await;
+        if self.members().iter().any(|member| member.id == new.id) {
+            return Ok(Answer::Done);
+        }
+        Err(Refusal::unavailable("the shard's membership is already changing").into())
+    }
+}
+
+/// The learner that is to take over from `voter`.
+fn replacement(members: &[Member], voter: ReplicaId) -> Option<&Member> {
+    members.iter().find(|member| !member.is_voter && member.seat.replaces == Some(voter))
+}

@@ -1,0 +1,185 @@
+//! One shard's rows: a memtable over an LSM tree.
+//!
+//! There is no journal here, since the Raft log is one. Each flush records the log index that it
+//! reflects, and after a restart Raft applies the log again from there.
+
+mod memtable;
+mod tree;
+mod view;
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
+
+use kidoku_model::tables::key::Table;
+use kidoku_model::tables::{Blob, Writes};
+use kidoku_model::{Damage, ShardState};
+use lsm_tree::SeqNo;
+use parking_lot::{Mutex, RwLock};
+use serde::{Deserialize, Serialize};
+
+pub use tree::Tree;
+use view::Version;
+pub use view::View;
+
+use crate::raft::{self, LogId, Membership};
+
+/// How much of the log the tables reflect.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Applied {
+    pub log_id: Option<LogId>,
+    pub membership: Arc<Membership>,
+}
+
+impl Applied {
+    pub fn index(&self) -> u64 {
+        self.log_id.map_or(0, |log_id| log_id.index)
+    }
+
+    /// The last row of the tables, written with each flush.
+    pub fn row(&self) -> (Blob, Blob) {
+        (Table::Applied.key().done(), raft::encode(self).into())
+    }
+}
+
+struct Versions {
+    current: Arc<Version>,
+    /// Earlier ones that were still being read when they were replaced.
+    earlier: Vec<Weak<Version>>,
+}
+
+impl Versions {
+    /// The versions that someone is reading. No new reader can appear under the write lock.
+    fn in_use(&mut self) -> impl Iterator<Item = Arc<Version>> {
+        self.earlier.retain(|version| version.strong_count() > 0);
+        let current = (Arc::strong_count(&self.current) > 1).then(|| self.current.clone());
+        self.earlier.iter().filter_map(Weak::upgrade).chain(current)
+    }
+
+    fn publish(&mut self, change: impl FnOnce(&mut Version)) {
+        if Arc::strong_count(&self.current) > 1 {
+            self.earlier.push(Arc::downgrade(&self.current));
+        }
+        change(Arc::make_mut(&mut self.current));
+    }
+}
+
+pub struct Store {
+    versions: RwLock<Versions>,
+    /// The log index that the tree reflects.
+    flushed: AtomicU64,
+    /// Each is held while its work goes on, and both to replace the tree.
+    flushing: Mutex<()>,
+    compacting: Mutex<()>,
+}
+
+impl Store {
+    pub fn open(tree: Tree) -> Result<Self, Damage> {
+        let current = Arc::new(Self::first_version(tree)?);
+        Ok(Self {
+            flushed: current.applied.index().into(),
+            versions: RwLock::new(Versions { current, earlier: Vec::new() }),
+            flushing: Mutex::default(),
+            compacting: Mutex::default(),
+        })
+    }
+
+    fn first_version(tree: Tree) -> Result<Version, Damage> {
+        let seqno = tree.now();
+        let applied = tree.get(&Table::Applied.key().done(), seqno)?;
+        let applied = applied.map(|row| raft::decode(&row)).transpose()?.unwrap_or_default();
+        let (active, state) = Default::default();
+        let version =
+            Version { batch: 0, active, frozen: None, tree: tree.into(), seqno, applied, state };
+        let state = ShardState::load(&View(Arc::new(version.clone())))?;
+        Ok(Version { state, ..version })
+    }
+
+    pub fn view(&self) -> View {
+        View(self.versions.read().current.clone())
+    }
+
+    /// Makes one log entry's outcome visible, all at once.
+    pub fn commit(&self, applied: Applied, outcome: Option<(Writes, ShardState)>) {
+        let mut versions = self.versions.write();
+        let readers: Vec<u64> = versions.in_use().map(|version| version.batch).collect();
+        versions.publish(|version| {
+            version.applied = applied;
+            if let Some((writes, state)) = outcome {
+                version.batch += 1;
+                version.active.commit(version.batch, writes, &readers);
+                version.state = state;
+            }
+        });
+    }
+
+    /// Swaps in the tree that a snapshot brought, and returns the one that it replaces.
+    pub fn replace(&self, tree: Tree) -> Result<Arc<Tree>, Damage> {
+        let _work = (self.flushing.lock(), self.compacting.lock());
+        let (old, new) = (self.tree(), Self::first_version(tree)?);
+        self.flushed.store(new.applied.index(), Relaxed);
+        *self.versions.write() = Versions { current: Arc::new(new), earlier: Vec::new() };
+        Ok(old)
+    }
+
+    /// Writes the memtable to the tree. Blocks.
+    pub fn flush(&self) -> Result<(), Damage> {
+        let _flushing = self.flushing.lock();
+        let mut versions = self.versions.write();
+        let Version { active, applied, tree, .. } = Version::clone(&versions.current);
+        if applied.index() == self.flushed() {
+            return Ok(());
+        }
+        versions.publish(|version| version.frozen = Some(std::mem::take(&mut version.active)));
+        drop(versions);
+
+        let mut ingestion = tree.ingestion()?;
+        active.for_each(|key, value| ingestion.write(key, value))?;
+        let (key, value) = applied.row();
+        ingestion.write(&key, Some(&value))?;
+        ingestion.finish()?;
+        self.versions
+            .write()
+            .publish(|version| (version.frozen, version.seqno) = (None, tree.now()));
+        self.flushed.store(applied.index(), Relaxed);
+        Ok(())
+    }
+
+    /// Does the most urgent compaction, or all of it, and returns whether there was any. Blocks.
+    pub fn compact(&self, everything: bool) -> Result<bool, Damage> {
+        let _compacting = self.compacting.lock();
+        let tree = self.tree();
+        let changed = if everything {
+            tree.compact_all(self.oldest_read()).map(|()| true)?
+        } else {
+            tree.compact(self.oldest_read())?
+        };
+        if changed {
+            // The tree may show a flush that is just ending: the frozen memtable says the same.
+            self.versions.write().publish(|version| version.seqno = tree.now());
+        }
+        tree.release(self.oldest_read())?;
+        Ok(changed)
+    }
+
+    fn oldest_read(&self) -> SeqNo {
+        let mut versions = self.versions.write();
+        let current = versions.current.seqno;
+        versions.in_use().map(|version| version.seqno).fold(current, SeqNo::min)
+    }
+
+    pub fn tree(&self) -> Arc<Tree> {
+        self.versions.read().current.tree.clone()
+    }
+
+    pub fn flushed(&self) -> u64 {
+        self.flushed.load(Relaxed)
+    }
+
+    pub fn memtable_bytes(&self) -> u64 {
+        self.view().memtables().map(|memtable| memtable.bytes()).sum()
+    }
+
+    pub fn unflushed_rows(&self) -> u64 {
+        self.versions.read().current.active.rows_written()
+    }
+}

@@ -1,0 +1,139 @@
+//! A shard's LSM tree. Its own memtable is never used: rows arrive sorted, a whole flush at once.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use kidoku_model::Damage;
+use kidoku_model::tables::{Blob, Order, Rows};
+use lsm_tree::compaction::Leveled;
+use lsm_tree::config::PinningPolicy;
+use lsm_tree::{
+    AbstractTree, AnyIngestion, AnyTree, Cache, Config, Guard, SeqNo, SequenceNumberCounter,
+};
+
+const TABLE_FILE_BYTES: u64 = 64 << 20;
+
+pub struct Tree {
+    tree: AnyTree,
+    visible: SequenceNumberCounter,
+    path: PathBuf,
+    doomed: AtomicBool,
+}
+
+impl Drop for Tree {
+    fn drop(&mut self) {
+        if self.doomed.load(Relaxed) {
+            // What is left of it is swept at the next start.
+            std::fs::remove_dir_all(&self.path).ok();
+        }
+    }
+}
+
+/// Rows on their way into the tree, in ascending key order. None is seen until all are.
+pub struct Ingestion<'a>(AnyIngestion<'a>, &'a Tree);
+
+impl Tree {
+    pub fn open(path: PathBuf, cache: Arc<Cache>) -> Result<Self, Damage> {
+        let (next, visible) = (SequenceNumberCounter::default(), SequenceNumberCounter::default());
+        // Ingested files take the policies of level 1. Partitioning keeps indexes and filters
+        // inside the block cache's budget, however large the tree grows.
+        let config = Config::new(&path, next.clone(), visible.clone())
+            .use_cache(cache)
+            .index_block_partitioning_policy(PinningPolicy::new([false, false, true]))
+            .filter_block_partitioning_policy(PinningPolicy::new([false, false, true]));
+        let tree = config.open().map_err(|cause| damage(&path, cause))?;
+        next.set(tree.get_highest_persisted_seqno().map_or(1, |highest| highest + 1));
+        visible.set(next.get());
+        Ok(Self { tree, visible, path, doomed: false.into() })
+    }
+
+    /// A doomed tree deletes its files once the last view of it is gone.
+    pub fn set_doomed(&self, doomed: bool) {
+        self.doomed.store(doomed, Relaxed);
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Reads at this number see the tree as it is now, whatever is ingested or compacted later.
+    pub fn now(&self) -> SeqNo {
+        self.visible.get()
+    }
+
+    fn checked<T>(&self, result: lsm_tree::Result<T>) -> Result<T, Damage> {
+        result.map_err(|cause| damage(&self.path, cause))
+    }
+
+    pub fn get(&self, key: &Blob, at: SeqNo) -> Result<Option<Blob>, Damage> {
+        Ok(self.checked(self.tree.get(key, at))?.map(Blob::from))
+    }
+
+    pub fn scan(&self, range: Range<Blob>, order: Order, at: SeqNo) -> Rows<'_> {
+        order.of(self.tree.range(range, at, None).map(|row| {
+            let (key, value) = self.checked(row.into_inner())?;
+            Ok((key.into(), value.into()))
+        }))
+    }
+
+    pub fn ingestion(&self) -> Result<Ingestion<'_>, Damage> {
+        Ok(Ingestion(self.checked(self.tree.ingestion())?, self))
+    }
+
+    /// Does the most urgent compaction, and returns whether there was one.
+    pub fn compact(&self, oldest_read: SeqNo) -> Result<bool, Damage> {
+        let before = self.now();
+        let strategy = Leveled::default().with_table_target_size(TABLE_FILE_BYTES);
+        self.checked(self.tree.compact(Arc::new(strategy), oldest_read))?;
+        Ok(self.now() != before)
+    }
+
+    /// Rewrites everything, leaving no deleted or replaced row behind.
+    pub fn compact_all(&self, oldest_read: SeqNo) -> Result<(), Damage> {
+        self.checked(self.tree.major_compact(TABLE_FILE_BYTES, oldest_read))
+    }
+
+    /// Deletes the files that only reads older than `oldest_read` could need.
+    pub fn release(&self, oldest_read: SeqNo) -> Result<(), Damage> {
+        if self.tree.version_free_list_len() == 0 {
+            return Ok(());
+        }
+        self.checked(self.tree.get_version_history_lock().maintenance(&self.path, oldest_read))
+    }
+
+    /// The flushes that no compaction has merged yet. Every scan looks into each.
+    pub fn runs(&self) -> usize {
+        self.tree.l0_run_count()
+    }
+
+    /// Deletions, and all entries, as the files hold them.
+    pub fn deletions_and_entries(&self) -> (u64, u64) {
+        (self.tree.tombstone_count(), self.tree.approximate_len() as u64)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.tree.disk_space()
+    }
+}
+
+impl Ingestion<'_> {
+    pub fn write(&mut self, key: &Blob, value: Option<&Blob>) -> Result<(), Damage> {
+        self.1.checked(match value {
+            Some(value) => self.0.write(key.clone(), value.clone()),
+            None => self.0.write_tombstone(key.clone()),
+        })
+    }
+
+    pub fn finish(self) -> Result<(), Damage> {
+        self.1.checked(self.0.finish())
+    }
+}
+
+fn damage(path: &Path, cause: lsm_tree::Error) -> Damage {
+    Damage::Storage(match cause {
+        lsm_tree::Error::Io(cause) => format!("{}: {cause}", path.display()),
+        cause => format!("{} is damaged: {cause}", path.display()),
+    })
+}

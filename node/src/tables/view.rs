@@ -1,0 +1,66 @@
+//! A shard's tables as of one batch. Holding a view blocks nothing; it only keeps old rows alive.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use kidoku_model::protocol::Moment;
+use kidoku_model::tables::{Blob, Order, Rows, shadow};
+use kidoku_model::{Damage, ShardState, Tables};
+use lsm_tree::SeqNo;
+
+use super::memtable::Memtable;
+use super::{Applied, Tree};
+
+#[derive(Clone)]
+pub(super) struct Version {
+    pub batch: u64,
+    pub active: Arc<Memtable>,
+    /// On its way into the tree.
+    pub frozen: Option<Arc<Memtable>>,
+    pub tree: Arc<Tree>,
+    pub seqno: SeqNo,
+    pub applied: Applied,
+    pub state: ShardState,
+}
+
+#[derive(Clone)]
+pub struct View(pub(super) Arc<Version>);
+
+impl View {
+    pub fn state(&self) -> &ShardState {
+        &self.0.state
+    }
+
+    pub fn applied(&self) -> &Applied {
+        &self.0.applied
+    }
+
+    pub fn index(&self) -> u64 {
+        self.0.applied.index()
+    }
+
+    pub fn moment(&self) -> Moment {
+        Moment { index: self.index(), position: self.state().position() }
+    }
+
+    /// The newest first.
+    pub(super) fn memtables(&self) -> impl DoubleEndedIterator<Item = &Arc<Memtable>> {
+        std::iter::once(&self.0.active).chain(&self.0.frozen)
+    }
+}
+
+impl Tables for View {
+    fn get(&self, key: &Blob) -> Result<Option<Blob>, Damage> {
+        match self.memtables().find_map(|memtable| memtable.get(key, self.0.batch)) {
+            Some(value) => Ok(value),
+            None => self.0.tree.get(key, self.0.seqno),
+        }
+    }
+
+    fn scan(&self, range: Range<Blob>, order: Order) -> Rows<'_> {
+        let flushed = self.0.tree.scan(range.clone(), order, self.0.seqno);
+        self.memtables().rev().fold(flushed, |older, memtable| {
+            shadow(memtable.scan(range.clone(), order, self.0.batch), older, order)
+        })
+    }
+}

@@ -1,0 +1,60 @@
+//! Reads the log back after a stop or a crash, telling a torn last write from damage.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::frame::{Frame, was_synced};
+use super::{Disk, File, Lsn, WalError, damaged, failed};
+
+pub(super) type Segments = BTreeMap<Lsn, Arc<dyn File>>;
+
+pub(super) fn segment_starts(disk: &dyn Disk) -> Result<Vec<Lsn>, WalError> {
+    let names = disk.list().map_err(failed(disk, ""))?;
+    let starts = names.iter().filter_map(|name| name.strip_suffix(".wal")?.parse().ok());
+    let mut starts: Vec<Lsn> = starts.map(Lsn).collect();
+    starts.sort();
+    Ok(starts)
+}
+
+/// Returns the segments, and the end of the last whole frame.
+pub(super) fn recover(
+    disk: &dyn Disk,
+    mut visit: impl FnMut(Lsn, u64, &[u8]) -> Result<(), String>,
+) -> Result<(Segments, Lsn), WalError> {
+    let starts = segment_starts(disk)?;
+    let (mut segments, mut end, mut bytes) = (Segments::new(), Lsn(0), Vec::new());
+    for (index, &start) in starts.iter().enumerate() {
+        let name = start.file_name();
+        let file = disk.open(&name).map_err(failed(disk, &name))?;
+        bytes.resize(file.size().map_err(failed(disk, &name))? as usize, 0);
+        file.read(&mut bytes, 0).map_err(failed(disk, &name))?;
+
+        // A segment is synced before the next is named, so that name says where this one ends.
+        let next = starts.get(index + 1).copied();
+        let mut rest = &bytes[..];
+        end = start;
+        while next.is_none_or(|next| end < next)
+            && let Some(frame) = Frame::parse(rest, end)
+        {
+            if frame.owner != 0 {
+                visit(end, frame.owner, frame.payload)
+                    .map_err(|why| damaged(disk, start, end.0 - start.0, why))?;
+            }
+            rest = &rest[frame.size()..];
+            end.0 += frame.size() as u64;
+        }
+        if next.map_or_else(|| was_synced(rest, end), |next| next != end) {
+            let why = "a frame that had been synced fails its checksum, or a later file is missing";
+            return Err(damaged(disk, start, end.0 - start.0, why));
+        }
+        if next.is_none() {
+            // After a mere kill, frames that were never synced are read from the page cache.
+            // They count from now on, so they have to be durable.
+            file.truncate(end.0 - start.0)
+                .and_then(|()| file.sync())
+                .map_err(failed(disk, &name))?;
+        }
+        segments.insert(start, file);
+    }
+    Ok((segments, end))
+}

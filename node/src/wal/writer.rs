@@ -1,0 +1,139 @@
+//! The thread that writes and syncs the log, and the one that keeps a blank segment ready for it.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use super::frame::Frame;
+use super::{Callback, Disk, File, Lsn, Shared, WalError};
+
+const SPARE: &str = "spare";
+/// After this much quiet an empty frame is written. Damage to the last real write is then
+/// followed by proof that it was synced, and so cannot pass for a torn tail.
+const SEAL_AFTER: Duration = Duration::from_millis(20);
+const ZEROS_PER_SYNC: u64 = 256 << 10;
+
+pub(super) fn failed() -> io::Error {
+    io::Error::other("the WAL cannot be written")
+}
+
+pub(super) fn start(
+    shared: Arc<Shared>,
+    segment_bytes: u64,
+    end: Lsn,
+    on_failure: impl FnOnce(WalError) + Send + 'static,
+) -> Result<JoinHandle<()>, WalError> {
+    let file = install(&shared, blank(&*shared.disk, segment_bytes), end)?;
+    let disk = shared.disk.clone();
+    let mut writer = Writer { shared, segment_bytes, file, start: end, end, spare: None };
+    let thread = thread::Builder::new().name("wal".to_owned()).spawn(move || {
+        if let Err((error, callbacks)) = writer.run() {
+            on_failure(error);
+            let mut pending = writer.shared.pending.lock();
+            pending.failed = true;
+            let later = std::mem::take(&mut pending.callbacks);
+            drop(pending);
+            callbacks.into_iter().chain(later).for_each(|callback| callback(Err(failed())));
+        }
+        writer.spare.map(JoinHandle::join);
+    });
+    thread.map_err(super::failed(&*disk, ""))
+}
+
+/// Syncing a write over zeros that are already on disk touches no metadata, and so takes half as
+/// long as syncing a growing file. They are written in pieces so as not to hold up the log's syncs.
+fn blank(disk: &dyn Disk, bytes: u64) -> io::Result<Arc<dyn File>> {
+    let file = disk.open(SPARE)?;
+    file.truncate(0)?;
+    let zeros = vec![0; ZEROS_PER_SYNC.min(bytes) as usize];
+    for offset in (0..bytes).step_by(zeros.len()) {
+        file.write(&zeros, offset)?;
+        file.sync()?;
+    }
+    Ok(file)
+}
+
+/// Makes the blank file the segment that begins at `start`.
+fn install(
+    shared: &Shared,
+    blank: io::Result<Arc<dyn File>>,
+    start: Lsn,
+) -> Result<Arc<dyn File>, WalError> {
+    let (disk, name) = (&*shared.disk, start.file_name());
+    let file = blank.map_err(super::failed(disk, SPARE))?;
+    disk.rename(SPARE, &name).and_then(|()| disk.sync()).map_err(super::failed(disk, &name))?;
+    shared.segments.write().insert(start, file.clone());
+    Ok(file)
+}
+
+struct Writer {
+    shared: Arc<Shared>,
+    segment_bytes: u64,
+    file: Arc<dyn File>,
+    start: Lsn,
+    end: Lsn,
+    spare: Option<JoinHandle<io::Result<Arc<dyn File>>>>,
+}
+
+impl Writer {
+    fn run(&mut self) -> Result<(), (WalError, Vec<Callback>)> {
+        let (mut bytes, mut callbacks, mut sealed) = (Vec::new(), Vec::new(), true);
+        loop {
+            let mut pending = self.shared.pending.lock();
+            while pending.callbacks.is_empty() {
+                if sealed && pending.closing {
+                    return Ok(());
+                } else if sealed {
+                    self.shared.wake.wait(&mut pending);
+                } else if pending.closing
+                    || self.shared.wake.wait_for(&mut pending, SEAL_AFTER).timed_out()
+                {
+                    pending.push(&Frame { owner: 0, payload: &[] });
+                    break;
+                }
+            }
+            std::mem::swap(&mut bytes, &mut pending.bytes);
+            std::mem::swap(&mut callbacks, &mut pending.callbacks);
+            let roll = std::mem::take(&mut pending.roll);
+            drop(pending);
+
+            if let Err(error) = self.write(&bytes, roll) {
+                return Err((error, callbacks));
+            }
+            sealed = callbacks.is_empty();
+            bytes.clear();
+            callbacks.drain(..).for_each(|callback| callback(Ok(())));
+        }
+    }
+
+    fn write(&mut self, bytes: &[u8], roll: bool) -> Result<(), WalError> {
+        let filled = self.end.0 - self.start.0 + bytes.len() as u64;
+        if self.spare.is_none() && (roll || filled > self.segment_bytes / 4) {
+            let (disk, size) = (self.shared.disk.clone(), self.segment_bytes);
+            self.spare = Some(thread::spawn(move || blank(&*disk, size)));
+        }
+        // A segment whose successor is not ready yet grows: slower, but no write waits for zeros.
+        let is_due = self.end > self.start && (roll || filled > self.segment_bytes);
+        let must = roll || filled > 2 * self.segment_bytes;
+        if let Some(spare) = self.spare.take_if(|spare| is_due && (must || spare.is_finished())) {
+            let blank = spare.join().unwrap_or_else(|_| Err(failed()));
+            self.file = install(&self.shared, blank, self.end)?;
+            self.start = self.end;
+        }
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        let began = Instant::now();
+        let written =
+            self.file.write(bytes, self.end.0 - self.start.0).and_then(|()| self.file.sync());
+        written
+            .map_err(|cause| super::failed(&*self.shared.disk, &self.start.file_name())(cause))?;
+        self.end.0 += bytes.len() as u64;
+        self.shared.synced.store(self.end.0, Relaxed);
+        self.shared.syncs.fetch_add(1, Relaxed);
+        self.shared.sync_micros.fetch_add(began.elapsed().as_micros() as u64, Relaxed);
+        Ok(())
+    }
+}

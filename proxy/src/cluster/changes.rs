@@ -1,0 +1,148 @@
+//! What this proxy knows of when things last changed in one shard.
+//!
+//! Invalidation lives here, outside the cache: a fixed array of stripes, each "last changed at
+//! this log index". A cache entry carries the index at which it was read, and is good only if its
+//! stripe is no later. So a slow fill cannot undo a write, and one send invalidates all of a
+//! chat's pages and counts at once.
+
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::time::Duration;
+
+use kidoku_model::protocol::Feed;
+use kidoku_model::{Position, Topic};
+use parking_lot::RwLock;
+use tokio::sync::Notify;
+use tokio::time::Instant;
+
+/// For all shards together.
+const STRIPES: usize = 1 << 18;
+const WAKERS: usize = 256;
+/// With no word from the leader for this long, nothing cached is trusted.
+pub const SILENCE: Duration = Duration::from_secs(1);
+
+/// A log index that can be compared with others. A shard that was wiped or rolled back counts
+/// again from lower down, so each time that the feed is found anew begins another era.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Version {
+    pub era: u64,
+    pub index: u64,
+}
+
+impl Version {
+    pub fn satisfies(self, needed: Self) -> bool {
+        self.era == needed.era && self.index >= needed.index
+    }
+}
+
+/// What an answer must reflect to be served.
+#[derive(Clone, Copy)]
+pub struct Need {
+    pub version: Version,
+    /// The position that every answer of that version is as good as, while the feed is live.
+    pub fed: Option<Position>,
+}
+
+struct Era {
+    number: u64,
+    /// Anything may have changed up to here.
+    floor: AtomicU64,
+    /// The highest index heard of.
+    highest: AtomicU64,
+    stripes: Box<[AtomicU64]>,
+    fed: Option<(Instant, Position)>,
+}
+
+impl Era {
+    fn stripe(&self, topic: Topic) -> &AtomicU64 {
+        &self.stripes[topic.0 as usize % self.stripes.len()]
+    }
+}
+
+pub struct Changes {
+    era: RwLock<Era>,
+    wakers: Box<[Notify]>,
+}
+
+impl Changes {
+    pub fn new(shards: u16) -> Self {
+        let stripes = (0..STRIPES / usize::from(shards)).map(|_| AtomicU64::new(0)).collect();
+        // Until the first feed, no follower can claim to be recent enough.
+        let era =
+            Era { number: 0, floor: u64::MAX.into(), highest: u64::MAX.into(), stripes, fed: None };
+        Self { era: RwLock::new(era), wakers: (0..WAKERS).map(|_| Notify::new()).collect() }
+    }
+
+    pub fn need(&self, topic: Topic) -> Need {
+        let era = self.era.read();
+        let fed =
+            era.fed.filter(|(heard, _)| heard.elapsed() < SILENCE).map(|(_, position)| position);
+        let index = era.floor.load(SeqCst).max(era.stripe(topic).load(SeqCst));
+        Need { version: Version { era: era.number, index }, fed }
+    }
+
+    /// What an answer about any topic must reflect.
+    pub fn highest(&self) -> u64 {
+        self.era.read().highest.load(SeqCst)
+    }
+
+    pub fn era(&self) -> u64 {
+        self.era.read().number
+    }
+
+    /// Notes a write through this proxy, before its reply leaves. `None` is any topic.
+    pub fn wrote(&self, topic: Option<Topic>, index: u64) {
+        let era = self.era.read();
+        topic.map_or(&era.floor, |topic| era.stripe(topic)).fetch_max(index, SeqCst);
+        era.highest.fetch_max(index, SeqCst);
+    }
+
+    /// Begins an era. Called before asking for the feed, whose first answer therefore covers
+    /// every write that was noted in the old one.
+    pub fn lost_feed(&self) {
+        let mut era = self.era.write();
+        era.number += 1;
+        era.fed = None;
+        *era.floor.get_mut() = *era.highest.get_mut();
+        era.stripes.iter_mut().for_each(|stripe| *stripe.get_mut() = 0);
+    }
+
+    pub fn take(&self, feed: &Feed) {
+        let mut era = self.era.write();
+        let index = feed.moment.index;
+        if era.fed.replace((Instant::now(), feed.moment.position)).is_none() {
+            // The old era's indexes are forgotten here; writes noted since it ended are not.
+            let noted = era.stripes.iter_mut().map(|stripe| *stripe.get_mut()).max().unwrap_or(0);
+            (*era.floor.get_mut(), *era.highest.get_mut()) = (index, noted);
+        }
+        era.highest.fetch_max(index, SeqCst);
+        if feed.changed.is_none() {
+            era.floor.fetch_max(index, SeqCst);
+        }
+        for (topic, at) in feed.changed.iter().flatten() {
+            era.stripe(*topic).fetch_max(*at, SeqCst);
+        }
+        drop(era);
+        match &feed.changed {
+            None => self.wakers.iter().for_each(Notify::notify_waiters),
+            Some(changed) => {
+                changed.iter().for_each(|(topic, _)| self.waker(*topic).notify_waiters())
+            }
+        }
+    }
+
+    fn waker(&self, topic: Topic) -> &Notify {
+        &self.wakers[topic.0 as usize % WAKERS]
+    }
+
+    /// Waits until an answer about `topic` at `version` may be out of date.
+    pub async fn outdates(&self, topic: Topic, version: Version) {
+        loop {
+            let woken = self.waker(topic).notified();
+            let need = self.need(topic);
+            if need.fed.is_some() && !version.satisfies(need.version) {
+                return;
+            }
+            woken.await;
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! One listener's stream: catching up, then live, as `text/event-stream`.
+
+use std::collections::{HashSet, VecDeque};
+use std::io::Write;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::StreamExt;
+use futures_util::future::try_join_all;
+use http::header::CACHE_CONTROL;
+use kidoku_model::chat::{ChatName, Event};
+use kidoku_model::{Position, Query, Refusal, Reply, ShardId};
+use schemars::JsonSchema;
+use serde::Serialize;
+use tokio::sync::mpsc;
+use tokio::time::timeout;
+
+use super::filter::{Filter, membership};
+use super::hub::{Delivery, Joined};
+use crate::Proxy;
+use crate::http::{Body, Served};
+use crate::seal::{Scope, Token};
+use crate::terms::{Consistency, Terms};
+
+/// Deliveries that a listener may fall behind by before it is disconnected.
+const QUEUE: usize = 1_024;
+const KEEP_ALIVE: Duration = Duration::from_secs(15);
+
+/// The `data` of an event.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Event")]
+pub struct EventView<'a> {
+    #[serde(flatten)]
+    event: &'a Event,
+    /// The datacenter that took the write.
+    origin: &'a str,
+    /// A read sent with this as `Kidoku-Token` sees the write.
+    token: String,
+}
+
+struct Listening {
+    proxy: Arc<Proxy>,
+    id: u64,
+    filter: Filter,
+    groups: HashSet<ChatName>,
+    /// How far the client has been told, in every shard.
+    cursor: Token,
+    /// The shards whose hub it has yet to reach, and its way into them.
+    behind: VecDeque<ShardId>,
+    joined: Vec<ShardId>,
+    queue: Option<mpsc::Sender<Delivery>>,
+    deliveries: mpsc::Receiver<Delivery>,
+}
+
+impl Drop for Listening {
+    fn drop(&mut self) {
+        self.proxy.hub.leave(self.id);
+    }
+}
+
+pub async fn open(proxy: Arc<Proxy>, filter: Filter, terms: Terms) -> Result<Served, Refusal> {
+    let shards: Vec<_> = match &filter {
+        Filter::Chat(chat) => vec![proxy.cluster.shard_of(chat.slot())],
+        _ => proxy.cluster.ids().collect(),
+    };
+    // The cursor has every shard, so that it is good under any filter.
+    let now =
+        try_join_all(proxy.cluster.ids().map(|shard| proxy.events_after(shard, None))).await?;
+    let mut cursor = Token::default();
+    for (shard, (_, position)) in proxy.cluster.ids().zip(&now) {
+        cursor.add(shard, terms.last_event_id.as_ref().map_or(*position, |last| last.at(shard)));
+    }
+    // A cursor that has expired or is not reached is refused here, while a status can still say so.
+    let differs = |shard: &&ShardId| cursor.at(**shard) != now[shard.index()].1;
+    try_join_all(
+        shards
+            .iter()
+            .filter(differs)
+            .map(|&shard| proxy.events_after(shard, Some(cursor.at(shard)))),
+    )
+    .await?;
+
+    let groups = match &filter {
+        Filter::User(user) => groups_at(&proxy, user, &cursor, &terms).await?,
+        _ => HashSet::new(),
+    };
+    let (queue, deliveries) = mpsc::channel(QUEUE);
+    let (id, queue, behind, joined) = (fastrand::u64(..), Some(queue), shards.into(), Vec::new());
+    let stopping = proxy.stopping.clone().cancelled_owned();
+    let mut listening =
+        Listening { proxy, id, filter, groups, cursor, behind, joined, queue, deliveries };
+    let greeting = listening.keep_alive();
+    let rest = futures_util::stream::unfold(listening, async |mut listening| {
+        Some((listening.next().await?, listening))
+    });
+    let chunks = futures_util::stream::iter(greeting).chain(rest).take_until(stopping).map(Ok);
+    Ok(Served::new("text/event-stream", Body::Stream(chunks.boxed()))
+        .with(CACHE_CONTROL, "no-store"))
+}
+
+/// The groups that the user was in at `cursor`: those of now, with later joins and leaves undone.
+async fn groups_at(
+    proxy: &Proxy,
+    user: &kidoku_model::User,
+    cursor: &Token,
+    terms: &Terms,
+) -> Result<HashSet<ChatName>, Refusal> {
+    let terms = Terms { consistency: Consistency::Fresh, token: cursor.clone(), ..terms.clone() };
+    let (Reply::Groups(groups), now) = proxy.ask_all(&Query::Groups(user.clone()), &terms).await?
+    else {
+        return Err(crate::cluster::unexpected());
+    };
+    let (mut groups, mut undone) = (HashSet::from_iter(groups), HashSet::new());
+    for shard in proxy.cluster.ids() {
+        let mut at = cursor.at(shard);
+        while !at.includes(now.at(shard)) {
+            let (events, through) = proxy.events_after(shard, Some(at)).await?;
+            for event in events {
+                match membership(&event, user).filter(|_| undone.insert(event.chat.clone())) {
+                    Some(true) => drop(groups.remove(&event.chat)),
+                    Some(false) => drop(groups.insert(event.chat)),
+                    None => {}
+                }
+            }
+            at = at.join(through);
+        }
+    }
+    Ok(groups)
+}
+
+impl Listening {
+    /// The next bytes to send, or `None` to disconnect.
+    async fn next(&mut self) -> Option<Bytes> {
+        loop {
+            let delivery = match (self.deliveries.try_recv(), self.behind.front()) {
+                (Ok(delivery), _) => delivery,
+                (_, Some(&shard)) => self.catch_up(shard).await?,
+                (_, None) => {
+                    self.queue = None;
+                    match timeout(KEEP_ALIVE, self.deliveries.recv()).await {
+                        Ok(delivery) => delivery?,
+                        Err(_) => return self.keep_alive(),
+                    }
+                }
+            };
+            let text = self.write(delivery);
+            if !text.is_empty() {
+                return Some(text.into());
+            }
+        }
+    }
+
+    async fn catch_up(&mut self, shard: ShardId) -> Option<Delivery> {
+        let at = self.cursor.at(shard);
+        // Being dropped from one shard must end the stream, not leave a hole in it.
+        self.joined
+            .iter()
+            .try_for_each(|joined| self.proxy.hub.position(*joined, self.id).map(drop))?;
+        match self.proxy.listen(
+            shard,
+            at,
+            self.id,
+            (&self.filter, &self.groups),
+            self.queue.as_ref()?,
+        ) {
+            Joined::Yes => {
+                self.joined.extend(self.behind.pop_front());
+                Some(Delivery { shard, events: Vec::new(), through: at })
+            }
+            Joined::Behind => {
+                let (events, through) = self.proxy.events_after(shard, Some(at)).await.ok()?;
+                let wanted =
+                    events.into_iter().filter(|event| self.filter.passes(event, &mut self.groups));
+                Some(Delivery { shard, events: wanted.map(Arc::new).collect(), through })
+            }
+        }
+    }
+
+    fn write(&mut self, Delivery { shard, events, through }: Delivery) -> Vec<u8> {
+        let (proxy, mut text) = (&self.proxy, Vec::new());
+        for event in events {
+            if self.cursor.at(shard).holds(event.stamp) {
+                continue;
+            }
+            let mut seen = Token::default();
+            seen.add(shard, Position::of(event.stamp));
+            self.cursor.merge(&seen);
+            let token = proxy.seal.token(Scope::TOKEN, &seen);
+            let view =
+                EventView { event: &event, origin: proxy.datacenter(event.stamp.origin()), token };
+            write!(text, "id: {}\ndata: ", proxy.seal.token(Scope::EVENTS, &self.cursor)).ok();
+            serde_json::to_writer(&mut text, &view).ok();
+            text.extend(b"\n\n");
+        }
+        self.cursor.add(shard, through);
+        text
+    }
+
+    /// An id without an event. It moves a quiet listener's cursor on, so that it does not expire.
+    fn keep_alive(&mut self) -> Option<Bytes> {
+        let hub = &self.proxy.hub;
+        let served: Option<Vec<_>> =
+            self.joined.iter().map(|&shard| Some((shard, hub.position(shard, self.id)?))).collect();
+        // Read first: whatever the hub had queued by then must have been sent.
+        for (shard, position) in served?.into_iter().filter(|_| self.deliveries.is_empty()) {
+            self.cursor.add(shard, position);
+        }
+        Some(
+            format!(": keep-alive\nid: {}\n\n", self.proxy.seal.token(Scope::EVENTS, &self.cursor))
+                .into(),
+        )
+    }
+}

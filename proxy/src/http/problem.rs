@@ -1,0 +1,68 @@
+//! The one place where a refusal becomes HTTP: RFC 9457 problem details.
+
+use http::StatusCode;
+use http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
+use kidoku_model::{Code, Refusal};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Served;
+use crate::render::json;
+
+pub fn status_of(code: Code) -> StatusCode {
+    use Code::*;
+    match code {
+        InvalidRequest => StatusCode::BAD_REQUEST,
+        Unauthorized => StatusCode::UNAUTHORIZED,
+        Forbidden | NotAMember => StatusCode::FORBIDDEN,
+        NotFound | ChatNotFound | MessageNotFound | ItemNotFound | RequestNotFound => {
+            StatusCode::NOT_FOUND
+        }
+        MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
+        RequestTimeout => StatusCode::REQUEST_TIMEOUT,
+        IdTaken | StockInUse | InvalidTransition | Conflict => StatusCode::CONFLICT,
+        MessageUnsent | CursorExpired => StatusCode::GONE,
+        TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+        IdempotencyKeyReused => StatusCode::UNPROCESSABLE_ENTITY,
+        Throttled => StatusCode::TOO_MANY_REQUESTS,
+        Unavailable | TokenNotReached | PeerUnreachable | HomeUnreachable => {
+            StatusCode::SERVICE_UNAVAILABLE
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Problem<'a> {
+    title: &'static str,
+    status: u16,
+    /// Stable: programs may depend on it.
+    code: Code,
+    /// For people: it names the cause.
+    detail: &'a str,
+    /// The link was down, so the other datacenter may hold what is missing here.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    stale: bool,
+}
+
+impl Served {
+    pub fn problem(refusal: &Refusal, status: StatusCode) -> Self {
+        let Refusal { code, detail, stale } = refusal;
+        let title = status.canonical_reason().unwrap_or_default();
+        let body =
+            json(&Problem { title, status: status.as_u16(), code: *code, detail, stale: *stale });
+        let served = Self { content_type: "application/problem+json", ..Self::json(status, body) };
+        match status {
+            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
+                served.with(RETRY_AFTER, "1")
+            }
+            StatusCode::UNAUTHORIZED => served.with(WWW_AUTHENTICATE, "Bearer"),
+            _ => served,
+        }
+    }
+}
+
+impl From<Refusal> for Served {
+    fn from(refusal: Refusal) -> Self {
+        Self::problem(&refusal, status_of(refusal.code))
+    }
+}

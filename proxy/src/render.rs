@@ -1,0 +1,149 @@
+//! Replies as JSON. A list's `next` is its last row's place, sealed for that list alone.
+
+use bytes::Bytes;
+use kidoku_model::block::BlockView;
+use kidoku_model::chat::{ChangeView, ChangesCursor, MemberView, MessageView};
+use kidoku_model::codec::Codec;
+use kidoku_model::conflict::Conflict;
+use kidoku_model::{Listing, Position, Query, Reply, User};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::Proxy;
+use crate::seal::Scope;
+
+pub fn json(value: &impl Serialize) -> Bytes {
+    let mut bytes = Vec::with_capacity(256);
+    serde_json::to_writer(&mut bytes, value)
+        .expect("replies hold only what was checked on its way in");
+    bytes.shrink_to_fit();
+    bytes.into()
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Page<'a> {
+    /// In ascending id order.
+    messages: &'a [MessageView],
+    has_older: bool,
+    has_newer: bool,
+    /// For `changes`, to learn what happens after this page was read.
+    cursor: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Changes<'a> {
+    changes: &'a [ChangeView],
+    cursor: String,
+    has_more: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Readers<'a> {
+    count: u64,
+    users: &'a [User],
+    next: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct InboxRow<'a> {
+    #[serde(flatten)]
+    member: &'a MemberView,
+    last_message: &'a Option<MessageView>,
+    /// For the chat's `changes`.
+    cursor: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Inbox<'a> {
+    chats: Vec<InboxRow<'a>>,
+    next: Option<String>,
+}
+
+/// Declares the reply `{FIELD: [ROW], next}`.
+macro_rules! list {
+    ($name:ident { $field:ident: $row:ty }) => {
+        #[derive(Serialize, JsonSchema)]
+        pub struct $name<'a> {
+            $field: &'a [$row],
+            /// The `cursor` of the next page; null at the end.
+            next: Option<String>,
+        }
+    };
+}
+
+list!(Members { members: MemberView });
+list!(Conflicts { conflicts: Conflict });
+list!(Blocks { blocks: BlockView });
+
+impl Proxy {
+    /// `None` for a reply with no content. `query` is what it answers, unless that is a command.
+    pub(crate) fn render(
+        &self,
+        reply: &Reply,
+        query: Option<&Query>,
+        position: Position,
+    ) -> Option<Bytes> {
+        let owner: &str = match query {
+            Some(Query::Chat(chat, _)) => chat,
+            Some(Query::Inbox(inbox)) => &inbox.user,
+            _ => "",
+        };
+        let changes_cursor =
+            |chat, cursor: &ChangesCursor| self.seal.cursor(Scope("changes", chat), cursor);
+        Some(match reply {
+            Reply::Done | Reply::Groups(_) => return None,
+            Reply::Chat(chat) => json(chat),
+            Reply::Message(message) | Reply::Sent(message) => json(message),
+            Reply::Member(member) => json(member),
+            Reply::Badge(badge) => json(badge),
+            Reply::Page(page) => json(&Page {
+                messages: &page.messages,
+                has_older: page.has_older,
+                has_newer: page.has_newer,
+                cursor: changes_cursor(owner, &ChangesCursor::at(position)),
+            }),
+            Reply::Changes(found) => json(&Changes {
+                changes: &found.changes.rows,
+                cursor: changes_cursor(owner, &found.cursor),
+                has_more: found.changes.more,
+            }),
+            Reply::Members(list) => json(&Members {
+                members: &list.rows,
+                next: self.next(Scope("members", owner), list, |row| row.user.clone()),
+            }),
+            Reply::Readers(readers) => json(&Readers {
+                count: readers.count,
+                users: &readers.users.rows,
+                next: self.next(Scope("readers", owner), &readers.users, User::clone),
+            }),
+            Reply::Inbox(list) => {
+                let rows = list.rows.iter().map(|row| InboxRow {
+                    member: &row.member,
+                    last_message: &row.last_message,
+                    cursor: changes_cursor(&row.member.chat, &row.cursor),
+                });
+                json(&Inbox {
+                    chats: rows.collect(),
+                    next: self.next(Scope("inbox", owner), list, |row| row.key.clone()),
+                })
+            }
+            Reply::Conflicts(list) => json(&Conflicts {
+                conflicts: &list.rows,
+                next: self.next(Scope("conflicts", ""), list, |row| row.id),
+            }),
+            Reply::Blocks(list) => json(&Blocks {
+                blocks: &list.rows,
+                next: self.next(Scope("blocks", ""), list, |row| row.source.clone()),
+            }),
+        })
+    }
+
+    fn next<T, P: Codec>(
+        &self,
+        scope: Scope<'_>,
+        list: &Listing<T>,
+        place: impl Fn(&T) -> P,
+    ) -> Option<String> {
+        list.rows.last().filter(|_| list.more).map(|last| self.seal.cursor(scope, &place(last)))
+    }
+}

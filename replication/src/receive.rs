@@ -1,0 +1,106 @@
+//! The receiving end: commit what arrives through this side's own Raft group, then confirm it.
+
+use std::convert::Infallible;
+
+use kidoku_model::codec::Codec;
+use kidoku_model::link::Greeting;
+use kidoku_model::{Refusal, ShardId};
+use kidoku_net::Stream;
+use tokio::sync::watch;
+
+use crate::link::Sessions;
+use crate::wire::{Ended, FromReceiver, FromSender, hear};
+use crate::{Link, Shard};
+
+/// Frames that have already arrived are committed together, up to this much.
+const BATCH_BYTES: usize = 512 << 10;
+
+/// A session that the other datacenter has opened.
+pub struct Incoming {
+    pub shard: ShardId,
+    greeting: Greeting,
+    stream: Stream,
+}
+
+impl Incoming {
+    pub async fn hear(mut stream: Stream) -> Option<Self> {
+        match hear(&mut stream.receiver).await {
+            Ok(FromSender::Hello(shard, greeting)) => Some(Self { shard, greeting, stream }),
+            Err(Ended::Damage(damage)) => {
+                tracing::warn!("cannot understand the other datacenter: {damage}");
+                None
+            }
+            _ => None,
+        }
+    }
+
+    pub async fn redirect(mut self, leader: Option<String>) {
+        self.stream.sender.send(FromReceiver::Elsewhere(leader).encode()).await.ok();
+    }
+}
+
+/// Counts a session as inbound for as long as it lives.
+struct Counted<'a>(&'a watch::Sender<Sessions>);
+
+impl Drop for Counted<'_> {
+    fn drop(&mut self) {
+        self.0.send_modify(|sessions| sessions.inbound -= 1);
+    }
+}
+
+impl<S: Shard> Link<S> {
+    pub async fn receive(&self, incoming: Incoming) {
+        let Err(ended) = tokio::select! {
+            biased;
+            () = self.until_cut() => Err(Ended::CUT),
+            ended = self.receive_session(incoming) => ended,
+        };
+        tracing::debug!(shard = %self.id, "stopped receiving: {ended}");
+    }
+
+    async fn receive_session(&self, incoming: Incoming) -> Result<Infallible, Ended> {
+        let Incoming { greeting, stream: Stream { mut sender, mut receiver }, .. } = incoming;
+        let ours = self.shard.propose(move |decider| {
+            decider.greet(&greeting)?;
+            Ok(decider.state().greeting())
+        });
+        let ours = ours.await?;
+        if ours.wants_reseed {
+            tracing::warn!(shard = %self.id, "this datacenter lost data that the other holds; waiting for a reseed");
+        }
+        sender.send(FromReceiver::Welcome(ours).encode()).await?;
+        self.sessions.send_modify(|sessions| sessions.inbound += 1);
+        let _counted = Counted(&self.sessions);
+
+        let peer = self.peer.origin.other();
+        loop {
+            let first = receiver.receive().await?;
+            let (mut bytes, mut batch) = (first.len(), vec![FromSender::decode(&first)?]);
+            while bytes < BATCH_BYTES
+                && let Some(next) = receiver.ready()?
+            {
+                bytes += next.len();
+                batch.push(FromSender::decode(&next)?);
+            }
+            let ends_reseed = matches!(batch.last(), Some(FromSender::Reseeded(_)));
+            let committed = self.shard.propose(move |decider| {
+                for message in &batch {
+                    match message {
+                        FromSender::Frame(frame) => decider.accept(frame)?,
+                        FromSender::Import(facts) => decider.import(facts)?,
+                        FromSender::Reseeded(held) => decider.finish_reseed(*held)?,
+                        FromSender::Hello(..) => {
+                            return Err(Refusal::invalid("a second hello").into());
+                        }
+                    }
+                }
+                Ok(decider.state().held[peer])
+            });
+            sender.send(FromReceiver::Confirm(committed.await?).encode()).await?;
+            if ends_reseed {
+                tracing::info!(shard = %self.id, "reseeded by the other datacenter");
+                return Err(Ended::Because("the reseed is complete"));
+            }
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! The sending end: find the peer's leader, greet it, then ship the log or reseed.
+
+use std::convert::Infallible;
+use std::time::Duration;
+
+use kidoku_model::codec::Codec;
+use kidoku_model::export::Export;
+use kidoku_model::link::{Greeting, Plan};
+use kidoku_model::{ShardState, Tally};
+use kidoku_net::{Purpose, Receiver, Role, Sender, Stream};
+use tokio::time::{sleep, timeout};
+
+use crate::wire::{Ended, FromReceiver, FromSender, hear};
+use crate::{Link, Shard};
+
+const REDIAL_AFTER: Duration = Duration::from_millis(100);
+const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
+const RESEED_CHUNK_BYTES: usize = 256 << 10;
+
+impl<S: Shard> Link<S> {
+    pub(crate) async fn keep_shipping(&self) {
+        let mut hint = None;
+        for turn in self.id.index().. {
+            let datacenter = self.peer.origin.other() as usize;
+            let nodes = self.peer.endpoint.directory().names(Role::Node, datacenter);
+            let node = hint.take().or_else(|| nodes.get(turn % nodes.len().max(1)).cloned());
+            if let Some(node) = node.filter(|_| !self.is_cut()) {
+                let Err(ended) = tokio::select! {
+                    ended = self.send_session(&node) => ended,
+                    () = self.until_cut() => Err(Ended::CUT),
+                };
+                if self.sessions.send_if_modified(|sessions| sessions.outbound.take().is_some()) {
+                    tracing::info!(shard = %self.id, "stopped shipping to {node}: {ended}");
+                    hint = Some(node);
+                } else if let Ended::Elsewhere(leader) = ended {
+                    hint = leader;
+                }
+            }
+            sleep(REDIAL_AFTER).await;
+        }
+    }
+
+    async fn send_session(&self, node: &str) -> Result<Infallible, Ended> {
+        let mut stream = self.peer.endpoint.open(node, Purpose::Link).await?;
+        let greeted = timeout(GREETING_TIMEOUT, self.exchange_greetings(&mut stream)).await;
+        let (theirs, plan) = greeted.map_err(|_| Ended::Because("the peer did not greet us"))??;
+        self.sessions.send_modify(|sessions| sessions.confirmed = theirs.held[self.peer.origin]);
+        let Stream { mut sender, mut receiver } = stream;
+        let send = async {
+            match plan {
+                Plan::Ship(from) => self.ship(node, &mut sender, from).await?,
+                Plan::Reseed => {}
+                Plan::Wait => {
+                    self.shard.state().wait_for(|state| !state.link.wants_reseed).await.ok();
+                    return Err(Ended::Because("this side has been reseeded"));
+                }
+            }
+            self.sessions.send_modify(|sessions| sessions.outbound = None);
+            self.reseed(&mut sender).await?;
+            // The receiver hangs up once it has committed the end of the reseed.
+            std::future::pending().await
+        };
+        tokio::select! { ended = send => ended, ended = self.take_confirmations(&mut receiver) => ended }
+    }
+
+    async fn exchange_greetings(&self, stream: &mut Stream) -> Result<(Greeting, Plan), Ended> {
+        // Through the proposer, so that a deposed leader cannot greet with an outdated state.
+        let ours = self.shard.propose(|decider| Ok(decider.state().greeting())).await?;
+        stream.sender.send(FromSender::Hello(self.id, ours).encode()).await?;
+        let theirs = match hear(&mut stream.receiver).await? {
+            FromReceiver::Welcome(theirs) => theirs,
+            FromReceiver::Elsewhere(leader) => return Err(Ended::Elsewhere(leader)),
+            FromReceiver::Confirm(_) => return Err(Ended::OUT_OF_TURN),
+        };
+        let origin = self.peer.origin;
+        let plan = self.shard.propose(move |decider| {
+            decider.greet(&theirs)?;
+            Ok(decider.state().plan(origin, &theirs))
+        });
+        Ok((theirs, plan.await?))
+    }
+
+    async fn take_confirmations(&self, receiver: &mut Receiver) -> Result<Infallible, Ended> {
+        while let FromReceiver::Confirm(confirmed) = hear(receiver).await? {
+            self.sessions.send_modify(|sessions| sessions.confirmed = confirmed);
+        }
+        Err(Ended::OUT_OF_TURN)
+    }
+
+    /// Returns when the log cannot give the peer what it needs next.
+    async fn ship(&self, node: &str, sender: &mut Sender, mut sent: Tally) -> Result<(), Ended> {
+        tracing::info!(shard = %self.id, "shipping to {node}");
+        self.sessions.send_modify(|sessions| sessions.outbound = Some(node.to_owned()));
+        let (origin, mut state) = (self.peer.origin, self.shard.state());
+        loop {
+            state.wait_for(|state| state.held[origin].stamp > sent.stamp).await.ok();
+            let frame = self.shard.frame_after(sent).await?;
+            // Looked at after the frame was read, which may have gone past a restore.
+            let link = state.borrow().link;
+            if link.wants_reseed {
+                return Err(Ended::Because("this side needs a reseed"));
+            }
+            let Some(frame) = frame.filter(|_| link.log_from <= sent.stamp) else { return Ok(()) };
+            sent = frame.through;
+            sender.send(FromSender::Frame(frame).encode()).await?;
+        }
+    }
+
+    async fn reseed(&self, sender: &mut Sender) -> Result<(), Ended> {
+        tracing::warn!(shard = %self.id, "reseeding the other datacenter, which the log cannot bring up to date");
+        let mut source = (self.shard.tables(), Export::default());
+        let held = ShardState::load(&source.0)?.held;
+        loop {
+            let read = tokio::task::spawn_blocking(move || {
+                (source.1.chunk(&source.0, RESEED_CHUNK_BYTES), source)
+            });
+            let chunk;
+            (chunk, source) = read.await.map_err(|_| Ended::Because("the node is stopping"))?;
+            match chunk? {
+                Some(facts) => sender.send(FromSender::Import(facts).encode()).await?,
+                None => return Ok(sender.send(FromSender::Reseeded(held).encode()).await?),
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! `kidoku backup` and `restore`. A file is read through in full before it is trusted.
+
+use std::fs::{self, File};
+use std::io::{BufReader, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use http::Method;
+use http_body_util::BodyExt;
+use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
+use kidoku_model::backup::{BackupError, BackupReader};
+use kidoku_model::codec::Codec;
+use serde_json::json;
+
+use super::client::Client;
+
+fn open(file: &Path) -> Result<BackupReader<BufReader<File>>, BackupError> {
+    BackupReader::open(BufReader::new(File::open(file)?))
+}
+
+/// Returns its facts and its bytes.
+fn check(file: &Path) -> Result<(usize, u64), BackupError> {
+    let (mut reader, mut facts) = (open(file)?, 0);
+    while let Some(frame) = reader.frame()? {
+        facts += frame.iter().count();
+    }
+    Ok((facts, reader.offset()))
+}
+
+fn report(client: &Client, done: &str, file: &Path, (facts, bytes): (usize, u64)) -> Result<()> {
+    let summary = json!({ "file": file.to_string_lossy(), "facts": facts, "bytes": bytes });
+    client.report(&summary, |_| {
+        format!("{done} {}: {facts} facts, {}.\n", file.display(), HumanBytes(bytes))
+    })
+}
+
+/// Written beside `file` first, so that a failure leaves an earlier backup of that name whole.
+pub async fn save(client: &Client, file: &Path) -> Result<()> {
+    let draft = file.with_added_extension("partial");
+    let saved = download(client, &draft).await.and_then(|size| {
+        fs::rename(&draft, file)?;
+        File::open(std::path::absolute(file)?.parent().unwrap_or(file))?.sync_all()?;
+        Ok(size)
+    });
+    let size = saved.inspect_err(|_| drop(fs::remove_file(&draft)));
+    report(
+        client,
+        "Saved",
+        file,
+        size.with_context(|| format!("cannot back up to {}", file.display()))?,
+    )
+}
+
+async fn download(client: &Client, draft: &Path) -> Result<(usize, u64)> {
+    use std::os::unix::fs::OpenOptionsExt;
+    let mut file =
+        File::options().write(true).create(true).truncate(true).mode(0o600).open(draft)?;
+    let mut body = client.open(Method::GET, "/v1/admin/backup", Vec::new()).await?;
+    let progress = ProgressBar::no_length()
+        .with_style(ProgressStyle::with_template("{spinner} {bytes} at {bytes_per_sec}")?);
+    while let Some(frame) = body.frame().await {
+        let chunk =
+            frame.context("the proxy broke off; its log says why")?.into_data().unwrap_or_default();
+        file.write_all(&chunk)?;
+        progress.inc(chunk.len() as u64);
+    }
+    file.sync_all()?;
+    progress.finish_and_clear();
+    Ok(check(draft)?)
+}
+
+pub async fn restore(client: &Client, file: &Path) -> Result<()> {
+    let size = check(file).with_context(|| format!("cannot restore from {}", file.display()))?;
+    let step = async |step: &str, body| {
+        client.open(Method::POST, &format!("/v1/admin/restore?step={step}"), body).await.map(drop)
+    };
+    step("begin", Vec::new()).await?;
+    let progress = ProgressBar::new(size.1)
+        .with_style(ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}")?);
+    let send = async {
+        let mut reader = open(file)?;
+        while let Some(frame) = reader.frame()? {
+            step("frame", frame.encode()).await?;
+            progress.set_position(reader.offset());
+        }
+        step("finish", Vec::new()).await
+    };
+    send.await.context("the restore stopped part way; start again with an empty cluster")?;
+    progress.finish_and_clear();
+    report(client, "Restored", file, size)
+}

@@ -1,0 +1,111 @@
+//! Calls a proxy, and prints what it said for a person or a program.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use bytes::Bytes;
+use clap::Args;
+use http::header::AUTHORIZATION;
+use http::{Method, Request, Uri};
+use http_body_util::{BodyExt, Full};
+use hyper::body::Incoming;
+use kidoku_proxy::{HttpClient, Status, http_client};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// For calls that are not jobs, whose proxy answers by its own deadline unless it is frozen.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+#[derive(Args)]
+pub struct Target {
+    /// A proxy
+    #[arg(long, env = "KIDOKU_URL", default_value = "http://127.0.0.1:7700")]
+    url: Uri,
+    /// The admin key, if the cluster has keys
+    #[arg(long, env = "KIDOKU_KEY", hide_env_values = true)]
+    key: Option<String>,
+    /// Trust this authority for HTTPS, instead of the system's
+    #[arg(long, value_name = "FILE")]
+    ca: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub struct Client {
+    target: Target,
+    http: HttpClient,
+}
+
+impl Client {
+    pub fn new(target: Target) -> Result<Self> {
+        ensure!(
+            matches!(target.url.scheme_str(), Some("http" | "https")),
+            "`--url` must start with http:// or https://"
+        );
+        Ok(Self { http: http_client(&target.url, target.ca.as_deref())?, target })
+    }
+
+    pub fn wants_json(&self) -> bool {
+        self.target.json
+    }
+
+    /// The body of a successful reply, still to be read.
+    pub async fn open(&self, method: Method, path: &str, body: Vec<u8>) -> Result<Incoming> {
+        let base = self.target.url.to_string();
+        let mut request =
+            Request::builder().method(&method).uri(format!("{}{path}", base.trim_end_matches('/')));
+        if let Some(key) = &self.target.key {
+            request = request.header(AUTHORIZATION, format!("Bearer {key}"));
+        }
+        let request = request
+            .body(Full::new(Bytes::from(body)))
+            .context("`--key` cannot be sent in a header")?;
+        let patience = if method == Method::GET { PATIENCE } else { Duration::MAX };
+        let response = tokio::time::timeout(patience, self.http.request(request)).await;
+        let response = response
+            .with_context(|| format!("{base} does not answer"))?
+            .with_context(|| format!("cannot reach {base}"))?;
+        let (status, body) = (response.status(), response.into_body());
+        if status.is_success() {
+            return Ok(body);
+        }
+        let problem: serde_json::Value =
+            serde_json::from_slice(&body.collect().await?.to_bytes()).unwrap_or_default();
+        bail!("{} ({status})", problem["detail"].as_str().unwrap_or("the reply is not Kidoku's"))
+    }
+
+    pub async fn call<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        path: &str,
+        body: serde_json::Value,
+    ) -> Result<T> {
+        let body = if body.is_null() { Vec::new() } else { serde_json::to_vec(&body)? };
+        let reply = self.open(method, path, body).await?.collect().await?.to_bytes();
+        serde_json::from_slice(if reply.is_empty() { b"null" } else { &reply })
+            .context("the reply is not Kidoku's")
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        self.call(Method::GET, path, serde_json::Value::Null).await
+    }
+
+    pub async fn status(&self) -> Result<Status> {
+        self.get("/v1/admin/status").await
+    }
+
+    pub fn report<T: Serialize>(&self, value: &T, text: impl FnOnce(&T) -> String) -> Result<()> {
+        let output = if self.target.json {
+            serde_json::to_string_pretty(value)? + "\n"
+        } else {
+            text(value)
+        };
+        match std::io::stdout().write_all(output.as_bytes()) {
+            Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+            written => Ok(written?),
+        }
+    }
+}

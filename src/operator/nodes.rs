@@ -1,0 +1,123 @@
+//! `kidoku node add` and `node drain`: plan the moves, then make them one at a time.
+//!
+//! A move that has begun finishes by itself, so an interrupted command is simply run again.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use http::Method;
+use indicatif::ProgressBar;
+use kidoku_model::protocol::ReplicaState;
+use kidoku_proxy::Status;
+use serde::Serialize;
+use serde_json::json;
+
+use super::client::Client;
+
+const POLL_EVERY: Duration = Duration::from_millis(200);
+/// How long the node that takes a replica may stay down, or refuse, before the command gives up.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Move {
+    shard: u16,
+    from: String,
+    to: String,
+}
+
+/// The shards that each node holds.
+type Placement = BTreeMap<String, Vec<u16>>;
+
+fn placement(status: &Status) -> Placement {
+    let mut placement: Placement =
+        status.nodes.iter().map(|node| (node.clone(), Vec::new())).collect();
+    for shard in &status.shards {
+        for replica in &shard.replicas {
+            placement.entry(replica.node.clone()).or_default().push(shard.shard);
+        }
+    }
+    placement
+}
+
+/// The next move that brings `node` nearer to its share.
+pub fn onto(placement: &Placement, node: &str) -> Result<Option<Move>> {
+    let held = &placement[node];
+    let givers = placement.iter().filter(|(_, shards)| shards.len() > held.len() + 1);
+    let Some((from, shards)) = givers.max_by_key(|(_, shards)| shards.len()) else {
+        return Ok(None);
+    };
+    let shard = shards.iter().find(|shard| !held.contains(shard));
+    Ok(shard.map(|&shard| Move { shard, from: from.clone(), to: node.to_owned() }))
+}
+
+/// The next move that empties `node`. Nodes that hold nothing may have been drained, so they
+/// are used only if no other will do.
+pub fn off(placement: &Placement, node: &str) -> Result<Option<Move>> {
+    let Some(&shard) = placement[node].first() else { return Ok(None) };
+    let takers = placement.iter().filter(|(_, shards)| !shards.contains(&shard));
+    let taker = takers.min_by_key(|(_, shards)| (shards.is_empty(), shards.len()));
+    let (to, _) = taker.with_context(|| {
+        format!("every other node already holds shard {shard}; add a node first")
+    })?;
+    Ok(Some(Move { shard, from: node.to_owned(), to: to.clone() }))
+}
+
+pub async fn rebalance(
+    client: &Client,
+    node: &str,
+    next: fn(&Placement, &str) -> Result<Option<Move>>,
+) -> Result<()> {
+    let status = client.status().await?;
+    ensure!(
+        status.shards.iter().all(|shard| shard.leader.is_some()),
+        "a shard has no leader; see `kidoku status`"
+    );
+    let (mut placement, mut moves) = (placement(&status), Vec::new());
+    ensure!(
+        placement.contains_key(node),
+        "{node:?} is not a node of {} in that proxy's cluster file",
+        status.datacenter
+    );
+    while let Some(planned) = next(&placement, node)? {
+        placement.entry(planned.from.clone()).or_default().retain(|shard| *shard != planned.shard);
+        placement.entry(planned.to.clone()).or_default().push(planned.shard);
+        moves.push(planned);
+    }
+    let progress = ProgressBar::new(moves.len() as u64);
+    for planned in &moves {
+        let Move { shard, from, to } = planned;
+        make(client, planned)
+            .await
+            .with_context(|| format!("cannot move shard {shard} from {from} to {to}"))?;
+        progress.suspend(|| eprintln!("moved shard {shard} from {from} to {to}"));
+        progress.inc(1);
+    }
+    progress.finish_and_clear();
+    client.report(&json!({ "moves": moves }), |_| {
+        format!("{node} holds {} replicas.\n", placement[node].len())
+    })
+}
+
+async fn make(client: &Client, planned: &Move) -> Result<()> {
+    let mut progressed = Instant::now();
+    loop {
+        let status = client.status().await?;
+        let shard = status.shards.get(usize::from(planned.shard)).context("the shard is gone")?;
+        let state = |node: &str| {
+            shard.replicas.iter().find(|replica| replica.node == node).map(|replica| replica.state)
+        };
+        let waiting = match (state(&planned.from), state(&planned.to)) {
+            (None, Some(ReplicaState::Voter)) => return Ok(()),
+            (_, None) => client.call(Method::POST, "/v1/admin/moves", json!(planned)).await,
+            (_, Some(ReplicaState::Down)) => Err(anyhow::anyhow!("{} is down", planned.to)),
+            _ => Ok(()),
+        };
+        match waiting {
+            Ok(()) => progressed = Instant::now(),
+            Err(error) if progressed.elapsed() > PATIENCE => return Err(error),
+            Err(_) => {}
+        }
+        tokio::time::sleep(POLL_EVERY).await;
+    }
+}

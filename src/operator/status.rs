@@ -1,0 +1,51 @@
+//! `kidoku status`, as text.
+
+use kidoku_model::protocol::{LinkHealth, ReplicaState};
+use kidoku_proxy::Status;
+
+pub fn link(status: &Status) -> String {
+    let link = &status.link;
+    let state = match link.state {
+        LinkHealth::None => return "none".to_owned(),
+        LinkHealth::Up => "up",
+        LinkHealth::Down => "down",
+        LinkHealth::Cut => "cut",
+    };
+    let lag = std::time::Duration::from(link.lag_seconds).as_secs_f64();
+    format!("{state}, {} pending, {lag:.3} s behind", link.pending)
+}
+
+pub fn show(status: &Status) -> String {
+    let home = status.cart_home.as_deref().unwrap_or("unknown, or not the same for every shard");
+    let mut text = format!(
+        "datacenter  {}\ncart home   {home}\nlink        {}\n\n",
+        status.datacenter,
+        link(status)
+    );
+    let width = status.nodes.iter().map(String::len).max().unwrap_or(0).max(4);
+    text += &format!("shard  {:width$}  {:11}  {:>6}  version\n", "node", "state", "lag");
+    for shard in &status.shards {
+        for replica in &shard.replicas {
+            let state = match replica.state {
+                ReplicaState::Voter if shard.leader.as_ref() == Some(&replica.node) => "leader",
+                ReplicaState::Voter => "voter",
+                ReplicaState::CatchingUp => "catching up",
+                ReplicaState::Down => "down",
+            };
+            let version = replica.version.as_deref().unwrap_or("-");
+            text += &format!(
+                "{:>5}  {:width$}  {state:11}  {:>6}  {version}\n",
+                shard.shard, replica.node, replica.lag
+            );
+        }
+        if shard.leader.is_none() {
+            text += &format!("{:>5}  has no leader\n", shard.shard);
+        } else if !shard.serving {
+            text += &format!(
+                "{:>5}  is waiting to meet the other datacenter, or to be reseeded by it\n",
+                shard.shard
+            );
+        }
+    }
+    text
+}

@@ -1,0 +1,154 @@
+//! `kidoku serve`: starts the named processes, and keeps them until a signal or a failing disk.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use futures_util::FutureExt;
+use futures_util::future::{join_all, select_all};
+use kidoku_net::{Directory, Endpoint};
+use kidoku_node::Node;
+use kidoku_proxy::{Listener, Proxy};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+
+use crate::settings::{Settings, Source};
+
+/// How often the cluster's file is looked at, for nodes that were added to it.
+const WATCH_FILE_EVERY: Duration = Duration::from_secs(1);
+
+struct Running {
+    source: Source,
+    directory: Directory,
+    endpoints: Vec<(String, Endpoint)>,
+    nodes: Vec<(String, Arc<Node>)>,
+    proxies: Vec<(String, Arc<Proxy>, Listener)>,
+}
+
+pub async fn run(source: Source, names: &[String], on_start: impl FnOnce(&Settings)) -> Result<()> {
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut hang_up = signal(SignalKind::hangup())?;
+    // The usual soft limit of 1,024 files is fewer than a proxy's connections or a node's tables.
+    rlimit::increase_nofile_limit(1 << 20).context("cannot raise the limit on open files")?;
+    let settings = source.load()?;
+    let running = Running::start(source, &settings, names).await?;
+    on_start(&settings);
+
+    let stop = CancellationToken::new();
+    let serving = running
+        .proxies
+        .iter()
+        .map(|(_, proxy, listener)| listener.serve(proxy.clone(), stop.cancelled()));
+    let signals = async {
+        loop {
+            tokio::select! {
+                _ = terminate.recv() => break,
+                _ = interrupt.recv() => break,
+                _ = hang_up.recv() => match running.reload() {
+                    Ok(()) => tracing::info!("reloaded keys and certificates"),
+                    Err(error) => tracing::error!("kept the old keys and certificates: {error:#}"),
+                },
+            }
+        }
+        tracing::info!("draining");
+        stop.cancel();
+    };
+    let halts = running.nodes.iter().map(|(name, node)| {
+        async move { format!("{name} stopped: {}", node.halted().await) }.boxed()
+    });
+    tokio::select! {
+        _ = async { tokio::join!(join_all(serving), signals) } => {}
+        () = running.watch_file() => {}
+        (cause, ..) = select_all(halts.chain([std::future::pending().boxed()])) => bail!(cause),
+    }
+    join_all(running.nodes.iter().map(|(_, node)| node.drain())).await;
+    join_all(running.endpoints.iter().map(|(_, endpoint)| endpoint.close())).await;
+    Ok(())
+}
+
+impl Running {
+    async fn start(source: Source, settings: &Settings, names: &[String]) -> Result<Self> {
+        let processes = settings.processes();
+        for name in names {
+            let known: Vec<_> = processes.iter().map(|process| process.name.as_str()).collect();
+            ensure!(
+                known.contains(&&**name),
+                "{name:?} is not in {}, which has {}",
+                source.file.display(),
+                known.join(", ")
+            );
+        }
+        let directory = Directory::new(processes);
+        let mut endpoints = Vec::new();
+        let mut bind = |name: &str, address: &str| {
+            let endpoint = Endpoint::bind(
+                address,
+                &settings.credentials(name),
+                directory.clone(),
+                settings.link.delay,
+            )?;
+            endpoints.push((name.to_owned(), endpoint.clone()));
+            anyhow::Ok(endpoint)
+        };
+
+        let mut nodes = Vec::new();
+        for node in settings.nodes.iter().filter(|node| names.contains(&node.name)) {
+            let started = Node::start(settings.for_node(node), || {
+                bind(&node.name, node.bind.as_ref().unwrap_or(&node.address))
+            });
+            nodes.push((
+                node.name.clone(),
+                started.await.with_context(|| format!("cannot start {}", node.name))?,
+            ));
+            tracing::info!("{} is listening on {}", node.name, node.address);
+        }
+        let mut proxies = Vec::new();
+        for proxy in settings.proxies.iter().filter(|proxy| names.contains(&proxy.name)) {
+            let (ours, failed) =
+                (settings.for_proxy(proxy), || format!("cannot start {}", proxy.name));
+            let listener = Listener::bind(&ours).await.with_context(failed)?;
+            let endpoint = bind(&proxy.name, proxy.bind.as_ref().unwrap_or(&proxy.address))
+                .with_context(failed)?;
+            let local: HashMap<_, _> =
+                nodes.iter().map(|(name, node)| (name.clone(), node.clone() as _)).collect();
+            proxies.push((proxy.name.clone(), Proxy::start(ours, endpoint, local), listener));
+            tracing::info!("{} is listening on {}", proxy.name, proxy.http);
+        }
+        Ok(Self { source, directory, endpoints, nodes, proxies })
+    }
+
+    fn reload(&self) -> Result<()> {
+        let settings = self.source.load()?;
+        for (name, endpoint) in &self.endpoints {
+            endpoint.reload(&settings.credentials(name))?;
+        }
+        for (name, proxy, listener) in &self.proxies {
+            let listed = settings.proxies.iter().find(|proxy| proxy.name == *name);
+            listener.reload(
+                proxy,
+                &settings.for_proxy(listed.with_context(|| format!("{name} is no longer listed"))?),
+            )?;
+        }
+        self.directory.replace(settings.processes());
+        Ok(())
+    }
+
+    async fn watch_file(&self) {
+        let mut seen = None;
+        loop {
+            tokio::time::sleep(WATCH_FILE_EVERY).await;
+            let modified =
+                std::fs::metadata(&self.source.file).and_then(|file| file.modified()).ok();
+            if std::mem::replace(&mut seen, modified) != modified {
+                match self.source.load() {
+                    Ok(settings) => self.directory.replace(settings.processes()),
+                    Err(error) => {
+                        tracing::warn!("ignoring a change to the cluster's file: {error:#}")
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Refuses settings that cannot work, naming the one that is wrong.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use bytesize::ByteSize;
+
+use super::Settings;
+
+/// A token holds a position in every shard, and has to fit in a header.
+const MOST_SHARDS: u16 = 256;
+const A_YEAR: Duration = Duration::from_secs(365 * 86_400);
+
+/// Names go on certificates and into file names.
+fn is_label(name: &str) -> bool {
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    is_plain
+        && name.len() <= 63
+        && name.starts_with(|first: char| first.is_ascii_alphabetic())
+        && !name.ends_with('-')
+}
+
+const LABEL: &str = "up to 63 letters, digits and hyphens, starting with a letter";
+
+/// The choices that `init` makes, checked before it writes anything.
+pub fn check_shape(datacenters: &[String], shards: u16, replicas: usize) -> Result<()> {
+    ensure!(matches!(datacenters, [_] | [_, _]), "`datacenters` must name one or two");
+    ensure!(
+        datacenters.first() != datacenters.get(1),
+        "the two `datacenters` must have different names"
+    );
+    for name in datacenters {
+        ensure!(is_label(&format!("{name}-proxy000")), "{name:?} in `datacenters` must be {LABEL}");
+    }
+    ensure!((1..=MOST_SHARDS).contains(&shards), "`shards` must be from 1 to {MOST_SHARDS}");
+    ensure!(matches!(replicas, 1 | 3), "`replicas` must be 1 or 3");
+    Ok(())
+}
+
+impl Settings {
+    pub(super) fn check(&self) -> Result<()> {
+        let cluster = &self.cluster;
+        check_shape(&cluster.datacenters, cluster.shards, cluster.replicas)?;
+        let nodes = self.nodes.iter().map(|node| (&node.name, &node.datacenter, &node.address));
+        let proxies =
+            self.proxies.iter().map(|proxy| (&proxy.name, &proxy.datacenter, &proxy.address));
+        let (mut names, mut addresses) = (HashSet::new(), HashSet::new());
+        for (name, datacenter, address) in nodes.chain(proxies) {
+            ensure!(
+                is_label(name) && name != "ca",
+                "the `name` {name:?} must be {LABEL}, and not \"ca\""
+            );
+            ensure!(names.insert(name.to_lowercase()), "two processes have the `name` {name}");
+            ensure!(addresses.insert(address), "two processes have the `address` {address}");
+            let has_port =
+                address.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+            ensure!(has_port, "the `address` of {name} must be HOST:PORT, not {address:?}");
+            let known = cluster.datacenters.join(", ");
+            ensure!(
+                cluster.datacenters.contains(datacenter),
+                "the `datacenter` of {name} must be one of {known}, not {datacenter:?}"
+            );
+        }
+        for datacenter in &cluster.datacenters {
+            let nodes = self.nodes.iter().filter(|node| node.datacenter == *datacenter).count();
+            ensure!(
+                nodes >= cluster.replicas,
+                "{datacenter} has {nodes} `nodes`, too few for {} `replicas`",
+                cluster.replicas
+            );
+        }
+
+        for (setting, keys) in
+            [("auth.app_key", &self.auth.app_key), ("auth.admin_key", &self.auth.admin_key)]
+        {
+            let is_usable =
+                |key: &String| !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_graphic());
+            let keys = keys.iter().flat_map(|keys| keys.to_vec());
+            ensure!(
+                keys.into_iter().all(|key| is_usable(&key)),
+                "`{setting}` must be printable ASCII without spaces, and not empty"
+            );
+        }
+        let https = &self.proxy.tls;
+        ensure!(
+            https.cert.is_some() == https.key.is_some(),
+            "`proxy.tls.cert` and `proxy.tls.key` go together"
+        );
+        ensure!(!self.proxy.deadline.is_zero(), "`proxy.deadline` must be above zero");
+        ensure!(
+            (1..=1 << 20).contains(&self.proxy.max_connections),
+            "`proxy.max_connections` must be from 1 to 1048576"
+        );
+        for (setting, time) in [
+            ("proxy.deadline", self.proxy.deadline),
+            ("cache.ttl", self.cache.ttl),
+            ("link.delay", self.link.delay),
+        ] {
+            ensure!(time <= A_YEAR, "`{setting}` must be at most a year");
+        }
+        ensure!(
+            (ByteSize::kib(64)..=ByteSize::gib(1)).contains(&self.wal.segment),
+            "`wal.segment` must be from 64KiB to 1GiB"
+        );
+        ensure!(
+            self.storage.memtables >= ByteSize::kib(64),
+            "`storage.memtables` must be at least 64KiB"
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,54 @@
+//! Settings: the cluster's file, then `KIDOKU__…` variables, then `--set`.
+
+mod check;
+mod file;
+mod wiring;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use config::{Config, Environment, File, FileFormat};
+
+pub use check::check_shape;
+pub use file::Settings;
+
+/// Kept, so that SIGHUP can read the same settings again.
+#[derive(Clone)]
+pub struct Source {
+    pub file: PathBuf,
+    /// Each `KEY=VALUE`.
+    pub overrides: Vec<String>,
+}
+
+impl Source {
+    pub fn file(file: &Path) -> Self {
+        Self { file: file.to_owned(), overrides: Vec::new() }
+    }
+
+    pub fn load(&self) -> Result<Settings> {
+        let name = self.file.display();
+        let text =
+            std::fs::read_to_string(&self.file).with_context(|| format!("cannot read {name}"))?;
+        let mut builder = Config::builder()
+            .add_source(File::from_str(&text, FileFormat::Toml))
+            .add_source(Environment::with_prefix("KIDOKU").separator("__"));
+        for assignment in &self.overrides {
+            let (key, value) = assignment.split_once('=').context("`--set` takes KEY=VALUE")?;
+            builder = builder
+                .set_override(key.trim(), value)
+                .with_context(|| format!("`{key}` is not a setting"))?;
+        }
+        let merged = builder.build().with_context(|| format!("{name} is not valid TOML"))?;
+        let mut settings: Settings = serde_path_to_error::deserialize(merged).map_err(|error| {
+            let cause = error.inner().to_string();
+            anyhow!(
+                "setting `{}`: {}",
+                error.path(),
+                cause.split(" for key `").next().unwrap_or_default()
+            )
+        })?;
+        settings.folder = self.file.parent().map(Path::to_owned).unwrap_or_default();
+        settings.check()?;
+        Ok(settings)
+    }
+}

@@ -1,0 +1,92 @@
+//! The settings, as each crate takes them.
+
+use std::path::PathBuf;
+
+use kidoku_model::{Origin, Policy};
+use kidoku_net::{Credentials, Process, Role};
+use kidoku_proxy::Keys;
+
+use super::Settings;
+use super::file::{Node, OneOrMore, Proxy};
+
+impl Settings {
+    fn origin(&self, datacenter: &str) -> Origin {
+        if self.cluster.datacenters[0] == datacenter { Origin::First } else { Origin::Second }
+    }
+
+    pub fn processes(&self) -> Vec<Process> {
+        let process = |role, name: &str, datacenter, address: &str| Process {
+            name: name.to_owned(),
+            role,
+            datacenter: self.origin(datacenter) as usize,
+            address: address.to_owned(),
+        };
+        let nodes = self
+            .nodes
+            .iter()
+            .map(|node| process(Role::Node, &node.name, &node.datacenter, &node.address));
+        let proxies = self
+            .proxies
+            .iter()
+            .map(|proxy| process(Role::Proxy, &proxy.name, &proxy.datacenter, &proxy.address));
+        nodes.chain(proxies).collect()
+    }
+
+    pub fn certs(&self) -> PathBuf {
+        self.folder.join(&self.tls.certs)
+    }
+
+    pub fn credentials(&self, process: &str) -> Credentials {
+        let listed = self
+            .tls
+            .ca
+            .as_ref()
+            .map(|files| files.to_vec().iter().map(|file| self.folder.join(file)).collect());
+        Credentials {
+            authorities: listed.unwrap_or_else(|| vec![self.certs().join("ca.pem")]),
+            certificate: self.certs().join(format!("{process}.pem")),
+            key: self.certs().join(format!("{process}.key")),
+        }
+    }
+
+    pub fn for_node(&self, node: &Node) -> kidoku_node::Settings {
+        let default_folder = || ["data", &node.name].iter().collect();
+        kidoku_node::Settings {
+            name: node.name.clone(),
+            cluster: self.cluster.id.clone(),
+            folder: self.folder.join(node.data.clone().unwrap_or_else(default_folder)),
+            shards: self.cluster.shards,
+            replicas: self.cluster.replicas,
+            policy: Policy {
+                origin: self.origin(&node.datacenter),
+                paired: self.cluster.datacenters.len() == 2,
+                step: Policy::STEP,
+            },
+            wal_keep: self.wal.keep.as_u64(),
+            wal_segment: self.wal.segment.as_u64(),
+            memtable_bytes: self.storage.memtables.as_u64(),
+            block_cache_bytes: self.storage.block_cache.as_u64(),
+        }
+    }
+
+    pub fn for_proxy(&self, proxy: &Proxy) -> kidoku_proxy::Settings {
+        let keys =
+            |keys: &Option<OneOrMore>| keys.as_ref().map(OneOrMore::to_vec).unwrap_or_default();
+        let path = |path: &Option<PathBuf>| path.as_ref().map(|path| self.folder.join(path));
+        kidoku_proxy::Settings {
+            name: proxy.name.clone(),
+            cluster: self.cluster.id.clone(),
+            datacenters: self.cluster.datacenters.clone(),
+            origin: self.origin(&proxy.datacenter),
+            shards: self.cluster.shards,
+            listen: proxy.http.clone(),
+            tls: path(&self.proxy.tls.cert).zip(path(&self.proxy.tls.key)),
+            keys: Keys { app: keys(&self.auth.app_key), admin: keys(&self.auth.admin_key) },
+            deadline: self.proxy.deadline,
+            hedge: self.proxy.hedge,
+            max_connections: self.proxy.max_connections,
+            cache_ttl: self.cache.ttl,
+            cache_bytes: self.cache.size.as_u64(),
+        }
+    }
+}
