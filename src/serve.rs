@@ -107,13 +107,17 @@ impl Running {
         let mut proxies = Vec::new();
         for proxy in settings.proxies.iter().filter(|proxy| names.contains(&proxy.name)) {
             let (ours, failed) =
-                (settings.for_proxy(proxy), || format!("cannot start {}", proxy.name));
+                (settings.for_proxy(proxy)?, || format!("cannot start {}", proxy.name));
             let listener = Listener::bind(&ours).await.with_context(failed)?;
             let endpoint = bind(&proxy.name, proxy.bind.as_ref().unwrap_or(&proxy.address))
                 .with_context(failed)?;
             let local: HashMap<_, _> =
                 nodes.iter().map(|(name, node)| (name.clone(), node.clone() as _)).collect();
-            proxies.push((proxy.name.clone(), Proxy::start(ours, endpoint, local), listener));
+            proxies.push((
+                proxy.name.clone(),
+                Proxy::start(ours, Some(endpoint), local).with_context(failed)?,
+                listener,
+            ));
             tracing::info!("{} is listening on {}", proxy.name, proxy.http);
         }
         Ok(Self { source, directory, endpoints, nodes, proxies })
@@ -126,10 +130,8 @@ impl Running {
         }
         for (name, proxy, listener) in &self.proxies {
             let listed = settings.proxies.iter().find(|proxy| proxy.name == *name);
-            listener.reload(
-                proxy,
-                &settings.for_proxy(listed.with_context(|| format!("{name} is no longer listed"))?),
-            )?;
+            let listed = listed.with_context(|| format!("{name} is no longer listed"))?;
+            listener.reload(proxy, &settings.for_proxy(listed)?)?;
         }
         self.directory.replace(settings.processes());
         Ok(())

@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use crate::codec::{Archive, Decode, Encode};
 use crate::export::Export;
-use crate::{Change, Damage, Slot, Tables, chat};
+use crate::{Change, Damage, Slot, Tables, cart, chat};
 
 /// A hash of the replicated rows in each slot, and of what is about the whole shard (`None`).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
@@ -58,6 +58,7 @@ impl Recount {
     pub fn of(tables: &dyn Tables) -> Result<Self, Damage> {
         let mut recount = Self::default();
         chat::recount(tables, &mut recount)?;
+        cart::recount(tables, &mut recount)?;
         Ok(recount)
     }
 

@@ -6,11 +6,12 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::cart::Status;
 use crate::chat::{MessageId, MessageView};
 use crate::codec::{Archive, Decode, Encode};
 use crate::tables::Order;
 use crate::tables::key::Table;
-use crate::{Change, Code, Damage, Decider, Error, Ledger, Refusal, Tables, Uid};
+use crate::{Change, Code, Damage, Decider, Error, Ledger, Name, Refusal, Tables, Uid, User};
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 pub struct Conflict {
@@ -27,6 +28,12 @@ pub struct Conflict {
 pub enum ConflictKind {
     /// Two different messages were sent under one id or key. `message` gave way to `kept`.
     MessageId { message: MessageView, kept: MessageId },
+    /// Both homes of a forced failover handed this external request to a worker.
+    RequestRanTwice { request: Uid, item: Name, user: User, outcomes: Vec<Status> },
+    /// Both homes changed this item, and the earlier home's change was lost.
+    StockOverwritten { item: Name, lost_stock: u64, kept_stock: u64 },
+    /// Together the two homes held or sold more than there is.
+    Oversold { item: Name, stock: u64, oversold: u64 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode)]

@@ -5,18 +5,21 @@
 
 use crate::agenda::Agenda;
 use crate::block::Block;
+use crate::cart::{CartCommand, CartPolicy};
 use crate::chat::{ChatCommand, ChatName};
 use crate::chore::Chore;
 use crate::codec::{Archive, Decode, Encode};
 use crate::entry::{Kind, Note, Records};
+use crate::home::Role;
 use crate::{
-    Change, Damage, Effects, Entry, Error, Fact, Latest, Ledger, Name, Origin, Reply, ShardState,
-    Slot, Span, Stamp, Tables, Timestamp, Topic, Uid, User,
+    Change, Code, Damage, Effects, Entry, Error, Fact, Latest, Ledger, Name, Origin, Position,
+    Refusal, Reply, ShardState, Slot, Span, Stamp, Tables, Timestamp, Topic, Uid, User,
 };
 
 #[derive(Clone, Debug, Archive, Encode, Decode)]
 pub enum Command {
     Chat(ChatName, ChatCommand),
+    Cart(CartCommand),
     /// Unsends all that a user wrote in this shard, and takes them out of its groups.
     Erase(User),
     /// Takes the next step of a chore, unless it is finished.
@@ -36,6 +39,7 @@ impl Command {
     pub fn slot(&self) -> Option<Slot> {
         match self {
             Self::Chat(chat, _) => Some(chat.slot()),
+            Self::Cart(command) => command.slot(),
             Self::Block { .. } | Self::Unblock { .. } => Some(Slot::FIRST),
             Self::Dismiss(id) => Some(id.slot()),
             Self::Erase(_) | Self::Continue(_) => None,
@@ -47,6 +51,7 @@ impl Command {
     pub fn is_repeatable(&self) -> bool {
         match self {
             Self::Chat(_, ChatCommand::Send(draft)) => draft.id.is_some() || draft.key.is_some(),
+            Self::Cart(command) => command.is_repeatable(),
             Self::Erase(_) | Self::Continue(_) | Self::Dismiss(_) => true,
             _ => false,
         }
@@ -56,6 +61,7 @@ impl Command {
     pub fn topic(&self) -> Option<Topic> {
         match self {
             Self::Chat(chat, _) => Some(chat.topic()),
+            Self::Cart(command) => Some(command.topic()),
             Self::Block { .. } | Self::Unblock { .. } => Some(Topic::BLOCKS),
             Self::Dismiss(id) => Some(id.topic()),
             Self::Erase(_) | Self::Continue(_) => None,
@@ -79,6 +85,7 @@ pub struct Policy {
     pub paired: bool,
     /// The most rows that one step of large work goes through.
     pub step: usize,
+    pub carts: CartPolicy,
 }
 
 impl Policy {
@@ -92,7 +99,7 @@ pub struct Decider<'a> {
     /// Whether the current command has already had its chance to catch up with the peer.
     pub(crate) caught_up: bool,
     pub(crate) records: Records,
-    before: crate::Position,
+    before: Position,
 }
 
 impl<'a> Decider<'a> {
@@ -108,11 +115,12 @@ impl<'a> Decider<'a> {
     }
 
     /// Unless `caught_up`, a command that would be better decided with the other datacenter's
-    /// newest facts is refused as [stale](crate::Refusal::stale).
+    /// newest facts is refused as [stale](Refusal::stale).
     pub fn decide(&mut self, command: &Command, caught_up: bool) -> Result<Step, Error> {
         self.caught_up = caught_up || !self.policy.paired;
         match command {
             Command::Chat(chat, command) => return self.decide_chat(chat, command),
+            Command::Cart(command) => return self.decide_cart(command).map(Step::Done),
             Command::Erase(user) => {
                 self.catch_up_first()?;
                 return Ok(self.begin(Chore::erase(user))?);
@@ -140,6 +148,9 @@ impl<'a> Decider<'a> {
         if let Some(id) = self.agenda().next_chore() {
             self.resume(id)?;
         }
+        if self.role() == Role::Decides {
+            self.run_cart_timers()?;
+        }
         self.enforce_retention()
     }
 
@@ -147,7 +158,7 @@ impl<'a> Decider<'a> {
         if self.caught_up {
             return Ok(());
         }
-        Err(crate::Refusal::missing(crate::Code::Unavailable, "not caught up").into())
+        Err(Refusal::missing(Code::Unavailable, "not caught up").into())
     }
 
     /// The stamp that the next fact will have.
@@ -168,6 +179,11 @@ impl<'a> Decider<'a> {
 
     pub(crate) fn agenda(&mut self) -> &mut Agenda {
         self.ledger.agenda.as_mut().expect("a decider is opened with an agenda")
+    }
+
+    /// Cart requests waiting to start, by lane.
+    pub fn queued(&mut self) -> [u64; 2] {
+        self.agenda().carts.queued
     }
 
     pub fn tables(&self) -> &dyn Tables {

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::cart::RequestView;
 use crate::codec::{Archive, Decode, Encode, VERSION};
 
 /// The stable name of a refusal.
@@ -44,11 +45,13 @@ pub struct Refusal {
     /// The other datacenter may hold what was named. The node catches up and tries again, so a
     /// caller sees this set only when the link was down.
     pub stale: bool,
+    /// The request as it stands, when a move of it is refused.
+    pub request: Option<Box<RequestView>>,
 }
 
 impl Refusal {
     pub fn new(code: Code, detail: impl Into<String>) -> Self {
-        Self { code, detail: detail.into(), stale: false }
+        Self { code, detail: detail.into(), stale: false, request: None }
     }
 
     pub fn invalid(detail: impl Into<String>) -> Self {

@@ -7,14 +7,19 @@ use crate::entry::{Kind, Records};
 use crate::home::Home;
 use crate::tables::key::{Parts, Table};
 use crate::tables::{Blob, Order};
-use crate::{Change, Damage, Fact, ShardState, Stamp, Tables, chat};
+use crate::{Change, Damage, Fact, ShardState, Stamp, Tables, cart, chat};
 
-const REPLICATED: [Table; 7] = [
+const REPLICATED: [Table; 12] = [
     Table::State,
     Table::Head,
     Table::Settings,
     Table::Message,
     Table::Member,
+    Table::Item,
+    Table::Rush,
+    Table::Request,
+    Table::Restock,
+    Table::Overwrite,
     Table::Block,
     Table::Dismissal,
 ];
@@ -71,9 +76,22 @@ fn facts_of(table: Table, key: &[u8], value: &[u8]) -> Result<Vec<Fact>, Damage>
         Table::Dismissal => {
             Change::Dismissal(Dismissal { id: parts.uid()?, level: u64::decode(value)? })
         }
-        _ => return chat::export(table, key, value),
+        Table::Head | Table::Settings | Table::Message | Table::Member => {
+            return chat::export(table, key, value);
+        }
+        _ => {
+            return Ok(cart::export(table, key, value)?
+                .into_iter()
+                .map(Change::Cart)
+                .map(unstamped)
+                .collect());
+        }
     };
-    Ok(vec![Fact { stamp: Stamp::ZERO, change }])
+    Ok(vec![unstamped(change)])
+}
+
+fn unstamped(change: Change) -> Fact {
+    Fact { stamp: Stamp::ZERO, change }
 }
 
 /// Other exported facts keep their stamps inside their rows, so the clock goes first: whoever
@@ -82,5 +100,6 @@ fn shard_facts(state: &ShardState) -> Vec<Fact> {
     let homes = [state.homes.last_forced, state.homes.current];
     let homes = homes.into_iter().filter(|home| *home != Home::default()).map(Change::Home);
     let clock = Fact { stamp: state.clock, change: Change::Nothing };
-    std::iter::once(clock).chain(homes.map(|change| Fact { stamp: Stamp::ZERO, change })).collect()
+    let watermark = (state.watermark != Stamp::ZERO).then_some(Change::Watermark(state.watermark));
+    std::iter::once(clock).chain(homes.chain(watermark).map(unstamped)).collect()
 }

@@ -1,6 +1,7 @@
 //! What was decided: the only thing that crosses to the other datacenter.
 
 use crate::block::Block;
+use crate::cart::CartChange;
 use crate::chat::{ChatChange, ChatName};
 use crate::codec::{Archive, Decode, Encode};
 use crate::conflict::Dismissal;
@@ -27,13 +28,17 @@ pub enum Change {
     Home(Home),
     Block(Block),
     Dismissal(Dismissal),
+    Cart(CartChange),
+    /// Voids the cart requests born at or before it, unless they were sold.
+    Watermark(Stamp),
 }
 
 impl Change {
     /// `None` for what is about a whole shard.
     pub fn slot(&self) -> Option<Slot> {
         match self {
-            Self::Nothing | Self::Home(_) => None,
+            Self::Nothing | Self::Home(_) | Self::Watermark(_) => None,
+            Self::Cart(change) => Some(change.slot()),
             Self::Chat(chat, _) => Some(chat.slot()),
             Self::Block(_) => Some(Slot::FIRST),
             Self::Dismissal(dismissal) => Some(dismissal.id.slot()),

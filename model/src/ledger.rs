@@ -8,7 +8,7 @@ use crate::codec::Codec;
 use crate::entry::{Kind, Note};
 use crate::tables::key::Table;
 use crate::tables::{Overlay, Writes};
-use crate::{Change, Damage, Entry, Fact, ShardState, Tables, Topic, block, chat, conflict};
+use crate::{Change, Damage, Entry, Fact, ShardState, Tables, Topic, block, cart, chat, conflict};
 
 /// What a batch changed, for the proxies' caches and waiting calls.
 #[derive(Clone, Debug, Default)]
@@ -69,6 +69,8 @@ impl<'a> Ledger<'a> {
         match change {
             Change::Nothing => {}
             Change::Chat(chat, change) => chat::apply(self, &chat, stamp, change)?,
+            Change::Cart(change) => cart::apply(self, change)?,
+            Change::Watermark(watermark) => cart::raise_watermark(self, watermark)?,
             Change::Home(home) => self.touched.everything |= self.state.homes.merge(home),
             Change::Block(block) => block::apply(self, block)?,
             Change::Dismissal(dismissal) => conflict::dismiss(self, dismissal)?,

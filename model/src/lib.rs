@@ -9,6 +9,7 @@ pub mod agenda;
 pub mod audit;
 pub mod backup;
 pub mod block;
+pub mod cart;
 pub mod chat;
 mod chore;
 pub mod codec;

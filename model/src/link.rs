@@ -231,6 +231,9 @@ impl Decider<'_> {
                 Change::Chat(chat, change) => change.message().map(|at| (chat.clone(), at)),
                 _ => None,
             };
+            if let Change::Cart(change) = &fact.change {
+                self.meet(change)?;
+            }
             self.records.copy(kind, record);
             self.ledger.apply(kind, fact)?;
             if let Some((chat, at)) = message {

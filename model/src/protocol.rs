@@ -206,6 +206,8 @@ pub struct ShardStatus {
     /// The facts of this origin that the peer has not confirmed, and the age of the oldest.
     pub pending: u64,
     pub lag: Span,
+    /// Cart requests waiting to start, by lane.
+    pub queued: [u64; 2],
     pub replicas: Vec<ReplicaStatus>,
 }
 

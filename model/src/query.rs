@@ -1,6 +1,7 @@
 //! Questions put to one shard, and the replies to both queries and commands.
 
 use crate::block::BlockView;
+use crate::cart::{CartQuery, Claimed, ItemView, Line, RequestView};
 use crate::chat::{
     Badge, Changes, ChatName, ChatQuery, ChatView, InboxQuery, InboxRow, MemberView, MessageView,
     Page, Readers,
@@ -14,6 +15,7 @@ use crate::{
 #[derive(Clone, Debug, Archive, Encode, Decode)]
 pub enum Query {
     Chat(ChatName, ChatQuery),
+    Cart(CartQuery),
     Inbox(InboxQuery),
     Badge(User),
     /// The groups that a user is in.
@@ -45,6 +47,43 @@ pub enum Reply {
     Groups(Vec<ChatName>),
     Conflicts(Listing<Conflict>),
     Blocks(Listing<BlockView>),
+    Item(ItemView),
+    Items(Listing<ItemView>),
+    Request(RequestView),
+    /// A request that this command registered, as opposed to one that it found.
+    Ordered(RequestView),
+    Requests(Listing<RequestView>),
+    Claimed(Claimed),
+    Cart(Listing<Line>),
+}
+
+impl Reply {
+    /// The read that a write's reply also answers.
+    pub fn echo(&self) -> Option<Query> {
+        Some(match self {
+            Self::Sent(message) | Self::Message(message) if !message.unsent => {
+                Query::Chat(message.chat.clone(), ChatQuery::Message(message.id))
+            }
+            Self::Member(member) => {
+                Query::Chat(member.chat.clone(), ChatQuery::Member(member.user.clone()))
+            }
+            Self::Chat(chat) => Query::Chat(chat.chat.clone(), ChatQuery::Chat),
+            Self::Item(item) => Query::Cart(CartQuery::Item(item.item.clone())),
+            Self::Ordered(request) | Self::Request(request) if request.claim.is_none() => {
+                Query::Cart(CartQuery::Request(request.id))
+            }
+            _ => return None,
+        })
+    }
+
+    /// The cart requests in a write's reply, which it may have changed along with their items.
+    pub fn requests(&self) -> &[RequestView] {
+        match self {
+            Self::Ordered(request) | Self::Request(request) => std::slice::from_ref(request),
+            Self::Claimed(claimed) => &claimed.requests,
+            _ => &[],
+        }
+    }
 }
 
 /// The first rows of a list, and whether there are more.
@@ -72,11 +111,14 @@ impl<T> Listing<T> {
 }
 
 impl Query {
-    /// The one thing that this query is about; `None` if it has to be put to every shard.
-    pub fn subject(&self) -> Option<(Slot, Topic)> {
+    /// Where the answer lies, and the one topic that it depends on, if there is just one. `None`
+    /// if the query has to be put to every shard.
+    pub fn subject(&self) -> Option<(Slot, Option<Topic>)> {
         match self {
-            Self::Chat(chat, _) => Some((chat.slot(), chat.topic())),
-            Self::Blocks { .. } => Some((Slot::FIRST, Topic::BLOCKS)),
+            Self::Chat(chat, _) => Some((chat.slot(), Some(chat.topic()))),
+            Self::Cart(query) => query.subject(),
+            // Blocks also end by the clock.
+            Self::Blocks { .. } => Some((Slot::FIRST, None)),
             Self::Inbox(_) | Self::Badge(_) | Self::Groups(_) | Self::Conflicts { .. } => None,
         }
     }
@@ -94,6 +136,7 @@ impl Query {
         match self {
             Self::Chat(_, ChatQuery::Page(page)) => !page.with_read_by && page.limit <= 100,
             Self::Chat(_, ChatQuery::Chat | ChatQuery::Message(_) | ChatQuery::Member(_)) => true,
+            Self::Cart(CartQuery::Item(_) | CartQuery::Request(_)) => true,
             _ => false,
         }
     }
@@ -101,6 +144,7 @@ impl Query {
     pub fn answer(&self, tables: &dyn Tables, now: Timestamp) -> Result<Reply, Error> {
         Ok(match self {
             Self::Chat(chat, query) => query.answer(tables, chat)?,
+            Self::Cart(query) => query.answer(tables)?,
             Self::Inbox(query) => Reply::Inbox(query.answer(tables)?),
             Self::Badge(user) => Reply::Badge(chat::badge(tables, user)?),
             Self::Groups(user) => Reply::Groups(chat::groups(tables, user)?),

@@ -4,7 +4,7 @@ use crate::codec::{Archive, Decode, Encode};
 use crate::home::Homes;
 use crate::link::LinkState;
 use crate::tables::key::Table;
-use crate::{ByOrigin, Damage, Position, Stamp, Tables, Tally, Timestamp};
+use crate::{ByOrigin, Damage, Position, Stamp, Tables, Tally};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
 pub struct ShardState {
@@ -14,7 +14,7 @@ pub struct ShardState {
     pub held: ByOrigin<Tally>,
     pub homes: Homes,
     /// Cart requests created at or before this are forgotten, unless they were sold.
-    pub watermark: Timestamp,
+    pub watermark: Stamp,
     pub link: LinkState,
 }
 

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 
 use futures_util::future::try_join_all;
 use http::StatusCode;
+use kidoku_model::cart::CartQuery;
 use kidoku_model::protocol::Freshness;
 use kidoku_model::{Listing, Position, Query, Refusal, Reply};
 
@@ -34,7 +35,7 @@ impl Proxy {
         let asks = self.cluster.ids().map(|shard| {
             let freshness = match terms.consistency {
                 Consistency::Cached => {
-                    Freshness::Index(self.cluster.shard(shard).changes.highest())
+                    Freshness::Index(self.cluster.shard(shard).changes.need(None).version.index)
                 }
                 Consistency::Fresh => Freshness::Fresh,
                 Consistency::Global => Freshness::Global,
@@ -62,6 +63,17 @@ fn merge(query: &Query, ours: Reply, theirs: Reply) -> Result<Reply, Refusal> {
         }
         (Query::Conflicts { limit, .. }, Reply::Conflicts(a), Reply::Conflicts(b)) => {
             Reply::Conflicts(first(a, b, *limit, |conflict| conflict.id))
+        }
+        (Query::Cart(CartQuery::Items { limit, .. }), Reply::Items(a), Reply::Items(b)) => {
+            Reply::Items(first(a, b, *limit, |item| item.item.clone()))
+        }
+        (
+            Query::Cart(CartQuery::Requests { limit, .. }),
+            Reply::Requests(a),
+            Reply::Requests(b),
+        ) => Reply::Requests(first(a, b, *limit, |request| (request.born, request.id))),
+        (Query::Cart(CartQuery::Cart { limit, .. }), Reply::Cart(a), Reply::Cart(b)) => {
+            Reply::Cart(first(a, b, *limit, |line| (line.born, line.request)))
         }
         _ => return Err(unexpected()),
     })

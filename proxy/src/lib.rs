@@ -5,16 +5,23 @@
 //! ```
 
 mod access;
+mod blocks;
 mod cache;
+mod claims;
 mod cluster;
+mod drill;
 mod events;
 mod gather;
 mod http;
+mod insights;
+mod metrics;
 mod perform;
 mod render;
 mod routes;
 mod seal;
+mod siblings;
 mod terms;
+mod worker;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -23,13 +30,18 @@ use std::time::Duration;
 
 use arc_swap::ArcSwap;
 use kidoku_model::Origin;
+use kidoku_model::cart::Lane;
 use kidoku_model::protocol::Node;
 use kidoku_net::Endpoint;
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 
 pub use access::Keys;
+pub use drill::DrillReport;
 pub use http::{HttpClient, Listener, StartError, http_client};
 pub use routes::admin::{Status, Verification};
+pub use routes::insights::{Bots, Top, TopKey};
+pub use worker::{BackendSettings, LaneLimits};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -50,6 +62,11 @@ pub struct Settings {
     /// Zero turns the cache off.
     pub cache_ttl: Duration,
     pub cache_bytes: u64,
+    /// Where the built-in worker posts; without it there is none.
+    pub backend: Option<BackendSettings>,
+    /// Normal, then hot.
+    pub lanes: [LaneLimits; 2],
+    pub bot_per_minute: u64,
 }
 
 pub struct Proxy {
@@ -60,35 +77,67 @@ pub struct Proxy {
     cluster: cluster::Cluster,
     cache: cache::Cache,
     hub: events::Hub,
+    blocks: blocks::Blocks,
+    insights: insights::Insights,
+    siblings: siblings::Siblings,
+    metrics: metrics::Metrics,
+    worker: Option<Arc<worker::Worker>>,
+    drilling: Arc<tokio::sync::Mutex<()>>,
+    /// What has to finish before the proxy exits: backend calls, and a drill.
+    work: TaskTracker,
     /// Cancelled when the proxy begins to drain: streams end, and waiting calls answer.
     stopping: CancellationToken,
 }
 
 impl Proxy {
-    /// `local` are the nodes in this process, which are called directly.
+    /// `local` are the nodes in this process, which are called directly. Without an `endpoint`
+    /// they are the only ones.
     pub fn start(
         settings: Settings,
-        endpoint: Endpoint,
+        endpoint: Option<Endpoint>,
         local: HashMap<String, Arc<dyn Node>>,
-    ) -> Arc<Self> {
+    ) -> Result<Arc<Self>, StartError> {
+        let (routes, nodes) =
+            (routes::Table::new(), cluster::Nodes::new(&settings, endpoint.as_ref(), local));
         let proxy = Arc::new(Self {
             keys: ArcSwap::from_pointee(settings.keys.clone()),
-            routes: routes::Table::new(),
             seal: seal::Seal::new(&settings.cluster, settings.shards),
-            cluster: cluster::Cluster::new(
-                &settings,
-                cluster::Nodes::new(&settings, endpoint, local),
-            ),
+            cluster: cluster::Cluster::new(&settings, nodes),
             cache: cache::Cache::new(settings.cache_ttl, settings.cache_bytes),
             hub: events::Hub::new(settings.shards),
+            blocks: blocks::Blocks::default(),
+            insights: insights::Insights::default(),
+            siblings: siblings::Siblings::new(&settings, endpoint.as_ref()),
+            metrics: metrics::Metrics::new(routes.routes.len()),
+            worker: settings.backend.clone().map(worker::Worker::new).transpose()?.map(Arc::new),
+            drilling: Arc::default(),
+            work: TaskTracker::new(),
             stopping: CancellationToken::new(),
+            routes,
             settings,
         });
         for shard in proxy.cluster.ids() {
             let proxy = proxy.clone();
             tokio::spawn(async move { proxy.cluster.follow(shard).await });
         }
-        proxy
+        let ours = proxy.clone();
+        tokio::spawn(async move {
+            tokio::join!(ours.keep_blocks(), ours.siblings.keep_counting_heads())
+        });
+        if let Some(endpoint) = endpoint {
+            tokio::spawn(proxy.clone().answer_siblings(endpoint));
+        }
+        if let Some(worker) = &proxy.worker {
+            for lane in Lane::BOTH {
+                proxy.work.spawn(worker.clone().run(proxy.clone(), lane));
+            }
+        }
+        Ok(proxy)
+    }
+
+    /// The terms of a call that the proxy makes for itself.
+    fn own_terms(&self) -> terms::Terms {
+        terms::Terms::new(access::Access::App, tokio::time::Instant::now() + self.settings.deadline)
     }
 
     fn datacenter(&self, origin: Origin) -> &str {

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use futures_util::future::{BoxFuture, try_join_all};
 use http::StatusCode;
-use kidoku_model::chat::ChatQuery;
+use http::header::LOCATION;
+use kidoku_model::cart::CartQuery;
 use kidoku_model::protocol::{Answer, Call, Freshness, Moment, Outcome};
 use kidoku_model::{Command, Position, Query, Refusal, Reply, ShardId, Topic};
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout_at};
 
 use crate::Proxy;
 use crate::cache::{Entry, Key};
@@ -21,6 +22,8 @@ const JOB_PATIENCE: Duration = Duration::from_secs(24 * 3_600);
 pub enum Action {
     Write(Command),
     Read(Query),
+    /// A command that the proxy turns away by itself, but that still counts in its insights.
+    Refuse(Command, Refusal),
     Run(BoxFuture<'static, Result<Served, Refusal>>),
 }
 
@@ -55,10 +58,20 @@ impl Proxy {
             },
             Action::Read(query) => match query.subject() {
                 Some((slot, topic)) => {
-                    Ok(self.read(self.cluster.shard_of(slot), topic, query, terms).await?.1)
+                    let shard = self.cluster.shard_of(slot);
+                    let waited = terms.wait_until.map(|_| query.clone());
+                    let (entry, served) = self.read(shard, topic, query, terms).await?;
+                    match waited.filter(|_| entry.is_pending) {
+                        Some(query) => {
+                            Ok(Box::pin(self.await_outcome(query, entry.version, served, terms))
+                                .await)
+                        }
+                        None => Ok(served),
+                    }
                 }
                 None => Box::pin(self.gather(query, terms)).await,
             },
+            Action::Refuse(_, refusal) => Err(refusal),
             Action::Run(work) => work.await,
         }
     }
@@ -101,8 +114,15 @@ impl Proxy {
             for (command, outcome) in
                 commands.drain(..outcomes.len().min(commands.len())).zip(outcomes)
             {
-                changes.wrote(command.topic(), moment.index);
-                let version = Version { era, index: outcome.exact_at.unwrap_or(0) };
+                // Noting a claim as work would only wake other claims.
+                if command.topic() != Some(Topic::WORK) {
+                    changes.wrote(command.topic(), moment.index);
+                }
+                for request in outcome.result.iter().flat_map(Reply::requests) {
+                    changes.wrote(Some(request.id.topic()), moment.index);
+                    changes.wrote(Some(Topic::of(&request.item)), moment.index);
+                }
+                let version = Version { era, index: moment.index };
                 written.push(Written { outcome, shard, version, position: moment.position });
             }
             if commands.is_empty() {
@@ -137,29 +157,70 @@ impl Proxy {
     }
 
     /// Turns a write's result into its reply, and leaves that in the cache.
-    pub(crate) async fn finish(&self, written: Written, _terms: &Terms) -> Result<Served, Refusal> {
+    pub(crate) async fn finish(&self, written: Written, terms: &Terms) -> Result<Served, Refusal> {
         let Written { outcome, shard, version, position } = written;
         let reply = outcome.result?;
-        let status =
-            if matches!(reply, Reply::Sent(_)) { StatusCode::CREATED } else { StatusCode::OK };
         let Some(body) = self.render(&reply, None, position) else {
             return Ok(Served::empty().at(shard, position));
         };
+        let (echo, is_pending) = (reply.echo(), is_pending(&reply));
+        // A reply that a later command of its batch outdated is as old as any.
+        let version = Version { index: outcome.exact_at.unwrap_or(0), ..version };
         if let Some(query) =
-            outcome.exact_at.filter(|_| self.cache.is_on()).and_then(|_| query_for(reply))
+            echo.as_ref().filter(|_| outcome.exact_at.is_some() && self.cache.is_on())
         {
-            self.cache.put(
-                Key::of(&query),
-                Entry { body: body.clone(), version, position, is_pending: false },
-            );
+            self.cache
+                .put(Key::of(query), Entry { body: body.clone(), version, position, is_pending });
         }
-        Ok(Served::json(status, body).at(shard, position))
+        let mut served = Served::json(StatusCode::OK, body).at(shard, position);
+        if let Some(query) = echo.filter(|_| is_pending && terms.wait_until.is_some()) {
+            served = Box::pin(self.await_outcome(query, version, served, terms)).await;
+            served.cache = None;
+        }
+        Ok(match reply {
+            Reply::Sent(_) => Served { status: StatusCode::CREATED, ..served },
+            Reply::Ordered(request) => Served { status: StatusCode::CREATED, ..served }
+                .with(LOCATION, &format!("/v1/cart/requests/{}", request.id)),
+            _ => served,
+        })
+    }
+
+    /// `Prefer: wait`: reads a cart request again each time that the feed says it has changed,
+    /// until it is finished or in doubt. Whatever goes wrong, what was last known is still true.
+    async fn await_outcome(
+        &self,
+        query: Query,
+        mut version: Version,
+        mut served: Served,
+        terms: &Terms,
+    ) -> Served {
+        let (Query::Cart(CartQuery::Request(id)), Some(until)) = (&query, terms.wait_until) else {
+            return served;
+        };
+        let (shard, topic) = (self.cluster.shard_of(id.slot()), id.topic());
+        loop {
+            let changed =
+                timeout_at(until, self.cluster.shard(shard).changes.outdates(topic, version));
+            let Some(Ok(())) = self.stopping.run_until_cancelled(changed).await else {
+                return served;
+            };
+            let terms =
+                Terms { deadline: Instant::now() + self.settings.deadline, ..terms.clone() };
+            let Ok((entry, newer)) = self.read(shard, Some(topic), query.clone(), &terms).await
+            else {
+                return served;
+            };
+            (version, served) = (entry.version, newer);
+            if !entry.is_pending {
+                return served;
+            }
+        }
     }
 
     async fn read(
         &self,
         shard: ShardId,
-        topic: Topic,
+        topic: Option<Topic>,
         query: Query,
         terms: &Terms,
     ) -> Result<(Entry, Served), Refusal> {
@@ -169,31 +230,36 @@ impl Proxy {
             Box::pin(self.fetch(shard, query, after, freshness, need.version.era, terms.deadline))
         };
         let any_replica = Freshness::Index(need.version.index);
-        let (entry, result) = match (terms.consistency, need.fed.filter(|_| self.cache.is_on())) {
-            (Consistency::Fresh, _) => (fetch(query, Freshness::Fresh).await?, CacheResult::Bypass),
-            (Consistency::Global, _) => {
-                (fetch(query, Freshness::Global).await?, CacheResult::Bypass)
-            }
-            (Consistency::Cached, None) => (fetch(query, any_replica).await?, CacheResult::Miss),
-            (Consistency::Cached, Some(fed)) => {
-                let key = Key::of(&query);
-                // An entry that is still good at the feed's position is as good as one read there.
-                let is_reached = |entry: &Entry| entry.position.join(fed).includes(after);
-                match self.cache.get(&key, need.version).filter(is_reached) {
-                    Some(entry) => (entry, CacheResult::Hit),
-                    None if fed.includes(after) => (
-                        Box::pin(self.cache.fill(key, need.version, fetch(query, any_replica)))
-                            .await?,
-                        CacheResult::Miss,
-                    ),
-                    None => {
-                        let entry = fetch(query, any_replica).await?;
-                        self.cache.put(key, entry.clone());
-                        (entry, CacheResult::Miss)
+        let (entry, result) =
+            match (terms.consistency, need.fed.filter(|_| self.cache.is_on() && topic.is_some())) {
+                (Consistency::Fresh, _) => {
+                    (fetch(query, Freshness::Fresh).await?, CacheResult::Bypass)
+                }
+                (Consistency::Global, _) => {
+                    (fetch(query, Freshness::Global).await?, CacheResult::Bypass)
+                }
+                (Consistency::Cached, None) => {
+                    (fetch(query, any_replica).await?, CacheResult::Miss)
+                }
+                (Consistency::Cached, Some(fed)) => {
+                    let key = Key::of(&query);
+                    // An entry that is still good at the feed's position is as good as one read there.
+                    let is_reached = |entry: &Entry| entry.position.join(fed).includes(after);
+                    match self.cache.get(&key, need.version).filter(is_reached) {
+                        Some(entry) => (entry, CacheResult::Hit),
+                        None if fed.includes(after) => (
+                            Box::pin(self.cache.fill(key, need.version, fetch(query, any_replica)))
+                                .await?,
+                            CacheResult::Miss,
+                        ),
+                        None => {
+                            let entry = fetch(query, any_replica).await?;
+                            self.cache.put(key, entry.clone());
+                            (entry, CacheResult::Miss)
+                        }
                     }
                 }
-            }
-        };
+            };
         let served = Served::json(StatusCode::OK, entry.body.clone()).at(shard, entry.position);
         Ok((entry, Served { cache: Some(result), ..served }))
     }
@@ -210,7 +276,12 @@ impl Proxy {
         let (reply, Moment { index, position }) =
             self.ask(shard, query.clone(), after, freshness, deadline).await?;
         let body = self.render(&reply, Some(&query), position).ok_or_else(unexpected)?;
-        Ok(Entry { body, version: Version { era, index }, position, is_pending: false })
+        Ok(Entry {
+            body,
+            version: Version { era, index },
+            position,
+            is_pending: is_pending(&reply),
+        })
     }
 
     pub(crate) async fn ask(
@@ -233,14 +304,6 @@ impl Proxy {
     }
 }
 
-/// The read that a write's reply also answers.
-fn query_for(reply: Reply) -> Option<Query> {
-    match reply {
-        Reply::Sent(message) | Reply::Message(message) if !message.unsent => {
-            Some(Query::Chat(message.chat, ChatQuery::Message(message.id)))
-        }
-        Reply::Member(member) => Some(Query::Chat(member.chat, ChatQuery::Member(member.user))),
-        Reply::Chat(chat) => Some(Query::Chat(chat.chat, ChatQuery::Chat)),
-        _ => None,
-    }
+fn is_pending(reply: &Reply) -> bool {
+    reply.requests().iter().any(|request| request.status.is_pending())
 }

@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 use kidoku_model::block::BlockView;
+use kidoku_model::cart::{CartQuery, ItemView, Line, Place, RequestView};
 use kidoku_model::chat::{ChangeView, ChangesCursor, MemberView, MessageView};
 use kidoku_model::codec::Codec;
 use kidoku_model::conflict::Conflict;
@@ -74,6 +75,15 @@ macro_rules! list {
 list!(Members { members: MemberView });
 list!(Conflicts { conflicts: Conflict });
 list!(Blocks { blocks: BlockView });
+list!(Items { items: ItemView });
+list!(Requests { requests: RequestView });
+list!(Cart { lines: Line });
+
+#[derive(Serialize, JsonSchema)]
+pub struct Claims<'a> {
+    /// Each with its `claim`.
+    pub requests: &'a [RequestView],
+}
 
 impl Proxy {
     /// `None` for a reply with no content. `query` is what it answers, unless that is a command.
@@ -86,6 +96,8 @@ impl Proxy {
         let owner: &str = match query {
             Some(Query::Chat(chat, _)) => chat,
             Some(Query::Inbox(inbox)) => &inbox.user,
+            Some(Query::Cart(CartQuery::Requests { item: Some(item), .. })) => item,
+            Some(Query::Cart(CartQuery::Cart { user, .. })) => user,
             _ => "",
         };
         let changes_cursor =
@@ -96,6 +108,27 @@ impl Proxy {
             Reply::Message(message) | Reply::Sent(message) => json(message),
             Reply::Member(member) => json(member),
             Reply::Badge(badge) => json(badge),
+            Reply::Item(item) => json(item),
+            Reply::Request(request) | Reply::Ordered(request) => json(request),
+            Reply::Claimed(claimed) => json(&Claims { requests: &claimed.requests }),
+            Reply::Items(list) => json(&Items {
+                items: &list.rows,
+                next: self.next(Scope("items", ""), list, |row| row.item.clone()),
+            }),
+            Reply::Requests(list) => json(&Requests {
+                requests: &list.rows,
+                next: self.next(Scope("requests", owner), list, |row| Place {
+                    born: row.born,
+                    id: row.id,
+                }),
+            }),
+            Reply::Cart(list) => json(&Cart {
+                lines: &list.rows,
+                next: self.next(Scope("cart", owner), list, |row| Place {
+                    born: row.born,
+                    id: row.request,
+                }),
+            }),
             Reply::Page(page) => json(&Page {
                 messages: &page.messages,
                 has_older: page.has_older,

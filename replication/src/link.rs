@@ -15,6 +15,8 @@ use crate::Shard;
 /// How often the peer's confirmation is written to our own log, for the next leader and the WAL.
 const RECORD_CONFIRMATION_EVERY: Duration = Duration::from_secs(1);
 
+const HANDOVER: Duration = Duration::from_millis(500);
+
 /// How a node reaches the other datacenter.
 #[derive(Clone)]
 pub struct Peer {
@@ -33,6 +35,8 @@ pub(crate) struct Sessions {
     pub outbound: Option<String>,
     pub inbound: u32,
     pub confirmed: Tally,
+    /// When a session last ended, or the link began.
+    pub broke: Option<Instant>,
 }
 
 impl Sessions {
@@ -53,7 +57,11 @@ pub struct Link<S> {
 impl<S: Shard> Link<S> {
     pub fn new(shard: S, id: ShardId, peer: Peer) -> Self {
         let confirmed = shard.state().borrow().link.confirmed;
-        let sessions = watch::Sender::new(Sessions { confirmed, ..Sessions::default() });
+        let sessions = watch::Sender::new(Sessions {
+            confirmed,
+            broke: Some(Instant::now()),
+            ..Sessions::default()
+        });
         Self { shard, id, peer, sessions, barrier: Mutex::default() }
     }
 
@@ -84,6 +92,14 @@ impl<S: Shard> Link<S> {
         } else {
             LinkHealth::Down
         }
+    }
+
+    /// Whether the link is up, or went down so recently that a handover of leadership, on either
+    /// side, may be all that happened.
+    pub fn may_return_soon(&self) -> bool {
+        let sessions = self.sessions.borrow();
+        !self.is_cut()
+            && (sessions.is_up() || sessions.broke.is_some_and(|broke| broke.elapsed() < HANDOVER))
     }
 
     pub fn is_cut(&self) -> bool {

@@ -44,7 +44,10 @@ struct Counted<'a>(&'a watch::Sender<Sessions>);
 
 impl Drop for Counted<'_> {
     fn drop(&mut self) {
-        self.0.send_modify(|sessions| sessions.inbound -= 1);
+        self.0.send_modify(|sessions| {
+            sessions.inbound -= 1;
+            sessions.broke = Some(tokio::time::Instant::now());
+        });
     }
 }
 

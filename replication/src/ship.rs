@@ -31,6 +31,8 @@ impl<S: Shard> Link<S> {
                 };
                 if self.sessions.send_if_modified(|sessions| sessions.outbound.take().is_some()) {
                     tracing::info!(shard = %self.id, "stopped shipping to {node}: {ended}");
+                    self.sessions
+                        .send_modify(|sessions| sessions.broke = Some(tokio::time::Instant::now()));
                     hint = Some(node);
                 } else if let Ended::Elsewhere(leader) = ended {
                     hint = leader;

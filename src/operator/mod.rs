@@ -4,13 +4,15 @@ mod backup;
 mod client;
 mod nodes;
 mod status;
+mod top;
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Subcommand;
 use http::Method;
-use kidoku_proxy::{Status, Verification};
+use kidoku_proxy::{DrillReport, Status, Verification};
 use serde_json::json;
 
 use client::{Client, Target};
@@ -19,6 +21,21 @@ use client::{Client, Target};
 pub enum Command {
     /// Show the link, the shards and their replicas
     Status(Target),
+    /// Watch the busiest chats, items, users and sources, and bots
+    Top {
+        #[command(flatten)]
+        options: top::Options,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Rehearse on a live cluster: cut the link, heal it, fail over and back
+    Drill {
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+        #[command(flatten)]
+        target: Target,
+    },
     /// Recount every counter, and compare replicas and datacenters
     Verify(Target),
     /// Move the cart home to a datacenter
@@ -70,6 +87,8 @@ pub async fn run(command: Command) -> Result<()> {
             let client = Client::new(target)?;
             client.report(&client.status().await?, status::show)
         }
+        Command::Top { options, target } => top::run(&Client::new(target)?, &options).await,
+        Command::Drill { yes, target } => drill(&Client::new(target)?, yes).await,
         Command::Verify(target) => verify(&Client::new(target)?).await,
         Command::Failover { to, force, target } => {
             let client = Client::new(target)?;
@@ -99,5 +118,26 @@ async fn verify(client: &Client) -> Result<()> {
         findings.iter().fold(text, |text, finding| text + finding + "\n")
     })?;
     ensure!(found.passed, "verification has {} findings", found.findings.len());
+    Ok(())
+}
+
+async fn drill(client: &Client, is_confirmed: bool) -> Result<()> {
+    if !is_confirmed && std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
+        eprint!(
+            "The cut is real: for about a second, calls that need the link get 503. Go on? [y/N] "
+        );
+        let answer = std::io::stdin().lines().next().transpose()?.unwrap_or_default();
+        ensure!(matches!(&*answer.trim().to_lowercase(), "y" | "yes"), "no drill was run");
+    }
+    let report: DrillReport = client.call(Method::POST, "/v1/admin/drill", json!({})).await?;
+    client.report(&report, |report| {
+        let lines = report.steps.iter().map(|step| {
+            let seconds = std::time::Duration::from(step.seconds).as_secs_f64();
+            let outcome = step.error.clone().unwrap_or_else(|| format!("{} lost", step.lost));
+            format!("{:<24} {seconds:>7.3} s  {outcome}\n", step.name)
+        });
+        lines.chain(report.passed.then(|| "The drill passed.\n".to_owned())).collect()
+    })?;
+    ensure!(report.passed, "the drill failed");
     Ok(())
 }

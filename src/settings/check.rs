@@ -87,6 +87,20 @@ impl Settings {
             https.cert.is_some() == https.key.is_some(),
             "`proxy.tls.cert` and `proxy.tls.key` go together"
         );
+        self.backend()?;
+        ensure!(!self.cart.backend.timeout.is_zero(), "`cart.backend.timeout` must be above zero");
+        ensure!(self.cart.hot_per_second > 0, "`cart.hot_per_second` must be at least 1");
+        ensure!(self.insights.bot_per_minute > 0, "`insights.bot_per_minute` must be at least 1");
+        for (name, lane) in [("normal", &self.cart.lanes.normal), ("hot", &self.cart.lanes.hot)] {
+            ensure!(
+                lane.rate.is_none_or(|rate| (0.001..=1e6).contains(&rate)),
+                "`cart.lanes.{name}.rate` must be from 0.001 to 1000000"
+            );
+            ensure!(
+                (1..=10_000).contains(&lane.concurrency),
+                "`cart.lanes.{name}.concurrency` must be from 1 to 10000"
+            );
+        }
         ensure!(!self.proxy.deadline.is_zero(), "`proxy.deadline` must be above zero");
         ensure!(
             (1..=1 << 20).contains(&self.proxy.max_connections),
@@ -96,6 +110,7 @@ impl Settings {
             ("proxy.deadline", self.proxy.deadline),
             ("cache.ttl", self.cache.ttl),
             ("link.delay", self.link.delay),
+            ("cart.backend.timeout", self.cart.backend.timeout),
         ] {
             ensure!(time <= A_YEAR, "`{setting}` must be at most a year");
         }

@@ -1,5 +1,6 @@
 //! Every setting, with its default. Relative paths start at the folder of the cluster's file.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -28,6 +29,10 @@ pub struct Settings {
     pub storage: Storage,
     #[serde(default)]
     pub link: Link,
+    #[serde(default)]
+    pub cart: Cart,
+    #[serde(default)]
+    pub insights: Insights,
 }
 
 #[derive(Deserialize)]
@@ -137,3 +142,33 @@ section!(Link {
     #[serde(with = "humantime_serde")]
     delay: Duration = Duration::ZERO,
 });
+
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum UnknownItems {
+    Refuse,
+    External,
+}
+
+section!(Cart {
+    unknown_items: UnknownItems = UnknownItems::Refuse,
+    #[serde(with = "humantime_serde")]
+    keep: Duration = Duration::from_secs(7 * 86_400),
+    hot_per_second: u32 = 50,
+    backend: Backend = Backend::default(),
+    lanes: Lanes = Lanes::default(),
+});
+
+section!(Backend {
+    url: Option<String> = None,
+    #[serde(with = "humantime_serde")]
+    timeout: Duration = Duration::from_secs(10),
+    headers: BTreeMap<String, String> = BTreeMap::new(),
+    ca: Option<PathBuf> = None,
+});
+
+section!(Lanes { normal: Lane = Lane::default(), hot: Lane = Lane::default() });
+
+section!(Lane { rate: Option<f64> = None, concurrency: usize = 32 });
+
+section!(Insights { bot_per_minute: u64 = 100 });

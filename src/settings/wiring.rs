@@ -2,12 +2,15 @@
 
 use std::path::PathBuf;
 
+use anyhow::{Context, Result};
+use http::{HeaderMap, HeaderName, HeaderValue, Uri};
+use kidoku_model::cart::CartPolicy;
 use kidoku_model::{Origin, Policy};
 use kidoku_net::{Credentials, Process, Role};
-use kidoku_proxy::Keys;
+use kidoku_proxy::{BackendSettings, Keys, LaneLimits};
 
 use super::Settings;
-use super::file::{Node, OneOrMore, Proxy};
+use super::file::{Node, OneOrMore, Proxy, UnknownItems};
 
 impl Settings {
     fn origin(&self, datacenter: &str) -> Origin {
@@ -61,6 +64,11 @@ impl Settings {
                 origin: self.origin(&node.datacenter),
                 paired: self.cluster.datacenters.len() == 2,
                 step: Policy::STEP,
+                carts: CartPolicy {
+                    takes_unknown_items: self.cart.unknown_items == UnknownItems::External,
+                    keep: self.cart.keep.into(),
+                    hot_per_second: self.cart.hot_per_second,
+                },
             },
             wal_keep: self.wal.keep.as_u64(),
             wal_segment: self.wal.segment.as_u64(),
@@ -69,11 +77,30 @@ impl Settings {
         }
     }
 
-    pub fn for_proxy(&self, proxy: &Proxy) -> kidoku_proxy::Settings {
+    pub(super) fn backend(&self) -> Result<Option<BackendSettings>> {
+        let backend = &self.cart.backend;
+        let Some(url) = &backend.url else { return Ok(None) };
+        let url =
+            url.parse().ok().filter(|url: &Uri| matches!(url.scheme_str(), Some("http" | "https")));
+        let url = url.context("`cart.backend.url` must be an http:// or https:// URL")?;
+        let mut headers = HeaderMap::new();
+        for (name, value) in &backend.headers {
+            let header = HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok());
+            let (name, mut value) = header.with_context(|| {
+                format!("{name:?} in `cart.backend.headers` cannot be sent as a header")
+            })?;
+            value.set_sensitive(true);
+            headers.insert(name, value);
+        }
+        let ca = backend.ca.as_ref().map(|path| self.folder.join(path));
+        Ok(Some(BackendSettings { url, timeout: backend.timeout, headers, ca }))
+    }
+
+    pub fn for_proxy(&self, proxy: &Proxy) -> Result<kidoku_proxy::Settings> {
         let keys =
             |keys: &Option<OneOrMore>| keys.as_ref().map(OneOrMore::to_vec).unwrap_or_default();
         let path = |path: &Option<PathBuf>| path.as_ref().map(|path| self.folder.join(path));
-        kidoku_proxy::Settings {
+        Ok(kidoku_proxy::Settings {
             name: proxy.name.clone(),
             cluster: self.cluster.id.clone(),
             datacenters: self.cluster.datacenters.clone(),
@@ -87,6 +114,10 @@ impl Settings {
             max_connections: self.proxy.max_connections,
             cache_ttl: self.cache.ttl,
             cache_bytes: self.cache.size.as_u64(),
-        }
+            backend: self.backend()?,
+            lanes: [&self.cart.lanes.normal, &self.cart.lanes.hot]
+                .map(|lane| LaneLimits { rate: lane.rate, concurrency: lane.concurrency }),
+            bot_per_minute: self.insights.bot_per_minute,
+        })
     }
 }

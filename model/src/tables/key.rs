@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::Blob;
-use crate::{Damage, Name, Origin, Slot, Timestamp, Uid};
+use crate::{Damage, Name, Origin, Slot, Uid};
 
 /// The first byte of a key. "Derived" rows are kept by `apply` and never shipped; "local" rows
 /// belong to one datacenter. An export walks the others in this order, which is why clears and
@@ -57,24 +57,26 @@ pub enum Table {
     Totals = 19,
     /// Derived: `item | user` → the units held or sold.
     Taken = 20,
-    /// Derived: `user | created | id`, for each unfinished or held request.
-    Open = 21,
-    /// Derived: `item | created | id`.
+    /// Derived: `user | born | id` → a `Line` of that user's cart.
+    Held = 21,
+    /// Derived: `item | born | id`.
     ItemRequest = 22,
-    /// Derived: `created | id`, for each request or restock that the watermark will remove.
+    /// Derived: `born | id`, for each request or restock that the watermark will remove.
     Age = 23,
-    /// Derived: `key | id`, for each request taken by a keyed claim.
+    /// Derived: `key | born | id`, for each request taken by a keyed claim.
     ClaimKey = 24,
     /// Derived: `id` → a `Conflict`.
     Conflict = 25,
     /// Derived: `chat | origin | stamp` → a message that came after one with a higher id.
     Late = 26,
+    /// Derived: `born | id`, for each request that is queuing, requested or in doubt.
+    Unfinished = 27,
     /// Local: `id` → a `Chore` under way.
-    Chore = 27,
+    Chore = 28,
     /// Local: `stamp` → an unshipped frame that came with a Raft snapshot instead of the log.
-    Tail = 28,
+    Tail = 29,
     /// Local: the node's own record of how much of the log these tables reflect.
-    Applied = 29,
+    Applied = 30,
 }
 
 impl Table {
@@ -115,10 +117,6 @@ impl Key {
 
     pub fn number(self, number: u64) -> Self {
         self.bytes(&number.to_be_bytes())
-    }
-
-    pub(crate) fn time(self, time: Timestamp) -> Self {
-        self.number(time.0.max(0) as u64)
     }
 
     pub(crate) fn uid(self, uid: Uid) -> Self {

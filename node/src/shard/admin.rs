@@ -90,7 +90,7 @@ impl Replica {
     }
 
     async fn status(&self, term: &Term) -> Result<ShardStatus, Failure> {
-        self.confirm(&term.mandate).await?;
+        let (queued, _) = term.proposals.insist(|decider| Ok(decider.queued())).await?;
         let mut members = self.members();
         // A node that is being rebuilt has its old seat and its new one; the new one is the news.
         members.sort_by(|a, b| (&a.seat.node, a.is_voter).cmp(&(&b.seat.node, b.is_voter)));
@@ -120,7 +120,16 @@ impl Replica {
             lag = now() - oldest.await?.unwrap_or(known.stamp).time();
         }
         let leader = self.host.settings.name.clone();
-        Ok(ShardStatus { leader, serving: term.is_serving(), home, link, pending, lag, replicas })
+        Ok(ShardStatus {
+            leader,
+            serving: term.is_serving(),
+            home,
+            link,
+            pending,
+            lag,
+            queued,
+            replicas,
+        })
     }
 
     async fn replica_status(&self, member: Member) -> ReplicaStatus {

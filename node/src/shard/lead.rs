@@ -131,7 +131,7 @@ impl Replica {
             tracing::debug!(shard = %self.shard, "leading");
             tokio::select! {
                 successor = self.steward() => Ok::<_, Failure>(successor),
-                () = term.run_link() => Err(deposed()),
+                _ = async { tokio::join!(term.run_link(), self.keep_forgetting(&term)) } => Err(deposed()),
             }
         };
         let successor = tokio::select! {

@@ -4,6 +4,7 @@ mod admin;
 mod feed;
 mod folder;
 mod founding;
+mod home;
 mod lead;
 mod proposer;
 mod read;

@@ -2,12 +2,13 @@
 
 use std::collections::VecDeque;
 
+use kidoku_model::home::Role;
 use kidoku_model::protocol::{Answer, Failure, LinkHealth, Moment, Outcome, Response};
 use kidoku_model::{Command, Decider, Error, Position, Step, Topic};
 
 use super::proposer::{BATCH_BYTES, Commit};
 use super::term::link_down;
-use super::{Caller, Replica, Term};
+use super::{Caller, Replica, Term, Via};
 
 /// How far a call has come.
 struct Run {
@@ -23,6 +24,8 @@ struct Run {
 #[derive(Clone, Copy)]
 enum Pause {
     CatchUp,
+    /// It is for the cart home, which this shard is not, or is not sure to be.
+    Home(Role),
 }
 
 impl Run {
@@ -31,6 +34,10 @@ impl Run {
         while decider.bytes() - start < BATCH_BYTES
             && let Some(command) = self.commands.front_mut()
         {
+            if matches!(command, Command::Cart(_)) && decider.role() != Role::Decides {
+                self.pause = Some(Pause::Home(decider.role()));
+                break;
+            }
             let result = match Error::split(decider.decide(command, self.caught_up.is_some()))? {
                 Ok(Step::Done(reply)) => Ok(reply),
                 Ok(Step::Then(next)) => {
@@ -111,6 +118,13 @@ impl Replica {
             *moment = commit.moment;
             match run.pause.take() {
                 Some(Pause::CatchUp) => run.caught_up = Some(term.try_to_catch_up(caller).await),
+                // One hop at most: the sender finds out from our position that it is home now.
+                Some(Pause::Home(Role::Forwards)) if caller.via == Via::Link => break,
+                Some(Pause::Home(Role::Forwards)) => {
+                    *moment =
+                        Box::pin(self.forward(term, &mut run.commands, caller, outcomes)).await?;
+                }
+                Some(Pause::Home(_)) => Box::pin(self.await_role(term, caller)).await?,
                 None => {}
             }
         }

@@ -72,17 +72,16 @@ impl Changes {
         Self { era: RwLock::new(era), wakers: (0..WAKERS).map(|_| Notify::new()).collect() }
     }
 
-    pub fn need(&self, topic: Topic) -> Need {
+    /// `None` is for an answer that may depend on any topic.
+    pub fn need(&self, topic: Option<Topic>) -> Need {
         let era = self.era.read();
         let fed =
             era.fed.filter(|(heard, _)| heard.elapsed() < SILENCE).map(|(_, position)| position);
-        let index = era.floor.load(SeqCst).max(era.stripe(topic).load(SeqCst));
+        let index = era
+            .floor
+            .load(SeqCst)
+            .max(topic.map_or(&era.highest, |topic| era.stripe(topic)).load(SeqCst));
         Need { version: Version { era: era.number, index }, fed }
-    }
-
-    /// What an answer about any topic must reflect.
-    pub fn highest(&self) -> u64 {
-        self.era.read().highest.load(SeqCst)
     }
 
     pub fn era(&self) -> u64 {
@@ -138,7 +137,7 @@ impl Changes {
     pub async fn outdates(&self, topic: Topic, version: Version) {
         loop {
             let woken = self.waker(topic).notified();
-            let need = self.need(topic);
+            let need = self.need(Some(topic));
             if need.fed.is_some() && !version.satisfies(need.version) {
                 return;
             }

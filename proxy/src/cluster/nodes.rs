@@ -44,19 +44,16 @@ pub struct Nodes {
 impl Nodes {
     pub fn new(
         settings: &Settings,
-        endpoint: Endpoint,
+        endpoint: Option<&Endpoint>,
         local: HashMap<String, Arc<dyn Node>>,
     ) -> Self {
-        let directory = endpoint.directory().clone();
-        let network = Some((Callers::new(endpoint, Purpose::NodeCalls), directory));
-        Self { network, origin: settings.origin, ..Self::local(local) }
-    }
-
-    pub fn local(nodes: HashMap<String, Arc<dyn Node>>) -> Self {
-        let known = nodes.into_iter().map(|(name, node)| {
+        let known = local.into_iter().map(|(name, node)| {
             (name.clone(), Arc::new(Known { name, node, record: Record::default() }))
         });
-        Self { known: Mutex::new(known.collect()), network: None, origin: Origin::First }
+        let network = endpoint.map(|endpoint| {
+            (Callers::new(endpoint.clone(), Purpose::NodeCalls), endpoint.directory().clone())
+        });
+        Self { known: Mutex::new(known.collect()), network, origin: settings.origin }
     }
 
     pub fn named(&self, name: &str) -> Option<Arc<Known>> {

@@ -63,7 +63,9 @@ impl Front {
             Ok(found) => {
                 let route = found.route;
                 let served = self.serve(found, &head, body, began, activity).await;
-                served.unwrap_or_else(|refusal| route.refuse(&refusal))
+                let served = served.unwrap_or_else(|refusal| route.refuse(&refusal));
+                self.proxy.metrics.observe(route, &served, began.elapsed());
+                served
             }
             Err(served) => *served,
         };
@@ -97,7 +99,10 @@ impl Front {
             .map_err(|_| overloaded())?;
         let mut terms = Terms::new(access, deadline).with_headers(&head.headers, &proxy.seal)?;
         let action = found.plan(proxy, head.uri.query().unwrap_or_default(), &body, &terms)?;
-        let mut served = proxy.perform(action, &terms).await?;
+        let subjects = proxy.insights.count_request(&action, &terms);
+        let served = proxy.perform(action, &terms).await;
+        proxy.insights.count_reply(subjects, &served);
+        let mut served = served?;
         if !served.token.is_empty() {
             served.token.merge(&std::mem::take(&mut terms.token));
         }

@@ -106,6 +106,10 @@ impl Listener {
             // Long enough for a reply that was just made to have been written.
             connections.close_idle(Duration::from_millis(100), usize::MAX);
         }
+        proxy.work.close();
+        let backend =
+            proxy.settings.backend.as_ref().map_or(Duration::ZERO, |backend| backend.timeout);
+        tokio::time::timeout(backend + proxy.settings.deadline, proxy.work.wait()).await.ok();
     }
 }
 

@@ -2,6 +2,7 @@
 
 use http::StatusCode;
 use http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
+use kidoku_model::cart::RequestView;
 use kidoku_model::{Code, Refusal};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -42,14 +43,23 @@ pub struct Problem<'a> {
     /// The link was down, so the other datacenter may hold what is missing here.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     stale: bool,
+    /// The cart request as it stands, when a move of it is refused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    request: Option<&'a RequestView>,
 }
 
 impl Served {
     pub fn problem(refusal: &Refusal, status: StatusCode) -> Self {
-        let Refusal { code, detail, stale } = refusal;
+        let Refusal { code, detail, stale, request } = refusal;
         let title = status.canonical_reason().unwrap_or_default();
-        let body =
-            json(&Problem { title, status: status.as_u16(), code: *code, detail, stale: *stale });
+        let body = json(&Problem {
+            title,
+            status: status.as_u16(),
+            code: *code,
+            detail,
+            stale: *stale,
+            request: request.as_deref(),
+        });
         let served = Self { content_type: "application/problem+json", ..Self::json(status, body) };
         match status {
             StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {

@@ -26,6 +26,7 @@ pub struct Status {
     /// Null while the shards disagree, as after a failover that was interrupted.
     pub cart_home: Option<String>,
     pub link: LinkStatus,
+    pub queued: Queued,
     pub shards: Vec<Shard>,
     /// All of this datacenter's, with or without replicas.
     pub nodes: Vec<String>,
@@ -38,6 +39,13 @@ pub struct LinkStatus {
     pub lag_seconds: Span,
     /// How many such writes there are, in the shards that have a leader.
     pub pending: u64,
+}
+
+/// Cart requests waiting to start, by lane.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Queued {
+    pub normal: u64,
+    pub hot: u64,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -91,6 +99,8 @@ impl Proxy {
             lag_seconds: found.iter().flatten().map(|shard| shard.lag).max().unwrap_or_default(),
             pending: found.iter().flatten().map(|shard| shard.pending).sum(),
         };
+        let [normal, hot] =
+            [0, 1].map(|lane| found.iter().flatten().map(|shard| shard.queued[lane]).sum());
         let shards: Vec<_> = self
             .cluster
             .ids()
@@ -104,6 +114,7 @@ impl Proxy {
             cart_home: homes.next().filter(|first| homes.all(|home| home == *first)),
             nodes: self.cluster.nodes.names(of),
             link,
+            queued: Queued { normal, hot },
             shards,
         })
     }

@@ -20,6 +20,7 @@ use super::input::{Call, Content, List, Nothing, parse_json};
 use super::route::Describe;
 use crate::Proxy;
 use crate::http::{Body, Served};
+use crate::insights::Subjects;
 use crate::perform::Action;
 use crate::seal::Token;
 use crate::terms::Terms;
@@ -106,6 +107,7 @@ struct Pending<'a> {
     index: usize,
     route: &'a Route,
     terms: Cow<'a, Terms>,
+    subjects: Subjects,
 }
 
 struct Batch<'a> {
@@ -179,10 +181,9 @@ impl<'a> Batch<'a> {
                 )?;
             }
             let body = request.body.map_or("", RawValue::get).as_bytes();
-            Ok((
-                found.plan(proxy, query, body, &terms)?,
-                Pending { index, route: found.route, terms },
-            ))
+            let action = found.plan(proxy, query, body, &terms)?;
+            let subjects = proxy.insights.count_request(&action, &terms);
+            Ok((action, Pending { index, route: found.route, terms, subjects }))
         };
         planned().map_err(|refusal| Box::new(found.route.refuse(&refusal)))
     }
@@ -203,7 +204,7 @@ impl<'a> Batch<'a> {
                     Some(written) => proxy.finish(written, &pending.terms).await,
                     None => Err(failure.clone().unwrap_or_else(crate::cluster::unexpected)),
                 };
-                self.settle(&pending, result);
+                self.settle(pending, result);
             }
         }
     }
@@ -221,11 +222,12 @@ impl<'a> Batch<'a> {
                 (proxy.perform(action, &pending.terms).await, pending)
             });
         for (result, pending) in join_all(calls).await {
-            self.settle(&pending, result);
+            self.settle(pending, result);
         }
     }
 
-    fn settle(&mut self, pending: &Pending<'_>, result: Result<Served, Refusal>) {
+    fn settle(&mut self, pending: Pending<'_>, result: Result<Served, Refusal>) {
+        self.proxy.insights.count_reply(pending.subjects, &result);
         if let (Cow::Owned(terms), Ok(_)) = (&pending.terms, &result) {
             self.token.merge(&terms.token);
         }

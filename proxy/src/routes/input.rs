@@ -141,6 +141,16 @@ pub fn sized(field: &str, value: Option<Json>) -> Result<Option<Json>, Refusal> 
     }
 }
 
+pub fn positive<T: Default + PartialEq>(
+    field: &str,
+    value: Option<T>,
+) -> Result<Option<T>, Refusal> {
+    if value == Some(T::default()) {
+        return Err(Refusal::invalid(format!("`{field}` must be above zero")));
+    }
+    Ok(value)
+}
+
 /// Which of `words` a comma-separated `include` names.
 pub fn included<const N: usize>(
     include: &Option<String>,

@@ -5,12 +5,17 @@ mod backup;
 mod batch;
 mod chats;
 mod input;
+pub mod insights;
+mod items;
 mod messages;
+mod openapi;
+mod requests;
 mod route;
 mod users;
 
 use http::header::ALLOW;
 use http::{Method, StatusCode};
+use kidoku_model::cart::{ItemView, RequestView};
 use kidoku_model::chat::{Badge, ChatView, MemberView, MessageView};
 use kidoku_model::{Code, Refusal};
 
@@ -19,7 +24,7 @@ pub use route::{Found, Route};
 
 use crate::access::Access;
 use crate::http::Served;
-use crate::{events, render};
+use crate::{drill, events, metrics, render};
 
 #[rustfmt::skip]
 fn routes() -> Vec<Route> {
@@ -50,10 +55,31 @@ fn routes() -> Vec<Route> {
         get("/v1/events", events::subscribe).doc("Follow events as they happen").streams("text/event-stream").or(&[CursorExpired]),
         post("/v1/batch", batch::run).doc("Make up to 1,000 calls at once").gives::<batch::Responses>().alone(),
 
+        put("/v1/items/{item}", items::put).doc("Create an item or change its terms").gives::<ItemView>().or(&[StockInUse]),
+        get("/v1/items/{item}", items::get).doc("Get an item, with its stock and queue").gives::<ItemView>().or(&[ItemNotFound]),
+        get("/v1/items", items::list).doc("List items").gives::<render::Items>(),
+        post("/v1/items/{item}/restock", items::restock).doc("Add to an item's stock").gives::<ItemView>().or(&[ItemNotFound, StockInUse, IdempotencyKeyReused]),
+        post("/v1/cart/requests", requests::register).doc("Ask for an item").creates::<RequestView>().or(&[ItemNotFound, IdempotencyKeyReused, Throttled]),
+        get("/v1/cart/requests", requests::list).doc("List an item's requests, or those in doubt").gives::<render::Requests>(),
+        get("/v1/cart/requests/{id}", requests::get).doc("Get a request, or wait for its outcome").gives::<RequestView>().or(&[RequestNotFound]),
+        post("/v1/cart/claims", requests::claim).doc("Take external requests to work on").gives::<render::Claims>(),
+        post("/v1/cart/requests/{id}/transitions", requests::transition).doc("Start, report on or time out a request").gives::<RequestView>().or(&[RequestNotFound, InvalidTransition, Throttled]),
+        post("/v1/cart/requests/{id}/checkout", requests::checkout).doc("Turn a hold into a sale").gives::<RequestView>().or(&[RequestNotFound, InvalidTransition]),
+        post("/v1/cart/requests/{id}/release", requests::release).doc("Give up a hold, or return a sale").gives::<RequestView>().or(&[RequestNotFound, InvalidTransition]),
+        post("/v1/cart/requests/{id}/extend", requests::extend).doc("Extend a hold").gives::<RequestView>().or(&[RequestNotFound, InvalidTransition]),
+        get("/v1/users/{user}/cart", requests::cart).doc("Get a user's held requests").gives::<render::Cart>(),
+
+        get("/v1/insights/top", insights::top).doc("Get the busiest or most throttled keys").gives::<insights::Top>(),
+        get("/v1/insights/bots", insights::bots).doc("Get the sources that look like bots").gives::<insights::Bots>(),
+        put("/v1/admin/blocks/{source}", insights::block).doc("Refuse a source's new cart requests"),
+        delete("/v1/admin/blocks/{source}", insights::unblock).doc("Lift a block"),
+        get("/v1/admin/blocks", insights::blocks).doc("List blocks").gives::<render::Blocks>(),
+
         get("/v1/admin/status", admin::status).doc("Get the state of this datacenter").gives::<admin::Status>(),
         get("/v1/admin/peer", admin::peer).doc("Get the state of the other datacenter").gives::<admin::Status>(),
         put("/v1/admin/link", admin::link).doc("Cut or heal the link").gives::<admin::Status>(),
         post("/v1/admin/failover", admin::failover).doc("Move the cart home").gives::<admin::Status>().alone(),
+        post("/v1/admin/drill", drill::run).doc("Rehearse a cut link and a failover").gives::<drill::DrillReport>().or(&[Conflict]).alone(),
         post("/v1/admin/moves", admin::move_replica).doc("Begin moving a replica to another node").or(&[Conflict]),
         get("/v1/admin/conflicts", admin::conflicts).doc("List what merges could not settle").gives::<render::Conflicts>(),
         delete("/v1/admin/conflicts/{id}", admin::dismiss).doc("Dismiss a conflict").or(&[NotFound]),
@@ -62,6 +88,8 @@ fn routes() -> Vec<Route> {
         get("/v1/admin/backup", backup::download).doc("Download a backup").streams("application/octet-stream"),
         post("/v1/admin/restore", backup::restore).doc("One step of `kidoku restore`").or(&[Conflict]).alone(),
 
+        get("/metrics", metrics::scrape).doc("Get metrics for Prometheus").streams("application/openmetrics-text"),
+        get("/openapi.json", openapi::serve).doc("Get this description").streams("application/json"),
         get("/healthz", admin::alive).doc("Is the proxy alive?").gives::<admin::Health>().needs(Access::Anyone),
         get("/readyz", admin::ready).doc("Does every shard answer?").gives::<admin::Health>().needs(Access::Anyone),
     ]
@@ -75,7 +103,8 @@ pub struct Table {
 
 impl Table {
     pub fn new() -> Self {
-        let (routes, mut paths) = (routes(), matchit::Router::new());
+        let (mut routes, mut paths) = (routes(), matchit::Router::new());
+        routes.iter_mut().zip(0..).for_each(|(route, index)| route.index = index);
         for path in std::collections::BTreeSet::from_iter(routes.iter().map(|route| route.path)) {
             let on_path = (0..routes.len()).filter(|&index| routes[index].path == path);
             paths.insert(path, on_path.collect()).expect("the table's paths do not overlap");

@@ -29,6 +29,8 @@ pub enum Success {
 }
 
 pub struct Route {
+    /// Its place in the table.
+    pub index: usize,
     pub method: Method,
     pub path: &'static str,
     pub access: Access,
@@ -64,6 +66,7 @@ impl Route {
         B: Content + 'static,
     {
         Self {
+            index: 0,
             method,
             path,
             access: if path.starts_with("/v1/admin/") { Access::Admin } else { Access::App },

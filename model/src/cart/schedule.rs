@@ -1,0 +1,204 @@
+//! The leader's queues and deadlines: first in, first out within an item, turn by turn between items.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::query::Place;
+use super::request::{self, Request};
+use super::{Executor, Lane, Line, Rate, Status};
+use crate::agenda::Timers;
+use crate::tables::Order;
+use crate::tables::key::{Parts, Table};
+use crate::{Damage, Latest, Name, Span, Stamp, Tables, Timestamp, Uid};
+
+/// How far ahead of its even pace an item may start, so that a late tick loses no throughput.
+const BURST: Span = Span::millis(50);
+const WINDOW: Span = Span::seconds(1);
+/// How long an item stays popular after its rush.
+const COOL_DOWN: Span = Span::seconds(30);
+
+/// Who takes requests off a line: the tick, or claims on one lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Track {
+    Stock,
+    External(Lane),
+}
+
+impl Track {
+    const ALL: [Self; 3] = [Self::Stock, Self::External(Lane::Normal), Self::External(Lane::Hot)];
+
+    fn of(request: &Request) -> Self {
+        if request.executor == Executor::Stock { Self::Stock } else { Self::External(request.lane) }
+    }
+
+    fn index(self) -> usize {
+        match self {
+            Self::Stock => 0,
+            Self::External(lane) => 1 + lane as usize,
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+struct Lines {
+    waiting: BTreeMap<Name, BTreeMap<(Stamp, Uid), Lane>>,
+    /// When each item is next served. One that is paused has no turn.
+    turns: Timers<Name>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Schedule {
+    tracks: [Lines; 3],
+    /// By lane.
+    pub queued: [u64; 2],
+    /// The end of every wait, lease and hold.
+    deadlines: BTreeSet<(Timestamp, Uid)>,
+    /// For each item with a rate, when an even pace would start its next request.
+    paces: HashMap<Name, Timestamp>,
+    /// New requests for each item in the second since `window`.
+    arrivals: HashMap<Name, u32>,
+    window: Timestamp,
+    /// When each popular item stops being so.
+    pub(super) rushes: Timers<Name>,
+}
+
+impl Schedule {
+    pub fn rebuild(tables: &dyn Tables) -> Result<Self, Damage> {
+        let mut schedule = Self::default();
+        for row in tables.rows(Table::Unfinished.key().all(), Order::Ascending) {
+            let Place { id, .. } = Place::ending(&row?.0)?;
+            request::load(tables, id)?.inspect(|request| schedule.insert(id, request));
+        }
+        for row in tables.decoded::<Line>(Table::Held.key().all(), Order::Ascending) {
+            let (_, line) = row?;
+            schedule.deadlines.insert((line.expires_at, line.request));
+        }
+        for row in tables.decoded(Table::Rush.key().all(), Order::Ascending) {
+            let (key, rush) = row?;
+            schedule.track_rush(&Parts::of(&key).subject()?, &rush);
+        }
+        Ok(schedule)
+    }
+
+    pub fn due(&self) -> Timestamp {
+        let deadline = self.deadlines.first().map_or(Timestamp::NEVER, |(due, _)| *due);
+        deadline.min(self.turn_due(Track::Stock)).min(self.rushes.due())
+    }
+
+    pub(super) fn insert(&mut self, id: Uid, request: &Request) {
+        if request.status.is_pending() || request.is_held() {
+            self.deadlines.insert((request.due, id));
+        }
+        if request.status == Status::IsQueuing {
+            let lines = &mut self.tracks[Track::of(request).index()];
+            let line = lines.waiting.entry(request.item.clone()).or_default();
+            if line.is_empty() {
+                lines.turns.set(&request.item, request.created_at.min(request.born.time()));
+            }
+            line.insert((request.born, id), request.lane);
+            self.queued[request.lane as usize] += 1;
+        }
+    }
+
+    pub(super) fn remove(&mut self, id: Uid, request: &Request) {
+        self.deadlines.remove(&(request.due, id));
+        self.leave_line(Track::of(request), &request.item, (request.born, id));
+    }
+
+    pub(super) fn leave_line(&mut self, track: Track, item: &Name, place: (Stamp, Uid)) {
+        let lines = &mut self.tracks[track.index()];
+        let Some(line) = lines.waiting.get_mut(item) else { return };
+        if let Some(lane) = line.remove(&place) {
+            self.queued[lane as usize] -= 1;
+        }
+        if line.is_empty() {
+            lines.waiting.remove(item);
+            lines.turns.cancel(item);
+        }
+    }
+
+    pub(super) fn has_line(&self, item: &Name) -> bool {
+        self.tracks[Track::Stock.index()].waiting.contains_key(item)
+    }
+
+    pub(super) fn turn_due(&self, track: Track) -> Timestamp {
+        self.tracks[track.index()].turns.due()
+    }
+
+    /// The item whose turn it is, and its first request. The item goes to the back.
+    pub(super) fn next_turn(
+        &mut self,
+        track: Track,
+        now: Timestamp,
+    ) -> Option<(Name, (Stamp, Uid))> {
+        let lines = &mut self.tracks[track.index()];
+        let item = lines.turns.pop(now)?;
+        lines.turns.set(&item, now);
+        let first = *lines.waiting.get(&item)?.keys().next()?;
+        Some((item, first))
+    }
+
+    pub(super) fn postpone(&mut self, track: Track, item: &Name, until: Timestamp) {
+        self.tracks[track.index()].turns.set(item, until);
+    }
+
+    /// Counts one start against an item's rate, or says when the next may be.
+    pub(super) fn pace(
+        &mut self,
+        item: &Name,
+        rate: Option<Rate>,
+        now: Timestamp,
+    ) -> Result<(), Timestamp> {
+        let Some(rate) = rate else { return Ok(()) };
+        let interval = rate.interval().ok_or(Timestamp::NEVER)?;
+        let next = self.paces.entry(item.clone()).or_insert(now);
+        if *next - BURST > now {
+            return Err(*next - BURST);
+        }
+        *next = now.max(*next) + interval;
+        Ok(())
+    }
+
+    /// After a change of rate, which may also have opened the doors.
+    pub(super) fn repace(&mut self, item: &Name) {
+        self.paces.remove(item);
+        for track in Track::ALL {
+            if self.tracks[track.index()].waiting.contains_key(item) {
+                self.postpone(track, item, Timestamp::default());
+            }
+        }
+    }
+
+    pub(super) fn pop_deadline(&mut self, now: Timestamp) -> Option<Uid> {
+        self.deadlines.first().filter(|(due, _)| *due <= now)?;
+        self.deadlines.pop_first().map(|(_, id)| id)
+    }
+
+    /// Returns how many requests the item has had in the current second.
+    pub(super) fn count_arrival(&mut self, item: &Name, now: Timestamp) -> u32 {
+        if !(self.window..self.window + WINDOW).contains(&now) {
+            self.window = now;
+            self.arrivals.clear();
+            self.paces.retain(|_, next| *next > now);
+        }
+        let arrivals = self.arrivals.entry(item.clone()).or_default();
+        *arrivals += 1;
+        *arrivals
+    }
+
+    /// Keeps an item popular for a while. Returns false if that had been done within a second.
+    pub(super) fn prolong_rush(&mut self, item: &Name, now: Timestamp) -> bool {
+        let is_due = self.rushes.time_of(item).is_none_or(|end| end < now + COOL_DOWN - WINDOW);
+        if is_due {
+            self.rushes.set(item, now + COOL_DOWN);
+        }
+        is_due
+    }
+
+    pub(super) fn track_rush(&mut self, item: &Name, rush: &Latest<bool>) {
+        if rush.value {
+            self.rushes.set(item, rush.stamp.time() + COOL_DOWN)
+        } else {
+            self.rushes.cancel(item)
+        }
+    }
+}

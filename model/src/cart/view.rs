@@ -1,0 +1,142 @@
+//! Items, requests and cart lines as callers see them.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::item::{Terms, Totals};
+use super::request::{Request, Ticket};
+use super::{Executor, Hold, Lane, Popularity, Rate, Status};
+use crate::codec::{Archive, Decode, Encode};
+use crate::home::Homes;
+use crate::{Damage, Json, Name, Span, Stamp, Tables, Timestamp, Uid, User};
+
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
+#[schemars(rename = "Item")]
+pub struct ItemView {
+    pub item: Name,
+    pub executor: Executor,
+    /// All that was ever supplied.
+    pub stock: u64,
+    pub available: u64,
+    pub held: u64,
+    pub sold: u64,
+    /// Held or sold beyond `stock`, which only a forced failover can cause.
+    pub oversold: u64,
+    pub queued: u64,
+    pub popular: Popularity,
+    /// The lane that a new request would take.
+    pub lane: Lane,
+    pub rate: Option<Rate>,
+    pub max_queue: u64,
+    pub limit_per_user: Option<u64>,
+    pub hold_seconds: Span,
+}
+
+impl ItemView {
+    pub(super) fn of(
+        tables: &dyn Tables,
+        homes: &Homes,
+        item: &Name,
+        terms: &Terms,
+    ) -> Result<Self, Damage> {
+        let totals = Totals::load(tables, item)?;
+        Ok(Self {
+            item: item.clone(),
+            executor: terms.executor,
+            stock: terms.stock,
+            available: terms.stock.saturating_sub(totals.taken()),
+            held: totals.held,
+            sold: totals.sold,
+            oversold: totals.taken().saturating_sub(terms.stock),
+            queued: totals.queued(homes),
+            popular: terms.popular,
+            lane: terms.lane(tables, item)?,
+            rate: terms.rate,
+            max_queue: terms.max_queue,
+            limit_per_user: terms.limit_per_user,
+            hold_seconds: terms.hold,
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
+#[schemars(rename = "Request")]
+pub struct RequestView {
+    pub id: Uid,
+    #[serde(skip)]
+    pub born: Stamp,
+    pub user: User,
+    pub item: Name,
+    pub quantity: u64,
+    pub lane: Lane,
+    pub status: Status,
+    pub created_at: Timestamp,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub meta: Option<Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub requested_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub finished_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timed_out_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Name>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hold: Option<Hold>,
+    /// When the hold ends, or ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires_at: Option<Timestamp>,
+    /// Only for the worker that claimed it, which reports with this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub claim: Option<String>,
+}
+
+impl RequestView {
+    pub(super) fn of(id: Uid, request: Request, homes: &Homes) -> Self {
+        let is_timed_out = request.status == Status::TimedOut;
+        Self {
+            id,
+            status: request.shown(homes),
+            born: request.born,
+            user: request.user,
+            item: request.item,
+            quantity: request.quantity,
+            lane: request.lane,
+            created_at: request.created_at,
+            meta: request.meta,
+            requested_at: request.requested_at,
+            finished_at: request.finished_at.filter(|_| !is_timed_out),
+            timed_out_at: request.finished_at.filter(|_| is_timed_out),
+            reason: request.reason,
+            result: request.result,
+            hold: request.hold,
+            expires_at: matches!(request.hold, Some(Hold::Held | Hold::Expired))
+                .then_some(request.due),
+            claim: None,
+        }
+    }
+
+    pub(super) fn claimed(id: Uid, request: Request, homes: &Homes) -> Self {
+        Self { claim: request.ticket.as_ref().map(Ticket::text), ..Self::of(id, request, homes) }
+    }
+}
+
+impl Ticket {
+    pub fn text(&self) -> String {
+        format!("{:016x}", self.secret)
+    }
+}
+
+/// A held request, in its user's cart.
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
+#[schemars(rename = "CartLine")]
+pub struct Line {
+    pub request: Uid,
+    #[serde(skip)]
+    pub born: Stamp,
+    pub item: Name,
+    pub quantity: u64,
+    pub expires_at: Timestamp,
+}

@@ -1,0 +1,259 @@
+//! `/openapi.json`, worked out from the table of routes and the types that they take and give.
+
+use std::collections::BTreeMap;
+
+use http::Method;
+use kidoku_model::chat::{ChatName, MessageId};
+use kidoku_model::{Code, Name, Refusal, Uid, User};
+use schemars::generate::SchemaSettings;
+use schemars::{Schema, SchemaGenerator};
+use serde_json::{Map, Value, json};
+
+use super::input::Call;
+use super::route::{Route, Success};
+use crate::access::Access;
+use crate::events::EventView;
+use crate::http::{Problem, Served};
+use crate::perform::Action;
+
+const SCHEMAS: &str = "/components/schemas";
+
+pub fn serve(call: Call<'_>) -> Result<Action, Refusal> {
+    let proxy = call.proxy.clone();
+    Action::run(async move { Ok(Served::ok(&describe(&proxy.routes.routes))) })
+}
+
+/// A type that is both taken and given has the same shape either way, so they share one list.
+struct Schemas {
+    taken: SchemaGenerator,
+    given: SchemaGenerator,
+}
+
+fn describe(routes: &[Route]) -> Value {
+    let settings =
+        SchemaSettings::draft2020_12().with(|settings| settings.definitions_path = SCHEMAS.into());
+    let mut schemas = Schemas {
+        taken: settings.clone().into_generator(),
+        given: settings.for_serialize().into_generator(),
+    };
+    let mut paths = BTreeMap::<_, Map<_, _>>::new();
+    for route in routes {
+        paths
+            .entry(route.path)
+            .or_default()
+            .insert(route.method.as_str().to_lowercase(), schemas.operation(route));
+    }
+    schemas.given.subschema_for::<EventView<'_>>();
+    let mut components = schemas.taken.take_definitions(true);
+    components.extend(schemas.given.take_definitions(true));
+    json!({
+        "openapi": "3.1.0",
+        "info": {
+            "title": "Kidoku",
+            "version": env!("CARGO_PKG_VERSION"),
+            "description": "Chats with exact unread counts, and carts that never oversell.",
+            "license": { "name": "Apache-2.0", "identifier": "Apache-2.0" },
+        },
+        "paths": paths,
+        "components": { "schemas": components, "securitySchemes": { "key": { "type": "http", "scheme": "bearer" } } },
+    })
+}
+
+/// The name that a generated client gives the call: `get_chats_chat_messages`.
+fn operation_id(route: &Route) -> String {
+    let words = route
+        .path
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !["", "v1"].contains(word));
+    let words: Vec<_> = std::iter::once(route.method.as_str()).chain(words).collect();
+    words.join("_").to_lowercase()
+}
+
+fn header(name: &str, description: &str, schema: Value) -> Value {
+    json!({ "name": name, "in": "header", "description": description, "schema": schema })
+}
+
+fn headers(route: &Route) -> Vec<Value> {
+    let (text, name) = (
+        json!({ "type": "string" }),
+        json!({ "type": "string", "minLength": 1, "maxLength": 255 }),
+    );
+    let one_of = |words: &[&str]| json!({ "type": "string", "enum": words });
+    let (is_read, is_batch) = (route.method == Method::GET, route.path == "/v1/batch");
+    let is_claim = route.path == "/v1/cart/claims";
+    if route.path == "/v1/events" {
+        return vec![header("Last-Event-ID", "The `id` of the last event that was handled.", text)];
+    }
+    if !["/v1/chats", "/v1/users", "/v1/items", "/v1/cart", "/v1/batch"]
+        .iter()
+        .any(|data| route.path.starts_with(data))
+    {
+        return Vec::new();
+    }
+    let is_keyed = is_claim
+        || route.refusals.contains(&Code::IdempotencyKeyReused)
+        || route.path.ends_with("/transitions");
+    let may_wait = is_claim
+        || (route.path, is_read) == ("/v1/cart/requests", false)
+        || route.path == "/v1/cart/requests/{id}";
+    let wait = json!({ "type": "string", "pattern": "^wait=[0-9]+$", "examples": ["wait=1"] });
+    let all = [
+        (
+            true,
+            header(
+                "Kidoku-Token",
+                "From an earlier reply; this call sees at least that state.",
+                text,
+            ),
+        ),
+        (true, header("Kidoku-Source", "Who is behind the call, for bot detection.", name.clone())),
+        (
+            is_read || is_batch,
+            header(
+                "Kidoku-Consistency",
+                "Which writes a read must see.",
+                one_of(&["cached", "fresh", "global"]),
+            ),
+        ),
+        (
+            !is_read,
+            header(
+                "Kidoku-Durability",
+                "Where a write must be before it is acknowledged.",
+                one_of(&["local", "remote"]),
+            ),
+        ),
+        (is_keyed, header("Idempotency-Key", "Makes a retry harmless.", name)),
+        (may_wait, header("Prefer", "Wait up to 30 seconds for an outcome, or for work.", wait)),
+    ];
+    all.into_iter().filter_map(|(applies, header)| applies.then_some(header)).collect()
+}
+
+impl Schemas {
+    fn operation(&mut self, route: &Route) -> Value {
+        let parameters =
+            [self.path_parameters(route), self.query_parameters(route), headers(route)].concat();
+        let tag = route
+            .path
+            .strip_prefix("/v1/")
+            .and_then(|rest| rest.split('/').next())
+            .unwrap_or("service");
+        let mut operation = json!({
+            "operationId": operation_id(route),
+            "summary": route.summary,
+            "tags": [tag],
+            "parameters": parameters,
+            "responses": self.responses(route),
+        });
+        if route.access != Access::Anyone {
+            // A cluster without keys takes calls without one.
+            operation["security"] = json!([{ "key": [] }, {}]);
+        }
+        if let Some((media_type, describe)) = route.body {
+            let schema = describe(&mut self.taken);
+            let is_required = self.resolved(&schema).get("required").is_some();
+            operation["requestBody"] =
+                json!({ "required": is_required, "content": { media_type: { "schema": schema } } });
+        }
+        operation
+    }
+
+    fn resolved<'a>(&'a self, schema: &'a Schema) -> &'a Value {
+        let name = schema.get("$ref").and_then(|path| path.as_str()?.rsplit('/').next());
+        name.and_then(|name| self.taken.definitions().get(name)).unwrap_or(schema.as_value())
+    }
+
+    fn path_parameters(&mut self, route: &Route) -> Vec<Value> {
+        let names =
+            route.path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'));
+        let parameters = names.map(|name| {
+            let (schema, example) = match name {
+                "chat" => (self.taken.subschema_for::<ChatName>(), "dm:alice,bob"),
+                "user" => (self.taken.subschema_for::<User>(), "bob"),
+                "id" if route.path.contains("/messages/") => (self.taken.subschema_for::<MessageId>(), "1"),
+                "id" => (self.taken.subschema_for::<Uid>(), "0123456789abcdef0123456789abcdef"),
+                _ => (self.taken.subschema_for::<Name>(), "sneakers"),
+            };
+            json!({ "name": name, "in": "path", "required": true, "schema": schema, "example": example })
+        });
+        parameters.collect()
+    }
+
+    fn query_parameters(&mut self, route: &Route) -> Vec<Value> {
+        let query = (route.query)(&mut self.taken).to_value();
+        let parameters = query["properties"].as_object().into_iter().flatten().map(|(name, schema)| {
+            let is_required = query["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
+            let description = schema["description"].as_str().unwrap_or_default();
+            json!({ "name": name, "in": "query", "required": is_required, "description": description, "schema": without_null(schema) })
+        });
+        parameters.collect()
+    }
+
+    fn responses(&mut self, route: &Route) -> BTreeMap<u16, Value> {
+        let reply = |description: &str, media_type: &str, schema: Value| json!({ "description": description, "content": { media_type: { "schema": schema } } });
+        let mut responses = BTreeMap::new();
+        match route.success {
+            Success::NoContent => responses.extend([(204, json!({ "description": "Done." }))]),
+            Success::Other(media_type) => {
+                responses.extend([(200, reply("Done.", media_type, json!({})))])
+            }
+            Success::Json(describe, creates) => {
+                let schema = describe(&mut self.given).to_value();
+                responses.extend(
+                    creates.then(|| (201, reply("Created.", "application/json", schema.clone()))),
+                );
+                let description =
+                    if creates { "A repeat; this is the thing as it is now." } else { "Done." };
+                responses.insert(200, reply(description, "application/json", schema));
+            }
+        }
+
+        use Code::*;
+        let mut codes =
+            [route.refusals, &[InvalidRequest, RequestTimeout, TooLarge, Unavailable]].concat();
+        if route.access != Access::Anyone {
+            codes.extend([Unauthorized, Forbidden, TokenNotReached, PeerUnreachable]);
+        }
+        if route.path.contains('{') && !codes.contains(&NotFound) {
+            codes.push(NotFound);
+        }
+        if route.method != Method::GET
+            && ["/v1/cart", "/v1/items", "/v1/admin/failover"]
+                .iter()
+                .any(|carts| route.path.starts_with(carts))
+        {
+            codes.push(HomeUnreachable);
+        }
+        let mut by_status = BTreeMap::<u16, Vec<String>>::new();
+        for code in codes {
+            by_status
+                .entry(route.status_of(code).as_u16())
+                .or_default()
+                .push(json!(code).to_string());
+        }
+        let problem = self.given.subschema_for::<Problem<'_>>().to_value();
+        responses.extend(by_status.into_iter().map(|(status, codes)| {
+            (
+                status,
+                reply(
+                    &format!("`code` is {}.", codes.join(" or ")),
+                    "application/problem+json",
+                    problem.clone(),
+                ),
+            )
+        }));
+        responses
+    }
+}
+
+/// A query string has no null: an optional parameter is simply left out.
+fn without_null(schema: &Value) -> Value {
+    if let Some([inner, _null]) = schema["anyOf"].as_array().map(Vec::as_slice) {
+        return inner.clone();
+    }
+    let mut schema = schema.clone();
+    if let Some([kind, _null]) = schema["type"].as_array().map(Vec::as_slice) {
+        schema["type"] = kind.clone();
+    }
+    schema
+}
