@@ -176,7 +176,16 @@ impl Site {
 const MOST_STEPS: usize = 100_000;
 
 fn policy(origin: Origin, paired: bool, step: usize) -> Policy {
-    Policy { origin, paired, step }
+    Policy {
+        origin,
+        paired,
+        step,
+        carts: kidoku_model::cart::CartPolicy {
+            takes_unknown_items: false,
+            keep: kidoku_model::Span::seconds(60),
+            hot_per_second: 50,
+        },
+    }
 }
 
 /// Ships both ways until neither side has more to say.
