@@ -12,7 +12,7 @@ mod server;
 mod shard;
 mod tables;
 mod upkeep;
-pub mod wal;
+mod wal;
 
 use std::path::PathBuf;
 

@@ -64,16 +64,6 @@ impl Node {
         Ok(Self::open(settings, folder, endpoint()?, Arc::new(RealDisk(wal))).await?)
     }
 
-    /// Starts a node whose WAL lives on `disk`, for tests of what a failing one does.
-    pub async fn start_on(
-        settings: Settings,
-        endpoint: Endpoint,
-        disk: Arc<dyn Disk>,
-    ) -> Result<Arc<Self>, OpenError> {
-        let folder = Folder::lock(&settings)?;
-        Self::open(settings, folder, endpoint, disk).await
-    }
-
     async fn open(
         settings: Settings,
         folder: Folder,

@@ -4,6 +4,8 @@
 //! reflects, and after a restart Raft applies the log again from there.
 
 mod memtable;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod view;
 

@@ -26,6 +26,10 @@ fn checksum(lsn: Lsn, covered: &[u8]) -> u32 {
 }
 
 impl<'a> Frame<'a> {
+    /// Follows a segment's last frame once the next segment exists, and takes no place in the log.
+    /// Without it, losing the newest file would leave a log that is shorter but looks whole.
+    pub const CONTINUED: Self = Self { owner: u64::MAX, payload: &[] };
+
     /// Adds this frame to the bytes of one write.
     pub fn put(&self, write: &mut Vec<u8>, lsn: Lsn) {
         let start = write.len();

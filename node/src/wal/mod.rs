@@ -7,6 +7,10 @@
 mod disk;
 mod frame;
 mod recover;
+#[cfg(test)]
+mod simulated;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 use std::collections::BTreeMap;
@@ -110,7 +114,8 @@ impl Wal {
         recover::segment_starts(disk).is_ok_and(|starts| !starts.is_empty())
     }
 
-    /// Not written until someone asks [`Self::when_synced`]. `owner` is not zero.
+    /// Not written until someone asks [`Self::when_synced`]. `owner` is neither zero nor the
+    /// highest number, which are the log's own.
     pub fn append(&self, owner: u64, payload: &[u8]) -> Lsn {
         self.shared.pending.lock().push(&Frame { owner, payload })
     }

@@ -36,6 +36,9 @@ pub(super) fn recover(
         while next.is_none_or(|next| end < next)
             && let Some(frame) = Frame::parse(rest, end)
         {
+            if frame.owner == Frame::CONTINUED.owner {
+                return Err(damaged(disk, end, 0, "the file is missing"));
+            }
             if frame.owner != 0 {
                 visit(end, frame.owner, frame.payload)
                     .map_err(|why| damaged(disk, start, end.0 - start.0, why))?;
@@ -44,7 +47,7 @@ pub(super) fn recover(
             end.0 += frame.size() as u64;
         }
         if next.map_or_else(|| was_synced(rest, end), |next| next != end) {
-            let why = "a frame that had been synced fails its checksum, or a later file is missing";
+            let why = "a frame that had been synced fails its checksum";
             return Err(damaged(disk, start, end.0 - start.0, why));
         }
         if next.is_none() {

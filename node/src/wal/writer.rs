@@ -64,6 +64,14 @@ fn install(
     let (disk, name) = (&*shared.disk, start.file_name());
     let file = blank.map_err(super::failed(disk, SPARE))?;
     disk.rename(SPARE, &name).and_then(|()| disk.sync()).map_err(super::failed(disk, &name))?;
+    let previous =
+        shared.segments.read().range(..start).next_back().map(|(at, f)| (*at, f.clone()));
+    if let Some((at, previous)) = previous {
+        let mut mark = Vec::new();
+        Frame::CONTINUED.put(&mut mark, start);
+        let marked = previous.write(&mark, start.0 - at.0).and_then(|()| previous.sync());
+        marked.map_err(super::failed(disk, &at.file_name()))?;
+    }
     shared.segments.write().insert(start, file.clone());
     Ok(file)
 }

@@ -1,0 +1,99 @@
+//! The store against a plain map, through flushes, compactions and restarts.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use fastrand::Rng;
+use kidoku_model::Tables;
+use kidoku_model::tables::key::Table;
+use kidoku_model::tables::{Blob, Order};
+
+use super::{Applied, Store, Tree, View};
+use crate::raft::Types;
+
+type Model = BTreeMap<Blob, Blob>;
+
+fn key(number: u8) -> Blob {
+    Blob::from([Table::Tail as u8, number])
+}
+
+fn open(path: &Path) -> Store {
+    let cache = Arc::new(lsm_tree::Cache::with_capacity_bytes(1 << 16));
+    Store::open(Tree::open(path.to_owned(), cache).unwrap()).unwrap()
+}
+
+fn commit(store: &Store, model: &mut Model, random: &mut Rng) {
+    let index = store.view().index() + 1;
+    let write = |_| {
+        let key = key(random.u8(..60));
+        let value = (random.u8(..4) > 0).then(|| Blob::from(index.to_be_bytes()));
+        match &value {
+            Some(value) => model.insert(key.clone(), value.clone()),
+            None => model.remove(&key),
+        };
+        (key, value)
+    };
+    let writes: BTreeMap<_, _> = (0..8).map(write).collect();
+    let log_id = Some(openraft::testing::log_id::<Types>(1, 1, index));
+    let outcome = (writes.into_iter().collect(), Default::default());
+    store.commit(Applied { log_id, ..Applied::default() }, Some(outcome));
+}
+
+fn assert_shows(view: &View, model: &Model, random: &mut Rng) {
+    let (probe, range) = (key(random.u8(..60)), key(random.u8(..20))..key(random.u8(20..70)));
+    assert_eq!(view.get(&probe).unwrap().as_ref(), model.get(&probe));
+    for order in [Order::Ascending, Order::Descending] {
+        let found: Vec<_> = view.scan(range.clone(), order).map(Result::unwrap).collect();
+        let rows = model.range(range.clone()).map(|(key, value)| (key.clone(), value.clone()));
+        assert_eq!(found, order.of(rows).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn every_view_shows_its_own_batch_through_flushes_compactions_and_restarts() {
+    for seed in 0..4 {
+        println!("seed {seed}");
+        let (folder, mut random) = (tempfile::tempdir().unwrap(), Rng::with_seed(seed));
+        let mut store = open(folder.path());
+        let (mut model, mut flushed, mut views) = (Model::new(), (0, Model::new()), Vec::new());
+        for _ in 0..300 {
+            match random.u8(..40) {
+                0 => {
+                    views.clear();
+                    drop(store);
+                    (store, model) = (open(folder.path()), flushed.1.clone());
+                    assert_eq!(store.view().index(), flushed.0);
+                }
+                1..=4 => {
+                    store.flush().unwrap();
+                    flushed = (store.view().index(), model.clone());
+                }
+                5..=8 => drop(store.compact(random.u8(..4) == 0).unwrap()),
+                9..=12 => views.push((store.view(), model.clone())),
+                13..=15 if !views.is_empty() => drop(views.remove(random.usize(..views.len()))),
+                _ => commit(&store, &mut model, &mut random),
+            }
+            assert_shows(&store.view(), &model, &mut random);
+            views.iter().for_each(|(view, model)| assert_shows(view, model, &mut random));
+        }
+    }
+}
+
+#[test]
+fn flushes_and_compactions_on_other_threads_change_no_view() {
+    let (folder, mut random) = (tempfile::tempdir().unwrap(), Rng::with_seed(1));
+    let (store, mut model) = (open(folder.path()), Model::new());
+    std::thread::scope(|scope| {
+        for round in 0..30 {
+            let (store, earlier) = (&store, (store.view(), model.clone()));
+            let flush = scope.spawn(|| store.flush().unwrap());
+            let compaction = scope.spawn(move || store.compact(round % 5 == 0).unwrap());
+            while !(flush.is_finished() && compaction.is_finished()) {
+                commit(store, &mut model, &mut random);
+                assert_shows(&store.view(), &model, &mut random);
+                assert_shows(&earlier.0, &earlier.1, &mut random);
+            }
+        }
+    });
+}
