@@ -4,7 +4,7 @@ use anyhow::Result;
 use kidoku_bench::flags::Server;
 use kidoku_bench::report::{Output, Report};
 use kidoku_bench::workload::{self, Workload};
-use kidoku_bench::{compare, flash_sale, replay};
+use kidoku_bench::{compare, faults, flash_sale, replay, slow_disk};
 
 /// Measures Kidoku, and checks every answer that it times.
 #[derive(clap::Parser)]
@@ -21,9 +21,9 @@ pub struct Cli {
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Play a message log flat out, then check every unread count
+    /// Play a capture and compare statuses, or a message log and check every unread count
     Replay(replay::Options),
-    /// Put a workload on a running cluster
+    /// Put a workload on a running cluster, or run an experiment that starts its own
     #[command(subcommand_value_name = "WORKLOAD", subcommand_help_heading = "Workloads")]
     Run {
         #[command(flatten)]
@@ -55,6 +55,12 @@ pub enum Experiment {
     HotItem(workload::Options),
     /// Rush one item while others shop as usual, then check the books
     FlashSale(flash_sale::Options),
+    /// Start a cluster, break it in every way under traffic, and check the history
+    Faults(faults::Options),
+    /// Start a cluster, stall one node's disk, and read with and without hedging
+    SlowDisk(slow_disk::Options),
+    /// Start a cluster, freeze a replica, and watch the proxy's tasks and memory through many reads
+    FrozenReplica(slow_disk::frozen::Options),
 }
 
 impl Command {
@@ -80,6 +86,9 @@ impl Experiment {
             Self::Mix(options) => (Workload::Mix, options),
             Self::HotItem(options) => (Workload::HotItem, options),
             Self::FlashSale(options) => return flash_sale::run(options, &target).await,
+            Self::Faults(options) => return faults::run(options).await,
+            Self::SlowDisk(options) => return slow_disk::run(options).await,
+            Self::FrozenReplica(options) => return slow_disk::frozen::run(options).await,
         };
         workload::run(workload, options, &target).await
     }

@@ -3,14 +3,18 @@
 //! An experiment is made of [`http`] to call the server, [`load`] to pace and time the calls, and
 //! [`report`] to show what it found.
 
+pub mod cluster;
 pub mod compare;
 mod failure;
+pub mod faults;
 pub mod flags;
 pub mod flash_sale;
 pub mod http;
 pub mod load;
+mod process;
 pub mod replay;
 pub mod report;
+pub mod slow_disk;
 mod socket;
 pub mod workload;
 

@@ -8,10 +8,10 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::postgres::{self, PostgresStore};
-use super::process::{self, Process};
 use super::valkey::{self, ValkeyStore};
 use crate::Failure;
 use crate::http::{Call, Target};
+use crate::process::{self, Process};
 use crate::workload::{Dataset, KidokuStore, Op, Session, Store, Workload};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]

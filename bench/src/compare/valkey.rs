@@ -10,9 +10,9 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use super::process::Process;
 use super::resp::{Connection, Value};
 use crate::Failure;
+use crate::process::Process;
 use crate::socket::malformed;
 use crate::workload::{Dataset, Op, PAGE, STOCK, Store};
 

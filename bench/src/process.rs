@@ -102,7 +102,7 @@ pub fn version(program: &Path) -> Result<String> {
 }
 
 pub fn scratch(parent: &Path) -> Result<TempDir> {
-    let folder = tempfile::Builder::new().prefix("kidoku-compare-").tempdir_in(parent);
+    let folder = tempfile::Builder::new().prefix("kidoku-bench-").tempdir_in(parent);
     folder.with_context(|| format!("cannot make a folder in {}", parent.display()))
 }
 

@@ -1,0 +1,115 @@
+//! What the cluster says of itself, and waiting for it to be whole.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use tokio::time::{Instant, sleep};
+
+use super::{Cluster, REPLICAS, SITES};
+use crate::http::Call;
+
+const PATIENCE: Duration = Duration::from_secs(90);
+
+#[derive(Debug, Deserialize)]
+pub struct Status {
+    pub link: Link,
+    pub shards: Vec<Shard>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Link {
+    pub state: String,
+    pub pending: u64,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Shard {
+    pub leader: Option<String>,
+    pub replicas: Vec<Replica>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Replica {
+    pub node: String,
+    pub state: String,
+}
+
+/// Tries until it succeeds, or returns the last error.
+pub async fn until<T>(mut attempt: impl AsyncFnMut() -> Result<T>) -> Result<T> {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        match attempt().await {
+            Err(_) if Instant::now() < deadline => sleep(Duration::from_millis(100)).await,
+            result => return result.with_context(|| format!("even after {PATIENCE:?}")),
+        }
+    }
+}
+
+impl Cluster {
+    pub async fn status(&self, site: usize) -> Result<Status> {
+        Ok(self.proxies[site].connection().call(Call::get("/v1/admin/status")).await?.json()?)
+    }
+
+    pub async fn leader(&self, site: usize, shard: usize) -> Result<String> {
+        until(async || {
+            let shards = self.status(site).await?.shards;
+            shards.into_iter().nth(shard).and_then(|shard| shard.leader).context("no leader")
+        })
+        .await
+    }
+
+    /// Repeats an admin call until it succeeds.
+    pub async fn order(&self, site: usize, call: Call<'_>) -> Result<()> {
+        let mut connection = self.proxies[site].connection();
+        let done = until(async || Ok(connection.call(call).await?.success().map(drop)?)).await;
+        done.with_context(|| format!("{} {} in {}", call.path, call.body, SITES[site]))
+    }
+
+    /// A counter or gauge of the site's proxy, summed over the series that start with `name`.
+    pub async fn metric(&self, site: usize, name: &str) -> Result<f64> {
+        let reply = self.proxies[site].connection().call(Call::get("/metrics")).await?;
+        let lines = str::from_utf8(&reply.success()?.body)?.lines();
+        let series = lines.filter(|line| line.starts_with(name));
+        let values = series.filter_map(|line| line.rsplit(' ').next()?.parse::<f64>().ok());
+        values.reduce(|sum, value| sum + value).with_context(|| format!("/metrics lacks {name}"))
+    }
+
+    async fn require_whole(&self, site: usize) -> Result<()> {
+        let Status { link, shards } = self.status(site).await?;
+        for (number, Shard { leader, replicas }) in shards.iter().enumerate() {
+            ensure!(leader.is_some(), "shard {number} has no leader");
+            ensure!(replicas.len() == REPLICAS, "shard {number} has {} replicas", replicas.len());
+            for Replica { node, state } in replicas {
+                ensure!(state == "voter", "shard {number} on {node} is {state}");
+            }
+        }
+        ensure!(matches!(&*link.state, "up" | "none"), "the link is {}", link.state);
+        Ok(self.proxies[site].connection().call(Call::get("/readyz")).await?.success().map(drop)?)
+    }
+
+    /// Waits until every replica votes, the link is up and every shard serves.
+    pub async fn whole(&mut self) -> Result<()> {
+        for (site, name) in SITES.iter().enumerate().take(self.proxies.len()) {
+            let attempt = async || match self.require_running() {
+                Ok(()) => self.require_whole(site).await.map(Ok),
+                ended => Ok(ended),
+            };
+            until(attempt).await.with_context(|| format!("{name} is not whole"))??;
+        }
+        Ok(())
+    }
+
+    /// Waits until each site has, at some moment, shipped all that it had.
+    pub async fn shipped(&self) -> Result<()> {
+        for (site, name) in SITES.iter().enumerate() {
+            until(async || {
+                let Link { state, pending } = self.status(site).await?.link;
+                ensure!(state == "up" && pending == 0, "{name} has {pending} writes to ship");
+                Ok(())
+            })
+            .await?;
+        }
+        Ok(())
+    }
+}

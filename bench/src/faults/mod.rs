@@ -1,0 +1,133 @@
+//! `run faults`: breaks a real cluster in one way after another, under chat and cart traffic, and
+//! then holds it to everything that it acknowledged.
+//!
+//! Each client makes one call at a time and repeats it, under the same key, until it is answered.
+//! So at the end no write is in doubt, and the right state follows from the history alone. The
+//! seed fixes the faults and each client's choices, but not how they interleave.
+
+mod audit;
+mod cart;
+mod chat;
+mod client;
+mod history;
+mod nemesis;
+mod oracle;
+mod plant;
+
+use std::time::Duration;
+
+use anyhow::Result;
+use fastrand::Rng;
+use futures_util::future::try_join_all;
+
+pub use nemesis::Fault;
+pub use plant::Plant;
+
+use crate::cluster::{Cluster, Programs, SITES, nodes};
+use crate::flags;
+use crate::report::{Report, grouped};
+use client::Client;
+use history::History;
+use nemesis::Nemesis;
+
+const SHARDS: u16 = 3;
+const CHATTERS: usize = 12;
+const SHOPPERS: usize = 4;
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    pub programs: Programs,
+    /// Faults begin for this long; 0s brings about each of --faults once, in order
+    #[arg(long, default_value = "5m", value_parser = flags::duration)]
+    pub duration: Duration,
+    /// The faults to choose from [default: all]
+    #[arg(long, value_enum, value_delimiter = ',')]
+    pub faults: Vec<Fault>,
+    /// The most calls a second, from all clients together
+    #[arg(long, default_value = "300", value_parser = flags::positive)]
+    pub rate: f64,
+    /// Seeds the faults and the clients' choices
+    #[arg(long, default_value_t = 1)]
+    pub seed: u64,
+    /// Tamper with the data behind the checker's back, to see that it notices
+    #[arg(long, value_enum)]
+    pub plant: Option<Plant>,
+    /// Leave out the shoppers
+    #[arg(long)]
+    pub no_carts: bool,
+}
+
+impl Options {
+    /// One each of the faults that matter most: well under a minute, for a test suite.
+    pub fn short(kidoku: impl Into<std::path::PathBuf>) -> Self {
+        Self {
+            programs: Programs { kidoku: Some(kidoku.into()), ..Programs::default() },
+            duration: Duration::ZERO,
+            faults: vec![
+                Fault::KillLeader,
+                Fault::Wipe,
+                Fault::Cut,
+                Fault::Failover,
+                Fault::LoseSite,
+            ],
+            rate: 100.0,
+            seed: 1,
+            plant: None,
+            no_carts: false,
+        }
+    }
+}
+
+pub async fn run(options: &Options) -> Result<Report> {
+    let mut report = Report::new("Faults");
+    report.setting("seed", options.seed);
+    report.setting("duration", humantime::format_duration(options.duration));
+    report.setting("rate", format!("up to {}/s", options.rate));
+
+    let mut cluster = Cluster::init(&options.programs, SITES.len(), SHARDS)?;
+    let history = History::create(cluster.folder())?;
+    let mut random = Rng::with_seed(options.seed);
+    let pause = Duration::from_secs_f64((CHATTERS + SHOPPERS) as f64 / options.rate);
+    let mut client = |_| Client::new(&cluster.proxies, &history, random.fork(), pause);
+    let chatters: Vec<_> = (0..CHATTERS).map(&mut client).collect();
+    let shoppers: Vec<_> = (0..if options.no_carts { 0 } else { SHOPPERS }).map(client).collect();
+
+    let mut nemesis = Nemesis::new(&mut cluster, &history, random);
+    let faults = nemesis.choose(&options.faults, &mut report)?;
+    nemesis.start_cluster().await?;
+    let outcome = tokio::try_join!(
+        try_join_all(chatters.into_iter().enumerate().map(chat::chatter)),
+        try_join_all(shoppers.into_iter().enumerate().map(cart::shopper)),
+        nemesis.run(faults, options.duration),
+    );
+    nemesis.describe(&mut report);
+    let (calls, failed) = history.calls();
+    report.figure("calls", calls as f64);
+    report.figure("calls that got a 503 or no answer, and were repeated", failed as f64);
+    for (name, line) in [("snapshots", "receiving a snapshot"), ("reseeds", "reseeded by")] {
+        let logs = (0..SITES.len()).flat_map(nodes).map(|node| cluster.log(&node));
+        report.figure(name, logs.map(|log| log.matches(line).count()).sum::<usize>() as f64);
+    }
+
+    let name = "the cluster came through every fault, and every answer was right";
+    match outcome {
+        Ok((chats, orders, ())) => {
+            report.check(name, true, format!("{} answers", grouped(calls - failed)));
+            let (chats, orders) = (chats.concat(), orders.concat());
+            if let Some(plant) = options.plant {
+                plant.tamper(&cluster, &chats, &orders).await?;
+                report.notes.push(format!("a fault was planted: {plant:?}"));
+            }
+            audit::run(&cluster, &chats, &orders, &mut report).await;
+        }
+        Err(error) => report.check(name, false, format!("{error:#}")),
+    }
+    if !report.passed() && options.plant.is_none() {
+        cluster.keep_folder();
+        report
+            .notes
+            .push(format!("the history and the logs are in {}", cluster.folder().display()));
+    }
+    Ok(report)
+}

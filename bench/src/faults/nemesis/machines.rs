@@ -1,0 +1,94 @@
+//! What can befall one machine, or two.
+
+use std::ops::Range;
+
+use anyhow::{Context, Result, ensure};
+
+use super::Nemesis;
+use crate::cluster::{REPLICAS, nodes, proxy};
+
+impl Nemesis<'_> {
+    pub(super) async fn kill_leader(&mut self, site: usize, down: Range<f64>) -> Result<()> {
+        let node = self.some_leader(site).await?;
+        self.kill(&node)?;
+        self.pause(down).await;
+        self.start(&node)
+    }
+
+    pub(super) async fn kill_majority(&mut self, site: usize) -> Result<()> {
+        let mut nodes = nodes(site);
+        self.random.shuffle(&mut nodes);
+        for node in &nodes[1..] {
+            self.kill(node)?;
+            self.pause(0.0..3.0).await;
+        }
+        for node in &nodes[1..] {
+            self.start(node)?;
+            self.pause(0.0..3.0).await;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn kill_proxy(&mut self, site: usize) -> Result<()> {
+        self.kill(&proxy(site))?;
+        self.pause(0.0..1.0).await;
+        self.start(&proxy(site))
+    }
+
+    /// From too short to be noticed to longer than a connection lasts.
+    pub(super) async fn freeze(&mut self, site: usize) -> Result<()> {
+        let node = self.some_leader(site).await?;
+        self.cluster.signal(&node, "STOP")?;
+        self.pause(0.5..7.0).await;
+        self.cluster.signal(&node, "CONT")
+    }
+
+    pub(super) async fn wipe(&mut self, site: usize) -> Result<()> {
+        let node = &nodes(site)[self.random.usize(..REPLICAS)];
+        self.kill(node)?;
+        self.cluster.wipe(node)?;
+        self.pause(0.0..3.0).await;
+        self.start(node)?;
+        if self.random.bool() {
+            // Again, perhaps in the middle of being rebuilt.
+            self.pause(0.5..2.5).await;
+            self.kill(node)?;
+            self.start(node)?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn rolling_restart(&mut self, site: usize) -> Result<()> {
+        for node in &nodes(site) {
+            self.cluster.signal(node, "TERM")?;
+            let status = self.cluster.exit(node).await?;
+            ensure!(status.success(), "SIGTERM ended {node} with {status}");
+            self.start(node)?;
+            self.cluster.whole().await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn slow_disk(&mut self, site: usize) -> Result<()> {
+        let node = self.some_leader(site).await?;
+        self.cluster.set_disk(&node, "slow 0.02")?;
+        self.pause(3.0..6.0).await;
+        self.cluster.set_disk(&node, "well")
+    }
+
+    /// The node has to stop by itself, and say `cause`.
+    pub(super) async fn break_disk(&mut self, site: usize, state: &str, cause: &str) -> Result<()> {
+        let node = self.some_leader(site).await?;
+        let earlier = self.cluster.log(&node).len();
+        self.cluster.set_disk(&node, state)?;
+        let status =
+            self.cluster.exit(&node).await.with_context(|| format!("its disk is {state}"))?;
+        ensure!(
+            status.code() == Some(1) && self.cluster.log(&node)[earlier..].contains(cause),
+            "with its disk {state}, {node} ended with {status}: {}",
+            self.cluster.last_words(&node)
+        );
+        self.pause(0.0..3.0).await;
+        self.start(&node)
+    }
+}

@@ -1,0 +1,71 @@
+//! What can befall a whole site, or the link between the two.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::Nemesis;
+use crate::cluster::{SITES, nodes, processes};
+use crate::http::Call;
+
+impl Nemesis<'_> {
+    pub(super) async fn cut(&mut self, site: usize) -> Result<()> {
+        self.cluster.order(site, Call::put("/v1/admin/link", r#"{"state":"cut"}"#)).await?;
+        self.pause(1.0..10.0).await;
+        self.cluster.order(site, Call::put("/v1/admin/link", r#"{"state":"up"}"#)).await?;
+        if self.random.bool() {
+            self.pause(0.0..0.5).await;
+            let either = self.random.usize(..SITES.len());
+            self.kill_leader(either, 0.0..3.0).await?;
+        }
+        Ok(())
+    }
+
+    /// To `site` and back, so that the home moves wherever it was.
+    pub(super) async fn failover(&mut self, site: usize) -> Result<()> {
+        for to in [site, 1 - site] {
+            let (asked, struck) = (self.random.usize(..2), self.random.usize(..4));
+            let victim = match struck < SITES.len() {
+                true => Some(self.some_leader(struck).await?),
+                false => None,
+            };
+            let body = json!({"to": SITES[to]}).to_string();
+            let (call, wait) = (Call::post("/v1/admin/failover", &body), self.some_time(0.0..0.03));
+            let Some(victim) = victim else {
+                self.cluster.order(asked, call).await?;
+                continue;
+            };
+            let mut connection = self.cluster.proxies[asked].connection();
+            let interrupt = async {
+                tokio::time::sleep(wait).await;
+                self.kill(&victim)
+            };
+            tokio::join!(connection.call(call), interrupt).1?;
+            self.cluster.order(asked, call).await?;
+            self.start(&victim)?;
+            self.cluster.whole().await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn blackout(&mut self, site: usize) -> Result<()> {
+        processes(site).try_for_each(|name| self.kill(&name))?;
+        self.pause(0.0..6.0).await;
+        processes(site).try_for_each(|name| self.start(&name))
+    }
+
+    /// A lost site takes its unshipped writes with it, by design. So until it is gone, writes ask
+    /// for `remote` durability, and then nothing that was acknowledged may be missing.
+    pub(super) async fn lose_site(&mut self, site: usize) -> Result<()> {
+        *self.history.remote.write().await = true;
+        self.cluster.shipped().await?;
+        self.pause(0.5..1.0).await;
+        processes(site).try_for_each(|name| self.kill(&name))?;
+        nodes(site).iter().try_for_each(|node| self.cluster.wipe(node))?;
+        *self.history.remote.write().await = false;
+
+        let body = json!({"to": SITES[1 - site], "force": true}).to_string();
+        self.cluster.order(1 - site, Call::post("/v1/admin/failover", &body)).await?;
+        self.pause(1.0..4.0).await;
+        processes(site).try_for_each(|name| self.start(&name))
+    }
+}

@@ -1,0 +1,89 @@
+//! The C library's file calls, replaced. Each fails, stalls, or makes the system call itself.
+#![expect(unsafe_code, reason = "standing in for the C library")]
+
+use std::io::Write;
+use std::time::Duration;
+
+use libc::{c_int, c_long, c_void, off64_t, size_t, ssize_t};
+
+use crate::switch::{self, Fault};
+
+#[derive(Clone, Copy)]
+enum Access {
+    Read,
+    Write,
+    Sync,
+}
+
+/// Whether the file is a table file, or `None` if it is not on the faulty disk.
+fn is_table(file: c_int) -> Option<bool> {
+    let (mut link, mut path) = ([0_u8; 32], [0_u8; 1_024]);
+    write!(&mut link[..], "/proc/self/fd/{file}").ok()?;
+    // SAFETY: `link` still ends in a zero, and no more than the length of `path` is written.
+    let length =
+        unsafe { libc::readlink(link.as_ptr().cast(), path.as_mut_ptr().cast(), path.len()) };
+    let path = switch::within_folder(path.get(..usize::try_from(length).ok()?)?)?;
+    Some(path.windows(8).any(|part| part == b"/tables/"))
+}
+
+/// The error that the call meets, after any stall.
+fn error(file: c_int, access: Access) -> Option<c_int> {
+    match (switch::fault()?, access) {
+        (Fault::Slow(share), Access::Read) => {
+            if fastrand::f32() < share && is_table(file)? {
+                std::thread::sleep(Duration::from_millis(fastrand::u64(1_000..=3_000)));
+            }
+            None
+        }
+        (Fault::Full, Access::Write) => is_table(file).map(|_| libc::ENOSPC),
+        (Fault::Failing, _) => is_table(file).map(|_| libc::EIO),
+        _ => None,
+    }
+}
+
+fn intercept(file: c_int, access: Access, call: impl FnOnce() -> c_long) -> c_long {
+    let Some(error) = error(file, access) else { return call() };
+    // SAFETY: the C library keeps this thread's `errno` alive as long as the thread.
+    unsafe { *libc::__errno_location() = error };
+    -1
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn pread64(file: c_int, to: *mut c_void, size: size_t, at: off64_t) -> ssize_t {
+    // SAFETY: the arguments are the caller's, under the same contract.
+    let call = || unsafe { libc::syscall(libc::SYS_pread64, file, to, size, at) };
+    intercept(file, Access::Read, call) as ssize_t
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn pwrite64(
+    file: c_int,
+    from: *const c_void,
+    size: size_t,
+    at: off64_t,
+) -> ssize_t {
+    // A node writes its WAL as it starts, and by then the folder exists.
+    switch::watch();
+    // SAFETY: the arguments are the caller's, under the same contract.
+    let call = || unsafe { libc::syscall(libc::SYS_pwrite64, file, from, size, at) };
+    intercept(file, Access::Write, call) as ssize_t
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn write(file: c_int, from: *const c_void, size: size_t) -> ssize_t {
+    // SAFETY: the arguments are the caller's, under the same contract.
+    let call = || unsafe { libc::syscall(libc::SYS_write, file, from, size) };
+    intercept(file, Access::Write, call) as ssize_t
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn fsync(file: c_int) -> c_int {
+    // SAFETY: the call touches no memory.
+    intercept(file, Access::Sync, || unsafe { libc::syscall(libc::SYS_fsync, file) }) as c_int
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn fdatasync(file: c_int) -> c_int {
+    // SAFETY: the call touches no memory.
+    intercept(file, Access::Sync, || unsafe { libc::syscall(libc::SYS_fdatasync, file) }) as c_int
+}
