@@ -20,8 +20,8 @@ impl Digests {
             for record in chunk.iter() {
                 let record = record?;
                 let change = record.fact()?.change;
-                // The clock differs between datacenters that hold the same data.
-                if change != Change::Nothing {
+                // The clock and the position differ between datacenters that hold the same data.
+                if !matches!(change, Change::Nothing | Change::Reach(_)) {
                     let sum = sums.entry(change.slot()).or_default();
                     *sum = sum.wrapping_add(xxh3_128_with_seed(record.body, record.stamp.0));
                 }

@@ -33,6 +33,7 @@ pub(crate) enum Note {
     Holds(Origin, Tally),
     Link(LinkState),
     Chore(Uid, Option<Chore>),
+    Clock(Stamp),
 }
 
 #[derive(Clone, Copy)]

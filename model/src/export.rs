@@ -100,6 +100,7 @@ fn shard_facts(state: &ShardState) -> Vec<Fact> {
     let homes = [state.homes.last_forced, state.homes.current];
     let homes = homes.into_iter().filter(|home| *home != Home::default()).map(Change::Home);
     let clock = Fact { stamp: state.clock, change: Change::Nothing };
+    let reach = unstamped(Change::Reach(state.reach()));
     let watermark = (state.watermark != Stamp::ZERO).then_some(Change::Watermark(state.watermark));
-    std::iter::once(clock).chain(homes.chain(watermark).map(unstamped)).collect()
+    [clock, reach].into_iter().chain(homes.chain(watermark).map(unstamped)).collect()
 }

@@ -6,7 +6,7 @@ use crate::chat::{ChatChange, ChatName};
 use crate::codec::{Archive, Decode, Encode};
 use crate::conflict::Dismissal;
 use crate::home::Home;
-use crate::{Slot, Stamp};
+use crate::{Position, Slot, Stamp};
 
 /// **The law of facts:** applying a set of facts gives the same replicated rows, and the same
 /// answer to every query, in any order and with any repeats.
@@ -31,13 +31,15 @@ pub enum Change {
     Cart(CartChange),
     /// Voids the cart requests born at or before it, unless they were sold.
     Watermark(Stamp),
+    /// Opens an export, whose facts reach this far. It changes no row.
+    Reach(Position),
 }
 
 impl Change {
     /// `None` for what is about a whole shard.
     pub fn slot(&self) -> Option<Slot> {
         match self {
-            Self::Nothing | Self::Home(_) | Self::Watermark(_) => None,
+            Self::Nothing | Self::Home(_) | Self::Watermark(_) | Self::Reach(_) => None,
             Self::Cart(change) => Some(change.slot()),
             Self::Chat(chat, _) => Some(chat.slot()),
             Self::Block(_) => Some(Slot::FIRST),

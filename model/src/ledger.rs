@@ -67,7 +67,7 @@ impl<'a> Ledger<'a> {
             held.count += 1;
         }
         match change {
-            Change::Nothing => {}
+            Change::Nothing | Change::Reach(_) => {}
             Change::Chat(chat, change) => chat::apply(self, &chat, stamp, change)?,
             Change::Cart(change) => cart::apply(self, change)?,
             Change::Watermark(watermark) => cart::raise_watermark(self, watermark)?,
@@ -84,6 +84,7 @@ impl<'a> Ledger<'a> {
                 self.state.held[origin] = tally;
                 self.state.clock = self.state.clock.max(tally.stamp);
             }
+            Note::Clock(stamp) => self.state.clock = self.state.clock.max(stamp),
             Note::Link(link) => self.set_link(link)?,
             Note::Chore(id, chore) => {
                 if let Some(agenda) = &mut self.agenda {

@@ -7,6 +7,8 @@
 
 use std::ops::Range;
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use crate::codec::{Archive, Codec, Decode, Encode};
 use crate::entry::{Kind, Note, Records};
 use crate::home::Home;
@@ -16,6 +18,9 @@ use crate::{
     ByOrigin, Change, Code, Damage, Decider, Entry, Error, Ledger, Origin, Position, Refusal,
     ShardState, Span, Stamp, Tables, Tally, Timestamp,
 };
+
+/// How far a cold start may move the clock: 16 milliseconds' worth of stamps.
+const LONGEST_LEAP: u64 = 1 << 24;
 
 /// This datacenter's side of the link, replicated among its own nodes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
@@ -34,7 +39,11 @@ pub struct LinkState {
     pub log_from: Stamp,
     /// Events up to here cannot be replayed, since a reseed brought facts without them.
     pub events_from: Position,
-    /// The highest home that the peer has spoken of.
+    /// How far the peer's exports reached. A reseed that is cut short leaves facts here that our
+    /// position does not account for, and that the peer may go on to lose.
+    pub glimpsed: Position,
+    /// The home that the peer last spoke of. It can fall: a rolled-back peer may lose a home fact
+    /// that it never shipped, and this side must not wait for it.
     pub peer_home: Home,
     /// This side neither dials nor answers until then.
     pub cut_until: Timestamp,
@@ -45,6 +54,8 @@ pub struct Greeting {
     pub held: ByOrigin<Tally>,
     /// How much of the speaker's origin the listener once confirmed.
     pub confirmed: Stamp,
+    /// What the listener's own exports once held.
+    pub glimpsed: Position,
     pub home: Home,
     pub wants_reseed: bool,
 }
@@ -116,9 +127,17 @@ impl ShardState {
         Greeting {
             held: self.held,
             confirmed: self.link.confirmed.stamp,
+            glimpsed: self.link.glimpsed,
             home: self.homes.current,
             wants_reseed: self.link.wants_reseed,
         }
+    }
+
+    /// What an export vouches for. A side that has lost data cannot tell which of its rows the
+    /// peer still has, so it counts those of unfinished reseeds too.
+    pub(crate) fn reach(&self) -> Position {
+        let position = self.position();
+        if self.link.wants_reseed { position.join(self.link.glimpsed) } else { position }
     }
 
     pub fn plan(&self, origin: Origin, peer: &Greeting) -> Plan {
@@ -167,7 +186,13 @@ impl Decider<'_> {
 
     /// The first act of a leader that cannot vouch that its data is the newest there was.
     pub fn start_cold(&mut self) -> Result<(), Damage> {
-        let own = self.own().stamp;
+        let (own, clock) = (self.own().stamp, self.state().clock);
+        // While the wall clock is behind, stamps just count up: a rolled-back side would give its
+        // lost facts' stamps to new ones, and no merge could order the two.
+        if clock != Stamp::ZERO {
+            let leap = xxh3_64(&self.now.0.to_le_bytes()) % LONGEST_LEAP;
+            self.note(Note::Clock(Stamp(clock.0 + leap)))?;
+        }
         self.change_link(|link| {
             link.stood.get_or_insert(own);
             link.forced = false;
@@ -187,11 +212,13 @@ impl Decider<'_> {
     /// Learns from the peer whether this side has lost anything that the peer saw it hold.
     pub fn greet(&mut self, peer: &Greeting) -> Result<(), Damage> {
         let (origin, state) = (self.policy.origin, *self.state());
-        let lost_own = peer.held[origin].stamp > state.link.stood.unwrap_or(self.own().stamp);
-        let lost_received = peer.confirmed > state.held[origin.other()].stamp;
+        let stood = state.link.stood.unwrap_or(self.own().stamp);
+        let lost_own = peer.held[origin].stamp.max(peer.glimpsed[origin]) > stood;
+        let lost_received =
+            peer.confirmed.max(peer.glimpsed[origin.other()]) > state.held[origin.other()].stamp;
         self.change_link(|link| {
             link.met = true;
-            link.peer_home = link.peer_home.max(peer.home);
+            link.peer_home = peer.home;
             link.wants_reseed |= lost_own || lost_received;
             if !link.wants_reseed {
                 (link.stood, link.forced) = (None, false);
@@ -231,8 +258,12 @@ impl Decider<'_> {
                 Change::Chat(chat, change) => change.message().map(|at| (chat.clone(), at)),
                 _ => None,
             };
-            if let Change::Cart(change) = &fact.change {
-                self.meet(change)?;
+            match &fact.change {
+                Change::Cart(change) => self.meet(change)?,
+                Change::Reach(reach) => {
+                    self.change_link(|link| link.glimpsed = link.glimpsed.join(*reach))?;
+                }
+                _ => {}
             }
             self.records.copy(kind, record);
             self.ledger.apply(kind, fact)?;
@@ -259,10 +290,14 @@ impl Decider<'_> {
         let events_from = self.state().position();
         // An export may hold stamps of our origin from a backup; our position must pass them.
         self.emit(Change::Nothing)?;
-        let log_from = match (forked, own.stamp > stood) {
-            (false, _) => state.link.log_from,
-            (true, false) => theirs[origin].stamp,
-            (true, true) => self.own().stamp,
+        // Whatever survived a loss here may be news to the peer, whichever stamps it has.
+        let has_remains =
+            (forked || state.link.wants_reseed) && state.position() != Position::default();
+        let is_ahead = !Position::from_fn(|of| theirs[of].stamp).includes(state.link.glimpsed);
+        let log_from = match (has_remains || is_ahead, forked) {
+            (true, _) => self.own().stamp,
+            (false, true) => theirs[origin].stamp,
+            (false, false) => state.link.log_from,
         };
         self.change_link(|link| {
             (link.wants_reseed, link.stood, link.forced) = (false, None, false);

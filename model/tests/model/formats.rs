@@ -5,9 +5,12 @@
 use std::fmt::Write;
 use std::path::Path;
 
+use kidoku_model::cart::{CartCommand, Claim, HoldMove, ItemPatch, Order, Status, Transition};
 use kidoku_model::chat::{ChatCommand, Draft, MessageId, Preferences};
 use kidoku_model::{Policy, Span};
 
+use crate::cart::calls::{claim, name, order, transition};
+use crate::cart::deed::opening;
 use crate::chat::calls::{draft, json, put, read, user};
 use crate::site::{Site, converge};
 
@@ -43,6 +46,40 @@ fn story() -> Site {
     first
 }
 
+/// Both homes of a forced failover sell, restock and run the same request.
+pub fn sale() -> Site {
+    let mut sites = Site::pair(Policy::STEP);
+    let (shoe, seat) = (order("ann", "shoe", b"k"), order("bob", "seat", b"k"));
+    opening().into_iter().for_each(|command| drop(sites[0].cart(command)));
+    converge(&mut sites);
+    sites[1].batch(|decider| decider.take_over()).unwrap();
+    for (site, quantity) in sites.iter_mut().zip([1, 2]) {
+        site.policy.carts.hot_per_second = 1;
+        let limit = ItemPatch { limit_per_user: Some(Some(9)), ..ItemPatch::default() };
+        for command in [
+            CartCommand::PutItem(name("shoe"), limit),
+            CartCommand::Restock { item: name("shoe"), quantity, key: Some(name("k")) },
+            CartCommand::Order(Order { meta: Some(json("meta")), ..shoe.clone() }),
+            CartCommand::Hold(shoe.id, HoldMove::Checkout),
+            CartCommand::Order(Order { quantity: 3, ..order("bob", "shoe", &[quantity as u8]) }),
+            CartCommand::Order(seat.clone()),
+            CartCommand::Claim(Claim { key: Some(name("k")), ..claim(1) }),
+        ] {
+            site.cart(command).unwrap();
+        }
+    }
+    sites[0].now = sites[0].now + Span::seconds(30);
+    sites[0].batch(|decider| decider.tick()).unwrap();
+    let (result, reason) = (Some(json("result")), Some(name("reason")));
+    let report = Transition { result, reason, is_admin: true, ..transition(Status::Failed) };
+    sites[0].cart(CartCommand::Transition(seat.id, report)).unwrap();
+    sites[0].cart(CartCommand::Order(Order { quantity: 3, ..order("cat", "shoe", b"k") })).unwrap();
+    sites[0].cart(CartCommand::Order(order("cat", "seat", b"k"))).unwrap();
+    converge(&mut sites);
+    let [first, _] = sites;
+    first
+}
+
 fn hex(bytes: &[u8]) -> String {
     bytes.iter().fold(String::new(), |mut text, byte| {
         write!(text, "{byte:02x}").unwrap();
@@ -63,10 +100,13 @@ fn assert_golden(name: &str, lines: impl Iterator<Item = String>) {
 #[test]
 fn log_entries_keep_their_bytes() {
     assert_golden("chat_log.hex", story().log.iter().map(|entry| hex(entry.as_bytes())));
+    assert_golden("cart_log.hex", sale().log.iter().map(|entry| hex(entry.as_bytes())));
 }
 
 #[test]
 fn rows_keep_their_bytes() {
-    let rows = story().rows().into_iter();
-    assert_golden("chat_rows.hex", rows.map(|(key, row)| format!("{} {}", hex(&key), hex(&row))));
+    for (name, site) in [("chat_rows.hex", story()), ("cart_rows.hex", sale())] {
+        let rows = site.rows().into_iter();
+        assert_golden(name, rows.map(|(key, row)| format!("{} {}", hex(&key), hex(&row))));
+    }
 }

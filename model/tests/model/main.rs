@@ -5,8 +5,11 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test's helper fails")]
 
+mod backup;
+mod cart;
 mod chat;
 mod counting;
 mod formats;
 mod property;
+mod simulation;
 mod site;

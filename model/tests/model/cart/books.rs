@@ -1,0 +1,74 @@
+//! The shop's own record of every reply, to hold the store to.
+
+use kidoku_model::cart::{Hold, RequestView, Status};
+use kidoku_model::conflict::ConflictKind;
+use kidoku_model::{Reply, Uid};
+
+use super::deed::ITEMS;
+use crate::site::Site;
+
+#[derive(Default)]
+pub struct Books {
+    /// Each request as a reply showed it, with the number of that turn.
+    pub told: Vec<(usize, RequestView)>,
+}
+
+impl Books {
+    pub fn record(&mut self, turn: usize, reply: &Reply) {
+        self.told.extend(reply.requests().iter().map(|request| (turn, request.clone())));
+    }
+
+    fn newest_first(&self) -> impl Iterator<Item = &RequestView> {
+        self.told.iter().rev().map(|(_, request)| request)
+    }
+
+    pub fn recent(&self, item: &str, back: usize) -> Option<Uid> {
+        let of_item = self.newest_first().filter(|request| *request.item == *item);
+        of_item.take(back + 1).last().map(|request| request.id)
+    }
+
+    pub fn claim_of(&self, id: Uid) -> Option<String> {
+        self.newest_first().filter(|request| request.id == id).find_map(|it| it.claim.clone())
+    }
+
+    /// Each pair of times that workers were given one id under different claims, among the turns
+    /// that `count`.
+    pub fn double_starts(&self, counts: impl Fn(usize) -> bool) -> Vec<[&RequestView; 2]> {
+        let starts = self.told.iter().filter(|(turn, it)| it.claim.is_some() && counts(*turn));
+        let starts: Vec<_> = starts.map(|(_, request)| request).collect();
+        let pairs = starts.iter().flat_map(|a| starts.iter().map(move |b| [*a, *b]));
+        pairs.filter(|[a, b]| a.id == b.id && a.claim < b.claim).collect()
+    }
+
+    /// Every request is at least as far on as a caller was told, unless it is old enough to be
+    /// forgotten. A sale never is.
+    pub fn assert_kept(&self, site: &Site, counts: impl Fn(usize) -> bool) {
+        let (held, watermark) = (ITEMS.map(|item| site.requests(item)), site.state().watermark);
+        for (_, told) in self.told.iter().filter(|(turn, _)| counts(*turn)) {
+            // Doubt gives way to the truth.
+            let status =
+                if told.status == Status::InDoubt { Status::IsQueuing } else { told.status };
+            let now = held.iter().flatten().find(|request| request.id == told.id);
+            let is_kept = now.is_some_and(|now| (now.status, now.hold) >= (status, told.hold));
+            let is_forgotten = told.born <= watermark && told.hold < Some(Hold::Sold);
+            assert!(is_kept || is_forgotten, "{told:?} became {now:?}");
+        }
+    }
+}
+
+/// Each unit is available, held or sold, and any beyond the stock are reported. Returns those.
+pub fn assert_stock_is_conserved(site: &Site) -> u64 {
+    let Some(item) = site.item(ITEMS[0]) else { return 0 };
+    let requests = site.requests(ITEMS[0]);
+    let units = |hold| -> u64 {
+        requests.iter().filter(|it| it.hold == Some(hold)).map(|it| it.quantity).sum()
+    };
+    assert_eq!((item.held, item.sold), (units(Hold::Held), units(Hold::Sold)));
+    assert_eq!(item.available + item.held + item.sold, item.stock + item.oversold);
+    let reported = site.conflicts().into_iter().find_map(|conflict| match conflict {
+        ConflictKind::Oversold { oversold, .. } => Some(oversold),
+        _ => None,
+    });
+    assert_eq!(reported.unwrap_or(0), item.oversold);
+    item.oversold
+}

@@ -1,0 +1,76 @@
+//! Short ways to write a cart's commands and queries.
+
+use kidoku_model::cart::{
+    CartCommand, CartQuery, Claim, ItemView, Order, RequestView, Status, Transition,
+};
+use kidoku_model::conflict::ConflictKind;
+use kidoku_model::{Command, Name, Query, Refusal, Reply, Span};
+
+use crate::chat::calls::user;
+use crate::site::Site;
+
+pub fn name(text: &str) -> Name {
+    text.parse().unwrap()
+}
+
+pub fn order(buyer: &str, item: &str, key: &[u8]) -> Order {
+    let (user, item) = (user(buyer), name(item));
+    let id = Order::id(&user, &item, key);
+    Order { id, user, item, quantity: 1, timeout: Span::seconds(10), meta: None, is_blocked: false }
+}
+
+pub fn claim(limit: u16) -> Claim {
+    Claim { lane: None, limit, lease: Span::seconds(30), key: None, seed: 0 }
+}
+
+pub fn transition(to: Status) -> Transition {
+    let (claim, result, reason, key) = Default::default();
+    Transition {
+        to,
+        claim,
+        result,
+        reason,
+        lease: Span::seconds(30),
+        key,
+        seed: 0,
+        is_admin: false,
+    }
+}
+
+impl Site {
+    pub fn cart(&mut self, command: CartCommand) -> Result<Reply, Refusal> {
+        self.run(&Command::Cart(command))
+    }
+
+    pub fn item(&self, item: &str) -> Option<ItemView> {
+        match self.ask(&Query::Cart(CartQuery::Item(name(item)))) {
+            Ok(Reply::Item(item)) => Some(item),
+            _ => None,
+        }
+    }
+
+    /// Oldest first.
+    pub fn requests(&self, item: &str) -> Vec<RequestView> {
+        let query =
+            CartQuery::Requests { item: Some(name(item)), status: None, after: None, limit: 1_000 };
+        let Ok(Reply::Requests(listing)) = self.ask(&Query::Cart(query)) else { panic!() };
+        listing.rows
+    }
+
+    pub fn conflicts(&self) -> Vec<ConflictKind> {
+        let query = Query::Conflicts { after: None, limit: 1_000 };
+        let Ok(Reply::Conflicts(listing)) = self.ask(&query) else { panic!() };
+        listing.rows.into_iter().map(|conflict| conflict.kind).collect()
+    }
+
+    /// All that a caller can learn about these items and buyers.
+    pub fn cart_answers(&self, items: &[&str], buyers: &[&str]) -> Vec<Result<Reply, Refusal>> {
+        let (after, limit) = (None, 1_000);
+        let mut queries = vec![CartQuery::Items { lane: None, after: None, limit }];
+        let lists = items.iter().map(|item| Some(name(item))).chain([None]);
+        queries.extend(lists.map(|item| CartQuery::Requests { item, status: None, after, limit }));
+        queries.extend(buyers.iter().map(|it| CartQuery::Cart { user: user(it), after, limit }));
+        let conflicts = Query::Conflicts { after: None, limit };
+        queries.into_iter().map(Query::Cart).chain([conflicts]).map(|it| self.ask(&it)).collect()
+    }
+}

@@ -1,0 +1,114 @@
+//! Random sales: one home keeps its promises, and two homes' facts obey the law of `apply`.
+
+use fastrand::Rng;
+use kidoku_model::cart::Status;
+use kidoku_model::{Policy, Span};
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use super::books::{Books, assert_stock_is_conserved};
+use super::deed::{BUYERS, Deed, ITEMS, opening};
+use crate::property::check;
+use crate::site::{Site, converge};
+
+#[derive(Clone, Copy, Debug)]
+enum Turn {
+    Do(Deed),
+    Wait {
+        seconds: u64,
+    },
+    Restart,
+    /// Makes the other site the home by force; with whether the link carries everything first.
+    Switch(bool),
+}
+
+fn history() -> impl Strategy<Value = Vec<Turn>> {
+    let deed = any::<u64>().no_shrink().prop_map(|seed| Deed::random(&mut Rng::with_seed(seed)));
+    let turn = prop_oneof![
+        20 => deed.prop_map(Turn::Do),
+        3 => prop_oneof![1..4_u64, 1..70_u64].prop_map(|seconds| Turn::Wait { seconds }),
+        1 => Just(Turn::Restart),
+        2 => any::<bool>().prop_map(Turn::Switch),
+    ];
+    vec(turn, 0..80)
+}
+
+fn open(site: &mut Site) {
+    for command in opening() {
+        site.cart(command).unwrap();
+    }
+}
+
+fn play(site: &mut Site, books: &mut Books, number: usize, turn: Turn) {
+    site.now = site.now + Span::millis(1);
+    match turn {
+        Turn::Do(deed) => {
+            let reply = deed.command(books, number as u64).map(|command| site.cart(command));
+            reply.into_iter().flatten().for_each(|reply| books.record(number, &reply));
+        }
+        Turn::Wait { seconds } => site.now = site.now + Span::seconds(seconds),
+        Turn::Restart => site.restart(),
+        Turn::Switch(_) => site.batch(|decider| decider.forget()).unwrap(),
+    }
+    site.tick();
+}
+
+#[test]
+fn one_home_conserves_stock_serves_in_order_and_starts_nothing_twice() {
+    check(100, history(), |turns| {
+        let (mut site, mut books) = (Site::alone(Policy::STEP), Books::default());
+        open(&mut site);
+        for (number, turn) in turns.into_iter().enumerate() {
+            play(&mut site, &mut books, number, turn);
+            assert_eq!(assert_stock_is_conserved(&site), 0);
+            let shoes = site.requests(ITEMS[0]);
+            assert!(shoes.iter().filter_map(|request| request.requested_at).is_sorted());
+            let mut behind = shoes.iter().skip_while(|it| it.status != Status::IsQueuing);
+            assert!(behind.all(|request| request.requested_at.is_none()), "one jumped the queue");
+            for seat in site.requests(ITEMS[1]) {
+                let deadline = seat.created_at + Span::seconds(10);
+                assert!(seat.requested_at.is_none_or(|start| start < deadline));
+                assert!(seat.status != Status::IsQueuing || site.now < deadline);
+            }
+        }
+        // A key that has been forgotten makes a new request.
+        assert!(books.double_starts(|_| true).iter().all(|[a, b]| a.born != b.born));
+        books.assert_kept(&site, |_| true);
+        site.assert_recount_is_clean();
+    });
+}
+
+#[test]
+fn facts_in_any_order_with_any_repeats_give_one_state() {
+    check(100, (history(), any::<u64>().no_shrink()), |(turns, seed)| {
+        let (mut sites, mut books, mut at) = (Site::pair(2), Books::default(), 0);
+        open(&mut sites[0]);
+        converge(&mut sites);
+        for (number, turn) in turns.into_iter().enumerate() {
+            play(&mut sites[at], &mut books, number, turn);
+            if let Turn::Switch(is_linked) = turn {
+                if is_linked {
+                    converge(&mut sites);
+                }
+                (sites[1 - at].now, at) = (sites[at].now, 1 - at);
+                sites[at].batch(|decider| decider.take_over()).unwrap();
+            }
+        }
+        converge(&mut sites);
+
+        let mut rng = Rng::with_seed(seed);
+        let mut facts: Vec<_> = sites.iter().flat_map(Site::own_facts).collect();
+        facts.extend(facts.clone().into_iter().filter(|_| rng.u8(..4) == 0));
+        rng.shuffle(&mut facts);
+        let [mut shuffled, mut imported, mut follower] = [2; 3].map(Site::alone);
+        shuffled.apply(facts);
+        imported.import(&sites[0].export());
+        follower.replay(&sites[0].log);
+        assert!(follower.rows() == sites[0].rows());
+        for other in [&sites[1], &shuffled, &imported] {
+            other.assert_recount_is_clean();
+            assert_eq!(other.cart_answers(&ITEMS, &BUYERS), sites[0].cart_answers(&ITEMS, &BUYERS));
+            assert_eq!(other.digests(), sites[0].digests());
+        }
+    });
+}

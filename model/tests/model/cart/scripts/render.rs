@@ -1,0 +1,72 @@
+//! Replies as a story shows them: only what is not zero or absent.
+
+use kidoku_model::cart::{ItemView, Lane, RequestView};
+use kidoku_model::conflict::ConflictKind;
+use kidoku_model::{Refusal, Reply, Uid};
+
+use super::Names;
+
+fn list<T>(rows: &[T], show: impl Fn(&T) -> String) -> String {
+    let lines: Vec<_> = rows.iter().map(show).collect();
+    if lines.is_empty() { "none".to_owned() } else { lines.join("\n") }
+}
+
+fn item(item: &ItemView) -> String {
+    let counts = [
+        ("stock", item.stock),
+        ("available", item.available),
+        ("held", item.held),
+        ("sold", item.sold),
+        ("oversold", item.oversold),
+        ("queued", item.queued),
+    ];
+    let mut words = vec![item.item.to_string()];
+    words
+        .extend(counts.iter().filter(|it| it.1 > 0).map(|(name, count)| format!("{name}={count}")));
+    words.extend((item.lane == Lane::Hot).then(|| "hot".to_owned()));
+    words.join(" ")
+}
+
+impl Names {
+    fn name(&self, id: Uid) -> &str {
+        self.ids.iter().find(|(_, named)| **named == id).map_or("someone", |(name, _)| name)
+    }
+
+    fn request(&self, request: &RequestView) -> String {
+        let mut words = vec![self.name(request.id).to_owned(), format!("{:?}", request.status)];
+        words.extend(request.hold.map(|hold| format!("{hold:?}")));
+        words.extend(request.reason.as_ref().map(|reason| reason.to_string()));
+        words.extend((request.lane == Lane::Hot).then(|| "hot".to_owned()));
+        words.extend(request.claim.as_ref().map(|_| "with a claim".to_owned()));
+        words.join(" ")
+    }
+
+    pub fn outcome(&self, outcome: &Result<Reply, Refusal>) -> String {
+        match outcome {
+            Ok(Reply::Done) => "done".to_owned(),
+            Ok(Reply::Item(view)) => item(view),
+            Ok(Reply::Ordered(request)) => format!("new: {}", self.request(request)),
+            Ok(Reply::Request(request)) => self.request(request),
+            Ok(Reply::Requests(listing)) => list(&listing.rows, |it| self.request(it)),
+            Ok(Reply::Claimed(claimed)) => {
+                let next = claimed.next_in.map(|wait| format!(" (next in {} ms)", wait.0 / 1_000));
+                let next = next.filter(|_| claimed.requests.is_empty());
+                list(&claimed.requests, |it| self.request(it)) + &next.unwrap_or_default()
+            }
+            Ok(Reply::Cart(listing)) => list(&listing.rows, |line| {
+                format!("{} holds {} of {}", self.name(line.request), line.quantity, &*line.item)
+            }),
+            Ok(Reply::Conflicts(listing)) => list(&listing.rows, |conflict| match &conflict.kind {
+                ConflictKind::RequestRanTwice { request, outcomes, .. } => {
+                    format!("RequestRanTwice: {} {outcomes:?}", self.name(*request))
+                }
+                other => format!("{other:?}"),
+            }),
+            Ok(other) => panic!("{other:?} is not about carts"),
+            Err(refusal) => {
+                let request = refusal.request.as_ref().map(|it| format!(" ({})", self.request(it)));
+                format!("refused: {:?}{}", refusal.code, request.unwrap_or_default())
+            }
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! One direction of the link, a step at a time, in the order that `kidoku-replication` takes them.
+
+use std::collections::VecDeque;
+
+use kidoku_model::entry::Records;
+use kidoku_model::link::{Frame, Greeting, Plan};
+use kidoku_model::{ByOrigin, Tally};
+
+use super::world::{Turns, World};
+
+#[derive(Default)]
+pub struct Session {
+    stage: Stage,
+    wire: VecDeque<Message>,
+    /// It outlives the session, as a frame may in the receiver's queue.
+    last_frame: Option<Frame>,
+}
+
+#[derive(Default)]
+enum Stage {
+    #[default]
+    Down,
+    Hello(Greeting),
+    Welcome(Greeting),
+    Shipping(Tally),
+    Waiting,
+    Reseeding,
+}
+
+enum Message {
+    Frame(Frame, Turns),
+    Import(Records),
+    Reseeded(ByOrigin<Tally>, Turns),
+}
+
+impl Session {
+    fn end(&mut self) {
+        self.stage = Stage::Down;
+        self.wire.clear();
+    }
+}
+
+impl World {
+    pub fn hang_up(&mut self) {
+        self.sessions.iter_mut().for_each(Session::end);
+    }
+
+    /// Returns whether there was a step to take.
+    pub fn send(&mut self, at: usize) -> bool {
+        let (state, origin) = (self.sites[at].state(), self.sites[at].policy.origin);
+        self.sessions[at].stage = match self.sessions[at].stage {
+            Stage::Down => Stage::Hello(state.greeting()),
+            Stage::Hello(greeting) => Stage::Welcome(self.sites[1 - at].batch(|decider| {
+                decider.greet(&greeting).unwrap();
+                decider.state().greeting()
+            })),
+            Stage::Welcome(theirs) => {
+                self.sites[at].batch(|decider| decider.greet(&theirs)).unwrap();
+                match self.sites[at].state().plan(origin, &theirs) {
+                    Plan::Ship(from) => Stage::Shipping(from),
+                    Plan::Reseed => self.reseed(at),
+                    Plan::Wait => Stage::Waiting,
+                }
+            }
+            Stage::Waiting if !state.link.wants_reseed => Stage::Down,
+            Stage::Shipping(sent) if state.held[origin].stamp > sent.stamp => {
+                if state.link.wants_reseed {
+                    self.sessions[at].end();
+                    return true;
+                }
+                match self.frame_after(at, sent).filter(|_| state.link.log_from <= sent.stamp) {
+                    Some((frame, turns)) => {
+                        let through = frame.through;
+                        self.sessions[at].wire.push_back(Message::Frame(frame, turns));
+                        Stage::Shipping(through)
+                    }
+                    None => self.reseed(at),
+                }
+            }
+            _ => return false,
+        };
+        true
+    }
+
+    /// A frame of a few entries, or `None` if the log no longer leads on from `sent`.
+    fn frame_after(&self, at: usize, sent: Tally) -> Option<(Frame, Turns)> {
+        let (site, disk) = (&self.sites[at], &self.disks[at]);
+        let (origin, mut frame) = (site.policy.origin, Frame::after(sent));
+        let start = site.log.partition_point(|entry| entry.position()[origin] <= sent.stamp);
+        let (start, mut end) = (start.max(disk.trimmed), 0);
+        for (index, entry) in site.log.iter().enumerate().skip(start).take(1 + self.turn % 4) {
+            if entry.before()[origin] > frame.through.stamp {
+                break;
+            }
+            frame.extend(entry, origin).unwrap();
+            end = index + 1;
+        }
+        let carried =
+            disk.acknowledged.iter().filter(|(length, _)| (start + 1..=end).contains(length));
+        let turns = carried.fold(0, |turns, (_, turn)| turns | 1 << turn);
+        (frame.through != sent).then_some((frame, turns))
+    }
+
+    fn reseed(&mut self, at: usize) -> Stage {
+        let (site, wire) = (&self.sites[at], &mut self.sessions[at].wire);
+        wire.extend(site.export().into_iter().map(Message::Import));
+        wire.push_back(Message::Reseeded(site.state().held, self.disks[at].holds));
+        Stage::Reseeding
+    }
+
+    /// Returns whether anything was on the wire.
+    pub fn deliver(&mut self, from: usize) -> bool {
+        let (session, to) = (&mut self.sessions[from], 1 - from);
+        let Some(message) = session.wire.pop_front() else { return false };
+        let receiver = &mut self.sites[to];
+        match message {
+            Message::Frame(frame, turns) => {
+                if receiver.batch(|decider| decider.accept(&frame)).is_err() {
+                    session.end();
+                    return true;
+                }
+                self.disks[to].holds |= turns;
+                session.last_frame = Some(frame);
+            }
+            Message::Import(facts) => receiver.batch(|decider| decider.import(&facts)).unwrap(),
+            Message::Reseeded(held, turns) => {
+                receiver.batch(|decider| decider.finish_reseed(held)).unwrap();
+                self.disks[to].holds |= turns;
+                session.end();
+            }
+        }
+        // A confirmation is recorded only now and then.
+        if self.turn.is_multiple_of(2) {
+            let confirmed = receiver.state().held[receiver.policy.origin.other()];
+            self.sites[from].batch(|decider| decider.confirm(confirmed)).unwrap();
+        }
+        true
+    }
+
+    pub fn repeat(&mut self, from: usize) {
+        if let Some(frame) = &self.sessions[from].last_frame {
+            let again = self.sites[1 - from].batch(|decider| decider.accept(frame));
+            assert!(again.is_err(), "a frame was taken twice");
+        }
+    }
+
+    /// Runs the link, with no further trouble, until neither side has more to say.
+    pub fn heal(&mut self) {
+        for _ in 0..500 {
+            if !(self.send(0) | self.deliver(0) | self.send(1) | self.deliver(1)) {
+                return;
+            }
+        }
+        panic!("the link never comes to rest");
+    }
+}

@@ -1,0 +1,154 @@
+//! The two sites, their clocks and their misfortunes.
+
+use kidoku_model::{Command, Entry, Refusal, Reply, Span, Timestamp};
+
+use super::chats::{self, Transcript};
+use super::session::Session;
+use super::turn::{Event, Turn};
+use crate::cart::books::Books;
+use crate::cart::deed::opening;
+use crate::counting::CountingTables;
+use crate::site::{START, Site};
+
+/// A set of turns, by number.
+pub type Turns = u128;
+
+/// What the simulation knows of a site's disks, apart from the site's own account.
+#[derive(Clone, Default)]
+pub struct Disk {
+    /// The turns whose writes it must hold.
+    pub holds: Turns,
+    /// For each write that it acknowledged, the length of the log by then and the turn.
+    pub acknowledged: Vec<(usize, usize)>,
+    /// How many entries of the log are gone.
+    pub trimmed: usize,
+}
+
+pub struct World {
+    pub sites: [Site; 2],
+    pub disks: [Disk; 2],
+    /// By sender.
+    pub sessions: [Session; 2],
+    copies: [(CountingTables, Vec<Entry>, Disk); 2],
+    clocks: [Timestamp; 2],
+    pub turn: usize,
+    pub books: Books,
+    pub transcript: Transcript,
+    pub was_forced: bool,
+    /// Whether a site was wiped or rolled back.
+    pub has_lost: bool,
+}
+
+impl World {
+    /// Both sites know the items and the group.
+    pub fn new() -> Self {
+        let (disks, sessions, copies, books, transcript) = Default::default();
+        let mut world = Self {
+            sites: Site::pair(2),
+            disks,
+            sessions,
+            copies,
+            clocks: [START; 2],
+            turn: 0,
+            books,
+            transcript,
+            was_forced: false,
+            has_lost: false,
+        };
+        for command in opening().map(Command::Cart).into_iter().chain([chats::opening()]) {
+            world.sites[0].run(&command).unwrap();
+        }
+        world.heal();
+        (0..2).for_each(|at| world.copy(at));
+        world
+    }
+
+    pub fn play(&mut self, Turn(at, event): Turn) {
+        // Clocks move by whole seconds and turns by milliseconds, so no moment comes twice.
+        self.turn += 1;
+        for (site, clock) in self.sites.iter_mut().zip(self.clocks) {
+            site.now = clock + Span::millis(self.turn as u64);
+            site.tick();
+        }
+        match event {
+            Event::Chat(talk) => self.talk(at, talk),
+            Event::Cart(deed) => {
+                let command = deed.command(&self.books, self.turn as u64).map(Command::Cart);
+                // A site that is not the home refuses; forwarding is the same call at the other.
+                let reply = command
+                    .and_then(|it| self.call(at, &it).or_else(|_| self.call(1 - at, &it)).ok());
+                reply.inspect(|reply| self.books.record(self.turn, reply));
+            }
+            Event::Send(steps) => (0..steps).for_each(|_| _ = self.send(at)),
+            Event::Ship(steps) => (0..steps).for_each(|_| _ = self.send(at) | self.deliver(at)),
+            Event::Deliver(count) => (0..count).for_each(|_| _ = self.deliver(at)),
+            Event::Repeat => self.repeat(at),
+            Event::Partition => self.hang_up(),
+            Event::Heal => self.heal(),
+            Event::Forget => {
+                self.heal();
+                self.sites.iter_mut().for_each(|site| site.batch(|it| it.forget()).unwrap());
+            }
+            Event::Wait { seconds } => {
+                self.clocks = self.clocks.map(|clock| clock + Span::seconds(seconds.into()));
+            }
+            Event::Skew { seconds } => self.clocks[at].0 += i64::from(seconds) * 1_000_000,
+            Event::Elect => {
+                self.hang_up();
+                self.sites[at].restart();
+            }
+            Event::Crash => self.start_cold(at),
+            Event::Trim => self.disks[at].trimmed = self.sites[at].log.len(),
+            Event::Copy => self.copy(at),
+            Event::RollBack => self.replace(at, self.copies[at].clone()),
+            Event::Wipe => {
+                // A copy is always of the site's own past, never of a life before a wipe.
+                self.copies[at] = Default::default();
+                self.replace(at, Default::default());
+            }
+            Event::HandOver => {
+                let site = &mut self.sites[at];
+                let to = site.policy.origin.other();
+                site.batch(|decider| decider.hand_over(to)).ok();
+            }
+            Event::TakeOver => {
+                self.was_forced = true;
+                self.sites[at].batch(|decider| decider.take_over()).ok();
+            }
+        }
+    }
+
+    /// A caller's write, which the site must keep from then on.
+    pub fn call(&mut self, at: usize, command: &Command) -> Result<Reply, Refusal> {
+        let (site, disk) = (&mut self.sites[at], &mut self.disks[at]);
+        if !site.state().serves(true) {
+            return Err(Refusal::unavailable("not serving"));
+        }
+        let logged = site.log.len();
+        let reply = site.run(command)?;
+        if site.log.len() > logged {
+            disk.holds |= 1 << self.turn;
+            disk.acknowledged.push((site.log.len(), self.turn));
+        }
+        Ok(reply)
+    }
+
+    fn copy(&mut self, at: usize) {
+        let site = &self.sites[at];
+        self.copies[at] = (site.tables.clone(), site.log.clone(), self.disks[at].clone());
+    }
+
+    fn replace(&mut self, at: usize, copy: (CountingTables, Vec<Entry>, Disk)) {
+        (self.sites[at].tables, self.sites[at].log, self.disks[at]) = copy;
+        self.has_lost = true;
+        // Replacing disks takes longer than any frame is on its way.
+        self.sessions = Default::default();
+        self.start_cold(at);
+    }
+
+    fn start_cold(&mut self, at: usize) {
+        self.hang_up();
+        self.sites[at].restart();
+        self.sites[at].batch(|decider| decider.start_cold()).unwrap();
+    }
+}
