@@ -53,9 +53,6 @@ pub struct Options {
     /// Tamper with the data behind the checker's back, to see that it notices
     #[arg(long, value_enum)]
     pub plant: Option<Plant>,
-    /// Leave out the shoppers
-    #[arg(long)]
-    pub no_carts: bool,
 }
 
 impl Options {
@@ -74,7 +71,6 @@ impl Options {
             rate: 100.0,
             seed: 1,
             plant: None,
-            no_carts: false,
         }
     }
 }
@@ -91,7 +87,7 @@ pub async fn run(options: &Options) -> Result<Report> {
     let pause = Duration::from_secs_f64((CHATTERS + SHOPPERS) as f64 / options.rate);
     let mut client = |_| Client::new(&cluster.proxies, &history, random.fork(), pause);
     let chatters: Vec<_> = (0..CHATTERS).map(&mut client).collect();
-    let shoppers: Vec<_> = (0..if options.no_carts { 0 } else { SHOPPERS }).map(client).collect();
+    let shoppers: Vec<_> = (0..SHOPPERS).map(client).collect();
 
     let mut nemesis = Nemesis::new(&mut cluster, &history, random);
     let faults = nemesis.choose(&options.faults, &mut report)?;

@@ -149,6 +149,8 @@ impl Proposer {
                 Some(job) => Some(job),
                 None => self.wait(replica, stop).await,
             };
+            // Calls that have already arrived get to join this batch; an idle shard loses nothing.
+            tokio::task::yield_now().await;
             let prepared =
                 self.decide(replica, first, &mut jobs).map_err(|d| replica.host.halt.because(d))?;
             let touched =
@@ -160,10 +162,7 @@ impl Proposer {
                     replica.commit(mandate, batch).await?;
                 }
                 None if jobs.is_empty() => continue,
-                None => {
-                    replica.confirm(mandate).await?;
-                    tokio::task::coop::consume_budget().await;
-                }
+                None => replica.confirm(mandate).await?,
             }
             let commit =
                 Arc::new(Commit { moment: replica.applier.store.view().moment(), touched });

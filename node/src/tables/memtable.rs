@@ -14,8 +14,25 @@ use kidoku_model::tables::{Blob, Order, Writes};
 use parking_lot::RwLock;
 
 /// What a row costs beyond its bytes: its share of a B-tree node, and two allocations.
-const ROW_OVERHEAD: usize = 128;
+const ROW_OVERHEAD: usize = 208;
 const CHUNK_ROWS: Range<usize> = 8..128;
+
+/// A key with its first bytes beside it, so that searching a node follows no pointer unless two
+/// keys share all of those. Padding with zeros keeps the order, since ties fall to the whole key.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct SortKey {
+    prefix: [u64; 4],
+    key: Blob,
+}
+
+impl From<Blob> for SortKey {
+    fn from(key: Blob) -> Self {
+        let (mut bytes, length) = ([0; 32], key.len().min(32));
+        bytes[..length].copy_from_slice(&key[..length]);
+        let words = bytes.as_chunks().0;
+        Self { prefix: std::array::from_fn(|word| u64::from_be_bytes(words[word])), key }
+    }
+}
 
 struct Cell {
     batch: u64,
@@ -41,7 +58,7 @@ impl Cell {
 /// A map for each table, so that the few hot rows are not buried among the many new ones.
 #[derive(Default)]
 pub struct Memtable {
-    tables: RwLock<[BTreeMap<Blob, Cell>; Table::COUNT]>,
+    tables: RwLock<[BTreeMap<SortKey, Cell>; Table::COUNT]>,
     bytes: AtomicU64,
     rows_written: AtomicU64,
 }
@@ -58,9 +75,9 @@ impl Memtable {
         let (mut tables, mut grown) = (self.tables.write(), 0);
         for (key, value) in writes {
             let cell = Cell { batch, value, older: None };
-            match tables[table_of(&key)].entry(key) {
+            match tables[table_of(&key)].entry(key.into()) {
                 Entry::Vacant(row) => {
-                    grown += ROW_OVERHEAD + row.key().len() + size(&cell.value);
+                    grown += ROW_OVERHEAD + row.key().key.len() + size(&cell.value);
                     row.insert(cell);
                 }
                 Entry::Occupied(mut row) => {
@@ -75,7 +92,7 @@ impl Memtable {
 
     /// The outer `None` means that an older layer has the answer.
     pub fn get(&self, key: &Blob, batch: u64) -> Option<Option<Blob>> {
-        self.tables.read()[table_of(key)].get(key)?.as_of(batch).cloned()
+        self.tables.read()[table_of(key)].get(&key.clone().into())?.as_of(batch).cloned()
     }
 
     pub fn scan(
@@ -90,11 +107,19 @@ impl Memtable {
                 return None;
             }
             let tables = self.tables.read();
-            let visible = order
-                .of(tables[table].range(range.clone()))
-                .filter_map(|(key, cell)| Some((key.clone(), cell.as_of(batch)?.clone())));
-            let mut chunk = Vec::with_capacity(size);
-            chunk.extend(visible.take(size));
+            let cells =
+                tables[table].range(SortKey::from(range.start.clone())..range.end.clone().into());
+            let visible =
+                order.of(cells).filter_map(|(key, cell)| Some((&key.key, cell.as_of(batch)?)));
+            let mut rows = Vec::with_capacity(size);
+            rows.extend(visible.take(size));
+            // Each clone is an atomic write that waits out its own cache miss; plain reads overlap.
+            let ends = rows
+                .iter()
+                .flat_map(|(key, value)| [key.first(), value.as_deref().and_then(<[u8]>::first)]);
+            std::hint::black_box(ends.flatten().fold(0, |all, byte| all ^ byte));
+            let chunk: Vec<_> =
+                rows.into_iter().map(|(key, value)| (key.clone(), value.clone())).collect();
             match (chunk.get(size - 1), order) {
                 (None, _) => range.end = range.start.clone(),
                 (Some((last, _)), Order::Ascending) => range.start = Blob::fused(last, &[0]),
@@ -115,7 +140,7 @@ impl Memtable {
             .read()
             .iter()
             .flatten()
-            .try_for_each(|(key, cell)| row(key, cell.value.as_ref()))
+            .try_for_each(|(key, cell)| row(&key.key, cell.value.as_ref()))
     }
 
     pub fn bytes(&self) -> u64 {

@@ -9,6 +9,8 @@ use bytes::{Buf, BufMut};
 use super::Lsn;
 
 pub const HEADER: usize = 4 + 4 + 1 + 8;
+/// A frame of the log's own: empty, or holding the place before which the log may be trimmed.
+pub const NO_OWNER: u64 = 0;
 const FLAG_AT: usize = 8;
 const CONTINUES: u8 = 0xA0;
 const FOLLOWS_SYNC: u8 = 0xA1;

@@ -137,6 +137,12 @@ impl Wal {
         synced.await.map_err(|_| writer::failed())?
     }
 
+    fn sync_blocking(&self) -> io::Result<()> {
+        let (done, synced) = std::sync::mpsc::sync_channel(1);
+        self.when_synced(move |result| drop(done.send(result)));
+        synced.recv().map_err(|_| writer::failed())?
+    }
+
     /// Frames before this can be read back.
     pub fn synced(&self) -> Lsn {
         Lsn(self.shared.synced.load(Relaxed))
@@ -171,13 +177,15 @@ impl Wal {
         self.shared.segments.read().keys().nth(1).copied()
     }
 
-    /// Deletes the oldest segment, unless it is the one being written.
+    /// Deletes the oldest segment, unless it is the one being written. Blocks.
     pub fn trim_oldest(&self) -> Result<(), WalError> {
-        let mut segments = self.shared.segments.write();
-        let oldest = (segments.len() > 1).then(|| segments.pop_first()).flatten();
-        drop(segments);
-        let Some((start, _)) = oldest else { return Ok(()) };
-        let (disk, name) = (&*self.shared.disk, start.file_name());
+        let Some(end) = self.oldest_end() else { return Ok(()) };
+        let disk = &*self.shared.disk;
+        // The log says where it starts, so that recovery can tell this from a file that was lost.
+        self.append(frame::NO_OWNER, &end.0.to_le_bytes());
+        self.sync_blocking().map_err(failed(disk, ""))?;
+        let Some((start, _)) = self.shared.segments.write().pop_first() else { return Ok(()) };
+        let name = start.file_name();
         disk.remove(&name).and_then(|()| disk.sync()).map_err(failed(disk, &name))
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::frame::{Frame, was_synced};
+use super::frame::{Frame, NO_OWNER, was_synced};
 use super::{Disk, File, Lsn, WalError, damaged, failed};
 
 pub(super) type Segments = BTreeMap<Lsn, Arc<dyn File>>;
@@ -23,6 +23,7 @@ pub(super) fn recover(
 ) -> Result<(Segments, Lsn), WalError> {
     let starts = segment_starts(disk)?;
     let (mut segments, mut end, mut bytes) = (Segments::new(), Lsn(0), Vec::new());
+    let mut trimmed = Lsn(0);
     for (index, &start) in starts.iter().enumerate() {
         let name = start.file_name();
         let file = disk.open(&name).map_err(failed(disk, &name))?;
@@ -37,11 +38,13 @@ pub(super) fn recover(
             && let Some(frame) = Frame::parse(rest, end)
         {
             if frame.owner == Frame::CONTINUED.owner {
-                return Err(damaged(disk, end, 0, "the file is missing"));
+                return Err(missing(disk, end));
             }
-            if frame.owner != 0 {
+            if frame.owner != NO_OWNER {
                 visit(end, frame.owner, frame.payload)
                     .map_err(|why| damaged(disk, start, end.0 - start.0, why))?;
+            } else if let Ok(place) = frame.payload.try_into() {
+                trimmed = Lsn(u64::from_le_bytes(place));
             }
             rest = &rest[frame.size()..];
             end.0 += frame.size() as u64;
@@ -59,5 +62,12 @@ pub(super) fn recover(
         }
         segments.insert(start, file);
     }
+    if starts.first().is_some_and(|first| *first > trimmed) {
+        return Err(missing(disk, trimmed));
+    }
     Ok((segments, end))
+}
+
+fn missing(disk: &dyn Disk, segment: Lsn) -> WalError {
+    damaged(disk, segment, 0, "the file is missing")
 }

@@ -1,6 +1,6 @@
 //! What the log does about power cuts, damage and a disk that refuses.
 
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::ops::Range;
 use std::sync::{Arc, mpsc};
 
@@ -29,18 +29,12 @@ fn open(disk: &SimulatedDisk) -> Result<(Wal, Range<usize>), WalError> {
     Ok((wal, held.unwrap_or_default()))
 }
 
-fn sync(wal: &Wal) -> io::Result<()> {
-    let (done, synced) = mpsc::sync_channel(1);
-    wal.when_synced(move |result| done.send(result).unwrap());
-    synced.recv().unwrap()
-}
-
 /// Writes these frames, up to three in each sync.
 fn write(wal: &Wal, disk: &SimulatedDisk, numbers: Range<usize>) {
     for number in numbers.clone() {
         wal.append(number as u64 + 1, &payload(number));
         if number % 3 == 0 || number + 1 == numbers.end {
-            sync(wal).unwrap();
+            wal.sync_blocking().unwrap();
             disk.0.lock().state.acknowledged = number + 1;
         }
     }
@@ -108,7 +102,7 @@ fn a_torn_tail_is_cut_and_the_log_goes_on() {
     let (wal, _) = open(&disk).unwrap();
     write(&wal, &disk, 0..2);
     let last = wal.append(3, &payload(2));
-    sync(&wal).unwrap();
+    wal.sync_blocking().unwrap();
     drop(wal);
     let mut files = disk.0.lock().state.files();
     files.get_mut(&Lsn(0).file_name()).unwrap()[last.0 as usize + frame::HEADER + 1..].fill(0);
@@ -140,15 +134,18 @@ fn a_flipped_bit_is_refused_by_name_or_harms_nothing() {
     assert!(refused >= (0..30).map(|number| frame::HEADER + payload(number).len()).sum());
 }
 
-/// Only the log's owners can tell a missing oldest segment from a trimmed one.
 #[test]
-fn a_missing_segment_is_refused_by_name_even_the_newest() {
-    let files = closed_log();
-    for name in files.keys().skip(1) {
-        let mut files = files.clone();
-        files.remove(name);
-        let error = open(&SimulatedDisk::holding(files)).err().expect(name).to_string();
-        assert!(error.contains(name) && error.contains("missing"), "{error}");
+fn a_missing_segment_is_refused_by_name_even_the_oldest_or_newest() {
+    let disk = SimulatedDisk::holding(closed_log());
+    open(&disk).unwrap().0.trim_oldest().unwrap();
+    let trimmed = disk.0.lock().state.files();
+    for files in [closed_log(), trimmed] {
+        for name in files.keys().filter(|name| name.ends_with(".wal")) {
+            let mut files = files.clone();
+            files.remove(name);
+            let error = open(&SimulatedDisk::holding(files)).err().expect(name).to_string();
+            assert!(error.contains(name) && error.contains("missing"), "{error}");
+        }
     }
 }
 
@@ -171,12 +168,12 @@ fn failure_after(break_disk: fn(&mut Device)) -> String {
     let wal = Wal::open(Arc::new(disk.clone()), SEGMENT, |_, _, _| Ok(()), on_failure).unwrap();
     break_disk(&mut disk.0.lock());
     wal.append(1, b"refused");
-    assert!(sync(&wal).is_err());
+    assert!(wal.sync_blocking().is_err());
 
     disk.0.lock().write_error = None;
     disk.0.lock().sync_error = None;
     wal.append(1, b"after the disk has recovered");
-    assert!(sync(&wal).is_err());
+    assert!(wal.sync_blocking().is_err());
     failure.recv().unwrap().to_string()
 }
 

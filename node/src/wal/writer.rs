@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::frame::Frame;
+use super::frame::{Frame, NO_OWNER};
 use super::{Callback, Disk, File, Lsn, Shared, WalError};
 
 const SPARE: &str = "spare";
@@ -98,7 +98,7 @@ impl Writer {
                 } else if pending.closing
                     || self.shared.wake.wait_for(&mut pending, SEAL_AFTER).timed_out()
                 {
-                    pending.push(&Frame { owner: 0, payload: &[] });
+                    pending.push(&Frame { owner: NO_OWNER, payload: &[] });
                     break;
                 }
             }
