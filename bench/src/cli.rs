@@ -4,7 +4,7 @@ use anyhow::Result;
 use kidoku_bench::flags::Server;
 use kidoku_bench::report::{Output, Report};
 use kidoku_bench::workload::{self, Workload};
-use kidoku_bench::{compare, faults, flash_sale, replay, slow_disk};
+use kidoku_bench::{compare, experiments, faults, flash_sale, replay, slow_disk};
 
 /// Measures Kidoku, and checks every answer that it times.
 #[derive(clap::Parser)]
@@ -61,6 +61,8 @@ pub enum Experiment {
     SlowDisk(slow_disk::Options),
     /// Start a cluster, freeze a replica, and watch the proxy's tasks and memory through many reads
     FrozenReplica(slow_disk::frozen::Options),
+    #[command(flatten)]
+    Promise(experiments::Experiment),
 }
 
 impl Command {
@@ -89,6 +91,7 @@ impl Experiment {
             Self::Faults(options) => return faults::run(options).await,
             Self::SlowDisk(options) => return slow_disk::run(options).await,
             Self::FrozenReplica(options) => return slow_disk::frozen::run(options).await,
+            Self::Promise(experiment) => return experiment.run().await,
         };
         workload::run(workload, options, &target).await
     }

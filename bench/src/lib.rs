@@ -5,6 +5,7 @@
 
 pub mod cluster;
 pub mod compare;
+pub mod experiments;
 mod failure;
 pub mod faults;
 pub mod flags;

@@ -1,0 +1,62 @@
+//! Whether anything gets slower or larger as one chat grows huge. All parts share one fill.
+
+mod operations;
+mod pages;
+mod volume;
+mod worst_cases;
+
+use anyhow::{Result, ensure};
+
+use super::Options;
+use super::batch::fill;
+use crate::http::{Call, Target};
+use crate::report::Report;
+
+const HUGE: &str = "huge";
+/// The member who sends. The others are named by [`member`], and each is used for one read.
+const SENDER: &str = "sender";
+/// The messages in a chat of ordinary size.
+const SMALL: usize = 100;
+const ROUNDS: usize = 300;
+
+pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
+    let (million, members) = (options.count(1_000_000).max(1_000), options.count(100_000));
+    let members = members.max(1_000);
+    report.setting("members", members);
+    report.setting("messages", 10 * million);
+    // One shard, so that every other chat shares the huge one's.
+    let mut flags = vec!["--shards=1"];
+    if options.scale < 1.0 {
+        // A trial writes too little to fill the default memtables, and would see no flush.
+        flags.push("--set=storage.memtables=4MiB");
+    }
+    let mut rig = options.dev(1, &flags).await?;
+    let target = rig.proxy(0).clone();
+
+    let flushed = small_chat(&target, "flushed", SMALL).await?;
+    let mut connection = target.connection();
+    let names: Vec<_> = (1..members).map(member).chain([SENDER.to_owned()]).collect();
+    for names in names.chunks(1_000) {
+        let body = serde_json::json!({"members": names}).to_string();
+        connection.call(Call::put(&format!("/v1/chats/{HUGE}"), &body)).await?.success()?;
+    }
+    let ids = volume::fill_and_restart(&mut rig, million, report).await?;
+    operations::run(&target, &ids, report).await?;
+    worst_cases::run(&target, &ids, million, report).await?;
+    ensure!(rig.metric("node_table_bytes").await? > 0.0, "the fill caused no flush");
+    pages::run(&target, &flushed, million, report).await?;
+    report.figure("peak memory since the restart, MB", rig.usage()?.peak_megabytes);
+    Ok(())
+}
+
+fn member(number: usize) -> String {
+    format!("member{number}")
+}
+
+/// Makes a group of two, and returns the ids of its messages.
+async fn small_chat(target: &Target, chat: &str, messages: usize) -> Result<Vec<u64>> {
+    let body = serde_json::json!({"members": [SENDER, member(0)]}).to_string();
+    target.connection().call(Call::put(&format!("/v1/chats/{chat}"), &body)).await?.success()?;
+    let title = if messages > SMALL { "sending" } else { "" };
+    fill(title, target, 0..messages, |batch, _| batch.send(chat, SENDER)).await
+}

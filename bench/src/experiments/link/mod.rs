@@ -1,0 +1,23 @@
+//! Two datacenters some way apart: moving the cart home, keeping up, and catching up.
+
+mod backlog;
+mod failover;
+mod lag;
+
+use anyhow::Result;
+
+use super::rig::Shape;
+use super::{Options, traffic};
+use crate::report::Report;
+
+const DELAY: &str = "link.delay=10ms";
+
+pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
+    report.setting("delay each way", DELAY.trim_start_matches("link.delay="));
+    let rig = options.apart(Shape::PAIR, &[DELAY]).await?;
+    traffic::confirmed(rig.proxy(0)).await?;
+    failover::run(&rig, report).await?;
+    lag::run(options, &rig, report).await?;
+    drop(rig);
+    backlog::run(options, report).await
+}

@@ -1,0 +1,151 @@
+//! The servers of one experiment, in whatever shape it needs: `dev`, or a process for each role.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::process::{Child, Command};
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::usage::Usage;
+use crate::cluster::{Cluster, Programs, SITES, until};
+use crate::http::Target;
+use crate::process::free_ports;
+
+const DEV: &str = "dev";
+
+/// So many datacenters, with so many nodes and proxies in each. Every node holds every shard.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub sites: usize,
+    pub nodes: usize,
+    pub proxies: usize,
+}
+
+/// Its processes are killed, and its folder removed, when it is dropped.
+pub struct Rig {
+    running: BTreeMap<String, (Command, Child)>,
+    /// Lends its folder, its `kidoku` command and its list of proxies, and itself runs nothing.
+    cluster: Cluster,
+}
+
+impl Shape {
+    pub const SINGLE: Self = Self { sites: 1, nodes: 1, proxies: 1 };
+    pub const PAIR: Self = Self { sites: 2, ..Self::SINGLE };
+}
+
+impl Rig {
+    /// `kidoku dev`, with further flags.
+    pub async fn dev(programs: &Programs, sites: usize, flags: &[&str]) -> Result<Self> {
+        let (mut rig, port) = Self::empty(programs, sites)?;
+        let mut dev = rig.cluster.kidoku();
+        dev.args(["dev", "--datacenters", &SITES[..sites].join(",")]).args(flags);
+        dev.arg(format!("--listen=127.0.0.1:{port}"));
+        rig.start(DEV, dev)?;
+        rig.ready().await?;
+        Ok(rig)
+    }
+
+    /// A process for each node and proxy, with two shards as in `dev`. `settings` are `KEY=VALUE`.
+    pub async fn apart(programs: &Programs, shape: Shape, settings: &[&str]) -> Result<Self> {
+        let Shape { sites, nodes, proxies } = shape;
+        let (mut rig, port) = Self::empty(programs, sites * proxies)?;
+        let mut init = rig.cluster.kidoku();
+        init.args(["init", "apart", "--shards=2", "--datacenters", &SITES[..sites].join(",")]);
+        init.args([format!("--nodes={nodes}"), format!("--proxies={proxies}")]);
+        let output = init.arg(format!("--base-port={port}")).output()?;
+        ensure!(output.status.success(), "{init:?}: {}", String::from_utf8_lossy(&output.stderr));
+        for site in &SITES[..sites] {
+            let named = |role, count| (0..count).map(move |n| format!("{site}-{role}{n}"));
+            for name in named("node", nodes).chain(named("proxy", proxies)) {
+                let mut serve = rig.cluster.kidoku();
+                serve.args(["serve", "--config=apart/cluster.toml", &name]);
+                serve.args(settings.iter().flat_map(|setting| ["--set", setting]));
+                rig.start(&name, serve)?;
+            }
+        }
+        rig.ready().await?;
+        Ok(rig)
+    }
+
+    fn empty(programs: &Programs, proxies: usize) -> Result<(Self, u16)> {
+        let (mut cluster, port) = (Cluster::init(programs, 1, 1)?, free_ports()?);
+        let target = |port| Target::new(&format!("127.0.0.1:{port}"), None);
+        cluster.proxies = (port..).take(proxies).map(target).collect::<Result<_>>()?;
+        Ok((Self { running: BTreeMap::new(), cluster }, port))
+    }
+
+    fn start(&mut self, name: &str, mut command: Command) -> Result<()> {
+        let log = File::create(self.cluster.folder().join(name).with_extension("log"))?;
+        let child = command.stdout(log.try_clone()?).stderr(log).spawn()?;
+        self.running.insert(name.to_owned(), (command, child));
+        Ok(())
+    }
+
+    async fn ready(&mut self) -> Result<()> {
+        let Self { running, cluster } = self;
+        let ended = until(async || {
+            for (name, (_, child)) in running.iter_mut() {
+                if let Some(status) = child.try_wait()? {
+                    return Ok(Some((name.clone(), status)));
+                }
+            }
+            for proxy in &cluster.proxies {
+                proxy.ready().await?;
+            }
+            Ok(None)
+        });
+        match ended.await? {
+            Some((name, status)) => bail!("{name}: {status}: {}", cluster.last_words(&name)),
+            None => Ok(()),
+        }
+    }
+
+    /// In the order of their ports: the first datacenter's come first.
+    pub fn proxy(&self, number: usize) -> &Target {
+        &self.cluster.proxies[number]
+    }
+
+    /// Of the first proxy, by a name without its prefix.
+    pub async fn metric(&self, name: &str) -> Result<f64> {
+        self.cluster.metric(0, &format!("kidoku_{name}")).await
+    }
+
+    fn pid(&self, name: &str) -> Result<u32> {
+        Ok(self.running.get(name).with_context(|| format!("{name} is not running"))?.1.id())
+    }
+
+    /// Of all processes together.
+    pub fn usage(&self) -> Result<Usage> {
+        self.running.keys().map(|name| self.usage_of(name)).sum()
+    }
+
+    pub fn usage_of(&self, name: &str) -> Result<Usage> {
+        Usage::of(self.pid(name)?).with_context(|| self.cluster.last_words(name))
+    }
+
+    /// Goes through the shell's `kill`, since the standard library can send only SIGKILL.
+    pub fn freeze(&self, name: &str) -> Result<()> {
+        let script = format!("kill -s STOP {}", self.pid(name)?);
+        ensure!(Command::new("sh").args(["-c", &script]).status()?.success(), "`{script}` failed");
+        Ok(())
+    }
+
+    /// Kills `dev` and waits until a new one is ready. Returns when the new one was started.
+    pub async fn crash_and_restart(&mut self) -> Result<Instant> {
+        let (command, mut child) = self.running.remove(DEV).context("dev is not running")?;
+        child.kill().and_then(|()| child.wait())?;
+        let began = Instant::now();
+        self.start(DEV, command)?;
+        self.ready().await?;
+        Ok(began)
+    }
+}
+
+impl Drop for Rig {
+    fn drop(&mut self) {
+        for (_, child) in self.running.values_mut() {
+            child.kill().and_then(|()| child.wait()).ok();
+        }
+    }
+}
