@@ -89,7 +89,8 @@ pub struct Policy {
 }
 
 impl Policy {
-    pub const STEP: usize = 2_000;
+    /// A step of this many rows holds a batch up for a millisecond or two.
+    pub const STEP: usize = 400;
 }
 
 pub struct Decider<'a> {

@@ -1,7 +1,7 @@
 //! `apply`: the one path from records to rows, for leaders, followers, recovery, the other
 //! datacenter and a restore alike.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::agenda::Agenda;
 use crate::codec::Codec;
@@ -67,7 +67,7 @@ impl<'a> Ledger<'a> {
             held.count += 1;
         }
         match change {
-            Change::Nothing | Change::Reach(_) => {}
+            Change::Nothing | Change::Reach { .. } => {}
             Change::Chat(chat, change) => chat::apply(self, &chat, stamp, change)?,
             Change::Cart(change) => cart::apply(self, change)?,
             Change::Watermark(watermark) => cart::raise_watermark(self, watermark)?,

@@ -90,7 +90,11 @@ impl<'de> Deserialize<'de> for Timestamp {
             .filter(|time| {
                 *time >= Self::EARLIEST && jiff::Timestamp::from_microsecond(time.0).is_ok()
             })
-            .ok_or_else(|| de::Error::custom("must be an RFC 3339 time, like 2026-01-31T09:00:00Z"))
+            .ok_or_else(|| {
+                de::Error::custom(
+                    "must be an RFC 3339 time before 9999-12-30, like 2026-01-31T09:00:00Z",
+                )
+            })
     }
 }
 

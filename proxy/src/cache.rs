@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use foldhash::fast::RandomState;
 use kidoku_model::codec::Codec;
 use kidoku_model::{Position, Query};
 use parking_lot::Mutex;
@@ -16,7 +17,7 @@ use tokio::sync::watch;
 use crate::cluster::Version;
 
 /// moka's nodes and our `Entry`, beside the bytes.
-const ENTRY_OVERHEAD: usize = 400;
+const ENTRY_OVERHEAD: usize = 512;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Key(Box<[u8]>);
@@ -40,7 +41,7 @@ pub struct Entry {
 type Flight = (Version, watch::Receiver<Option<Entry>>);
 
 pub struct Cache {
-    entries: Option<moka::sync::Cache<Key, Entry>>,
+    entries: Option<moka::sync::Cache<Key, Entry, RandomState>>,
     flights: Mutex<HashMap<Key, Arc<Flight>>>,
 }
 
@@ -64,7 +65,11 @@ impl Cache {
         let entries = || {
             let builder =
                 moka::sync::Cache::builder().eviction_policy(moka::policy::EvictionPolicy::lru());
-            builder.max_capacity(bytes).weigher(weigh).time_to_live(ttl).build()
+            builder
+                .max_capacity(bytes)
+                .weigher(weigh)
+                .time_to_live(ttl)
+                .build_with_hasher(RandomState::default())
         };
         Self { entries: (!ttl.is_zero()).then(entries), flights: Mutex::default() }
     }

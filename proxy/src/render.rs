@@ -13,11 +13,17 @@ use serde::Serialize;
 use crate::Proxy;
 use crate::seal::Scope;
 
+/// Holds most messages, members and requests. A larger reply gives its spare room back, since the
+/// cache may keep it.
+const SMALL_REPLY: usize = 320;
+
 pub fn json(value: &impl Serialize) -> Bytes {
-    let mut bytes = Vec::with_capacity(256);
+    let mut bytes = Vec::with_capacity(SMALL_REPLY);
     serde_json::to_writer(&mut bytes, value)
         .expect("replies hold only what was checked on its way in");
-    bytes.shrink_to_fit();
+    if bytes.capacity() > 2 * SMALL_REPLY {
+        bytes.shrink_to_fit();
+    }
     bytes.into()
 }
 

@@ -38,7 +38,12 @@ impl Source {
                 .set_override(key.trim(), value)
                 .with_context(|| format!("`{key}` is not a setting"))?;
         }
-        let merged = builder.build().with_context(|| format!("{name} is not valid TOML"))?;
+        let merged = builder.build().map_err(|error| {
+            // The parser quotes the line, which may hold a key.
+            let cause = error.to_string();
+            let lines: Vec<_> = cause.lines().filter(|line| !line.contains(" |")).collect();
+            anyhow!("{name} is not valid: {}", lines.join(": "))
+        })?;
         let mut settings: Settings = serde_path_to_error::deserialize(merged).map_err(|error| {
             let cause = error.inner().to_string();
             anyhow!(

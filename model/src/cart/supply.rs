@@ -102,7 +102,8 @@ impl Decider<'_> {
     fn check_stock(&self, item: &Name, old: u64, new: i128) -> Result<u64, Error> {
         let taken = Totals::load(self.tables(), item)?.taken();
         if new < old.min(taken).into() {
-            let detail = format!("`stock` would be {new}, but {taken} units are held or sold");
+            let detail =
+                format!("`stock` would be {new}, below the {taken} units that are held or sold");
             return Err(Refusal::new(Code::StockInUse, detail).into());
         }
         let too_much =

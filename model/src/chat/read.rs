@@ -17,25 +17,6 @@ pub struct Preferences {
     pub visible_after: Option<MessageId>,
 }
 
-/// Counting is cheaper than the writing that `Policy::step` is sized for.
-const COUNTED_PER_WRITTEN: usize = 4;
-
-impl History<'_> {
-    /// The mark that leaves the member nothing unread up to `id`. One below their last read also
-    /// covers the late messages in between, as any read does, so it is made only if need be.
-    fn covering(&self, user: &User, member: &Member, id: MessageId) -> Result<Mark, Damage> {
-        let old = &member.standing.read;
-        let mut needed = id > old.up_to();
-        for origin in Origin::BOTH {
-            let mut rows = self.uncovered(origin, old, (MessageId::NONE, id), Order::Ascending)?;
-            while !needed && let Some(row) = rows.next() {
-                needed = row?.1.counts_for(user);
-            }
-        }
-        Ok(if needed { self.head.newest.clipped(id.max(old.up_to())) } else { Mark::default() })
-    }
-}
-
 impl Decider<'_> {
     pub(super) fn read(
         &mut self,
@@ -131,7 +112,7 @@ impl Decider<'_> {
         member: &Member,
         read: &Mark,
     ) -> Result<bool, Damage> {
-        let (old, rows) = (&member.standing.read, self.policy.step * COUNTED_PER_WRITTEN);
+        let (old, rows) = (&member.standing.read, self.policy.step);
         let history = History::open(self.tables(), chat, head)?;
         if head.live + head.dead <= rows as u64
             || history.unread_after(user, member, &old.merged(read), rows)?.is_some()

@@ -1,34 +1,47 @@
 //! A batch's writes, laid over the tables until the batch commits.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{Blob, Order, Rows, Tables};
 use crate::Damage;
 use crate::codec::Codec;
 
-/// New values by key; `None` deletes.
-pub type Writes = BTreeMap<Blob, Option<Blob>>;
+/// New values by key, in no order; `None` deletes.
+pub type Writes = Vec<(Blob, Option<Blob>)>;
+
+#[derive(Default)]
+struct Known {
+    value: Option<Blob>,
+    is_written: bool,
+}
 
 pub struct Overlay<'a> {
     base: &'a dyn Tables,
-    writes: Writes,
+    /// What the batch has written, and also what it has read: `apply` asks again for most of the
+    /// rows that `decide` did, and a rush asks for the same few throughout.
+    known: RefCell<foldhash::HashMap<Blob, Known>>,
+    /// The written keys. Most batches never scan, so they are put in order only when one does.
+    unsorted: RefCell<Vec<Blob>>,
+    sorted: RefCell<BTreeSet<Blob>>,
     scratch: Vec<u8>,
 }
 
 impl<'a> Overlay<'a> {
     pub(crate) fn new(base: &'a dyn Tables) -> Self {
-        Self { base, writes: Writes::new(), scratch: Vec::new() }
+        let (known, unsorted, sorted, scratch) = Default::default();
+        Self { base, known, unsorted, sorted, scratch }
     }
 
     pub(crate) fn put(&mut self, key: Blob, value: &impl Codec) {
         self.scratch.clear();
         value.encode_onto(&mut self.scratch);
-        self.writes.insert(key, Some(Blob::new(&self.scratch)));
+        self.write(key, Some(Blob::new(&self.scratch)));
     }
 
     pub(crate) fn delete(&mut self, key: Blob) {
-        self.writes.insert(key, None);
+        self.write(key, None);
     }
 
     pub(crate) fn set(&mut self, key: Blob, value: Option<&impl Codec>) {
@@ -38,22 +51,44 @@ impl<'a> Overlay<'a> {
         }
     }
 
+    fn write(&mut self, key: Blob, value: Option<Blob>) {
+        let known = self.known.get_mut().entry(key.clone()).or_default();
+        if !std::mem::replace(known, Known { value, is_written: true }).is_written {
+            self.unsorted.get_mut().push(key);
+        }
+    }
+
     pub(crate) fn into_writes(self) -> Writes {
-        self.writes
+        let written = self.known.into_inner().into_iter().filter(|(_, known)| known.is_written);
+        written.map(|(key, known)| (key, known.value)).collect()
     }
 }
 
 impl Tables for Overlay<'_> {
     fn get(&self, key: &Blob) -> Result<Option<Blob>, Damage> {
-        match self.writes.get(key) {
-            Some(value) => Ok(value.clone()),
-            None => self.base.get(key),
+        if let Some(known) = self.known.borrow().get(key) {
+            return Ok(known.value.clone());
         }
+        let value = self.base.get(key)?;
+        self.known
+            .borrow_mut()
+            .insert(key.clone(), Known { value: value.clone(), is_written: false });
+        Ok(value)
     }
 
     fn scan(&self, range: Range<Blob>, order: Order) -> Rows<'_> {
-        let newer = self.writes.range(range.clone()).map(|(k, v)| (k.clone(), v.clone()));
-        shadow(order.of(newer), self.base.scan(range, order), order)
+        self.sorted.borrow_mut().extend(self.unsorted.borrow_mut().drain(..));
+        let mut rest = range.clone();
+        let newer = std::iter::from_fn(move || {
+            let sorted = self.sorted.borrow();
+            let mut keys = sorted.range(rest.clone());
+            let key = match order {
+                Order::Ascending => keys.next().inspect(|key| rest.start = Blob::fused(key, &[0])),
+                Order::Descending => keys.next_back().inspect(|key| rest.end = Blob::clone(key)),
+            }?;
+            Some((key.clone(), self.known.borrow().get(key)?.value.clone()))
+        });
+        shadow(newer, self.base.scan(range, order), order)
     }
 }
 

@@ -3,8 +3,10 @@
 //! A bucket counts exactly until it is full, and then forgets its lighter half. A heavy key is
 //! never among those, so its count stays exact; only light ones are undercounted.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::hash::Hash;
+
+use foldhash::{HashMap, HashMapExt};
 
 /// Keys in the bucket that is being filled, and in each of the two kinds that are closed.
 const OPEN_KEYS: usize = 2_048;

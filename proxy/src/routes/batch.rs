@@ -28,8 +28,6 @@ use crate::terms::Terms;
 /// Past this, further reads are refused rather than gathered in memory.
 const MAX_REPLY_BYTES: usize = 64 << 20;
 const READS_AT_ONCE: usize = 16;
-/// A call's own body may nest 64 deep, inside the batch's object, its list and its entry.
-const MAX_NESTING: usize = 64 + 3;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -85,7 +83,8 @@ pub fn run(call: Call<'_, Nothing, Unparsed>) -> Result<Action, Refusal> {
     let body = call.body.0;
     Action::run(async move {
         let terms = Terms { key: None, ..terms };
-        let requests = parse_json::<Requests<'_>>(&body, MAX_NESTING)?.requests.0;
+        // Bodies are skipped over here without recursion, and checked when each call is planned.
+        let requests = parse_json::<Requests<'_>>(&body, usize::MAX)?.requests.0;
         let mut batch = Batch {
             proxy: &proxy,
             terms: &terms,
