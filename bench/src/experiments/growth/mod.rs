@@ -40,8 +40,8 @@ pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
         let body = serde_json::json!({"members": names}).to_string();
         connection.call(Call::put(&format!("/v1/chats/{HUGE}"), &body)).await?.success()?;
     }
-    let ids = volume::fill_and_restart(&mut rig, million, report).await?;
-    operations::run(&target, &ids, report).await?;
+    let mut ids = volume::fill_and_restart(&mut rig, million, report).await?;
+    operations::run(&target, &mut ids, report).await?;
     worst_cases::run(&target, &ids, million, report).await?;
     ensure!(rig.metric("node_table_bytes").await? > 0.0, "the fill caused no flush");
     pages::run(&target, &flushed, million, report).await?;

@@ -7,7 +7,6 @@ use crate::experiments::chat;
 use crate::experiments::timing::{Stopwatch, at_most, ratio};
 use crate::http::{Connection, Target};
 use crate::report::Report;
-use crate::workload::PAGE;
 
 type Labels = [&'static str; 5];
 
@@ -16,7 +15,15 @@ const IN_SMALL: Labels =
     ["send, small", "count, small", "page, small", "read, small", "unsend, small"];
 const DEEP: &str = "page, huge, deep";
 
-pub async fn run(target: &Target, ids: &[u64], report: &mut Report) -> Result<()> {
+struct Side<'a> {
+    labels: Labels,
+    chat: &'a str,
+    reader: String,
+    ids: &'a mut Vec<u64>,
+}
+
+/// Unsends what it sends, so the huge chat ends with the messages that it began with.
+pub async fn run(target: &Target, ids: &mut Vec<u64>, report: &mut Report) -> Result<()> {
     // A small chat for each round, so that on both sides the reader has everything unread.
     let mut small = Vec::new();
     for number in 0..ROUNDS {
@@ -25,15 +32,20 @@ pub async fn run(target: &Target, ids: &[u64], report: &mut Report) -> Result<()
     }
     let (mut connection, mut random) = (target.connection(), fastrand::Rng::with_seed(1));
     let watch = Stopwatch::start();
-    for (number, (small_ids, chat)) in small.iter().enumerate() {
-        let mut sides = [(IN_SMALL, &**chat, 0, &**small_ids), (IN_HUGE, HUGE, number + 1, ids)];
-        // What came just before a call colours its time, so neither side always goes first.
-        sides.rotate_left(number % 2);
-        for (labels, chat, reader, ids) in sides {
-            round(&mut connection, &watch, labels, chat, &member(reader), ids).await?;
+    for (round, small) in small.iter_mut().enumerate() {
+        for side in sides(round, small, ids) {
+            side.send_and_read(&mut connection, &watch).await?;
         }
         let at = random.usize(SMALL..ids.len() / 2);
         watch.time(DEEP, chat::page(&mut connection, HUGE, Some(ids[at]), &ids[..at])).await?;
+    }
+    // Last, or the counts in the huge chat would follow hundreds of unsends, and the others none.
+    for (round, small) in small.iter_mut().enumerate() {
+        for Side { labels: [.., unsend], chat, ids, .. } in sides(round, small, ids) {
+            if let Some(id) = ids.pop() {
+                watch.time(unsend, chat::unsend(&mut connection, chat, id)).await?;
+            }
+        }
     }
     watch.finish(report);
     for (huge, small) in IN_HUGE.into_iter().zip(IN_SMALL) {
@@ -43,19 +55,26 @@ pub async fn run(target: &Target, ids: &[u64], report: &mut Report) -> Result<()
     Ok(())
 }
 
-/// Unsends what it sent, so the chat ends with the messages that it began with.
-async fn round(
-    connection: &mut Connection,
-    watch: &Stopwatch,
-    [send, count, page, read, unsend]: Labels,
-    chat: &str,
-    reader: &str,
-    ids: &[u64],
-) -> Result<()> {
-    let id = watch.time(send, chat::send(connection, chat, SENDER)).await?;
-    let newest = [&ids[ids.len() - PAGE as usize..], &[id]].concat();
-    watch.time(count, chat::count(connection, chat, reader, ids.len() + 1)).await?;
-    watch.time(page, chat::page(connection, chat, None, &newest)).await?;
-    watch.time(read, chat::read(connection, chat, reader, None, 0)).await?;
-    watch.time(unsend, chat::unsend(connection, chat, id)).await
+/// What came just before a call colours its time, so neither side always goes first.
+fn sides<'a>(
+    round: usize,
+    (ids, chat): &'a mut (Vec<u64>, String),
+    huge: &'a mut Vec<u64>,
+) -> [Side<'a>; 2] {
+    let mut sides = [
+        Side { labels: IN_SMALL, chat, reader: member(0), ids },
+        Side { labels: IN_HUGE, chat: HUGE, reader: member(round + 1), ids: huge },
+    ];
+    sides.rotate_left(round % 2);
+    sides
+}
+
+impl Side<'_> {
+    async fn send_and_read(self, connection: &mut Connection, watch: &Stopwatch) -> Result<()> {
+        let Self { labels: [send, count, page, read, _], chat, reader, ids } = self;
+        ids.push(watch.time(send, chat::send(connection, chat, SENDER)).await?);
+        watch.time(count, chat::count(connection, chat, &reader, ids.len())).await?;
+        watch.time(page, chat::page(connection, chat, None, ids)).await?;
+        watch.time(read, chat::read(connection, chat, &reader, None, 0)).await
+    }
 }

@@ -15,6 +15,8 @@ use crate::load::Pace;
 use crate::report::Report;
 
 const OTHER_SENDS_PER_SECOND: f64 = 500.0;
+/// Enough that a send waits for the server, and not for a free connection.
+const OTHER_CONNECTIONS: usize = 128;
 /// A send that waits this long was stalled.
 const STALL_MS: f64 = 100.0;
 /// The other chat is watched for this long before and after, so that a quick call has company.
@@ -36,7 +38,9 @@ pub async fn run(target: &Target, ids: &[u64], unsends: usize, report: &mut Repo
     let around = middle - unsends / 2..middle + unsends / 2;
     fill("unsending", target, around, |batch, n| batch.unsend(HUGE, ids[n])).await?;
     let count = chat::count(&mut connection, HUGE, &reader, unread - unsends / 2);
-    judge(target, "the first count after the unsends", count, report).await
+    judge(target, "the first count after the unsends", count, report).await?;
+    let count = chat::count(&mut connection, HUGE, &reader, unread - unsends / 2);
+    judge(target, "the second count", count, report).await
 }
 
 async fn judge(
@@ -60,7 +64,7 @@ async fn watched(
     work: impl Future<Output = Result<()>>,
     report: &mut Report,
 ) -> Result<f64> {
-    let mut other = traffic::over(target, 1, 8);
+    let mut other = traffic::over(target, 1, OTHER_CONNECTIONS);
     let load = async |plan| traffic::sends(&mut other, plan).await;
     let work = async {
         sleep(MARGIN).await;
