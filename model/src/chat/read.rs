@@ -17,6 +17,22 @@ pub struct Preferences {
     pub visible_after: Option<MessageId>,
 }
 
+impl History<'_> {
+    /// The mark that leaves the member nothing unread up to `id`. One below their last read also
+    /// covers the late messages in between, as any read does, so it is made only if need be.
+    fn covering(&self, user: &User, member: &Member, id: MessageId) -> Result<Mark, Damage> {
+        let old = &member.standing.read;
+        let mut needed = id > old.up_to();
+        for origin in Origin::BOTH {
+            let mut rows = self.uncovered(origin, old, (MessageId::NONE, id), Order::Ascending)?;
+            while !needed && let Some(row) = rows.next() {
+                needed = row?.1.counts_for(user);
+            }
+        }
+        Ok(if needed { self.head.newest.clipped(id.max(old.up_to())) } else { Mark::default() })
+    }
+}
+
 impl Decider<'_> {
     pub(super) fn read(
         &mut self,
