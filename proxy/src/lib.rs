@@ -7,8 +7,10 @@
 mod access;
 mod blocks;
 mod cache;
+mod capture;
 mod claims;
 mod cluster;
+mod dashboard;
 mod drill;
 mod events;
 mod gather;
@@ -37,6 +39,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub use access::Keys;
+pub use capture::CaptureSettings;
 pub use drill::DrillReport;
 pub use http::{HttpClient, Listener, StartError, http_client};
 pub use routes::admin::{Status, Verification};
@@ -59,6 +62,7 @@ pub struct Settings {
     pub deadline: Duration,
     pub hedge: bool,
     pub max_connections: usize,
+    pub capture: Option<CaptureSettings>,
     /// Zero turns the cache off.
     pub cache_ttl: Duration,
     pub cache_bytes: u64,
@@ -81,6 +85,7 @@ pub struct Proxy {
     insights: insights::Insights,
     siblings: siblings::Siblings,
     metrics: metrics::Metrics,
+    capture: Option<capture::Capture>,
     worker: Option<Arc<worker::Worker>>,
     drilling: Arc<tokio::sync::Mutex<()>>,
     /// What has to finish before the proxy exits: backend calls, and a drill.
@@ -99,6 +104,8 @@ impl Proxy {
     ) -> Result<Arc<Self>, StartError> {
         let (routes, nodes) =
             (routes::Table::new(), cluster::Nodes::new(&settings, endpoint.as_ref(), local));
+        let work = TaskTracker::new();
+        let capture = settings.capture.as_ref().map(|to| capture::Capture::start(to, &work));
         let proxy = Arc::new(Self {
             keys: ArcSwap::from_pointee(settings.keys.clone()),
             seal: seal::Seal::new(&settings.cluster, settings.shards),
@@ -111,7 +118,8 @@ impl Proxy {
             metrics: metrics::Metrics::new(routes.routes.len()),
             worker: settings.backend.clone().map(worker::Worker::new).transpose()?.map(Arc::new),
             drilling: Arc::default(),
-            work: TaskTracker::new(),
+            capture: capture.transpose()?,
+            work,
             stopping: CancellationToken::new(),
             routes,
             settings,

@@ -101,6 +101,10 @@ impl Settings {
                 "`cart.lanes.{name}.concurrency` must be from 1 to 10000"
             );
         }
+        ensure!(
+            self.proxy.capture_size >= ByteSize::kib(1),
+            "`proxy.capture_size` must be at least 1KiB"
+        );
         ensure!(!self.proxy.deadline.is_zero(), "`proxy.deadline` must be above zero");
         ensure!(
             (1..=1 << 20).contains(&self.proxy.max_connections),

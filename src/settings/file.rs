@@ -117,6 +117,8 @@ section!(Front {
     deadline: Duration = Duration::from_secs(5),
     hedge: bool = true,
     max_connections: usize = 16_384,
+    capture: Option<PathBuf> = None,
+    capture_size: ByteSize = ByteSize::gib(1),
     tls: Https = Https::default(),
 });
 

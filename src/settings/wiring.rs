@@ -7,7 +7,7 @@ use http::{HeaderMap, HeaderName, HeaderValue, Uri};
 use kidoku_model::cart::CartPolicy;
 use kidoku_model::{Origin, Policy};
 use kidoku_net::{Credentials, Process, Role};
-use kidoku_proxy::{BackendSettings, Keys, LaneLimits};
+use kidoku_proxy::{BackendSettings, CaptureSettings, Keys, LaneLimits};
 
 use super::Settings;
 use super::file::{Node, OneOrMore, Proxy, UnknownItems};
@@ -112,6 +112,8 @@ impl Settings {
             deadline: self.proxy.deadline,
             hedge: self.proxy.hedge,
             max_connections: self.proxy.max_connections,
+            capture: path(&self.proxy.capture)
+                .map(|file| CaptureSettings { file, max_bytes: self.proxy.capture_size.as_u64() }),
             cache_ttl: self.cache.ttl,
             cache_bytes: self.cache.size.as_u64(),
             backend: self.backend()?,

@@ -61,10 +61,13 @@ impl Front {
         let ((head, body), began) = (request.into_parts(), Instant::now());
         let served = match self.proxy.routes.find(&head.method, head.uri.path()) {
             Ok(found) => {
-                let route = found.route;
-                let served = self.serve(found, &head, body, began, activity).await;
+                let (route, mut admitted) = (found.route, None);
+                let served = self.serve(found, &head, body, &mut admitted, began, activity).await;
                 let served = served.unwrap_or_else(|refusal| route.refuse(&refusal));
                 self.proxy.metrics.observe(route, &served, began.elapsed());
+                if let (Some(capture), Some(body)) = (&self.proxy.capture, &admitted) {
+                    capture.record(route.path, &head, body, &served, began.elapsed());
+                }
                 served
             }
             Err(served) => *served,
@@ -77,6 +80,7 @@ impl Front {
         found: Found<'_, '_>,
         head: &Parts,
         body: Incoming,
+        admitted: &mut Option<Bytes>,
         began: Instant,
         activity: &Activity,
     ) -> Result<Served, Refusal> {
@@ -97,8 +101,9 @@ impl Front {
             .then(|| self.requests.try_acquire())
             .transpose()
             .map_err(|_| overloaded())?;
+        let body = admitted.insert(body);
         let mut terms = Terms::new(access, deadline).with_headers(&head.headers, &proxy.seal)?;
-        let action = found.plan(proxy, head.uri.query().unwrap_or_default(), &body, &terms)?;
+        let action = found.plan(proxy, head.uri.query().unwrap_or_default(), body, &terms)?;
         let subjects = proxy.insights.count_request(&action, &terms);
         let served = proxy.perform(action, &terms).await;
         proxy.insights.count_reply(subjects, &served);

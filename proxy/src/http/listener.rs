@@ -34,6 +34,8 @@ pub enum StartError {
     Tls(#[from] rustls::Error),
     #[error("cannot load the system's certificate authorities: {0}")]
     Roots(std::io::Error),
+    #[error("`proxy.capture` cannot record to {}: {cause}", file.display())]
+    Capture { file: std::path::PathBuf, cause: std::io::Error },
 }
 
 pub struct Listener {

@@ -24,7 +24,7 @@ pub use route::{Found, Route};
 
 use crate::access::Access;
 use crate::http::Served;
-use crate::{drill, events, metrics, render};
+use crate::{dashboard, drill, events, metrics, render};
 
 #[rustfmt::skip]
 fn routes() -> Vec<Route> {
@@ -90,6 +90,8 @@ fn routes() -> Vec<Route> {
 
         get("/metrics", metrics::scrape).doc("Get metrics for Prometheus").streams("application/openmetrics-text"),
         get("/openapi.json", openapi::serve).doc("Get this description").streams("application/json"),
+        get("/", dashboard::file).doc("Get the dashboard").streams("text/html").needs(Access::Anyone),
+        get("/dashboard/{file}", dashboard::file).streams("*/*").needs(Access::Anyone),
         get("/healthz", admin::alive).doc("Is the proxy alive?").gives::<admin::Health>().needs(Access::Anyone),
         get("/readyz", admin::ready).doc("Does every shard answer?").gives::<admin::Health>().needs(Access::Anyone),
     ]

@@ -6,12 +6,14 @@ use http::Method;
 use kidoku_model::chat::{ChatName, MessageId};
 use kidoku_model::{Code, Name, Refusal, Uid, User};
 use schemars::generate::SchemaSettings;
-use schemars::{Schema, SchemaGenerator};
+use schemars::transform::{RecursiveTransform, ReplaceBoolSchemas};
+use schemars::{Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value, json};
 
 use super::input::Call;
-use super::route::{Route, Success};
+use super::route::{Describe, Route, Success};
 use crate::access::Access;
+use crate::capture::is_traffic;
 use crate::events::EventView;
 use crate::http::{Problem, Served};
 use crate::perform::Action;
@@ -30,14 +32,22 @@ struct Schemas {
 }
 
 fn describe(routes: &[Route]) -> Value {
-    let settings =
-        SchemaSettings::draft2020_12().with(|settings| settings.definitions_path = SCHEMAS.into());
+    // Generators of clients stumble over `true` as a schema, and over enums in several parts.
+    let mut no_booleans = ReplaceBoolSchemas::default();
+    no_booleans.skip_additional_properties = true;
+    let settings = SchemaSettings::draft2020_12()
+        .with(|settings| settings.definitions_path = SCHEMAS.into())
+        .with_transform(no_booleans)
+        .with_transform(RecursiveTransform(join_words));
     let mut schemas = Schemas {
         taken: settings.clone().into_generator(),
         given: settings.for_serialize().into_generator(),
     };
+    // Replies take their names first; see `Schemas::body`.
+    routes.iter().for_each(|route| drop(schemas.responses(route)));
     let mut paths = BTreeMap::<_, Map<_, _>>::new();
-    for route in routes {
+    // A route without a summary is no part of the interface: the dashboard's own files.
+    for route in routes.iter().filter(|route| !route.summary.is_empty()) {
         paths
             .entry(route.path)
             .or_default()
@@ -59,8 +69,31 @@ fn describe(routes: &[Route]) -> Value {
     })
 }
 
+/// Makes one enum of a choice between words, and keeps what is said of each in its description.
+fn join_words(schema: &mut Schema) {
+    let Some(choices) = schema.get("oneOf").and_then(Value::as_array) else { return };
+    if choices.iter().any(|choice| choice["type"] != "string") {
+        return;
+    }
+    let mut description =
+        Vec::from_iter(schema.get("description").and_then(Value::as_str).map(str::to_owned));
+    let mut words = Vec::new();
+    for choice in choices {
+        words.extend(choice["enum"].as_array().into_iter().flatten().chain(choice.get("const")));
+        if let (Some(word), Some(said)) = (choice["const"].as_str(), choice["description"].as_str())
+        {
+            description.push(format!("`{word}`: {said}"));
+        }
+    }
+    *schema =
+        json_schema!({ "type": "string", "enum": words, "description": description.join("\n\n") });
+}
+
 /// The name that a generated client gives the call: `get_chats_chat_messages`.
 fn operation_id(route: &Route) -> String {
+    if route.path == "/" {
+        return "get_dashboard".into();
+    }
     let words = route
         .path
         .split(|c: char| !c.is_ascii_alphanumeric())
@@ -84,10 +117,7 @@ fn headers(route: &Route) -> Vec<Value> {
     if route.path == "/v1/events" {
         return vec![header("Last-Event-ID", "The `id` of the last event that was handled.", text)];
     }
-    if !["/v1/chats", "/v1/users", "/v1/items", "/v1/cart", "/v1/batch"]
-        .iter()
-        .any(|data| route.path.starts_with(data))
-    {
+    if !is_traffic(route.path) {
         return Vec::new();
     }
     let is_keyed = is_claim
@@ -129,6 +159,24 @@ fn headers(route: &Route) -> Vec<Value> {
     all.into_iter().filter_map(|(applies, header)| applies.then_some(header)).collect()
 }
 
+fn reply_headers(route: &Route, status: u16) -> Map<String, Value> {
+    let is_data = status < 300 && is_traffic(route.path);
+    let all = [
+        (
+            is_data,
+            "Kidoku-Token",
+            "Send it with a later call, which then sees at least this state.",
+        ),
+        (is_data && route.method == Method::GET, "Kidoku-Cache", "`hit`, `miss` or `bypass`."),
+        (status == 201 && route.path == "/v1/cart/requests", "Location", "The new request."),
+        (matches!(status, 429 | 503), "Retry-After", "In seconds."),
+    ];
+    let sent = all.into_iter().filter(|(applies, ..)| *applies).map(|(_, name, description)| {
+        (name.to_owned(), json!({ "description": description, "schema": { "type": "string" } }))
+    });
+    sent.collect()
+}
+
 impl Schemas {
     fn operation(&mut self, route: &Route) -> Value {
         let parameters =
@@ -150,17 +198,20 @@ impl Schemas {
             operation["security"] = json!([{ "key": [] }, {}]);
         }
         if let Some((media_type, describe)) = route.body {
-            let schema = describe(&mut self.taken);
-            let is_required = self.resolved(&schema).get("required").is_some();
+            let (schema, is_required) = self.body(describe);
             operation["requestBody"] =
                 json!({ "required": is_required, "content": { media_type: { "schema": schema } } });
         }
         operation
     }
 
-    fn resolved<'a>(&'a self, schema: &'a Schema) -> &'a Value {
-        let name = schema.get("$ref").and_then(|path| path.as_str()?.rsplit('/').next());
-        name.and_then(|name| self.taken.definitions().get(name)).unwrap_or(schema.as_value())
+    /// With whether it is required. One that shares its name with a reply is spelt out in place.
+    fn body(&mut self, describe: Describe) -> (Value, bool) {
+        let schema = describe(&mut self.taken).to_value();
+        let name = schema["$ref"].as_str().and_then(|path| path.rsplit('/').next()).unwrap_or("");
+        let resolved = self.taken.definitions().get(name).unwrap_or(&schema);
+        let is_taken = self.given.definitions().contains_key(name);
+        (if is_taken { resolved } else { &schema }.clone(), resolved.get("required").is_some())
     }
 
     fn path_parameters(&mut self, route: &Route) -> Vec<Value> {
@@ -242,6 +293,9 @@ impl Schemas {
                 ),
             )
         }));
+        for (status, response) in &mut responses {
+            response["headers"] = reply_headers(route, *status).into();
+        }
         responses
     }
 }
@@ -256,4 +310,25 @@ fn without_null(schema: &Value) -> Value {
         schema["type"] = kind.clone();
     }
     schema
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::routes::Table;
+
+    #[test]
+    fn a_batch_is_not_mistaken_for_the_list_of_cart_requests() {
+        let file = describe(&Table::new().routes);
+        let body = &file["paths"]["/v1/batch"]["post"]["requestBody"]["content"];
+        let calls = &body["application/json"]["schema"]["properties"]["requests"];
+        assert_eq!(calls["items"]["$ref"], "#/components/schemas/BatchRequest");
+        assert!(file["components"]["schemas"]["BatchRequest"]["properties"]["body"].is_object());
+    }
+
+    #[test]
+    fn a_choice_of_words_is_one_enum() {
+        let file = describe(&Table::new().routes);
+        assert_eq!(file["components"]["schemas"]["Executor"]["enum"], json!(["stock", "external"]));
+    }
 }

@@ -1,0 +1,121 @@
+//! One call: as a request hands it over, and as its line in the file.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::request::Parts;
+use http::{Method, StatusCode};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::scrub;
+use crate::http::{Body, Served};
+
+const BATCH: &str = "/v1/batch";
+
+/// Whether the path is about chats or carts, rather than a stream, an insight or an operator's call.
+pub fn is_traffic(path: &str) -> bool {
+    ["/v1/chats", "/v1/users", "/v1/items", "/v1/cart", BATCH]
+        .iter()
+        .any(|start| path.starts_with(start))
+}
+
+/// It owns copies, since a slice of the request would keep its connection's whole buffer alive.
+pub struct Exchange {
+    ended: u64,
+    took: Duration,
+    method: Method,
+    route: &'static str,
+    path: String,
+    headers: Vec<(&'static str, String)>,
+    body: Vec<u8>,
+    status: StatusCode,
+    /// Empty for a read, which assigns nothing.
+    reply: Bytes,
+}
+
+/// Of a reply, only what later calls may refer to.
+#[derive(Deserialize, Serialize)]
+struct Assigned {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    claim: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    requests: Vec<Assigned>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    responses: Vec<BatchReply>,
+}
+
+#[derive(Deserialize, Serialize)]
+struct BatchReply {
+    status: u16,
+    body: Option<Assigned>,
+}
+
+impl Exchange {
+    pub fn new(
+        route: &'static str,
+        head: &Parts,
+        body: &[u8],
+        served: &Served,
+        took: Duration,
+    ) -> Self {
+        let headers = head.headers.iter().filter_map(|(name, value)| {
+            let name = scrub::HEADERS.into_iter().find(|kept| *kept == name.as_str())?;
+            Some((name, String::from_utf8_lossy(value.as_bytes()).into_owned()))
+        });
+        let is_read = head.method == Method::GET || head.method == Method::HEAD;
+        Self {
+            ended: kidoku_net::clock::micros().unsigned_abs(),
+            took,
+            method: if is_read { Method::GET } else { head.method.clone() },
+            route,
+            path: head.uri.path_and_query().map_or(route, |path| path.as_str()).to_owned(),
+            headers: headers.collect(),
+            body: body.to_vec(),
+            status: served.status,
+            reply: match &served.body {
+                Body::Whole(reply) if !is_read => reply.clone(),
+                _ => Bytes::new(),
+            },
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        let headers: usize = self.headers.iter().map(|(_, value)| value.len()).sum();
+        self.path.len() + headers + self.body.len() + self.reply.len()
+    }
+
+    /// Times are in microseconds; `at` counts from 1970.
+    pub fn describe(&self) -> Value {
+        let took = self.took.as_micros() as u64;
+        let mut line = json!({
+            "at": self.ended.saturating_sub(took),
+            "took": took,
+            "method": self.method.as_str(),
+            "route": self.route,
+            "path": scrub::path(&self.path),
+            "status": self.status.as_u16(),
+        });
+        if !self.headers.is_empty() {
+            let headers = self.headers.iter().map(|(name, value)| (*name, value.as_str()));
+            line["headers"] = scrub::headers(headers);
+        }
+        let mut reply = serde_json::from_slice::<Assigned>(&self.reply).ok();
+        if self.route == BATCH
+            && let Some(Assigned { responses, .. }) = &mut reply
+            && let Some(calls) = scrub::batch(&self.body).filter(|_| self.status.is_success())
+        {
+            let mut is_kept = calls.iter().map(Option::is_some);
+            responses.retain(|_| is_kept.next().unwrap_or(false));
+            line["body"] = json!({ "requests": Vec::from_iter(calls.into_iter().flatten()) });
+        } else if !self.body.trim_ascii().is_empty() {
+            line["body"] = scrub::body(&self.body);
+        }
+        if let Some(reply) = reply {
+            line["reply"] = json!(reply);
+        }
+        line
+    }
+}

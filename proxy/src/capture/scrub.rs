@@ -1,0 +1,114 @@
+//! Takes keys and users' text out of a call, and leaves its shape and size.
+//!
+//! What is kept is listed, so a new or misspelt field becomes filler rather than a leak.
+
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::record::is_traffic;
+
+pub const HEADERS: [&str; 6] = [
+    "idempotency-key",
+    "kidoku-consistency",
+    "kidoku-durability",
+    "kidoku-source",
+    "kidoku-token",
+    "prefer",
+];
+
+/// Names, ids, numbers and switches, in a body or a query string.
+const FIELDS: &str = "after around before claim cursor executor for hidden history hold_seconds \
+    id imported include item lane lease_seconds limit limit_per_user marked_unread max_queue \
+    members mentions muted popular quantity rate receipt retention_seconds sender sent_at silent \
+    since status stock timeout_seconds to unread unread_for up_to user visible_after";
+
+fn is_kept(field: &str) -> bool {
+    FIELDS.split(' ').any(|kept| kept == field)
+}
+
+/// JSON of the same length. Equal texts get equal filler, so that a repeat stays a repeat; the
+/// hash's key never leaves the process, so a guess at a text cannot be checked against it.
+fn filler(text: &[u8]) -> Value {
+    static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+    let Some(length) = text.len().checked_sub(2) else { return 0.into() };
+    format!("{:016x}", KEY.hash_one(text)).chars().cycle().take(length).collect::<String>().into()
+}
+
+fn without_mark(json: &[u8]) -> &[u8] {
+    json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json)
+}
+
+pub fn body(json: &[u8]) -> Value {
+    let Ok(fields) = serde_json::from_slice::<BTreeMap<String, &RawValue>>(without_mark(json))
+    else {
+        return filler(json);
+    };
+    let fields = fields.into_iter().map(|(name, value)| {
+        let text = value.get();
+        let kept = (is_kept(&name) || text == "null").then(|| serde_json::from_str(text).ok());
+        (name, kept.flatten().unwrap_or_else(|| filler(text.as_bytes())))
+    });
+    Value::Object(fields.collect())
+}
+
+pub fn path(path: &str) -> String {
+    let Some((path, query)) = path.split_once('?') else { return path.to_owned() };
+    let pairs = query.split('&').map(|pair| match pair.split_once('=') {
+        Some((name, _)) if is_kept(name) => pair.to_owned(),
+        _ => "x".repeat(pair.len()),
+    });
+    format!("{path}?{}", pairs.collect::<Vec<_>>().join("&"))
+}
+
+pub fn headers<'a>(headers: impl Iterator<Item = (&'a str, &'a str)>) -> Value {
+    let kept = headers.filter_map(|(name, value)| {
+        let name = HEADERS.into_iter().find(|kept| kept.eq_ignore_ascii_case(name))?;
+        let value = match (name, value.trim().trim_matches('"')) {
+            // It is good only in this cluster; a replay sends one of its own.
+            ("kidoku-token", _) => "-".to_owned(),
+            ("idempotency-key", key) if (1..=255).contains(&key.len()) => {
+                format!("{:032x}", xxh3_128(key.as_bytes()))
+            }
+            ("idempotency-key", invalid) => "x".repeat(invalid.len()),
+            _ => value.to_owned(),
+        };
+        Some((name.to_owned(), value.into()))
+    });
+    Value::Object(kept.collect())
+}
+
+/// Each call of a batch, or `None` in place of one that is not recorded.
+pub fn batch(json: &[u8]) -> Option<Vec<Option<Value>>> {
+    #[derive(Deserialize)]
+    struct Batch<'a> {
+        #[serde(borrow)]
+        requests: Vec<Call<'a>>,
+    }
+    #[derive(Deserialize)]
+    struct Call<'a> {
+        method: String,
+        path: String,
+        headers: Option<BTreeMap<String, String>>,
+        #[serde(borrow)]
+        body: Option<&'a RawValue>,
+    }
+    let batch: Batch<'_> = serde_json::from_slice(without_mark(json)).ok()?;
+    let calls = batch.requests.into_iter().map(|call| {
+        let sent = call.headers.iter().flatten().map(|(name, value)| (&**name, &**value));
+        is_traffic(&call.path).then(|| {
+            json!({
+                "method": call.method.to_ascii_uppercase(),
+                "path": path(&call.path),
+                "headers": headers(sent),
+                "body": call.body.map(|json| body(json.get().as_bytes())),
+            })
+        })
+    });
+    Some(calls.collect())
+}

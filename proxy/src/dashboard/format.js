@@ -1,0 +1,19 @@
+// Numbers and times as the page writes them. NaN is a value that was not measured.
+
+/** @param {number} value */
+export const count = (value) => (Number.isNaN(value) ? "–" : Math.round(value).toLocaleString("en"));
+
+/** @param {number} share */
+export const percent = (share) => (Number.isNaN(share) ? "–" : `${Number((share * 100).toFixed(1))}%`);
+
+/** @param {number} seconds */
+export function duration(seconds) {
+  if (Number.isNaN(seconds)) return "–";
+  if (seconds < 0.995) return `${Number((seconds * 1000).toPrecision(2))} ms`;
+  if (seconds < 120) return `${Number(seconds.toFixed(1))} s`;
+  return seconds < 7200 ? `${count(seconds / 60)} min` : `${count(seconds / 3600)} h`;
+}
+
+/** In the viewer's time zone. @param {string} time */
+export const moment = (time) =>
+  new Date(time).toLocaleString("en", { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });

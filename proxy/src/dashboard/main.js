@@ -1,0 +1,91 @@
+// Keeps each panel fresh on a loop of its own, so that one slow call holds up no other.
+
+import { Problem, explain, hasKey, setKey } from "./api.js";
+import { refreshConflicts, refreshDoubts, refreshItems } from "./carts.js";
+import { refreshHere, refreshPeer, runDrill } from "./cluster.js";
+import { badge, find, note, show } from "./dom.js";
+import { block, refreshInsights } from "./insights.js";
+import { refreshTraffic } from "./traffic.js";
+
+const keyDialog = find("#key-dialog", HTMLDialogElement);
+const drillDialog = find("#drill-dialog", HTMLDialogElement);
+const changeKey = find("#change-key", HTMLButtonElement);
+/** Ends the pause of every loop. @type {Set<() => void>} */
+const sleepers = new Set();
+const refreshNow = () => sleepers.forEach((wake) => wake());
+/** Counts the keys entered, so that a late refusal of an old one is not held against the new. */
+let keysEntered = 0;
+
+/** @param {string} reason */
+function askForKey(reason) {
+  if (keyDialog.open) return;
+  show("#key-reason", reason);
+  keyDialog.showModal();
+}
+
+/** @param {number} seconds @param {() => Promise<void>} refresh @param {(why: string) => void} onFailure */
+async function keepFresh(seconds, refresh, onFailure) {
+  for (;;) {
+    const key = keysEntered;
+    try {
+      if (!document.hidden && !keyDialog.open) await refresh();
+    } catch (error) {
+      const status = error instanceof Problem ? error.status : 0;
+      if (status !== 401 && status !== 403) onFailure(explain(error));
+      else if (key !== keysEntered) continue;
+      else if (status === 401 && !hasKey()) askForKey("It is kept in this tab, until you close it.");
+      else askForKey(status === 401 ? "That key was not accepted." : `Refused: ${explain(error)}.`);
+    }
+    await new Promise((resolve) => {
+      const wake = () => resolve(sleepers.delete(wake));
+      sleepers.add(wake);
+      setTimeout(wake, seconds * 1000);
+    });
+  }
+}
+
+/** @param {string[]} cards @returns {(why: string) => void} */
+const sayIn = (...cards) => (why) => cards.forEach((card) => show(`${card} > div`, note(`Not available: ${why}.`)));
+
+find("#key-dialog form", HTMLFormElement).addEventListener("submit", () => {
+  const input = find("#key", HTMLInputElement);
+  setKey(input.value.trim());
+  input.value = "";
+  keysEntered += 1;
+  changeKey.hidden = false;
+});
+keyDialog.addEventListener("close", refreshNow);
+changeKey.hidden = !hasKey();
+changeKey.addEventListener("click", () => askForKey("It replaces the key that this tab holds."));
+
+find("#drill", HTMLButtonElement).addEventListener("click", () => {
+  drillDialog.returnValue = "";
+  drillDialog.showModal();
+});
+drillDialog.addEventListener("close", () => drillDialog.returnValue === "run" && runDrill());
+
+find("#sources form", HTMLFormElement).addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const input = find("#sources input", HTMLInputElement);
+  if (await block(input.value)) input.value = "";
+});
+addEventListener("changed", (event) => {
+  const failure = /** @type {CustomEvent<?string>} */ (event).detail;
+  find("#notice", HTMLElement).hidden = failure === null;
+  show("#notice", `That did not go through: ${failure}.`);
+  refreshNow();
+});
+for (const select of document.querySelectorAll("h2 select")) select.addEventListener("change", refreshNow);
+document.addEventListener("visibilitychange", refreshNow);
+
+const panels = find("main", HTMLElement).classList;
+keepFresh(1, () => refreshHere().then(() => panels.remove("stale")), (why) => {
+  panels.add("stale");
+  show("#health", badge("bad", `Out of date: ${why}`));
+});
+keepFresh(1, refreshPeer, (why) => show("#peer", note(why)));
+keepFresh(1, refreshTraffic, sayIn("#throughput", "#latency", "#cache", "#lanes"));
+keepFresh(2, refreshInsights, sayIn("#busiest", "#throttled", "#sources"));
+keepFresh(2, refreshItems, sayIn("#items"));
+keepFresh(5, refreshDoubts, sayIn("#doubts"));
+keepFresh(5, refreshConflicts, sayIn("#conflicts"));
