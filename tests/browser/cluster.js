@@ -13,10 +13,10 @@ export const ADMIN_KEY = "admin-key";
 export async function startCluster(port, ...flags) {
   const folder = await mkdtemp(join(tmpdir(), "kidoku-browser-"));
   const command = ["dev", "--data", join(folder, "data"), "--listen", `127.0.0.1:${port}`, ...flags];
-  const server = spawn(process.env.KIDOKU ?? "kidoku", command, { stdio: ["ignore", "ignore", "pipe"] });
+  const server = spawn(process.env.KIDOKU ?? "kidoku", command, { stdio: ["ignore", "pipe", "pipe"] });
   const exited = once(server, "exit");
   let log = "";
-  server.stderr.on("data", (text) => (log += text));
+  for (const output of [server.stdout, server.stderr]) output.on("data", (text) => (log += text));
 
   /** @param {number} port */
   const proxy = (port) =>
@@ -34,7 +34,8 @@ export async function startCluster(port, ...flags) {
   };
 
   const deadline = Date.now() + 60_000;
-  while ((await proxy(port)("GET", "/readyz").catch(() => 0)) !== 200) {
+  // Only its own greeting shows that the port is not some other cluster's.
+  while (!log.includes("is running") || (await proxy(port)("GET", "/readyz").catch(() => 0)) !== 200) {
     if (server.exitCode !== null || Date.now() > deadline) {
       await stop();
       throw new Error(`kidoku did not start:\n${log}`);
