@@ -156,6 +156,7 @@ impl Upkeep {
         for (last, replica) in holders() {
             let is_applied = replica.applier.store.view().index() >= last;
             if !is_applied
+                || replica.link_needs_log()
                 || (!is_over_budget && blocking(&replica, move |r| is_wanted(r, last)).await?)
             {
                 return Ok(false);

@@ -6,6 +6,8 @@
 
 mod link;
 mod receive;
+mod reprieve;
+mod sessions;
 mod ship;
 mod wire;
 

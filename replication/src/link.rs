@@ -8,14 +8,15 @@ use kidoku_model::protocol::{Answer, Call, Failure, LinkHealth, Request, Respons
 use kidoku_model::{Origin, Position, ShardId, Stamp, Tally, Timestamp};
 use kidoku_net::{CallError, Caller, Callers, Endpoint, clock};
 use tokio::sync::{Mutex, watch};
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, timeout_at};
 
 use crate::Shard;
+use crate::sessions::Sessions;
 
 /// How often the peer's confirmation is written to our own log, for the next leader and the WAL.
 const RECORD_CONFIRMATION_EVERY: Duration = Duration::from_secs(1);
 
-const HANDOVER: Duration = Duration::from_millis(500);
+const ASK_AGAIN_AFTER: Duration = Duration::from_millis(20);
 
 /// How a node reaches the other datacenter.
 #[derive(Clone)]
@@ -29,40 +30,30 @@ pub struct Peer {
 #[derive(Clone, Copy, Debug)]
 pub struct LinkDown;
 
-#[derive(Clone, Default)]
-pub(crate) struct Sessions {
-    /// The peer's leader, while we are shipping the log to it.
-    pub outbound: Option<String>,
-    pub inbound: u32,
-    pub confirmed: Tally,
-    /// When a session last ended, or the link began.
-    pub broke: Option<Instant>,
-}
-
-impl Sessions {
-    fn is_up(&self) -> bool {
-        self.outbound.is_some() && self.inbound > 0
-    }
-}
-
 pub struct Link<S> {
     pub(crate) shard: S,
     pub(crate) id: ShardId,
     pub(crate) peer: Peer,
     pub(crate) sessions: watch::Sender<Sessions>,
+    pub(crate) is_leaving: watch::Sender<bool>,
     /// When the last barrier asked, and the peer's newest stamp that it was told.
     barrier: Mutex<Option<(Instant, Stamp)>>,
 }
 
 impl<S: Shard> Link<S> {
-    pub fn new(shard: S, id: ShardId, peer: Peer) -> Self {
-        let confirmed = shard.state().borrow().link.confirmed;
-        let sessions = watch::Sender::new(Sessions {
-            confirmed,
-            broke: Some(Instant::now()),
-            ..Sessions::default()
-        });
-        Self { shard, id, peer, sessions, barrier: Mutex::default() }
+    /// `succeeds` says that another leader may have had the link up a moment ago.
+    pub fn new(shard: S, id: ShardId, peer: Peer, succeeds: bool) -> Self {
+        let mut sessions = Sessions::new(shard.state().borrow().link.confirmed, Instant::now());
+        if succeeds {
+            sessions.expect_handover(Instant::now());
+        }
+        let (sessions, is_leaving) = (watch::Sender::new(sessions), watch::Sender::new(false));
+        Self { shard, id, peer, sessions, is_leaving, barrier: Mutex::default() }
+    }
+
+    /// Tells the peer that this leader is handing over, so that its callers wait for the next.
+    pub fn announce_leaving(&self) {
+        self.is_leaving.send_replace(true);
     }
 
     /// Keeps this side's session going, until dropped.
@@ -84,6 +75,11 @@ impl<S: Shard> Link<S> {
         self.sessions.borrow().confirmed
     }
 
+    /// Whether the log has to be kept, even past its budget.
+    pub fn needs_log(&self) -> bool {
+        self.sessions.borrow().reprieve.holds(Instant::now())
+    }
+
     pub fn health(&self) -> LinkHealth {
         if self.is_cut() {
             LinkHealth::Cut
@@ -94,12 +90,21 @@ impl<S: Shard> Link<S> {
         }
     }
 
-    /// Whether the link is up, or went down so recently that a handover of leadership, on either
-    /// side, may be all that happened.
-    pub fn may_return_soon(&self) -> bool {
-        let sessions = self.sessions.borrow();
-        !self.is_cut()
-            && (sessions.is_up() || sessions.broke.is_some_and(|broke| broke.elapsed() < HANDOVER))
+    /// Whether the link is up, or is down only for a change of leader.
+    pub fn is_worth_waiting_for(&self) -> bool {
+        !self.is_cut() && self.sessions.borrow().lost_at().is_none_or(|at| Instant::now() < at)
+    }
+
+    async fn until_lost(&self) {
+        let mut sessions = self.sessions.subscribe();
+        loop {
+            let lost_at = sessions.borrow_and_update().lost_at();
+            match lost_at {
+                None => drop(sessions.changed().await),
+                Some(at) if at <= Instant::now() => return,
+                Some(at) => drop(timeout_at(at, sessions.changed()).await),
+            }
+        }
     }
 
     pub fn is_cut(&self) -> bool {
@@ -112,12 +117,11 @@ impl<S: Shard> Link<S> {
         state.wait_for(|state| is_cut(state.link.cut_until)).await.ok();
     }
 
-    /// Runs `work`, unless the link is down or goes down first.
+    /// Runs `work`, unless the link is lost first.
     async fn while_up<T>(&self, work: impl Future<Output = T>) -> Result<T, LinkDown> {
-        let mut sessions = self.sessions.subscribe();
         tokio::select! {
             biased;
-            _ = sessions.wait_for(|sessions| !sessions.is_up()) => Err(LinkDown),
+            () = self.until_lost() => Err(LinkDown),
             () = self.until_cut() => Err(LinkDown),
             done = work => Ok(done),
         }
@@ -152,12 +156,15 @@ impl<S: Shard> Link<S> {
             if let Some((_, stamp)) = last.filter(|(asked, _)| *asked > arrived) {
                 return Ok(stamp);
             }
-            let asked = Instant::now();
-            match self.call(Call::Position, Duration::from_secs(10)).await {
-                Ok(Answer::Position(position)) => {
-                    Ok(last.insert((asked, position[self.peer.origin.other()])).1)
+            loop {
+                let asked = Instant::now();
+                match self.call(Call::Position, Duration::from_secs(10)).await {
+                    Ok(Answer::Position(position)) => {
+                        return Ok(last.insert((asked, position[self.peer.origin.other()])).1);
+                    }
+                    Err(Failure::Elsewhere(_)) => sleep(ASK_AGAIN_AFTER).await,
+                    _ => return Err(LinkDown),
                 }
-                _ => Err(LinkDown),
             }
         });
         self.reach(Position::of(newest.await??)).await

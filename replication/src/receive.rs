@@ -8,7 +8,7 @@ use kidoku_model::{Refusal, ShardId};
 use kidoku_net::Stream;
 use tokio::sync::watch;
 
-use crate::link::Sessions;
+use crate::sessions::Sessions;
 use crate::wire::{Ended, FromReceiver, FromSender, hear};
 use crate::{Link, Shard};
 
@@ -45,8 +45,7 @@ struct Counted<'a>(&'a watch::Sender<Sessions>);
 impl Drop for Counted<'_> {
     fn drop(&mut self) {
         self.0.send_modify(|sessions| {
-            sessions.inbound -= 1;
-            sessions.broke = Some(tokio::time::Instant::now());
+            sessions.close(tokio::time::Instant::now(), |sessions| sessions.inbound -= 1);
         });
     }
 }
@@ -76,8 +75,18 @@ impl<S: Shard> Link<S> {
         let _counted = Counted(&self.sessions);
 
         let peer = self.peer.origin.other();
+        let (mut is_leaving, mut has_told) = (self.is_leaving.subscribe(), false);
         loop {
-            let first = receiver.receive().await?;
+            let first = tokio::select! {
+                biased;
+                _ = is_leaving.wait_for(|is_leaving| *is_leaving), if !has_told => None,
+                first = receiver.receive() => Some(first?),
+            };
+            let Some(first) = first else {
+                sender.send(FromReceiver::Leaving.encode()).await?;
+                has_told = true;
+                continue;
+            };
             let (mut bytes, mut batch) = (first.len(), vec![FromSender::decode(&first)?]);
             while bytes < BATCH_BYTES
                 && let Some(next) = receiver.ready()?

@@ -8,12 +8,14 @@ use kidoku_model::export::Export;
 use kidoku_model::link::{Greeting, Plan};
 use kidoku_model::{ShardState, Tally};
 use kidoku_net::{Purpose, Receiver, Role, Sender, Stream};
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use crate::wire::{Ended, FromReceiver, FromSender, hear};
 use crate::{Link, Shard};
 
 const REDIAL_AFTER: Duration = Duration::from_millis(100);
+/// While callers are waiting for the link.
+const REDIAL_SOON: Duration = Duration::from_millis(20);
 const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
 const RESEED_CHUNK_BYTES: usize = 256 << 10;
 
@@ -29,17 +31,23 @@ impl<S: Shard> Link<S> {
                     ended = self.send_session(&node) => ended,
                     () = self.until_cut() => Err(Ended::CUT),
                 };
-                if self.sessions.send_if_modified(|sessions| sessions.outbound.take().is_some()) {
+                self.sessions.send_modify(|sessions| sessions.reprieve.end());
+                if self.stop_shipping() {
                     tracing::info!(shard = %self.id, "stopped shipping to {node}: {ended}");
-                    self.sessions
-                        .send_modify(|sessions| sessions.broke = Some(tokio::time::Instant::now()));
                     hint = Some(node);
                 } else if let Ended::Elsewhere(leader) = ended {
                     hint = leader;
                 }
             }
-            sleep(REDIAL_AFTER).await;
+            sleep(if self.is_worth_waiting_for() { REDIAL_SOON } else { REDIAL_AFTER }).await;
         }
+    }
+
+    /// Returns whether it was shipping.
+    fn stop_shipping(&self) -> bool {
+        self.sessions.send_if_modified(|sessions| {
+            sessions.close(Instant::now(), |sessions| sessions.outbound.take().is_some())
+        })
     }
 
     async fn send_session(&self, node: &str) -> Result<Infallible, Ended> {
@@ -57,7 +65,7 @@ impl<S: Shard> Link<S> {
                     return Err(Ended::Because("this side has been reseeded"));
                 }
             }
-            self.sessions.send_modify(|sessions| sessions.outbound = None);
+            self.stop_shipping();
             self.reseed(&mut sender).await?;
             // The receiver hangs up once it has committed the end of the reseed.
             std::future::pending().await
@@ -72,7 +80,7 @@ impl<S: Shard> Link<S> {
         let theirs = match hear(&mut stream.receiver).await? {
             FromReceiver::Welcome(theirs) => theirs,
             FromReceiver::Elsewhere(leader) => return Err(Ended::Elsewhere(leader)),
-            FromReceiver::Confirm(_) => return Err(Ended::OUT_OF_TURN),
+            FromReceiver::Confirm(_) | FromReceiver::Leaving => return Err(Ended::OUT_OF_TURN),
         };
         let origin = self.peer.origin;
         let plan = self.shard.propose(move |decider| {
@@ -83,10 +91,20 @@ impl<S: Shard> Link<S> {
     }
 
     async fn take_confirmations(&self, receiver: &mut Receiver) -> Result<Infallible, Ended> {
-        while let FromReceiver::Confirm(confirmed) = hear(receiver).await? {
-            self.sessions.send_modify(|sessions| sessions.confirmed = confirmed);
+        loop {
+            match hear(receiver).await? {
+                FromReceiver::Confirm(confirmed) => {
+                    self.sessions.send_modify(|sessions| {
+                        sessions.confirmed = confirmed;
+                        sessions.reprieve.progress(Instant::now());
+                    });
+                }
+                FromReceiver::Leaving => {
+                    self.sessions.send_modify(|sessions| sessions.expect_handover(Instant::now()));
+                }
+                _ => return Err(Ended::OUT_OF_TURN),
+            }
         }
-        Err(Ended::OUT_OF_TURN)
     }
 
     /// Returns when the log cannot give the peer what it needs next.
@@ -110,6 +128,7 @@ impl<S: Shard> Link<S> {
 
     async fn reseed(&self, sender: &mut Sender) -> Result<(), Ended> {
         tracing::warn!(shard = %self.id, "reseeding the other datacenter, which the log cannot bring up to date");
+        self.sessions.send_modify(|sessions| sessions.reprieve.begin(Instant::now()));
         let mut source = (self.shard.tables(), Export::default());
         let held = ShardState::load(&source.0)?.held;
         loop {

@@ -24,6 +24,8 @@ pub(crate) enum FromReceiver {
     Elsewhere(Option<String>),
     /// The receiver has committed the sender's facts up to here.
     Confirm(Tally),
+    /// This leader is handing over in good order, so the link is about to break and come back.
+    Leaving,
 }
 
 /// Why a session ended. The sender then starts another, with new greetings.

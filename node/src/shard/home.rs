@@ -58,11 +58,11 @@ impl Replica {
     }
 
     /// The home did not take the call. That is brief when it is only changing its leader, so
-    /// this waits a little, unless the link has been down for longer than that would take.
+    /// this waits a little, unless the link is lost.
     async fn await_link(&self, term: &Term, caller: Caller) -> Result<Moment, Failure> {
         let pause = Duration::from_millis(20);
         if caller.patience() < pause
-            || !term.link.as_ref().is_some_and(|link| link.may_return_soon())
+            || !term.link.as_ref().is_some_and(|link| link.is_worth_waiting_for())
         {
             return Err(unreachable("the link to the cart home is down"));
         }

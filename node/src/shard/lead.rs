@@ -129,8 +129,13 @@ impl Replica {
             self.warm.store(true, Relaxed);
             self.term.send_replace(Some(term.clone()));
             tracing::debug!(shard = %self.shard, "leading");
+            let retire = async {
+                let successor = self.steward().await;
+                term.wind_down().await;
+                successor
+            };
             tokio::select! {
-                successor = self.steward() => Ok::<_, Failure>(successor),
+                successor = retire => Ok::<_, Failure>(successor),
                 _ = async { tokio::join!(term.run_link(), self.keep_forgetting(&term)) } => Err(deposed()),
             }
         };

@@ -54,7 +54,7 @@ impl Replica {
         term.admit(after, caller).await?;
         let mut caught_up = term.link.is_none();
         if freshness == Freshness::Global {
-            term.catch_up(caller).await?;
+            term.unless_ended(term.catch_up(caller).await)?;
             caught_up = true;
         }
         if !matches!(freshness, Freshness::Index(index) if index <= self.applier.store.view().index())
@@ -64,7 +64,7 @@ impl Replica {
         let mut view = self.applier.store.view();
         let mut result = self.answer(&query, &view, caller).await?;
         if !caught_up && result.as_ref().is_err_and(|refusal| refusal.stale) {
-            caught_up = term.try_to_catch_up(caller).await;
+            caught_up = term.unless_ended(Ok(term.try_to_catch_up(caller).await))?;
             view = self.applier.store.view();
             result = self.answer(&query, &view, caller).await?;
         }

@@ -132,6 +132,11 @@ impl Replica {
         self.term.borrow().is_some()
     }
 
+    pub fn link_needs_log(&self) -> bool {
+        let term = self.term.borrow().clone();
+        term.is_some_and(|term| term.link.as_ref().is_some_and(|link| link.needs_log()))
+    }
+
     pub fn queued(&self) -> usize {
         self.term.borrow().as_ref().map_or(0, |term| term.proposals.queued())
     }

@@ -8,8 +8,9 @@ use kidoku_model::protocol::{Call, Failure, LinkHealth, Response};
 use kidoku_model::{Code, Decider, Error, Position, Refusal, ShardState, Tables, Tally};
 use kidoku_replication::{Incoming, Link, LinkDown, Shard};
 use tokio::sync::watch;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::task_tracker::{TaskTracker, TaskTrackerToken};
 
 use super::lead::Mandate;
 use super::proposer::Proposals;
@@ -21,12 +22,17 @@ use crate::raft::machine::Applier;
 /// After a cold start, how long chats wait for the peer to say whether this side lost data.
 const GREETING_GRACE: Duration = Duration::from_secs(3);
 
+/// Before a handover: the least time for the peer to be told, and the most for writes to end.
+const WIND_DOWN: (Duration, Duration) = (Duration::from_millis(10), Duration::from_secs(1));
+
 pub struct Term {
     pub mandate: Mandate,
     pub proposals: Proposals,
     /// `None` with one datacenter.
     pub link: Option<Link<Led>>,
     pub ended: CancellationToken,
+    /// The writes under way; closed to new ones when a handover begins.
+    writes: TaskTracker,
     progress: watch::Receiver<ShardState>,
     greeting_due: Instant,
 }
@@ -69,7 +75,12 @@ impl Term {
         let link = replica.host.peer.clone().map(|peer| {
             let (host, applier, log) =
                 (replica.host.clone(), replica.applier.clone(), replica.log.clone());
-            Link::new(Led { host, applier, log, proposals: proposals.clone() }, replica.shard, peer)
+            Link::new(
+                Led { host, applier, log, proposals: proposals.clone() },
+                replica.shard,
+                peer,
+                replica.is_warm(),
+            )
         });
         let grace = if replica.is_warm() { Duration::ZERO } else { GREETING_GRACE };
         Self {
@@ -77,6 +88,7 @@ impl Term {
             proposals,
             link,
             ended: CancellationToken::new(),
+            writes: TaskTracker::new(),
             progress: replica.applier.progress.subscribe(),
             greeting_due: Instant::now() + grace,
         }
@@ -87,6 +99,27 @@ impl Term {
             Some(link) => link.run().await,
             None => std::future::pending().await,
         }
+    }
+
+    /// A handover waits until the token is dropped.
+    pub fn begin_write(&self) -> Result<TaskTrackerToken, Failure> {
+        let token = self.writes.token();
+        if self.writes.is_closed() { Err(Failure::Elsewhere(None)) } else { Ok(token) }
+    }
+
+    /// Lets writes that wait for the other datacenter finish: no successor could answer them.
+    pub async fn wind_down(&self) {
+        self.writes.close();
+        if let Some(link) = &self.link {
+            link.announce_leaving();
+            sleep(WIND_DOWN.0).await;
+        }
+        timeout(WIND_DOWN.1, self.writes.wait()).await.ok();
+    }
+
+    /// For a call that has changed nothing: if the term ended under it, the next leader can answer.
+    pub fn unless_ended<T>(&self, waited: Result<T, Refusal>) -> Result<T, Failure> {
+        if self.ended.is_cancelled() { Err(Failure::Elsewhere(None)) } else { Ok(waited?) }
     }
 
     pub async fn receive_link(&self, incoming: Incoming) {
@@ -113,7 +146,7 @@ impl Term {
         }
         let admitted =
             self.ended.run_until_cancelled(Box::pin(self.wait_to_admit(after, caller))).await;
-        Ok(admitted.ok_or(Failure::Elsewhere(None))??)
+        self.unless_ended(admitted.ok_or(Failure::Elsewhere(None))?)
     }
 
     async fn wait_to_admit(&self, after: Position, caller: Caller) -> Result<(), Refusal> {

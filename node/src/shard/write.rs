@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use kidoku_model::home::Role;
-use kidoku_model::protocol::{Answer, Failure, LinkHealth, Moment, Outcome, Response};
+use kidoku_model::protocol::{Answer, Failure, Moment, Outcome, Response};
 use kidoku_model::{Command, Decider, Error, Position, Step, Topic};
 
 use super::proposer::{BATCH_BYTES, Commit};
@@ -83,7 +83,8 @@ impl Replica {
     ) -> Response {
         let term = self.term()?;
         term.admit(after, caller).await?;
-        if remote && term.link_health() > LinkHealth::Up {
+        let _writing = term.begin_write()?;
+        if remote && term.link.as_ref().is_some_and(|link| !link.is_worth_waiting_for()) {
             return Err(link_down().into());
         }
         let (mut outcomes, mut moment) = (Vec::with_capacity(commands.len()), Moment::default());

@@ -58,7 +58,9 @@ impl Nemesis<'_> {
         Ok(())
     }
 
+    /// With `remote` durability half the time, so that every write needs the link.
     pub(super) async fn rolling_restart(&mut self, site: usize) -> Result<()> {
+        *self.history.remote.write().await = self.random.bool();
         for node in &nodes(site) {
             self.cluster.signal(node, "TERM")?;
             let status = self.cluster.exit(node).await?;
@@ -66,6 +68,7 @@ impl Nemesis<'_> {
             self.start(node)?;
             self.cluster.whole().await?;
         }
+        *self.history.remote.write().await = false;
         Ok(())
     }
 

@@ -1,0 +1,56 @@
+//! Keeps the log past `wal.keep` for a peer that is being reseeded.
+//!
+//! What is written during a reseed has to follow it from the log. Were that trimmed meanwhile, the
+//! peer would need another reseed, and so on for ever. So the log is spared while the reseed makes
+//! progress, and for as long again afterwards, for the peer to catch up.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+const AT_LEAST: Duration = Duration::from_secs(5);
+
+#[derive(Default)]
+pub(crate) struct Reprieve {
+    /// When the reseed that is under way began.
+    began: Option<Instant>,
+    until: Option<Instant>,
+}
+
+impl Reprieve {
+    pub fn begin(&mut self, now: Instant) {
+        self.began = Some(now);
+        self.progress(now);
+    }
+
+    pub fn progress(&mut self, now: Instant) {
+        if let Some(began) = self.began {
+            self.until = Some(now + (now - began) + AT_LEAST);
+        }
+    }
+
+    pub fn end(&mut self) {
+        self.began = None;
+    }
+
+    pub fn holds(&self, now: Instant) -> bool {
+        self.until.is_some_and(|until| now < until)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_log_is_spared_through_a_reseed_and_as_long_again_but_not_for_ever() {
+        let (start, mut reprieve) = (Instant::now(), Reprieve::default());
+        let at = |seconds| start + Duration::from_secs(seconds);
+        reprieve.begin(at(0));
+        assert!(reprieve.holds(at(4)) && !reprieve.holds(at(5)));
+        reprieve.progress(at(60));
+        reprieve.end();
+        reprieve.progress(at(100));
+        assert!(reprieve.holds(at(124)) && !reprieve.holds(at(125)));
+    }
+}

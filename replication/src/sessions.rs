@@ -1,0 +1,90 @@
+//! Whether a shard's link is up, and if not, whether it is worth waiting for.
+//!
+//! A link that is down fails its callers at once. But every change of leader, on either side,
+//! breaks it for a moment, and one that was planned must fail nobody.
+
+use std::time::Duration;
+
+use kidoku_model::Tally;
+use tokio::time::Instant;
+
+use crate::reprieve::Reprieve;
+
+/// How long a planned change of leader may keep the link down.
+const HANDOVER: Duration = Duration::from_secs(2);
+/// The two directions are separate streams, so a break may be seen before its announcement.
+const ANNOUNCEMENT_LAG: Duration = Duration::from_millis(50);
+
+pub(crate) struct Sessions {
+    /// The peer's leader, while we are shipping the log to it.
+    pub outbound: Option<String>,
+    pub inbound: u32,
+    pub confirmed: Tally,
+    pub reprieve: Reprieve,
+    /// Until when callers wait for a link that is down.
+    awaited_until: Instant,
+}
+
+impl Sessions {
+    pub fn new(confirmed: Tally, now: Instant) -> Self {
+        Self {
+            outbound: None,
+            inbound: 0,
+            confirmed,
+            reprieve: Reprieve::default(),
+            awaited_until: now,
+        }
+    }
+
+    pub fn is_up(&self) -> bool {
+        self.outbound.is_some() && self.inbound > 0
+    }
+
+    pub fn expect_handover(&mut self, now: Instant) {
+        self.awaited_until = now + HANDOVER;
+    }
+
+    /// Ends a session by `end`.
+    pub fn close<T>(&mut self, now: Instant, end: impl FnOnce(&mut Self) -> T) -> T {
+        if self.is_up() {
+            self.awaited_until = self.awaited_until.max(now + ANNOUNCEMENT_LAG);
+        }
+        end(self)
+    }
+
+    /// When callers give up on the link; `None` while it is up.
+    pub fn lost_at(&self) -> Option<Instant> {
+        (!self.is_up()).then_some(self.awaited_until)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn up(now: Instant) -> Sessions {
+        let outbound = Some("peer".to_owned());
+        Sessions { outbound, inbound: 1, ..Sessions::new(Tally::default(), now) }
+    }
+
+    #[test]
+    fn an_unannounced_break_fails_callers_almost_at_once() {
+        let now = Instant::now();
+        let mut sessions = up(now);
+        assert_eq!(sessions.lost_at(), None);
+        sessions.close(now, |sessions| sessions.inbound = 0);
+        sessions.close(now + HANDOVER, |sessions| sessions.outbound = None);
+        assert_eq!(sessions.lost_at(), Some(now + ANNOUNCEMENT_LAG));
+    }
+
+    #[test]
+    fn a_handover_is_waited_out_whether_it_is_announced_before_the_break_or_after() {
+        let now = Instant::now();
+        let (mut before, mut after) = (up(now), up(now));
+        before.expect_handover(now);
+        before.close(now, |sessions| sessions.inbound = 0);
+        after.close(now, |sessions| sessions.inbound = 0);
+        after.expect_handover(now);
+        assert_eq!([before.lost_at(), after.lost_at()], [Some(now + HANDOVER); 2]);
+    }
+}
