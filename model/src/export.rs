@@ -100,7 +100,7 @@ fn shard_facts(state: &ShardState) -> Vec<Fact> {
     let homes = [state.homes.last_forced, state.homes.current];
     let homes = homes.into_iter().filter(|home| *home != Home::default()).map(Change::Home);
     let clock = Fact { stamp: state.clock, change: Change::Nothing };
-    let reach = unstamped(Change::Reach(state.reach()));
+    let reach = unstamped(Change::Reach { held: state.position(), glimpsed: state.link.glimpsed });
     let watermark = (state.watermark != Stamp::ZERO).then_some(Change::Watermark(state.watermark));
     [clock, reach].into_iter().chain(homes.chain(watermark).map(unstamped)).collect()
 }

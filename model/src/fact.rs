@@ -31,15 +31,19 @@ pub enum Change {
     Cart(CartChange),
     /// Voids the cart requests born at or before it, unless they were sold.
     Watermark(Stamp),
-    /// Opens an export, whose facts reach this far. It changes no row.
-    Reach(Position),
+    /// Opens an export, and changes no row: all that its shard held, and what more it may have
+    /// kept from a reseed that was cut short.
+    Reach {
+        held: Position,
+        glimpsed: Position,
+    },
 }
 
 impl Change {
     /// `None` for what is about a whole shard.
     pub fn slot(&self) -> Option<Slot> {
         match self {
-            Self::Nothing | Self::Home(_) | Self::Watermark(_) | Self::Reach(_) => None,
+            Self::Nothing | Self::Home(_) | Self::Watermark(_) | Self::Reach { .. } => None,
             Self::Cart(change) => Some(change.slot()),
             Self::Chat(chat, _) => Some(chat.slot()),
             Self::Block(_) => Some(Slot::FIRST),

@@ -40,7 +40,8 @@ impl Homes {
 pub enum Role {
     Decides,
     Forwards,
-    /// It is home by its own log, but may have been replaced while it was away.
+    /// It is home by its own log, but may have been replaced while it was away, or has yet to
+    /// receive the rest of the reseed that made it home.
     Unsure,
 }
 
@@ -52,6 +53,7 @@ impl ShardState {
         } else if self.homes.current.datacenter != policy.origin {
             Role::Forwards
         } else if link.wants_reseed
+            || !self.position().holds(self.homes.current.stamp)
             || link.peer_home > self.homes.current
             || (link.stood.is_some() && !link.forced)
         {

@@ -133,13 +133,6 @@ impl ShardState {
         }
     }
 
-    /// What an export vouches for. A side that has lost data cannot tell which of its rows the
-    /// peer still has, so it counts those of unfinished reseeds too.
-    pub(crate) fn reach(&self) -> Position {
-        let position = self.position();
-        if self.link.wants_reseed { position.join(self.link.glimpsed) } else { position }
-    }
-
     pub fn plan(&self, origin: Origin, peer: &Greeting) -> Plan {
         if peer.wants_reseed {
             Plan::Reseed
@@ -260,9 +253,13 @@ impl Decider<'_> {
             };
             match &fact.change {
                 Change::Cart(change) => self.meet(change)?,
-                Change::Reach(reach) => {
-                    self.change_link(|link| link.glimpsed = link.glimpsed.join(*reach))?;
-                }
+                Change::Reach { held, glimpsed } => self.change_link(|link| {
+                    link.glimpsed = link.glimpsed.join(*held);
+                    // What the peer glimpsed came from here, so it is news only after a loss.
+                    if link.wants_reseed {
+                        link.glimpsed = link.glimpsed.join(*glimpsed);
+                    }
+                })?,
                 _ => {}
             }
             self.records.copy(kind, record);

@@ -15,6 +15,9 @@ mod world;
 use self::turn::Turn;
 use self::world::World;
 
+/// A long run goes on past a failure, but not past this many.
+const MOST_FAILURES: usize = 5;
+
 fn play(turns: &[Turn]) -> World {
     let mut world = World::new();
     turns.iter().for_each(|turn| world.play(*turn));
@@ -27,14 +30,12 @@ fn play(turns: &[Turn]) -> World {
 fn random_histories_converge_and_lose_nothing() {
     let setting = |name, default| std::env::var(name).map_or(default, |it| it.parse().expect(name));
     let first: u64 = setting("FIRST_SEED", 0);
-    for seed in first..first + setting("HISTORIES", 600) {
-        if let Some((story, failure)) = shrink::shortest(turn::history(seed), |it| drop(play(it))) {
-            let story: Vec<_> = story.iter().map(|turn| format!("  {turn:?}")).collect();
-            if std::env::var_os("GO_ON").is_some() {
-                println!("seed {seed} {} {:.500}", story.join("").replace("Turn", ""), failure);
-                continue;
-            }
-            panic!("with FIRST_SEED={seed} HISTORIES=1:\n{}\n{failure}", story.join("\n"));
-        }
-    }
+    let failures = (first..first + setting("HISTORIES", 600)).filter_map(|seed| {
+        let (story, failure) = shrink::shortest(turn::history(seed), |turns| drop(play(turns)))?;
+        println!("with FIRST_SEED={seed} HISTORIES=1:");
+        story.iter().for_each(|turn| println!("  {turn:?}"));
+        println!("{failure}");
+        Some(seed)
+    });
+    assert_eq!(failures.take(MOST_FAILURES).collect::<Vec<_>>(), [0; 0], "these seeds failed");
 }

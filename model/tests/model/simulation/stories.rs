@@ -57,3 +57,25 @@ fn home_that_was_rolled_back_hands_no_request_out_again() {
     ]);
     assert!(world.books.double_starts(|_| true).is_empty());
 }
+
+#[test]
+fn what_two_half_reseeds_passed_back_and_forth_reaches_both_sites() {
+    play(&[
+        Turn(TOKYO, Chat(Talk::Hide { user: 1, hidden: true })),
+        Turn(OSAKA, RollBack),
+        Turn(TOKYO, Trim),
+        Turn(TOKYO, Ship(4)),
+        Turn(TOKYO, Wipe),
+        Turn(OSAKA, Ship(4)),
+        Turn(OSAKA, RollBack),
+    ]);
+}
+
+#[test]
+fn home_handed_over_by_a_reseed_sells_nothing_before_its_end() {
+    let order = |buyer| Cart(Deed::Order { buyer, item: 0, key: 0, quantity: 2 });
+    let mut turns = vec![Turn(TOKYO, Chat(HELLO)); 12];
+    turns.extend([Turn(TOKYO, order(0)), Turn(TOKYO, HandOver), Turn(TOKYO, Trim)]);
+    turns.extend([Turn(TOKYO, Ship(1)), Turn(OSAKA, order(1))]);
+    assert_eq!(play(&turns).sites[OSAKA].item("shoe").unwrap().held, 2);
+}
