@@ -149,6 +149,7 @@ impl Replica {
     }
 
     async fn hand_over(&self, successor: ReplicaId, mandate: &Mandate) {
+        timeout(FORSAKEN_AFTER, self.give_seat_to(successor)).await.ok();
         self.raft.trigger().transfer_leader(successor).await.ok();
         // A transfer releases the followers from their promise, so the lease must not be used again.
         let mut changes = self.raft.server_metrics();

@@ -81,7 +81,8 @@ impl Replica {
         fit.get(self.shard.index() % fit.len().max(1)).map(|member| member.id)
     }
 
-    /// Runs until another replica should lead, and returns that one.
+    /// Runs until another replica should lead, and returns that one. It is a learner if no
+    /// voter can take over; see [`Self::give_seat_to`].
     pub(super) async fn steward(&self) -> ReplicaId {
         let choose = async {
             let mut unsettled = Instant::now();
@@ -92,6 +93,9 @@ impl Replica {
                     self.host.draining.load(Relaxed) || replacement(&members, self.id).is_some();
                 if let Some(successor) = self.successor(&members).filter(|_| is_leaving) {
                     return successor;
+                }
+                if let Some(heir) = replacement(&members, self.id).filter(|heir| heir.is_well()) {
+                    return heir.id;
                 }
                 let voters: Vec<_> = members.iter().filter(|member| member.is_voter).collect();
                 let Some(preferred) = voters.get(self.shard.index() % voters.len().max(1)) else {
@@ -125,7 +129,7 @@ impl Replica {
         for member in &members {
             let replaced =
                 member.seat.replaces.filter(|old| !member.is_voter && voters.contains(old));
-            if let Some(old) = replaced.filter(|_| member.is_well()) {
+            if let Some(old) = replaced.filter(|old| *old != self.id && member.is_well()) {
                 tracing::info!(shard = %self.shard, "the replica on {} has caught up and now votes", member.seat.node);
                 let voters = voters.iter().map(|&id| if id == old { member.id } else { id });
                 return self.change(ChangeMembers::ReplaceAllVoters(voters.collect())).await;
@@ -143,6 +147,17 @@ impl Replica {
             }
             let replaces = if member.is_voter { Some(member.id) } else { replaced };
             return self.add_learner(new, Seat { node: member.seat.node.clone(), replaces }).await;
+        }
+    }
+
+    /// Swaps this leader for the learner that replaces it. That ends its term on the spot and would
+    /// leave a batch in doubt, so it is done only once the proposer has stopped.
+    pub(super) async fn give_seat_to(&self, heir: ReplicaId) {
+        let members = self.members();
+        if replacement(&members, self.id).is_some_and(|learner| learner.id == heir) {
+            let others = members.iter().filter(|member| member.is_voter && member.id != self.id);
+            let voters = others.map(|member| member.id).chain([heir]);
+            self.change(ChangeMembers::ReplaceAllVoters(voters.collect())).await;
         }
     }
 
