@@ -84,7 +84,12 @@ impl<'a> Claimer<'a> {
         let (mut taken, mut failure) = (Vec::new(), None);
         for shard in self.proxy.cluster.ids().cycle().skip(first).take(shards) {
             let room = limit.saturating_sub(taken.len() as u16);
-            if room == 0 || !wanted(shard) || !self.may_have_work(shard) {
+            if !wanted(shard) {
+                // Never asked again, it would look like news to every `wait`.
+                self.idle[shard.index()] = None;
+                continue;
+            }
+            if room == 0 || !self.may_have_work(shard) {
                 continue;
             }
             match self.ask(shard, room, key.cloned(), terms).await {
