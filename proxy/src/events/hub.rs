@@ -8,24 +8,17 @@ use kidoku_model::chat::{ChatName, Event};
 use kidoku_model::protocol::{Answer, Call};
 use kidoku_model::{Code, Position, Refusal, ShardId};
 use parking_lot::Mutex;
-use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep};
 
 use super::filter::{Filter, Index, membership};
+use super::queue::{Delivery, Sender};
 use crate::Proxy;
 use crate::cluster::unexpected;
-
-/// Events of one shard, and the position that a listener has reached once it has had them.
-pub struct Delivery {
-    pub shard: ShardId,
-    pub events: Vec<Arc<Event>>,
-    pub through: Position,
-}
 
 struct Listener {
     filter: Filter,
     groups: HashSet<ChatName>,
-    queue: mpsc::Sender<Delivery>,
+    queue: Sender,
 }
 
 /// The listeners of one shard.
@@ -60,12 +53,8 @@ impl Audience {
         }
         self.position = through;
         let overflows = |(id, events)| {
-            self.listeners
-                .get(&id)?
-                .queue
-                .try_send(Delivery { shard, events, through })
-                .err()
-                .map(|_| id)
+            let queue = &self.listeners.get(&id)?.queue;
+            (!queue.offer(Delivery { shard, events, through })).then_some(id)
         };
         mail.into_iter().filter_map(overflows).collect()
     }
@@ -116,7 +105,7 @@ impl Proxy {
         at: Position,
         id: u64,
         (filter, groups): (&Filter, &HashSet<ChatName>),
-        queue: &mpsc::Sender<Delivery>,
+        queue: &Sender,
     ) -> Joined {
         let mut audience = self.hub.0[shard.index()].lock();
         let audience = audience.get_or_insert_with(|| {

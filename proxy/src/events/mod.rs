@@ -7,6 +7,7 @@
 
 mod filter;
 mod hub;
+mod queue;
 mod stream;
 
 use kidoku_model::chat::ChatName;

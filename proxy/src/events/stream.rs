@@ -13,18 +13,16 @@ use kidoku_model::chat::{ChatName, Event};
 use kidoku_model::{Position, Query, Refusal, Reply, ShardId};
 use schemars::JsonSchema;
 use serde::Serialize;
-use tokio::sync::mpsc;
 use tokio::time::timeout;
 
 use super::filter::{Filter, membership};
-use super::hub::{Delivery, Joined};
+use super::hub::Joined;
+use super::queue::{self, Delivery};
 use crate::Proxy;
 use crate::http::{Body, Served};
 use crate::seal::{Scope, Token};
 use crate::terms::{Consistency, Terms};
 
-/// Deliveries that a listener may fall behind by before it is disconnected.
-const QUEUE: usize = 1_024;
 const KEEP_ALIVE: Duration = Duration::from_secs(15);
 
 /// The `data` of an event.
@@ -46,11 +44,11 @@ struct Listening {
     groups: HashSet<ChatName>,
     /// How far the client has been told, in every shard.
     cursor: Token,
-    /// The shards whose hub it has yet to reach, and its way into them.
-    behind: VecDeque<ShardId>,
+    /// The shards whose hub it has yet to reach, each with where it stood when the stream opened.
+    behind: VecDeque<(ShardId, Position)>,
     joined: Vec<ShardId>,
-    queue: Option<mpsc::Sender<Delivery>>,
-    deliveries: mpsc::Receiver<Delivery>,
+    queue: Option<queue::Sender>,
+    deliveries: queue::Receiver,
 }
 
 impl Drop for Listening {
@@ -85,8 +83,9 @@ pub async fn open(proxy: Arc<Proxy>, filter: Filter, terms: Terms) -> Result<Ser
         Filter::User(user) => groups_at(&proxy, user, &cursor, &terms).await?,
         _ => HashSet::new(),
     };
-    let (queue, deliveries) = mpsc::channel(QUEUE);
-    let (id, queue, behind, joined) = (fastrand::u64(..), Some(queue), shards.into(), Vec::new());
+    let (queue, deliveries) = queue::new();
+    let behind = shards.into_iter().map(|shard| (shard, now[shard.index()].1)).collect();
+    let (id, queue, joined) = (fastrand::u64(..), Some(queue), Vec::new());
     let stopping = proxy.stopping.clone().cancelled_owned();
     let mut listening =
         Listening { proxy, id, filter, groups, cursor, behind, joined, queue, deliveries };
@@ -134,8 +133,8 @@ impl Listening {
     async fn next(&mut self) -> Option<Bytes> {
         loop {
             let delivery = match (self.deliveries.try_recv(), self.behind.front()) {
-                (Ok(delivery), _) => delivery,
-                (_, Some(&shard)) => self.catch_up(shard).await?,
+                (Some(delivery), _) => delivery,
+                (_, Some(&(shard, opened))) => self.catch_up(shard, opened).await?,
                 (_, None) => {
                     self.queue = None;
                     match timeout(KEEP_ALIVE, self.deliveries.recv()).await {
@@ -151,21 +150,23 @@ impl Listening {
         }
     }
 
-    async fn catch_up(&mut self, shard: ShardId) -> Option<Delivery> {
+    async fn catch_up(&mut self, shard: ShardId, opened: Position) -> Option<Delivery> {
         let at = self.cursor.at(shard);
         // Being dropped from one shard must end the stream, not leave a hole in it.
         self.joined
             .iter()
             .try_for_each(|joined| self.proxy.hub.position(*joined, self.id).map(drop))?;
-        match self.proxy.listen(
-            shard,
-            at,
-            self.id,
-            (&self.filter, &self.groups),
-            self.queue.as_ref()?,
-        ) {
+        // A backlog is read at this listener's own pace. A hub that started with it would overflow
+        // the queue, and keep live listeners waiting behind it.
+        let (wants, queue) = ((&self.filter, &self.groups), self.queue.as_ref()?);
+        let joined = match at.includes(opened) {
+            true => self.proxy.listen(shard, at, self.id, wants, queue),
+            false => Joined::Behind,
+        };
+        match joined {
             Joined::Yes => {
-                self.joined.extend(self.behind.pop_front());
+                self.behind.pop_front();
+                self.joined.push(shard);
                 Some(Delivery { shard, events: Vec::new(), through: at })
             }
             Joined::Behind => {
