@@ -10,7 +10,7 @@ use crate::access::Access;
 use crate::seal::{Scope, Seal, Token};
 
 pub const TOKEN: HeaderName = HeaderName::from_static("kidoku-token");
-const LONGEST_WAIT: Duration = Duration::from_secs(30);
+pub const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Consistency {

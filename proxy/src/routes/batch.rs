@@ -14,6 +14,7 @@ use kidoku_model::{Code, Command, Json, Refusal, ShardId};
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use tokio::time::Instant;
 
 use super::Route;
 use super::input::{Call, Content, List, Nothing, parse_json};
@@ -23,7 +24,7 @@ use crate::http::{Body, Served};
 use crate::insights::Subjects;
 use crate::perform::Action;
 use crate::seal::Token;
-use crate::terms::Terms;
+use crate::terms::{LONGEST_WAIT, Terms};
 
 /// Past this, further reads are refused rather than gathered in memory.
 const MAX_REPLY_BYTES: usize = 64 << 20;
@@ -49,6 +50,12 @@ struct BatchRequest<'a> {
     headers: Option<BTreeMap<String, String>>,
     #[serde(borrow)]
     body: Option<&'a RawValue>,
+}
+
+impl BatchRequest<'_> {
+    fn may_wait(&self) -> bool {
+        self.headers.iter().flatten().any(|(name, _)| name.eq_ignore_ascii_case("prefer"))
+    }
 }
 
 /// The reply, which is pieced together from bytes that are already JSON.
@@ -82,12 +89,17 @@ pub fn run(call: Call<'_, Nothing, Unparsed>) -> Result<Action, Refusal> {
     let (proxy, terms) = call.owned();
     let body = call.body.0;
     Action::run(async move {
-        let terms = Terms { key: None, ..terms };
         // Bodies are skipped over here without recursion, and checked when each call is planned.
         let requests = parse_json::<Requests<'_>>(&body, usize::MAX)?.requests.0;
+        // All waiting shares one allowance, and the calls that follow it still get their time.
+        let some_wait = requests.iter().any(BatchRequest::may_wait);
+        let waits_end = some_wait.then(|| Instant::now() + LONGEST_WAIT).or(terms.wait_until);
+        let deadline = waits_end.map_or(terms.deadline, |end| end + proxy.settings.deadline);
+        let terms = Terms { key: None, deadline, ..terms };
         let mut batch = Batch {
             proxy: &proxy,
             terms: &terms,
+            waits_end,
             replies: Vec::new(),
             token: Token::default(),
             bytes: 0,
@@ -112,6 +124,7 @@ struct Pending<'a> {
 struct Batch<'a> {
     proxy: &'a Arc<Proxy>,
     terms: &'a Terms,
+    waits_end: Option<Instant>,
     replies: Vec<(StatusCode, Bytes)>,
     token: Token,
     bytes: usize,
@@ -178,6 +191,9 @@ impl<'a> Batch<'a> {
                     value.trim().as_bytes(),
                     &proxy.seal,
                 )?;
+            }
+            if terms.wait_until > self.waits_end {
+                terms.to_mut().wait_until = self.waits_end;
             }
             let body = request.body.map_or("", RawValue::get).as_bytes();
             let action = found.plan(proxy, query, body, &terms)?;
