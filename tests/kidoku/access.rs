@@ -1,0 +1,109 @@
+//! Keys, HTTPS, HTTP/2, and what a proxy without keys refuses.
+
+use std::fs;
+
+use bytes::Bytes;
+use http_body_util::Empty;
+use hyper_util::client::legacy::Client;
+use hyper_util::rt::TokioExecutor;
+use serde_json::json;
+
+use crate::harness::{
+    Api, Cluster, Dev, assert_names, each, eventually, kidoku, refusal, run, success,
+};
+
+fn bearing(api: &Api, key: &str) -> Api {
+    api.with("Authorization", &format!("Bearer {key}"))
+}
+
+#[test]
+fn the_app_key_opens_everything_but_admin_also_in_a_batch() {
+    let dev = Dev::single(&["auth.app_key=app-secret", "auth.admin_key=admin-secret"]);
+    let (app, admin) = (bearing(&dev.tokyo, "app-secret"), bearing(&dev.tokyo, "admin-secret"));
+    dev.tokyo.get("/healthz").ok();
+    for path in ["/v1/items", "/v1/events", "/metrics", "/openapi.json", "/v1/admin/status"] {
+        dev.tokyo.get(path).refused(401, "unauthorized");
+        bearing(&dev.tokyo, "app-secre").get(path).refused(401, "unauthorized");
+    }
+    app.get("/v1/admin/status").refused(403, "forbidden");
+    let calls =
+        ["/v1/items", "/v1/admin/blocks"].map(|path| json!({"method": "GET", "path": path}));
+    assert_eq!(each(&app.batch(calls.clone()), "status"), json!([200, 403]));
+    assert_eq!(each(&admin.batch(calls), "status"), json!([200, 200]));
+    success(&mut dev.tokyo.command(&["status", "--key", "admin-secret"]));
+    assert!(!dev.process.log().contains("secret"));
+}
+
+#[test]
+fn sighup_replaces_keys_unless_the_file_is_wrong() {
+    let mut cluster = Cluster::init("--datacenters tokyo --nodes 1");
+    cluster.edit_file(|text| text + "[auth]\napp_key = \"old-secret\"\n");
+    cluster.start(&["tokyo-node0", "tokyo-proxy0"]);
+    let (api, proxy) = (cluster.proxy(0), &cluster.processes["tokyo-proxy0"]);
+    let opens = |key| bearing(&api, key).get("/v1/items").status == 200;
+
+    cluster.edit_file(|text| text.replace("\"old-secret\"", "[\"new-secret\", \"spare\""));
+    proxy.signal("HUP");
+    eventually("it complains", || proxy.log().contains("kept the old"));
+    assert!(opens("old-secret"));
+
+    cluster.edit_file(|text| text.replace("\"spare\"", "\"spare\"]"));
+    proxy.signal("HUP");
+    eventually("the new keys work", || opens("new-secret") && opens("spare"));
+    assert!(!opens("old-secret"));
+    assert!(!proxy.log().contains("secret"), "a key reached the log");
+}
+
+#[test]
+fn https_takes_up_a_new_certificate_on_sighup() {
+    let folder = tempfile::tempdir().unwrap();
+    let (cert, key) = (folder.path().join("cert.pem"), folder.path().join("key.pem"));
+    let issue = || {
+        let issued = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+        fs::write(&cert, issued.cert.pem()).unwrap();
+        fs::write(&key, issued.signing_key.serialize_pem()).unwrap();
+    };
+    issue();
+    let dev = Dev::single(&[
+        &format!("proxy.tls.cert={}", cert.display()),
+        &format!("proxy.tls.key={}", key.display()),
+    ]);
+    let url = dev.tokyo.url.replace("http", "https");
+    let is_trusted = || run(kidoku(&["status", "--url", &url, "--ca"]).arg(&cert)).0;
+    assert!(is_trusted() && !dev.tokyo.is_ready());
+    issue();
+    assert!(!is_trusted());
+    dev.process.signal("HUP");
+    eventually("the new certificate is served", is_trusted);
+}
+
+#[test]
+fn http_2_is_spoken() {
+    let url = format!("{}/v1/items", Dev::shared().tokyo.url);
+    let response = tokio::runtime::Runtime::new().unwrap().block_on(async {
+        let client =
+            Client::builder(TokioExecutor::new()).http2_only(true).build_http::<Empty<Bytes>>();
+        client.get(url.parse().unwrap()).await.unwrap()
+    });
+    assert_eq!((response.version(), response.status().as_u16()), (http::Version::HTTP_2, 200));
+}
+
+#[test]
+fn without_keys_other_sites_are_refused() {
+    let tokyo = &Dev::shared().tokyo;
+    tokyo.with("Origin", &tokyo.url).get("/v1/items").ok();
+    for (header, value) in
+        [("Origin", "http://shop.invalid"), ("Origin", "null"), ("Host", "shop.invalid")]
+    {
+        tokyo.with(header, value).get("/v1/items").refused(403, "forbidden");
+    }
+}
+
+#[test]
+fn without_keys_a_proxy_listens_only_on_loopback() {
+    let cluster = Cluster::init("--nodes 1");
+    // An address for documentation, which no machine has, so nothing opens even if this fails.
+    let mut serve =
+        cluster.command(&["serve", "tokyo-proxy0", "--set", "proxies[0].http=192.0.2.1:7700"]);
+    assert_names(&refusal(&mut serve), "auth.app_key");
+}

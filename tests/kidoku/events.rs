@@ -1,0 +1,71 @@
+//! Server-sent events: filters, order and resumption.
+
+use serde_json::{Value, json};
+
+use crate::harness::{Dev, each, text};
+
+#[test]
+fn each_write_is_an_event_without_its_body() {
+    let Dev { tokyo, osaka, .. } = Dev::shared();
+    let events = osaka.events("chat=lively");
+    let chat = tokyo.group("lively", &["a"]);
+    chat.fill(json!({"sender": "stranger", "imported": true}), [1]);
+    chat.send("a", [2]);
+    tokyo.patch(&chat.path("/messages/2"), json!({"body": "text again"})).ok();
+    chat.read("a", None);
+    chat.unsend(2);
+    tokyo.delete(&chat.path("/messages?up_to=2")).is(204);
+    tokyo.delete(&chat.path("/members/a")).is(204);
+    let events: Value = events.take(7).collect();
+    assert_eq!(
+        each(&events, "type"),
+        json!(["joined", "message", "edited", "read", "unsent", "cleared", "left"])
+    );
+    assert_eq!(each(&events, "origin"), json!(vec!["tokyo"; 7]));
+    assert!(!events.to_string().contains("text "));
+    osaka
+        .with("Kidoku-Token", text(&events[6]["token"]))
+        .get(&chat.path("/members/a"))
+        .refused(404, "not_a_member");
+}
+
+#[test]
+fn a_user_hears_a_group_only_while_in_it_live_or_resumed() {
+    let Dev { tokyo, osaka, .. } = Dev::shared();
+    let (chat, live) = (tokyo.group("visited", &["a"]), tokyo.events("user=visitor"));
+    let start = live.last_id.clone();
+    for id in [1, 3] {
+        chat.send("a", [id]);
+        tokyo.put(&chat.path("/members/visitor"), json!({})).ok();
+        chat.send("a", [id + 1]);
+        tokyo.delete(&chat.path("/members/visitor")).is(204);
+    }
+    for events in [live, osaka.with("Last-Event-ID", &start).events("user=visitor")] {
+        assert_eq!(
+            each(&events.take(6).collect(), "id"),
+            json!([null, "2", null, null, "4", null])
+        );
+    }
+}
+
+#[test]
+fn a_stream_resumes_after_kill_9_with_nothing_skipped() {
+    let mut dev = Dev::single(&[]);
+    let mut events = dev.tokyo.events("");
+    dev.tokyo.chat("dm:a,b").fill(json!({"sender": "a"}), 1..=1_500);
+    assert_eq!(events.nth(9).unwrap()["id"], "10");
+    dev.restart();
+    let resumed = dev.tokyo.with("Last-Event-ID", &events.last_id).events("");
+    dev.tokyo.chat("dm:a,b").send("a", [1_501]);
+    assert!(
+        resumed.take(1_491).map(|event| text(&event["id"]).parse().ok()).eq((11..=1_501).map(Some))
+    );
+}
+
+#[test]
+fn a_bad_filter_or_cursor_is_refused() {
+    let tokyo = &Dev::shared().tokyo;
+    tokyo.get("/v1/events?partition=2/2").invalid("partition");
+    tokyo.get("/v1/events?user=a&chat=b").invalid("at most one");
+    tokyo.with("Last-Event-ID", "7").get("/v1/events").invalid("Last-Event-ID");
+}

@@ -1,0 +1,23 @@
+//! Tests of the real `kidoku` binary, as a user meets it: on loopback ports, over HTTP.
+//!
+//! They are one program so that they link once and can share a server.
+
+#![allow(clippy::unwrap_used, reason = "the harness fails a test by panicking")]
+
+mod access;
+mod backups;
+mod batches;
+mod caching;
+mod carts;
+mod chats;
+mod crashes;
+mod datacenters;
+mod events;
+mod harness;
+mod input;
+mod manual;
+mod operators;
+mod removal;
+mod replicas;
+mod settings;
+mod worker;
