@@ -23,6 +23,8 @@ mod routes;
 mod seal;
 mod siblings;
 mod terms;
+#[cfg(test)]
+mod tests;
 mod worker;
 
 use std::collections::HashMap;
@@ -43,6 +45,7 @@ pub use capture::CaptureSettings;
 pub use drill::DrillReport;
 pub use http::{HttpClient, Listener, StartError, http_client};
 pub use routes::admin::{Status, Verification};
+pub use routes::backup::Restoring;
 pub use routes::insights::{Bots, Top, TopKey};
 pub use worker::{BackendSettings, LaneLimits};
 

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{BufReader, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use http::Method;
 use http_body_util::BodyExt;
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
@@ -36,6 +36,9 @@ fn report(client: &Client, done: &str, file: &Path, (facts, bytes): (usize, u64)
 
 /// Written beside `file` first, so that a failure leaves an earlier backup of that name whole.
 pub async fn save(client: &Client, file: &Path) -> Result<()> {
+    // Renaming would put a file in place of a device or a pipe.
+    let is_replaceable = fs::metadata(file).map_or(true, |found| found.is_file());
+    ensure!(is_replaceable, "cannot back up to {}: it is not a plain file", file.display());
     let draft = file.with_added_extension("partial");
     let saved = download(client, &draft).await.and_then(|size| {
         fs::rename(&draft, file)?;
@@ -71,10 +74,12 @@ async fn download(client: &Client, draft: &Path) -> Result<(usize, u64)> {
 
 pub async fn restore(client: &Client, file: &Path) -> Result<()> {
     let size = check(file).with_context(|| format!("cannot restore from {}", file.display()))?;
+    let begin = client.call(Method::POST, "/v1/admin/restore?step=begin", serde_json::Value::Null);
+    let kidoku_proxy::Restoring { ticket } = begin.await?;
     let step = async |step: &str, body| {
-        client.open(Method::POST, &format!("/v1/admin/restore?step={step}"), body).await.map(drop)
+        let path = format!("/v1/admin/restore?step={step}&ticket={ticket}");
+        client.open(Method::POST, &path, body).await.map(drop)
     };
-    step("begin", Vec::new()).await?;
     let progress = ProgressBar::new(size.1)
         .with_style(ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}")?);
     let send = async {

@@ -12,7 +12,7 @@ use kidoku_model::entry::{Kind, Records};
 use kidoku_model::protocol::{self, Admin, Answer};
 use kidoku_model::{Change, Code, Damage, Refusal};
 use schemars::{JsonSchema, json_schema};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 
@@ -22,6 +22,7 @@ use crate::Proxy;
 use crate::cluster::unexpected;
 use crate::http::{Body, Served};
 use crate::perform::Action;
+use crate::seal::Scope;
 
 /// For one chunk, which may have to wait for an election or a busy disk.
 const CHUNK_PATIENCE: std::time::Duration = std::time::Duration::from_secs(60);
@@ -72,6 +73,8 @@ async fn write_backup(
 #[serde(deny_unknown_fields)]
 pub struct RestoreOptions {
     step: RestoreStep,
+    /// What `begin` returned, for the other steps.
+    ticket: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -82,6 +85,12 @@ enum RestoreStep {
     /// Takes the content of one frame of a backup.
     Frame,
     Finish,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Restoring {
+    /// Shows that the cluster was empty when this restore began.
+    pub ticket: String,
 }
 
 pub struct Frame(Vec<u8>);
@@ -100,6 +109,13 @@ impl Content for Frame {
 }
 
 pub fn restore(call: Call<'_, RestoreOptions, Frame>) -> Result<Action, Refusal> {
+    let (seal, scope) = (&call.proxy.seal, Scope("restore", ""));
+    let has_begun =
+        seal.read_cursor::<()>(scope, "ticket", call.query.ticket.as_deref())?.is_some();
+    if !has_begun && !matches!(call.query.step, RestoreStep::Begin) {
+        return Err(Refusal::invalid("this step needs the `ticket` that `begin` returns"));
+    }
+    let ticket = seal.cursor(scope, &());
     let (proxy, step, frame) = (call.proxy.clone(), call.query.step, call.body.0);
     Action::run(async move {
         let deadline = Instant::now() + CHUNK_PATIENCE;
@@ -119,7 +135,7 @@ pub fn restore(call: Call<'_, RestoreOptions, Frame>) -> Result<Action, Refusal>
                 proxy.cluster.distrust_cache(deadline).await;
             }
         }
-        Ok(Served::empty())
+        Ok(Served::ok(&Restoring { ticket }))
     })
 }
 

@@ -1,7 +1,7 @@
 //! Every route, in one typed table. It needs no socket, so batches and the OpenAPI file use it too.
 
 pub mod admin;
-mod backup;
+pub mod backup;
 mod batch;
 mod chats;
 mod input;
@@ -86,7 +86,7 @@ fn routes() -> Vec<Route> {
         get("/v1/admin/digest", admin::digest).doc("Get a hash of all replicated data").gives::<admin::Digest>().alone(),
         post("/v1/admin/verify", admin::verify).doc("Recount counters and compare copies").gives::<admin::Verification>().alone(),
         get("/v1/admin/backup", backup::download).doc("Download a backup").streams("application/octet-stream"),
-        post("/v1/admin/restore", backup::restore).doc("One step of `kidoku restore`").or(&[Conflict]).alone(),
+        post("/v1/admin/restore", backup::restore).doc("One step of `kidoku restore`").gives::<backup::Restoring>().or(&[Conflict]).alone(),
 
         get("/metrics", metrics::scrape).doc("Get metrics for Prometheus").streams("application/openmetrics-text"),
         get("/openapi.json", openapi::serve).doc("Get this description").streams("application/json"),

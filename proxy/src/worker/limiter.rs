@@ -10,6 +10,8 @@ use kidoku_model::cart::Lane;
 
 const FIRST_LIMIT: f64 = 2.0;
 const SHORTEST_WINDOW: usize = 4;
+/// After this many windows the limit dips, to find out whether the backend has become quicker.
+const WINDOWS_BETWEEN_DIPS: u64 = 50;
 /// Scheduling alone can double a latency that is this small.
 const JITTER: Duration = Duration::from_millis(2);
 
@@ -25,6 +27,7 @@ pub struct Limiter {
     was_refused: bool,
     /// Calls that began under an earlier limit say nothing about this one.
     generation: u64,
+    windows: u64,
 }
 
 impl Default for Limiter {
@@ -38,6 +41,7 @@ impl Default for Limiter {
             was_full: false,
             was_refused: false,
             generation: 0,
+            windows: 0,
         }
     }
 }
@@ -91,6 +95,10 @@ impl Limiter {
             (self.limit, self.is_starting) = ((self.limit * 0.75).max(1.0), false);
         } else if self.was_full {
             self.limit += if self.is_starting { self.limit } else { 1.0 };
+        }
+        self.windows += 1;
+        if self.windows.is_multiple_of(WINDOWS_BETWEEN_DIPS) {
+            (self.limit, self.is_starting) = ((self.limit / 4.0).max(1.0), true);
         }
         self.generation += u64::from(self.limit() != before);
         self.window.clear();

@@ -1,0 +1,132 @@
+//! No read is older than its level or its token allows, however fills, writes and feeds race.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use http::Method;
+use tokio::time::{Instant, sleep};
+
+use super::shard::replicas;
+use super::{call, field, proxy};
+use crate::Proxy;
+use crate::http::CacheResult;
+use crate::seal::Token;
+use crate::terms::{Consistency, Terms};
+
+const CHAT: &str = "/v1/chats/dm:a,b";
+/// A hit rests on a feed that spoke within a second, plus the longest trip of its reply.
+const STALEST_HIT: Duration = Duration::from_millis(1_100);
+
+/// An acknowledged send, which made the chat hold at least `count` messages.
+struct Sent {
+    proxy: usize,
+    at: Instant,
+    count: u64,
+    token: Token,
+}
+
+async fn count(proxy: &Arc<Proxy>, terms: &Terms) -> Option<(u64, CacheResult)> {
+    let served = call(proxy, Method::GET, CHAT, "", terms).await.ok()?;
+    Some((field(&served, "message_count").as_u64().unwrap(), served.cache.unwrap()))
+}
+
+/// Returns how many reads were hits.
+async fn race(seed: u64) -> usize {
+    fastrand::seed(seed);
+    // moka keeps real time, so the shorter of these expires entries at arbitrary points.
+    let ttl = [Duration::from_secs(60), Duration::from_micros(200)][seed as usize % 2];
+    let replicas = replicas(seed, true);
+    let (proxies, sent) =
+        ([proxy(&replicas, ttl), proxy(&replicas, ttl)], RefCell::new(Vec::<Sent>::new()));
+    let write = async {
+        for count in 1..=30 {
+            let proxy = fastrand::usize(..2);
+            let terms = Terms {
+                deadline: Instant::now() + Duration::from_secs(600),
+                ..proxies[proxy].own_terms()
+            };
+            let served = call(
+                &proxies[proxy],
+                Method::POST,
+                &format!("{CHAT}/messages"),
+                r#"{"sender":"a"}"#,
+                &terms,
+            )
+            .await;
+            sent.borrow_mut().push(Sent {
+                proxy,
+                at: Instant::now(),
+                count,
+                token: served.unwrap().token,
+            });
+            sleep(Duration::from_millis(fastrand::u64(..150))).await;
+        }
+    };
+    let read = async |which: usize| {
+        let mut hits = 0;
+        while sent.borrow().len() < 30 {
+            sleep(Duration::from_millis(fastrand::u64(1..40))).await;
+            let newest = |seen: &dyn Fn(&Sent) -> bool| {
+                sent.borrow().iter().rfind(|sent| seen(sent)).map_or(0, |sent| sent.count)
+            };
+            let (mut terms, long_ago) =
+                (proxies[which].own_terms(), newest(&|sent| sent.at.elapsed() > STALEST_HIT));
+            let least = match fastrand::u8(..4) {
+                0 => {
+                    terms.consistency = Consistency::Fresh;
+                    newest(&|_| true)
+                }
+                1 => {
+                    terms.token =
+                        sent.borrow().last().map(|sent| sent.token.clone()).unwrap_or_default();
+                    newest(&|_| true)
+                }
+                _ => newest(&|sent| sent.proxy == which),
+            };
+            let Some((seen, result)) = count(&proxies[which], &terms).await else { continue };
+            let least = if result == CacheResult::Hit { least.max(long_ago) } else { least };
+            assert!(seen >= least, "seed {seed}: a {result:?} on {terms:?} saw {seen} of {least}");
+            hits += usize::from(result == CacheResult::Hit);
+        }
+        hits
+    };
+    tokio::join!(write, join_all([0, 0, 0, 1, 1, 1].map(read))).1.into_iter().sum()
+}
+
+#[test]
+fn no_read_is_older_than_its_level_or_token_allows() {
+    let runtime = || {
+        tokio::runtime::Builder::new_current_thread()
+            .enable_time()
+            .start_paused(true)
+            .build()
+            .unwrap()
+    };
+    let hits: usize = (0..24).map(|seed| runtime().block_on(race(seed))).sum();
+    assert!(hits > 500, "only {hits} hits, which would not test the cache");
+}
+
+#[tokio::test(start_paused = true)]
+async fn misses_on_one_key_share_a_fetch() {
+    let replicas = replicas(1, true);
+    let proxy = proxy(&replicas, Duration::from_secs(60));
+    while count(&proxy, &proxy.own_terms()).await.unwrap().1 != CacheResult::Hit {}
+    call(
+        &proxy,
+        Method::POST,
+        &format!("{CHAT}/messages"),
+        r#"{"sender":"a"}"#,
+        &proxy.own_terms(),
+    )
+    .await
+    .unwrap();
+
+    let reads = || replicas.iter().map(|replica| replica.reads.load(SeqCst)).sum::<u64>();
+    let (before, terms) = (reads(), proxy.own_terms());
+    let counts = join_all((0..100).map(|_| count(&proxy, &terms))).await;
+    assert!(counts.iter().all(|count| count.unwrap().0 == 1));
+    assert!(reads() - before <= 3, "one fetch and its hedges, not {}", reads() - before);
+}

@@ -1,0 +1,64 @@
+//! A replica that accepts reads and never answers costs a short delay, and nothing that piles up.
+
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::Duration;
+
+use http::Method;
+use kidoku_model::Code;
+use tokio::runtime::Handle;
+use tokio::time::{Instant, sleep};
+
+use super::shard::replicas;
+use super::{call, proxy};
+
+const PATH: &str = "/v1/chats/dm:a,b";
+
+#[tokio::test(start_paused = true)]
+async fn a_silent_replica_is_hedged_around_and_leaves_no_call_or_task_behind() {
+    let replicas = replicas(1, false);
+    let proxy = proxy(&replicas, Duration::ZERO);
+    sleep(Duration::from_secs(1)).await;
+    let (tasks, calls) = (Handle::current().metrics().num_alive_tasks(), replicas[0].open_calls());
+    replicas[0].swallows_reads.store(true, SeqCst);
+
+    const READS: u64 = 10_000;
+    for _ in 0..READS {
+        let began = Instant::now();
+        call(&proxy, Method::GET, PATH, "", &proxy.own_terms()).await.unwrap();
+        assert!(began.elapsed() < Duration::from_millis(250));
+        sleep(Duration::from_millis(2)).await;
+    }
+    assert_eq!(
+        (Handle::current().metrics().num_alive_tasks(), replicas[0].open_calls()),
+        (tasks, calls)
+    );
+    let (sent, won) =
+        (proxy.cluster.hedger.sent.load(SeqCst), proxy.cluster.hedger.won.load(SeqCst));
+    assert!(
+        won > 0 && sent < READS / 100,
+        "{sent} hedges: it should be avoided, not raced each time"
+    );
+
+    replicas[0].swallows_reads.store(false, SeqCst);
+    sleep(Duration::from_secs(10)).await;
+    let before = replicas[0].reads.load(SeqCst);
+    call(&proxy, Method::GET, PATH, "", &proxy.own_terms()).await.unwrap();
+    assert_eq!(
+        replicas[0].reads.load(SeqCst),
+        before + 1,
+        "it is asked again once it has recovered"
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn with_every_replica_silent_a_read_ends_at_its_deadline() {
+    let replicas = replicas(1, false);
+    let proxy = proxy(&replicas, Duration::ZERO);
+    sleep(Duration::from_secs(1)).await;
+    replicas.iter().for_each(|replica| replica.swallows_reads.store(true, SeqCst));
+
+    let terms = proxy.own_terms();
+    let refusal = call(&proxy, Method::GET, PATH, "", &terms).await.err().unwrap();
+    assert_eq!((refusal.code, Instant::now()), (Code::Unavailable, terms.deadline));
+    assert_eq!(replicas[1].open_calls() + replicas[2].open_calls(), 0);
+}
