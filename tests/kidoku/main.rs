@@ -13,6 +13,7 @@ mod chats;
 mod crashes;
 mod datacenters;
 mod events;
+mod formats;
 mod harness;
 mod input;
 mod manual;

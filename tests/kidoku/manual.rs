@@ -54,14 +54,16 @@ fn curls(text: &str) -> Vec<&str> {
 }
 
 #[test]
-fn the_readmes_curl_lines_work() {
-    let readme =
-        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/README.md")).unwrap();
-    let blocks = readme.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next());
-    let script = blocks.collect::<String>().replace("\\\n", " ");
-    let (dev, lines) = (Dev::pair(&[]), curls(&script));
-    assert!(!lines.is_empty());
-    lines.into_iter().for_each(|line| curl(&dev, line));
+fn the_curl_lines_of_the_readme_and_the_guides_work() {
+    let dev = Dev::pair(&[]);
+    for page in ["README.md", "docs/messenger.md", "docs/sale.md"] {
+        let text =
+            std::fs::read_to_string(format!("{}/{page}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let blocks = text.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next());
+        let script = blocks.collect::<String>().replace("\\\n", " ");
+        assert!(!curls(&script).is_empty(), "{page}");
+        curls(&script).into_iter().for_each(|line| curl(&dev, line));
+    }
 }
 
 #[test]

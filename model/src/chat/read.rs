@@ -130,9 +130,7 @@ impl Decider<'_> {
     ) -> Result<bool, Damage> {
         let (old, rows) = (&member.standing.read, self.policy.step);
         let history = History::open(self.tables(), chat, head)?;
-        if head.live + head.dead <= rows as u64
-            || history.unread_after(user, member, &old.merged(read), rows)?.is_some()
-        {
+        if history.unread_after(user, member, &old.merged(read), rows)?.is_some() {
             return Ok(false);
         }
         let ids = (old.up_to().next(), read.up_to().previous());

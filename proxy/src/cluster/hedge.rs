@@ -17,16 +17,17 @@ use tokio::time::{Instant, sleep_until, timeout_at};
 use super::Cluster;
 use super::nodes::Known;
 
-/// The delay follows the 95th percentile of this many recent reads, within these bounds.
+/// The delay is twice the 95th percentile of this many recent reads, within these bounds. At the
+/// percentile itself, ordinary jitter would spend the budget that real stalls need.
 const WINDOW: usize = 256;
 const SHORTEST_DELAY: Duration = Duration::from_millis(1);
 const LONGEST_DELAY: Duration = Duration::from_millis(50);
 /// Every read earns one point and a hedge costs this many, so hedges add at most 4% to the load.
 const HEDGE_COST: u32 = 25;
-const MOST_POINTS: u32 = 400 * HEDGE_COST;
+const MOST_POINTS: u32 = 200 * HEDGE_COST;
 /// Half the budget is kept for reads that have waited this long, which are surely stuck.
 const STUCK_AFTER: Duration = Duration::from_millis(100);
-const SHORTEST_AVOIDANCE: Duration = Duration::from_millis(100);
+const SHORTEST_AVOIDANCE: Duration = Duration::from_millis(200);
 
 /// How a node has been doing: one that loses to a hedge is asked last, for longer each time.
 #[derive(Default)]
@@ -41,7 +42,7 @@ impl Record {
         let (losses, until) = &mut *self.0.lock();
         if until.is_none_or(|until| until <= Instant::now()) {
             *until = Some(Instant::now() + SHORTEST_AVOIDANCE * (1 << *losses));
-            *losses = 6.min(*losses + 1);
+            *losses = 5.min(*losses + 1);
         }
     }
 
@@ -78,12 +79,18 @@ impl Hedger {
         recent.latencies.push(latency);
         if recent.latencies.len() == WINDOW {
             let p95 = *recent.latencies.select_nth_unstable(WINDOW * 95 / 100).1;
-            recent.delay = p95.clamp(SHORTEST_DELAY, LONGEST_DELAY);
+            recent.delay = (2 * p95).clamp(SHORTEST_DELAY, LONGEST_DELAY);
             recent.latencies.clear();
         }
     }
 
-    fn spend(&self, is_stuck: bool) -> bool {
+    /// A read that is stuck on a node which others already avoid moves on for free: no new ones
+    /// go there, so there are only as many as were in flight.
+    fn spend(&self, is_stuck: bool, is_avoided: bool) -> bool {
+        if is_stuck && is_avoided {
+            self.sent.fetch_add(1, Relaxed);
+            return true;
+        }
         let points = &mut self.recent.lock().points;
         let is_allowed = *points >= HEDGE_COST + if is_stuck { 0 } else { MOST_POINTS / 2 };
         *points -= HEDGE_COST * u32::from(is_allowed);
@@ -138,6 +145,8 @@ impl Cluster {
             let node = &nodes[turn];
             async move { (turn, node.call(id, call.clone(), deadline - Instant::now()).await) }
         };
+        let is_forsaken =
+            |next: usize| nodes[next - 1].record.is_avoided() && !nodes[next].record.is_avoided();
         let delay = hedger.recent.lock().delay;
         let mut attempts = FuturesUnordered::from_iter([attempt(0)]);
         let (mut asked, mut declined, mut hedge_at) = (1, vec![false; nodes.len()], began + delay);
@@ -151,7 +160,7 @@ impl Cluster {
                         if declined.contains(&true) {
                             return None;
                         }
-                    } else if hedger.spend(began.elapsed() >= STUCK_AFTER) {
+                    } else if hedger.spend(began.elapsed() >= STUCK_AFTER, is_forsaken(asked)) {
                         attempts.push(attempt(asked));
                         asked += 1;
                     }
