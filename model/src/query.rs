@@ -131,16 +131,6 @@ impl Query {
         }
     }
 
-    /// Whether it reads no more than a page of rows, whatever the size of the chat.
-    pub fn is_short(&self) -> bool {
-        match self {
-            Self::Chat(_, ChatQuery::Page(page)) => !page.with_read_by && page.limit <= 100,
-            Self::Chat(_, ChatQuery::Chat | ChatQuery::Message(_) | ChatQuery::Member(_)) => true,
-            Self::Cart(CartQuery::Item(_) | CartQuery::Request(_)) => true,
-            _ => false,
-        }
-    }
-
     pub fn answer(&self, tables: &dyn Tables, now: Timestamp) -> Result<Reply, Error> {
         Ok(match self {
             Self::Chat(chat, query) => query.answer(tables, chat)?,

@@ -16,6 +16,8 @@ use serde_json::json;
 use super::client::Client;
 
 const POLL_EVERY: Duration = Duration::from_millis(200);
+/// How long a proxy may take to see a node that has only just been listed in its file.
+const FILE_NOTICED_WITHIN: Duration = Duration::from_secs(3);
 /// How long the node that takes a replica may stay down, or refuse, before the command gives up.
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -68,7 +70,11 @@ pub async fn rebalance(
     node: &str,
     next: fn(&Placement, &str) -> Result<Option<Move>>,
 ) -> Result<()> {
-    let status = client.status().await?;
+    let (mut status, began) = (client.status().await?, Instant::now());
+    while !status.nodes.iter().any(|name| name == node) && began.elapsed() < FILE_NOTICED_WITHIN {
+        tokio::time::sleep(POLL_EVERY).await;
+        status = client.status().await?;
+    }
     ensure!(
         status.shards.iter().all(|shard| shard.leader.is_some()),
         "a shard has no leader; see `kidoku status`"

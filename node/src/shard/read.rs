@@ -10,8 +10,10 @@ use tokio::time::{Instant, timeout_at};
 
 use super::{Caller, Recent, Replica, Via};
 use crate::now;
-use crate::tables::View;
+use crate::tables::{Allowance, View};
 
+/// Room for a page of a hundred, from both origins.
+const SHORT_QUERY_ROWS: usize = 128;
 /// How long a poll waits before it answers that nothing happened.
 const HEARTBEAT: Duration = Duration::from_millis(300);
 /// A follower answers through an election, but not once it is plainly cut off or left out.
@@ -105,9 +107,11 @@ impl Replica {
         view: &View,
         caller: Caller,
     ) -> Result<Result<Reply, Refusal>, Failure> {
-        if caller.via == Via::Direct && query.is_short() {
-            return Error::split(query.answer(view, now()))
-                .map_err(|damage| self.host.halt.because(damage));
+        if caller.via == Via::Direct
+            && let Some(answer) =
+                Allowance::attempt(view, SHORT_QUERY_ROWS, |tables| query.answer(tables, now()))
+        {
+            return Error::split(answer).map_err(|damage| self.host.halt.because(damage));
         }
         let (query, view) = (query.clone(), view.clone());
         Box::pin(self.host.read(move || Error::split(query.answer(&view, now())))).await

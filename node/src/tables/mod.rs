@@ -3,6 +3,7 @@
 //! There is no journal here, since the Raft log is one. Each flush records the log index that it
 //! reflects, and after a restart Raft applies the log again from there.
 
+mod allowance;
 mod memtable;
 #[cfg(test)]
 mod tests;
@@ -19,6 +20,7 @@ use lsm_tree::SeqNo;
 use parking_lot::{Mutex, RwLock};
 use serde::{Deserialize, Serialize};
 
+pub use allowance::Allowance;
 pub use tree::Tree;
 use view::Version;
 pub use view::View;
