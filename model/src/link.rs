@@ -219,7 +219,12 @@ impl Decider<'_> {
         })
     }
 
+    /// A peer that holds more of this origin than we do shows only that we lost it. Keeping that
+    /// would make it seem to have lost data for ever, should it be wiped before reseeding us.
     pub fn confirm(&mut self, confirmed: Tally) -> Result<(), Damage> {
+        if confirmed.stamp > self.own().stamp {
+            return Ok(());
+        }
         self.change_link(|link| link.confirmed = link.confirmed.max(confirmed))
     }
 

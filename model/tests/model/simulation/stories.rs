@@ -79,3 +79,8 @@ fn home_handed_over_by_a_reseed_sells_nothing_before_its_end() {
     turns.extend([Turn(TOKYO, Ship(1)), Turn(OSAKA, order(1))]);
     assert_eq!(play(&turns).sites[OSAKA].item("shoe").unwrap().held, 2);
 }
+
+#[test]
+fn a_rolled_back_site_keeps_no_confirmation_of_what_it_lost() {
+    play(&super::turn::history(885_761));
+}
