@@ -38,10 +38,11 @@ impl Tree {
     pub fn open(path: PathBuf, cache: Arc<Cache>) -> Result<Self, Damage> {
         let (next, visible) = (SequenceNumberCounter::default(), SequenceNumberCounter::default());
         // Ingested files take the policies of level 1. Partitioning keeps indexes and filters
-        // inside the block cache's budget, however large the tree grows.
+        // inside the block cache's budget, however large the tree grows. A whole index also holds
+        // on to the blocks that its keys came from, until a compaction has finished the file.
         let config = Config::new(&path, next.clone(), visible.clone())
             .use_cache(cache)
-            .index_block_partitioning_policy(PinningPolicy::new([false, false, true]))
+            .index_block_partitioning_policy(PinningPolicy::all(true))
             .filter_block_partitioning_policy(PinningPolicy::new([false, false, true]));
         let tree = config.open().map_err(|cause| damage(&path, cause))?;
         next.set(tree.get_highest_persisted_seqno().map_or(1, |highest| highest + 1));
