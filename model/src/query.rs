@@ -12,7 +12,7 @@ use crate::{
     Damage, Error, Name, Slot, Tables, Timestamp, Topic, Uid, User, block, chat, conflict,
 };
 
-#[derive(Clone, Debug, Archive, Encode, Decode)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
 pub enum Query {
     Chat(ChatName, ChatQuery),
     Cart(CartQuery),
@@ -95,11 +95,14 @@ pub struct Listing<T> {
 
 impl<T> Listing<T> {
     pub(crate) fn take(
-        rows: impl Iterator<Item = Result<T, Damage>>,
+        mut rows: impl Iterator<Item = Result<T, Damage>>,
         limit: u16,
     ) -> Result<Self, Damage> {
-        let rows = rows.take(usize::from(limit) + 1).collect::<Result<_, _>>()?;
-        Ok(Self::cut(rows, false, limit))
+        let mut taken = Vec::with_capacity(limit.into());
+        for row in rows.by_ref().take(limit.into()) {
+            taken.push(row?);
+        }
+        Ok(Self { rows: taken, more: rows.next().transpose()?.is_some() })
     }
 
     /// The first `limit` of `rows`, after which there are `more` in any case.

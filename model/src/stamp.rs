@@ -60,7 +60,7 @@ impl Stamp {
 }
 
 /// One value for each datacenter.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Archive, Encode, Decode)]
 pub struct ByOrigin<T>(pub [T; 2]);
 
 impl<T> ByOrigin<T> {

@@ -4,13 +4,16 @@ use std::borrow::Cow;
 use std::ops::{Add, Sub};
 use std::time::Duration;
 
+use jiff::fmt::temporal::DateTimePrinter;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use crate::codec::{Archive, Decode, Encode};
 
 /// Microseconds since the Unix epoch; RFC 3339 in JSON.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Archive, Encode, Decode)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Archive, Encode, Decode,
+)]
 pub struct Timestamp(pub i64);
 
 impl Timestamp {
@@ -18,6 +21,11 @@ impl Timestamp {
 
     /// The first moment that RFC 3339 can write in UTC: 0000-01-01.
     const EARLIEST: Self = Self(-62_167_219_200_000_000);
+
+    /// Appends this moment in RFC 3339.
+    pub fn write(self, text: &mut Vec<u8>) -> Result<(), jiff::Error> {
+        DateTimePrinter::new().print_timestamp(&jiff::Timestamp::from_microsecond(self.0)?, text)
+    }
 }
 
 /// Microseconds; seconds, with fractions, in JSON.

@@ -19,15 +19,6 @@ use crate::cluster::Version;
 /// moka's nodes and our `Entry`, beside the bytes.
 const ENTRY_OVERHEAD: usize = 512;
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Key(Box<[u8]>);
-
-impl Key {
-    pub fn of(query: &Query) -> Self {
-        Self(query.encode()[..].into())
-    }
-}
-
 #[derive(Clone)]
 pub struct Entry {
     pub body: Bytes,
@@ -41,12 +32,12 @@ pub struct Entry {
 type Flight = (Version, watch::Receiver<Option<Entry>>);
 
 pub struct Cache {
-    entries: Option<moka::sync::Cache<Key, Entry, RandomState>>,
-    flights: Mutex<HashMap<Key, Arc<Flight>>>,
+    entries: Option<moka::sync::Cache<Query, Entry, RandomState>>,
+    flights: Mutex<HashMap<Query, Arc<Flight>>>,
 }
 
 /// Takes a flight off the list, however its fetch ends.
-struct Landing<'a>(&'a Cache, &'a Key, Arc<Flight>);
+struct Landing<'a>(&'a Cache, &'a Query, Arc<Flight>);
 
 impl Drop for Landing<'_> {
     fn drop(&mut self) {
@@ -59,8 +50,9 @@ impl Drop for Landing<'_> {
 
 impl Cache {
     pub fn new(ttl: Duration, bytes: u64) -> Self {
-        let weigh =
-            |key: &Key, entry: &Entry| (ENTRY_OVERHEAD + key.0.len() + entry.body.len()) as u32;
+        let weigh = |query: &Query, entry: &Entry| {
+            (ENTRY_OVERHEAD + query.encode().len() + entry.body.len()) as u32
+        };
         // Plain LRU admits every write; TinyLFU would turn away the message that was just sent.
         let entries = || {
             let builder =
@@ -78,19 +70,19 @@ impl Cache {
         self.entries.is_some()
     }
 
-    pub fn get(&self, key: &Key, needed: Version) -> Option<Entry> {
-        self.entries.as_ref()?.get(key).filter(|entry| entry.version.satisfies(needed))
+    pub fn get(&self, query: &Query, needed: Version) -> Option<Entry> {
+        self.entries.as_ref()?.get(query).filter(|entry| entry.version.satisfies(needed))
     }
 
-    pub fn put(&self, key: Key, entry: Entry) {
-        self.entries.as_ref().inspect(|entries| entries.insert(key, entry));
+    pub fn put(&self, query: Query, entry: Entry) {
+        self.entries.as_ref().inspect(|entries| entries.insert(query, entry));
     }
 
-    /// Fetches and keeps an entry. Misses on one key share a fetch, unless it set out before a
+    /// Fetches and keeps an entry. Misses on one query share a fetch, unless it set out before a
     /// change that this reader must see.
     pub async fn fill<E>(
         &self,
-        key: Key,
+        query: Query,
         needed: Version,
         fetch: impl Future<Output = Result<Entry, E>>,
     ) -> Result<Entry, E> {
@@ -98,7 +90,7 @@ impl Cache {
         let ours = Arc::new((needed, arrival));
         let flight = {
             let mut flights = self.flights.lock();
-            let flight = flights.entry(key.clone()).or_insert_with(|| ours.clone());
+            let flight = flights.entry(query.clone()).or_insert_with(|| ours.clone());
             if !flight.0.satisfies(needed) {
                 *flight = ours.clone();
             }
@@ -115,9 +107,9 @@ impl Cache {
         {
             return Ok(entry);
         }
-        let _landing = Landing(self, &key, ours);
+        let _landing = Landing(self, &query, ours);
         let entry = fetch.await?;
-        self.put(key.clone(), entry.clone());
+        self.put(query.clone(), entry.clone());
         arrive.send_replace(Some(entry.clone()));
         Ok(entry)
     }

@@ -11,7 +11,7 @@ use kidoku_model::{Command, Position, Query, Refusal, Reply, ShardId, Topic};
 use tokio::time::{Instant, timeout_at};
 
 use crate::Proxy;
-use crate::cache::{Entry, Key};
+use crate::cache::Entry;
 use crate::cluster::{Version, unexpected};
 use crate::http::{CacheResult, Served};
 use crate::terms::{Consistency, Terms};
@@ -170,7 +170,7 @@ impl Proxy {
             echo.as_ref().filter(|_| outcome.exact_at.is_some() && self.cache.is_on())
         {
             self.cache
-                .put(Key::of(query), Entry { body: body.clone(), version, position, is_pending });
+                .put(query.clone(), Entry { body: body.clone(), version, position, is_pending });
         }
         let mut served = Served::json(StatusCode::OK, body).at(shard, position);
         if let Some(query) = echo.filter(|_| is_pending && terms.wait_until.is_some()) {
@@ -242,19 +242,18 @@ impl Proxy {
                     (fetch(query, any_replica).await?, CacheResult::Miss)
                 }
                 (Consistency::Cached, Some(fed)) => {
-                    let key = Key::of(&query);
                     // An entry that is still good at the feed's position is as good as one read there.
                     let is_reached = |entry: &Entry| entry.position.join(fed).includes(after);
-                    match self.cache.get(&key, need.version).filter(is_reached) {
+                    match self.cache.get(&query, need.version).filter(is_reached) {
                         Some(entry) => (entry, CacheResult::Hit),
-                        None if fed.includes(after) => (
-                            Box::pin(self.cache.fill(key, need.version, fetch(query, any_replica)))
-                                .await?,
-                            CacheResult::Miss,
-                        ),
+                        None if fed.includes(after) => {
+                            let fetch = fetch(query.clone(), any_replica);
+                            let fill = self.cache.fill(query, need.version, fetch);
+                            (Box::pin(fill).await?, CacheResult::Miss)
+                        }
                         None => {
-                            let entry = fetch(query, any_replica).await?;
-                            self.cache.put(key, entry.clone());
+                            let entry = fetch(query.clone(), any_replica).await?;
+                            self.cache.put(query, entry.clone());
                             (entry, CacheResult::Miss)
                         }
                     }

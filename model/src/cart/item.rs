@@ -31,6 +31,7 @@ pub enum Executor {
     Eq,
     PartialOrd,
     Ord,
+    Hash,
     Archive,
     Encode,
     Decode,

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// A request's place in a list, oldest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Archive, Encode, Decode)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Archive, Encode, Decode)]
 pub struct Place {
     pub born: Stamp,
     pub id: Uid,
@@ -24,7 +24,7 @@ impl Place {
     }
 }
 
-#[derive(Clone, Debug, Archive, Encode, Decode)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
 pub enum CartQuery {
     Item(Name),
     Items {

@@ -120,6 +120,8 @@ impl Writer<'_, '_> {
             let unread = self.history()?.unread_after(user, &old, &read, usize::MAX)?;
             member.accounted = (self.head.counted - unread.unwrap_or_default()) as i64;
             member.corrected = self.head.corrections.end;
+        } else if member.corrected < self.head.corrections.end {
+            self.history()?.correct(user, &mut member)?;
         }
         self.head.members += u64::from(member.standing.joined.value.is_some());
         self.head.members -= u64::from(old.standing.joined.value.is_some());

@@ -16,7 +16,7 @@ use crate::codec::{Archive, Decode, Encode};
 use crate::tables::Order;
 use crate::{Damage, Error, Listing, Origin, Position, ShardState, User};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
 pub struct ChangesCursor {
     /// The journal rows that the device has had.
     pub through: Position,

@@ -2,10 +2,13 @@
 
 use super::apply::ChatChange;
 use super::head::{Head, Settings};
+use super::member::Member;
 use super::{ChatName, ChatView, Draft, MessageId, Preferences};
 use crate::chore::Chore;
 use crate::codec::{Archive, Decode, Encode};
-use crate::{Change, Damage, Decider, Error, Json, Latest, Refusal, Reply, Span, Step, User};
+use crate::{
+    Change, Command, Damage, Decider, Error, Json, Latest, Refusal, Reply, Span, Step, User,
+};
 
 #[derive(Clone, Debug, Archive, Encode, Decode)]
 pub enum ChatCommand {
@@ -64,6 +67,12 @@ impl Decider<'_> {
             Edit { id, body } => self.edit(chat, &head, *id, body)?,
             Unsend(id) => self.unsend(chat, &head, *id)?,
             Join { user, history } => {
+                let member = Member::load(self.tables(), chat, &head, user)?;
+                if member.is_in(chat, user)
+                    && self.catch_up_on_corrections(chat, &head, user, &member)?
+                {
+                    return Ok(Step::Then(Command::Chat(chat.clone(), command.clone())));
+                }
                 self.join(chat, &head, user, *history)?;
                 self.member_reply(chat, user)?
             }

@@ -84,8 +84,13 @@ impl<'a> History<'a> {
 
     /// The messages that pages show.
     pub fn live(&self, range: Range<MessageRef>, order: Order) -> Walk<'_> {
-        let walks = Origin::BOTH.map(|origin| self.outside_gaps(origin, range.clone(), order));
-        keep(interleave(walks, order), |(_, message)| message.live().is_some())
+        let walk = |origin| self.outside_gaps(origin, range.clone(), order);
+        let rows = match Origin::BOTH.map(|origin| self.extent(origin).is_empty()) {
+            [_, true] => walk(Origin::First),
+            [true, _] => walk(Origin::Second),
+            _ => interleave(Origin::BOTH.map(walk), order),
+        };
+        keep(rows, |(_, message)| message.live().is_some())
     }
 
     /// The journal rows of one origin past `after`: each stamp, and the message that it changed.

@@ -17,7 +17,7 @@ use crate::tables::Order;
 use crate::tables::key::{Parts, Table};
 use crate::{Damage, Listing, ShardState, Tables, Timestamp, User};
 
-#[derive(Clone, Debug, Archive, Encode, Decode)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
 pub struct InboxQuery {
     pub user: User,
     pub only_unread: bool,
@@ -28,7 +28,7 @@ pub struct InboxQuery {
 }
 
 /// The inbox lists the highest key first.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Archive, Encode, Decode)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Archive, Encode, Decode)]
 pub struct InboxKey {
     time: Timestamp,
     id: MessageId,

@@ -7,7 +7,7 @@ use crate::codec::{Archive, Decode, Encode};
 use crate::tables::Order;
 use crate::{Damage, Error, Listing, Origin, User};
 
-#[derive(Clone, Debug, Archive, Encode, Decode)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
 pub struct PageQuery {
     pub bounds: Bounds,
     pub audience: Audience,
@@ -16,7 +16,7 @@ pub struct PageQuery {
     pub with_unsent: bool,
 }
 
-#[derive(Clone, Copy, Debug, Archive, Encode, Decode)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
 pub enum Bounds {
     /// Both are exclusive.
     Between {
@@ -26,7 +26,7 @@ pub enum Bounds {
     Around(MessageId),
 }
 
-#[derive(Clone, Debug, Archive, Encode, Decode)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
 pub enum Audience {
     Anyone,
     /// Leaves out ids up to the member's `visible_after`.
@@ -77,8 +77,12 @@ impl Selection<'_> {
         Listing::take(self.walk(first, last, order)?, limit)
     }
 
-    fn any(&self, ids: (MessageId, MessageId), order: Order) -> Result<bool, Damage> {
-        Ok(self.take(ids, order, 0)?.more)
+    fn any(&self, (first, last): (MessageId, MessageId), order: Order) -> Result<bool, Damage> {
+        // The head names the newest message, which spares a page of history its second seek.
+        let visible = first.max(self.member.standing.visible_after.value.next())..=last;
+        let has_newest = !matches!(self.query.audience, Audience::UnreadOf(_))
+            && self.history.head.last.is_some_and(|(at, _)| visible.contains(&at.id));
+        Ok(has_newest || self.take((first, last), order, 0)?.more)
     }
 
     /// The rows, and whether there are older and newer ones.
@@ -129,10 +133,11 @@ impl History<'_> {
         if query.with_read_by {
             self.for_each_reader(&rows, |index, _| read_by[index] += 1)?;
         }
-        let messages = rows.into_iter().zip(read_by).filter_map(|(row, count)| {
-            let read_by = query.with_read_by.then_some(count);
-            Some(MessageView { read_by, ..MessageView::of(self.chat, row)? })
-        });
-        Ok(Page { messages: messages.collect(), has_older, has_newer })
+        let mut messages = Vec::with_capacity(rows.len());
+        messages.extend(rows.into_iter().filter_map(|row| MessageView::of(self.chat, row)));
+        for (message, count) in messages.iter_mut().zip(read_by) {
+            message.read_by = query.with_read_by.then_some(count);
+        }
+        Ok(Page { messages, has_older, has_newer })
     }
 }

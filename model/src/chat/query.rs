@@ -7,7 +7,7 @@ use super::{ChangesCursor, ChatName, ChatView, MemberView, MessageId, MessageVie
 use crate::codec::{Archive, Decode, Encode};
 use crate::{Damage, Error, Listing, Reply, Tables, User};
 
-#[derive(Clone, Debug, Archive, Encode, Decode)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
 pub enum ChatQuery {
     Chat,
     Message(MessageId),

@@ -118,6 +118,23 @@ impl Decider<'_> {
         }
     }
 
+    /// A member with much unread may be a million unsends behind. A change that changes nothing
+    /// has `apply` take in some of them, in both datacenters. Returns whether one was needed.
+    pub(super) fn catch_up_on_corrections(
+        &mut self,
+        chat: &ChatName,
+        head: &Head,
+        user: &User,
+        member: &Member,
+    ) -> Result<bool, Damage> {
+        let history = History::open(self.tables(), chat, head)?;
+        let is_behind = history.needs_correcting(user, member, self.policy.step)?;
+        if is_behind {
+            self.change_member(chat, user, Standing::default(), None)?;
+        }
+        Ok(is_behind)
+    }
+
     /// A read into the middle of a long unread stretch has much to count on either side. This
     /// moves the mark one bounded step towards `read` instead, and returns whether it had to.
     fn approach(
@@ -129,6 +146,12 @@ impl Decider<'_> {
         read: &Mark,
     ) -> Result<bool, Damage> {
         let (old, rows) = (&member.standing.read, self.policy.step);
+        if old.merged(read).covers_all_of(&head.newest) {
+            return Ok(false);
+        }
+        if self.catch_up_on_corrections(chat, head, user, member)? {
+            return Ok(true);
+        }
         let history = History::open(self.tables(), chat, head)?;
         if history.unread_after(user, member, &old.merged(read), rows)?.is_some() {
             return Ok(false);

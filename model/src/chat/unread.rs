@@ -10,7 +10,7 @@ use super::{ChatName, Mark, MessageId, MessageRef};
 use crate::codec::{Archive, Decode, Encode};
 use crate::tables::key::Table;
 use crate::tables::{Blob, Order};
-use crate::{Damage, Origin, User};
+use crate::{Damage, Origin, Policy, User};
 
 /// A message that someone's read may cover began or ceased to count.
 #[derive(Clone, Debug, Archive, Encode, Decode)]
@@ -83,28 +83,62 @@ impl History<'_> {
         })))
     }
 
+    /// What each correction that the member lacks, up to number `end`, adds to their count.
+    fn corrections<'s>(&'s self, user: &'s User, member: &Member, end: u64) -> Walk<'s, i64> {
+        let [first, end] = [member.corrected, end].map(|n| Correction::key(self.chat, n));
+        let read = member.standing.read;
+        Box::new(self.tables.decoded(first..end, Order::Ascending).map(move |row| {
+            let (_, Correction { at, sender, change }) = row?;
+            Ok(-i64::from(change) * i64::from(sender != *user && read.covers(at)))
+        }))
+    }
+
+    /// Brings the member's row one bounded step nearer to the end of the log of corrections.
+    pub(super) fn correct(&self, user: &User, member: &mut Member) -> Result<(), Damage> {
+        if self.head.corrections.contains(&member.corrected) {
+            let end = self.head.corrections.end.min(member.corrected + Policy::STEP as u64);
+            member.accounted -= self.corrections(user, member, end).sum::<Result<i64, _>>()?;
+            member.corrected = end;
+        }
+        Ok(())
+    }
+
+    /// Whether the member's count takes more than `rows` rows, and [`Self::correct`] would help.
+    pub(super) fn needs_correcting(
+        &self,
+        user: &User,
+        member: &Member,
+        rows: usize,
+    ) -> Result<bool, Damage> {
+        Ok(self.head.corrections.contains(&member.corrected)
+            && self.unread_within(user, member, rows)?.is_none())
+    }
+
     pub(super) fn unread(&self, user: &User, member: &Member) -> Result<u64, Damage> {
+        Ok(self.unread_within(user, member, usize::MAX)?.unwrap_or_default())
+    }
+
+    fn unread_within(
+        &self,
+        user: &User,
+        member: &Member,
+        rows: usize,
+    ) -> Result<Option<u64>, Damage> {
         let (head, read) = (self.head, member.standing.read);
         if head.counted == 0 || read.covers_all_of(&head.newest) {
-            return Ok(0);
+            return Ok(Some(0));
         }
         let uncorrected = head.counted as i64 - member.accounted;
         if member.corrected == head.corrections.end {
-            return Ok(uncorrected as u64);
+            return Ok(Some(uncorrected as u64));
         }
-        let mut recount = self.weigh(user, &read, head.newest, 1)?;
+        let recount = self.weigh(user, &read, head.newest, 1)?;
         if member.corrected < head.corrections.start {
-            return recount.try_fold(0, |sum, term| Ok(sum + term? as u64));
+            return Ok(Some(recount.sum::<Result<i64, _>>()? as u64));
         }
-        let [first, end] =
-            [member.corrected, head.corrections.end].map(|n| Correction::key(self.chat, n));
-        let corrections =
-            self.tables.decoded::<Correction>(first..end, Order::Ascending).map(|row| {
-                let (_, Correction { at, sender, change }) = row?;
-                Ok(-i64::from(change) * i64::from(sender != *user && read.covers(at)))
-            });
-        let unread = shorter([(uncorrected, Box::new(corrections)), (0, recount)], usize::MAX)?;
-        Ok(unread.unwrap_or_default() as u64)
+        let corrections = self.corrections(user, member, head.corrections.end);
+        let unread = shorter([(uncorrected, corrections), (0, recount)], rows)?;
+        Ok(unread.map(|unread| unread as u64))
     }
 
     /// The unread count once the member's read has grown to `read`, if `rows` rows tell it.

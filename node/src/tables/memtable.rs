@@ -114,9 +114,10 @@ impl Memtable {
             let mut rows = Vec::with_capacity(size);
             rows.extend(visible.take(size));
             // Each clone is an atomic write that waits out its own cache miss; plain reads overlap.
-            let ends = rows
-                .iter()
-                .flat_map(|(key, value)| [key.first(), value.as_deref().and_then(<[u8]>::first)]);
+            let ends = rows.iter().flat_map(|(key, value)| {
+                let value = value.as_deref().unwrap_or_default();
+                [key.first(), value.first(), value.get(value.len() / 2), value.last()]
+            });
             std::hint::black_box(ends.flatten().fold(0, |all, byte| all ^ byte));
             let chunk: Vec<_> =
                 rows.into_iter().map(|(key, value)| (key.clone(), value.clone())).collect();

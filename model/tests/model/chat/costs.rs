@@ -1,7 +1,9 @@
 //! What calls cost, in rows touched.
 
-use kidoku_model::chat::{Audience, Bounds, ChatCommand, ChatQuery, Draft, MessageId, PageQuery};
-use kidoku_model::{Command, Policy, Query, User};
+use kidoku_model::chat::{
+    Audience, Bounds, ChatCommand, ChatQuery, Draft, MessageId, PageQuery, Preferences,
+};
+use kidoku_model::{Command, Policy, Query, Reply, Step, User};
 
 use super::calls::{draft, newest, put, read, user};
 use crate::site::Site;
@@ -129,4 +131,35 @@ fn a_count_costs_the_same_however_much_history_is_filled_in() {
         site.cost(|site| site.ask(&Query::Badge(user("bob"))).unwrap())
     };
     assert_eq!(cost(MANY), cost(20));
+}
+
+#[test]
+fn no_step_of_a_members_call_goes_through_all_the_unsends_since_their_last() {
+    let mute = Preferences { muted: Some(true), ..Preferences::default() };
+    for (command, unread) in [
+        (read("bob", Some(3 * MANY + 1)), MANY - 1),
+        (ChatCommand::Prefer(user("bob"), mute), MANY),
+        (ChatCommand::Join { user: user("bob"), history: true }, MANY),
+    ] {
+        let mut site = group(3, 4 * MANY);
+        site.chat("g", read("bob", Some(3 * MANY))).unwrap();
+        run_all(&mut site, (1..=MANY).map(MessageId).map(ChatCommand::Unsend));
+        let mut step = Step::Then(Command::Chat("g".parse().unwrap(), command));
+        while let Step::Then(command) = &step {
+            let command = command.clone();
+            let cost = site.cost(|site| step = site.begin(&command).unwrap());
+            assert!(cost < 5 * Policy::STEP, "a step of {command:?} touched {cost} rows");
+        }
+        assert!(matches!(step, Step::Done(Reply::Member(member)) if member.unread == unread));
+        site.assert_recount_is_clean();
+    }
+}
+
+#[test]
+fn a_page_of_history_costs_what_the_newest_does() {
+    let mut site = group(3, 100);
+    let bounds = Bounds::Between { after: None, before: Some(MessageId(50)) };
+    let [older, newest] = [PageQuery { bounds, ..newest(5) }, newest(5)]
+        .map(|query| site.cost(|site| site.page("g", query).unwrap()));
+    assert_eq!(older, newest);
 }

@@ -1,5 +1,7 @@
 //! Replies as JSON. A list's `next` is its last row's place, sealed for that list alone.
 
+mod page;
+
 use bytes::Bytes;
 use kidoku_model::block::BlockView;
 use kidoku_model::cart::{CartQuery, ItemView, Line, Place, RequestView};
@@ -10,6 +12,8 @@ use kidoku_model::{Listing, Position, Query, Reply, User};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub use page::Page;
+
 use crate::Proxy;
 use crate::seal::Scope;
 
@@ -17,24 +21,19 @@ use crate::seal::Scope;
 /// cache may keep it.
 const SMALL_REPLY: usize = 320;
 
+const CHECKED: &str = "replies hold only what was checked on its way in";
+
+fn append(bytes: &mut Vec<u8>, value: &impl Serialize) {
+    serde_json::to_writer(bytes, value).expect(CHECKED);
+}
+
 pub fn json(value: &impl Serialize) -> Bytes {
     let mut bytes = Vec::with_capacity(SMALL_REPLY);
-    serde_json::to_writer(&mut bytes, value)
-        .expect("replies hold only what was checked on its way in");
+    append(&mut bytes, value);
     if bytes.capacity() > 2 * SMALL_REPLY {
         bytes.shrink_to_fit();
     }
     bytes.into()
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Page<'a> {
-    /// In ascending id order.
-    messages: &'a [MessageView],
-    has_older: bool,
-    has_newer: bool,
-    /// For `changes`, to learn what happens after this page was read.
-    cursor: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -135,12 +134,13 @@ impl Proxy {
                     id: row.request,
                 }),
             }),
-            Reply::Page(page) => json(&Page {
+            Reply::Page(page) => Page {
                 messages: &page.messages,
                 has_older: page.has_older,
                 has_newer: page.has_newer,
                 cursor: changes_cursor(owner, &ChangesCursor::at(position)),
-            }),
+            }
+            .to_json(),
             Reply::Changes(found) => json(&Changes {
                 changes: &found.changes.rows,
                 cursor: changes_cursor(owner, &found.cursor),

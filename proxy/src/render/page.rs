@@ -1,0 +1,129 @@
+//! A page of messages as JSON.
+//!
+//! serde would escape every field's name and parse every body again, a fifth of what an uncached
+//! page costs. So an ordinary message is written out here, and a test holds that to serde's text.
+
+use bytes::Bytes;
+use kidoku_model::chat::MessageView;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{CHECKED, append};
+
+/// An ordinary message without its names and body, and likewise the rest of a page.
+const MESSAGE_BYTES: usize = 104;
+const REST_BYTES: usize = 128;
+
+#[derive(Serialize, JsonSchema)]
+pub struct Page<'a> {
+    /// In ascending id order.
+    pub(super) messages: &'a [MessageView],
+    pub(super) has_older: bool,
+    pub(super) has_newer: bool,
+    /// For `changes`, to learn what happens after this page was read.
+    pub(super) cursor: String,
+}
+
+impl Page<'_> {
+    pub(super) fn to_json(&self) -> Bytes {
+        let size = |MessageView { chat, sender, body, .. }: &MessageView| {
+            MESSAGE_BYTES
+                + chat.len()
+                + sender.len()
+                + body.as_ref().map_or(0, |b| b.as_str().len())
+        };
+        let mut json =
+            Vec::with_capacity(self.messages.iter().map(size).sum::<usize>() + REST_BYTES);
+        json.extend_from_slice(br#"{"messages":["#);
+        for message in self.messages {
+            append_message(&mut json, message);
+            json.push(b',');
+        }
+        json.pop_if(|last| *last == b',');
+        json.extend_from_slice(br#"],"has_older":"#);
+        append(&mut json, &self.has_older);
+        json.extend_from_slice(br#","has_newer":"#);
+        append(&mut json, &self.has_newer);
+        json.extend_from_slice(br#","cursor":"#);
+        append(&mut json, &self.cursor);
+        json.push(b'}');
+        // The cache may keep it, and counts only its length.
+        json.shrink_to_fit();
+        json.into()
+    }
+}
+
+fn append_message(json: &mut Vec<u8>, message: &MessageView) {
+    let MessageView {
+        chat,
+        id,
+        sender,
+        body: Some(body),
+        sent_at,
+        key,
+        mentions,
+        silent: false,
+        edited_at: None,
+        read_by: None,
+        unsent: false,
+    } = message
+    else {
+        return append(json, message);
+    };
+    json.extend_from_slice(br#"{"chat":"#);
+    append(json, chat);
+    json.extend_from_slice(br#","id":""#);
+    append(json, &id.0);
+    json.extend_from_slice(br#"","sender":"#);
+    append(json, sender);
+    json.extend_from_slice(br#","body":"#);
+    json.extend_from_slice(body.as_str().as_bytes());
+    json.extend_from_slice(br#","sent_at":""#);
+    sent_at.write(json).expect(CHECKED);
+    json.push(b'"');
+    if let Some(key) = key {
+        json.extend_from_slice(br#","key":"#);
+        append(json, key);
+    }
+    if !mentions.is_empty() {
+        json.extend_from_slice(br#","mentions":"#);
+        append(json, mentions);
+    }
+    json.push(b'}');
+}
+
+#[cfg(test)]
+mod tests {
+    use kidoku_model::Timestamp;
+    use kidoku_model::chat::MessageId;
+
+    use super::*;
+
+    /// Each bit of `shape` sets one optional field.
+    fn message(shape: u8) -> MessageView {
+        let has = |bit: u8| shape >> bit & 1 == 1;
+        let name = "\"既読\"\\\n";
+        MessageView {
+            chat: name.parse().unwrap(),
+            id: MessageId(MessageId::MAX.0 >> (shape % 63)),
+            sender: name.parse().unwrap(),
+            body: has(0).then(|| serde_json::from_str(r#"{"a": ["\"", 1.50]}"#).unwrap()),
+            sent_at: Timestamp(1_767_225_600_000_000 + 250 * i64::from(shape / 2).pow(3)),
+            key: has(1).then(|| name.parse().unwrap()),
+            mentions: has(2).then(|| name.parse().unwrap()).into_iter().collect(),
+            silent: has(3),
+            edited_at: has(4).then_some(Timestamp(-1)),
+            read_by: has(5).then_some(3),
+            unsent: has(6),
+        }
+    }
+
+    #[test]
+    fn a_page_is_written_exactly_as_serde_would() {
+        let all: Vec<_> = (0..128).map(message).collect();
+        for messages in [&all[..0], &all[1..2], &all] {
+            let page = Page { messages, has_older: true, has_newer: false, cursor: "c-_".into() };
+            assert_eq!(page.to_json(), serde_json::to_string(&page).unwrap());
+        }
+    }
+}
