@@ -14,6 +14,10 @@ const IN_HUGE: Labels = ["send, huge", "count, huge", "page, huge", "read, huge"
 const IN_SMALL: Labels =
     ["send, small", "count, small", "page, small", "read, small", "unsend, small"];
 const DEEP: &str = "page, huge, deep";
+/// The small chats were just written, and lie in memory. A first call about an old row waits for
+/// the disk instead, whatever the size of its chat, so it is timed apart and then repeated.
+const COLD_COUNT: &str = "count, huge, from disk";
+const COLD_DEEP: &str = "page, huge, deep, from disk";
 
 struct Side<'a> {
     labels: Labels,
@@ -33,11 +37,15 @@ pub async fn run(target: &Target, ids: &mut Vec<u64>, report: &mut Report) -> Re
     let (mut connection, mut random) = (target.connection(), fastrand::Rng::with_seed(1));
     let watch = Stopwatch::start();
     for (round, small) in small.iter_mut().enumerate() {
+        let reader = member(round + 1);
+        watch.time(COLD_COUNT, chat::count(&mut connection, HUGE, &reader, ids.len())).await?;
         for side in sides(round, small, ids) {
             side.send_and_read(&mut connection, &watch).await?;
         }
         let at = random.usize(SMALL..ids.len() / 2);
-        watch.time(DEEP, chat::page(&mut connection, HUGE, Some(ids[at]), &ids[..at])).await?;
+        for label in [COLD_DEEP, DEEP] {
+            watch.time(label, chat::page(&mut connection, HUGE, Some(ids[at]), &ids[..at])).await?;
+        }
     }
     // Last, or the counts in the huge chat would follow hundreds of unsends, and the others none.
     for (round, small) in small.iter_mut().enumerate() {
@@ -52,6 +60,8 @@ pub async fn run(target: &Target, ids: &mut Vec<u64>, report: &mut Report) -> Re
         at_most(report, &format!("{huge} over small"), ratio(report, huge, small)?, 1.5);
     }
     at_most(report, "a deep page over the newest", ratio(report, DEEP, IN_HUGE[2])?, 2.0);
+    report.figure("a count from disk over a small chat's", ratio(report, COLD_COUNT, IN_SMALL[1])?);
+    report.figure("a deep page from disk over the newest", ratio(report, COLD_DEEP, IN_HUGE[2])?);
     Ok(())
 }
 

@@ -1,4 +1,4 @@
-//! The two calls that may have a great deal to count, and what the shard's other chats feel.
+//! The calls that may have a great deal to count, and what the shard's other chats feel.
 
 use std::time::Duration;
 
@@ -39,8 +39,9 @@ pub async fn run(target: &Target, ids: &[u64], unsends: usize, report: &mut Repo
     fill("unsending", target, around, |batch, n| batch.unsend(HUGE, ids[n])).await?;
     let count = chat::count(&mut connection, HUGE, &reader, unread - unsends / 2);
     judge(target, "the first count after the unsends", count, report).await?;
-    let count = chat::count(&mut connection, HUGE, &reader, unread - unsends / 2);
-    judge(target, "the second count", count, report).await
+    let (next, unread) = (middle + unsends / 2, unread - unsends / 2 - 1);
+    let read = chat::read(&mut connection, HUGE, &reader, Some(ids[next]), unread);
+    judge(target, "the first read after the unsends", read, report).await
 }
 
 async fn judge(
