@@ -134,25 +134,31 @@ fn a_count_costs_the_same_however_much_history_is_filled_in() {
 }
 
 #[test]
-fn no_step_of_a_members_call_goes_through_all_the_unsends_since_their_last() {
-    let mute = Preferences { muted: Some(true), ..Preferences::default() };
-    for (command, unread) in [
-        (read("bob", Some(3 * MANY + 1)), MANY - 1),
-        (ChatCommand::Prefer(user("bob"), mute), MANY),
-        (ChatCommand::Join { user: user("bob"), history: true }, MANY),
-    ] {
-        let mut site = group(3, 4 * MANY);
-        site.chat("g", read("bob", Some(3 * MANY))).unwrap();
-        run_all(&mut site, (1..=MANY).map(MessageId).map(ChatCommand::Unsend));
-        let mut step = Step::Then(Command::Chat("g".parse().unwrap(), command));
-        while let Step::Then(command) = &step {
-            let command = command.clone();
-            let cost = site.cost(|site| step = site.begin(&command).unwrap());
-            assert!(cost < 5 * Policy::STEP, "a step of {command:?} touched {cost} rows");
-        }
-        assert!(matches!(step, Step::Done(Reply::Member(member)) if member.unread == unread));
-        site.assert_recount_is_clean();
-    }
+fn a_step_of_a_members_call_costs_the_same_however_many_unsends_they_are_behind() {
+    let dearest_steps = |unsent: u64| {
+        let mute = Preferences { muted: Some(true), ..Preferences::default() };
+        let calls = [
+            (read("bob", Some(3 * unsent + 1)), unsent - 1),
+            (ChatCommand::Prefer(user("bob"), mute), unsent),
+            (ChatCommand::Join { user: user("bob"), history: true }, unsent),
+        ];
+        calls.map(|(command, unread)| {
+            let mut site = group(3, 4 * unsent);
+            site.chat("g", read("bob", Some(3 * unsent))).unwrap();
+            run_all(&mut site, (1..=unsent).map(MessageId).map(ChatCommand::Unsend));
+            let mut step = Step::Then(Command::Chat("g".parse().unwrap(), command));
+            let mut dearest = 0;
+            while let Step::Then(command) = &step {
+                let command = command.clone();
+                dearest = dearest.max(site.cost(|site| step = site.begin(&command).unwrap()));
+            }
+            assert!(matches!(step, Step::Done(Reply::Member(member)) if member.unread == unread));
+            site.assert_recount_is_clean();
+            dearest
+        })
+    };
+    let step = Policy::STEP as u64;
+    assert_eq!(dearest_steps(5 * step), dearest_steps(3 * step));
 }
 
 #[test]
