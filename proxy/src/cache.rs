@@ -12,12 +12,22 @@ use foldhash::fast::RandomState;
 use kidoku_model::codec::Codec;
 use kidoku_model::{Position, Query};
 use parking_lot::Mutex;
+use quick_cache::sync::DefaultLifecycle;
+use quick_cache::{OptionsBuilder, Weighter};
 use tokio::sync::watch;
+use tokio::time::Instant;
 
 use crate::cluster::Version;
 
-/// moka's nodes and our `Entry`, beside the bytes.
+/// An entry's slot, its key and the record of evicted keys, beside the bytes.
 const ENTRY_OVERHEAD: usize = 512;
+/// The cache is split into parts that lock apart. An answer that would fill its part is not kept.
+const MOST_PARTS: u64 = 64;
+const LEAST_PART_BYTES: u64 = 4 << 20;
+/// The share for entries that were read again. The rest holds what was just written or fetched.
+const HOT_SHARE: f64 = 0.8;
+/// An expired entry is never served, and is gone from memory within this time.
+const SWEEP_EVERY: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub struct Entry {
@@ -28,11 +38,28 @@ pub struct Entry {
     pub is_pending: bool,
 }
 
+#[derive(Clone)]
+struct Kept {
+    entry: Entry,
+    since: Instant,
+    bytes: u64,
+}
+
+#[derive(Clone)]
+struct ByBytes;
+
+impl Weighter<Query, Kept> for ByBytes {
+    fn weight(&self, _: &Query, kept: &Kept) -> u64 {
+        kept.bytes
+    }
+}
+
 /// A fetch under way, with the least version that its answer will have.
 type Flight = (Version, watch::Receiver<Option<Entry>>);
 
 pub struct Cache {
-    entries: Option<moka::sync::Cache<Query, Entry, RandomState>>,
+    ttl: Duration,
+    entries: Arc<quick_cache::sync::Cache<Query, Kept, ByBytes, RandomState>>,
     flights: Mutex<HashMap<Query, Arc<Flight>>>,
 }
 
@@ -50,32 +77,42 @@ impl Drop for Landing<'_> {
 
 impl Cache {
     pub fn new(ttl: Duration, bytes: u64) -> Self {
-        let weigh = |query: &Query, entry: &Entry| {
-            (ENTRY_OVERHEAD + query.encode().len() + entry.body.len()) as u32
-        };
-        // Plain LRU admits every write; TinyLFU would turn away the message that was just sent.
-        let entries = || {
-            let builder =
-                moka::sync::Cache::builder().eviction_policy(moka::policy::EvictionPolicy::lru());
-            builder
-                .max_capacity(bytes)
-                .weigher(weigh)
-                .time_to_live(ttl)
-                .build_with_hasher(RandomState::default())
-        };
-        Self { entries: (!ttl.is_zero()).then(entries), flights: Mutex::default() }
+        let options = OptionsBuilder::new()
+            .weight_capacity(bytes)
+            .estimated_items_capacity(bytes as usize / (8 * ENTRY_OVERHEAD))
+            .shards((bytes / LEAST_PART_BYTES).clamp(1, MOST_PARTS) as usize)
+            .hot_allocation(HOT_SHARE)
+            .build()
+            .expect("both capacities are set");
+        let (hasher, lifecycle) = (RandomState::default(), DefaultLifecycle::default());
+        let entries = quick_cache::sync::Cache::with_options(options, ByBytes, hasher, lifecycle);
+        Self { ttl, entries: Arc::new(entries), flights: Mutex::default() }
     }
 
     pub fn is_on(&self) -> bool {
-        self.entries.is_some()
+        !self.ttl.is_zero()
     }
 
     pub fn get(&self, query: &Query, needed: Version) -> Option<Entry> {
-        self.entries.as_ref()?.get(query).filter(|entry| entry.version.satisfies(needed))
+        let Kept { entry, since, .. } = self.entries.get(query)?;
+        (entry.version.satisfies(needed) && since.elapsed() < self.ttl).then_some(entry)
     }
 
     pub fn put(&self, query: Query, entry: Entry) {
-        self.entries.as_ref().inspect(|entries| entries.insert(query, entry));
+        if self.is_on() {
+            let bytes = (ENTRY_OVERHEAD + query.encode().len() + entry.body.len()) as u64;
+            self.entries.insert(query, Kept { entry, since: Instant::now(), bytes });
+        }
+    }
+
+    /// Drops expired entries, so that text which was unsent or erased does not stay in memory.
+    pub async fn keep_sweeping(&self) {
+        while self.is_on() {
+            tokio::time::sleep(SWEEP_EVERY).await;
+            let (entries, ttl, now) = (self.entries.clone(), self.ttl, Instant::now());
+            let sweep = move || entries.retain(|_, kept| now.duration_since(kept.since) < ttl);
+            _ = tokio::task::spawn_blocking(sweep).await;
+        }
     }
 
     /// Fetches and keeps an entry. Misses on one query share a fetch, unless it set out before a
@@ -115,6 +152,47 @@ impl Cache {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.entries.as_ref().map_or(0, moka::sync::Cache::weighted_size)
+        self.entries.weight()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TTL: Duration = Duration::from_secs(60);
+    const VERSION: Version = Version { era: 0, index: 1 };
+
+    fn query(number: u16) -> Query {
+        Query::Blocks { after: None, limit: number }
+    }
+
+    fn entry() -> Entry {
+        let body = Bytes::from(vec![0; 1_000]);
+        Entry { body, version: VERSION, position: Position::default(), is_pending: false }
+    }
+
+    #[test]
+    fn a_full_cache_keeps_to_its_budget_and_admits_the_newest() {
+        let cache = Cache::new(TTL, 1 << 20);
+        for number in 0..10_000 {
+            cache.put(query(number), entry());
+            assert!(cache.get(&query(number), VERSION).is_some());
+            assert!(cache.bytes() <= 1 << 20);
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn an_expired_entry_is_not_served_and_leaves_memory() {
+        let cache = Cache::new(TTL, 1 << 20);
+        cache.put(query(1), entry());
+        tokio::time::advance(TTL / 2).await;
+        cache.put(query(2), entry());
+        let each = cache.bytes() / 2;
+        tokio::time::advance(TTL / 2).await;
+        assert!(cache.get(&query(1), VERSION).is_none());
+        _ = tokio::time::timeout(2 * SWEEP_EVERY, cache.keep_sweeping()).await;
+        assert!(cache.get(&query(2), VERSION).is_some());
+        assert_eq!(cache.bytes(), each);
     }
 }

@@ -133,7 +133,11 @@ impl Proxy {
         }
         let ours = proxy.clone();
         tokio::spawn(async move {
-            tokio::join!(ours.keep_blocks(), ours.siblings.keep_counting_heads())
+            tokio::join!(
+                ours.keep_blocks(),
+                ours.siblings.keep_counting_heads(),
+                ours.cache.keep_sweeping()
+            )
         });
         if let Some(endpoint) = endpoint {
             tokio::spawn(proxy.clone().answer_siblings(endpoint));

@@ -36,8 +36,8 @@ async fn count(proxy: &Arc<Proxy>, terms: &Terms) -> Option<(u64, CacheResult)> 
 /// Returns how many reads were hits.
 async fn race(seed: u64) -> usize {
     fastrand::seed(seed);
-    // moka keeps real time, so the shorter of these expires entries at arbitrary points.
-    let ttl = [Duration::from_secs(60), Duration::from_micros(200)][seed as usize % 2];
+    // The shorter of these expires entries in the middle of the race.
+    let ttl = [Duration::from_secs(60), Duration::from_millis(30)][seed as usize % 2];
     let replicas = replicas(seed, true);
     let (proxies, sent) =
         ([proxy(&replicas, ttl), proxy(&replicas, ttl)], RefCell::new(Vec::<Sent>::new()));
