@@ -1,15 +1,16 @@
 //! The workloads' operations as calls to Kidoku. Paths and bodies are built once, ahead of time.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
+use parking_lot::Mutex;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Dataset, Op, STOCK, Store};
 use crate::Failure;
 use crate::http::{Call, Connection, Reply, Target};
+
+const CHATS: &str = "/v1/chats/";
 
 pub struct KidokuStore {
     connection: Connection,
@@ -19,7 +20,7 @@ pub struct KidokuStore {
 struct Names {
     prefix: String,
     item_path: String,
-    body: String,
+    dataset: Arc<Dataset>,
     chats: Vec<ChatNames>,
 }
 
@@ -30,8 +31,30 @@ struct ChatNames {
     read_path: String,
     read_body: String,
     sender: String,
-    /// The last page that was parsed: its hash, with its length in the low byte.
-    last_page: AtomicU64,
+    known: Mutex<Known>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Known {
+    /// The highest id that a send was answered with, or 0.
+    newest: u64,
+    /// Sends that are under way or failed, and so may hold a higher one.
+    in_doubt: u64,
+    /// The last page that was parsed.
+    page: Page,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Page {
+    hash: u64,
+    length: u64,
+    last_id: u64,
+}
+
+#[derive(Default, Deserialize)]
+struct Sent<'a> {
+    #[serde(default)]
+    id: &'a str,
 }
 
 #[derive(Deserialize)]
@@ -40,18 +63,18 @@ struct Member {
 }
 
 impl KidokuStore {
-    pub fn many(target: &Target, dataset: &Dataset, count: usize) -> Vec<Self> {
+    pub fn many(target: &Target, dataset: &Arc<Dataset>, count: usize) -> Vec<Self> {
         let prefix = &dataset.prefix;
         let chats = (0..dataset.shape.chats).map(|chat| {
             let (sender, owner) =
                 (format!("{prefix}-c{chat}"), format!("{prefix}-o{}", dataset.owner(chat)));
-            let path = format!("/v1/chats/dm:{sender},{owner}");
+            let path = format!("{CHATS}dm:{sender},{owner}");
             ChatNames {
                 messages_path: format!("{path}/messages"),
                 member_path: format!("{path}/members/{owner}"),
                 read_path: format!("{path}/read"),
                 read_body: format!(r#"{{"user":"{owner}"}}"#),
-                last_page: AtomicU64::new(0),
+                known: Mutex::default(),
                 path,
                 sender,
             }
@@ -59,7 +82,7 @@ impl KidokuStore {
         let names = Arc::new(Names {
             prefix: prefix.clone(),
             item_path: format!("/v1/items/{prefix}"),
-            body: dataset.body.clone(),
+            dataset: dataset.clone(),
             chats: chats.collect(),
         });
         target
@@ -77,19 +100,24 @@ impl Store for KidokuStore {
         match op {
             Op::Send(chat) => {
                 let body = names.message(chat).concat();
+                chats[chat].known.lock().in_doubt += 1;
                 let reply = connection.call(Call::post(&chats[chat].messages_path, &body)).await?;
-                Ok(u64::from(reply.success()?.status == 201))
+                chats[chat].acknowledge(&reply.json()?)?;
+                Ok(u64::from(reply.status == 201))
             }
-            Op::Batch(chats) => stored_by_batch(
-                &connection.call(Call::post("/v1/batch", &names.batch(chats))).await?,
-            ),
+            Op::Batch(batch) => {
+                batch.iter().for_each(|&chat| chats[chat].known.lock().in_doubt += 1);
+                let reply = connection.call(Call::post("/v1/batch", &names.batch(batch))).await?;
+                names.stored_by_batch(batch, &reply)
+            }
             Op::Unread(chat, consistency) => {
                 let call = Call::get(&chats[chat].member_path).consistency(consistency);
                 Ok(connection.call(call).await?.json::<Member>()?.unread)
             }
             Op::Page(chat, consistency) => {
                 let call = Call::get(&chats[chat].messages_path).consistency(consistency);
-                chats[chat].page_length(&connection.call(call).await?)
+                let newest = chats[chat].known.lock().newest;
+                chats[chat].page_length(&connection.call(call).await?, newest, &names.dataset.body)
             }
             Op::Read(chat) => {
                 let call = Call::post(&chats[chat].read_path, &chats[chat].read_body);
@@ -97,7 +125,8 @@ impl Store for KidokuStore {
             }
             Op::Inbox(owner, consistency) => {
                 let path = format!("/v1/users/{prefix}-o{owner}/chats");
-                inbox_length(&connection.call(Call::get(&path).consistency(consistency)).await?)
+                let call = Call::get(&path).consistency(consistency);
+                names.inbox_length(owner, &connection.call(call).await?)
             }
             Op::Stored(chat) => {
                 let call = Call::get(&chats[chat].path).fresh();
@@ -126,7 +155,7 @@ impl Store for KidokuStore {
 impl Names {
     /// The parts of a send's body. No name or text here needs escaping.
     fn message(&self, chat: usize) -> [&str; 5] {
-        [r#"{"sender":""#, &self.chats[chat].sender, r#"","body":""#, &self.body, r#""}"#]
+        [r#"{"sender":""#, &self.chats[chat].sender, r#"","body":""#, &self.dataset.body, r#""}"#]
     }
 
     fn batch(&self, chats: &[usize]) -> String {
@@ -140,14 +169,91 @@ impl Names {
         }
         body + "]}"
     }
+
+    /// A batch answers 200 even when calls inside it fail.
+    fn stored_by_batch(&self, chats: &[usize], reply: &Reply) -> Result<u64, Failure> {
+        #[derive(Deserialize)]
+        struct Batch<'a> {
+            #[serde(borrow)]
+            responses: Vec<Response<'a>>,
+        }
+        #[derive(Deserialize)]
+        struct Response<'a> {
+            status: u16,
+            #[serde(borrow)]
+            body: Option<Sent<'a>>,
+        }
+
+        let Batch { responses } = reply.json()?;
+        let stored = responses.len() as u64;
+        for (&chat, Response { status, body }) in chats.iter().zip(responses) {
+            if status != 201 {
+                return Err(Failure::Error(format!("status {status} inside a batch")));
+            }
+            self.chats[chat].acknowledge(&body.unwrap_or_default())?;
+        }
+        Ok(stored)
+    }
+
+    fn inbox_length(&self, owner: usize, reply: &Reply) -> Result<u64, Failure> {
+        #[derive(Deserialize)]
+        struct Inbox<'a> {
+            #[serde(borrow)]
+            chats: Vec<Row<'a>>,
+        }
+        #[derive(Deserialize)]
+        struct Row<'a> {
+            chat: &'a str,
+            #[serde(rename = "unread")]
+            _unread: u64,
+        }
+
+        let Inbox { chats: rows } = reply.json()?;
+        let inbox = self.dataset.inbox(owner);
+        let own = |row: &Row<'_>| {
+            let chat = row.chat.split_once(',')?.0.rsplit_once("-c")?.1.parse().ok()?;
+            (inbox.contains(&chat) && self.chats[chat].path.strip_prefix(CHATS) == Some(row.chat))
+                .then_some(chat)
+        };
+        let mut chats: Vec<_> = rows.iter().filter_map(own).collect();
+        chats.sort_unstable();
+        chats.dedup();
+        if chats.len() < rows.len() {
+            return Err(wrong("an inbox lists a chat twice, or another user's"));
+        }
+        Ok(rows.len() as u64)
+    }
 }
 
 impl ChatNames {
+    fn acknowledge(&self, sent: &Sent<'_>) -> Result<(), Failure> {
+        let (id, mut known) = (message_id(sent.id)?, self.known.lock());
+        known.newest = known.newest.max(id);
+        known.in_doubt -= 1;
+        Ok(())
+    }
+
     /// Parsing a page costs more than serving it from a cache, so the same bytes are parsed once.
-    fn page_length(&self, reply: &Reply) -> Result<u64, Failure> {
-        const LENGTH: u64 = 0xff;
+    /// `newest` is the highest id that had been acknowledged when the call began.
+    fn page_length(&self, reply: &Reply, newest: u64, body: &str) -> Result<u64, Failure> {
+        let (hash, now) = (xxh3_64(&reply.success()?.body), *self.known.lock());
+        let mut page = now.page;
+        if page.hash != hash {
+            page = self.parse_page(reply, hash, body)?;
+            self.known.lock().page = page;
+        }
+        if page.last_id < newest {
+            return Err(wrong("a page lacks the newest message"));
+        }
+        if now.in_doubt == 0 && now.newest > 0 && page.last_id > now.newest {
+            return Err(wrong("a page ends with an id that no send was given"));
+        }
+        Ok(page.length)
+    }
+
+    fn parse_page(&self, reply: &Reply, hash: u64, body: &str) -> Result<Page, Failure> {
         #[derive(Deserialize)]
-        struct Page<'a> {
+        struct Messages<'a> {
             #[serde(borrow)]
             messages: Vec<Message<'a>>,
         }
@@ -155,49 +261,34 @@ impl ChatNames {
         struct Message<'a> {
             id: &'a str,
             sender: &'a str,
+            body: &'a str,
         }
 
-        let hash = xxh3_64(&reply.success()?.body) & !LENGTH;
-        let last = self.last_page.load(Ordering::Relaxed);
-        if last & !LENGTH == hash {
-            return Ok(last & LENGTH);
+        let Messages { messages } = reply.json()?;
+        let mut last_id = 0;
+        for message in &messages {
+            let id = message_id(message.id)?;
+            if id <= last_id {
+                return Err(wrong("a page's ids do not ascend"));
+            }
+            if message.sender != self.sender {
+                return Err(wrong("a page holds another chat's message"));
+            }
+            if message.body != body {
+                return Err(wrong("a page holds a text that was not sent"));
+            }
+            last_id = id;
         }
-        let Page { messages } = reply.json()?;
-        if !messages.is_sorted_by(|a, b| (a.id.len(), a.id) < (b.id.len(), b.id)) {
-            return Err(Failure::Wrong("a page's ids do not ascend".to_owned()));
-        }
-        if messages.iter().any(|message| message.sender != self.sender) {
-            return Err(Failure::Wrong("a page holds another chat's message".to_owned()));
-        }
-        let length = LENGTH.min(messages.len() as u64);
-        self.last_page.store(hash | length, Ordering::Relaxed);
-        Ok(length)
+        Ok(Page { hash, length: messages.len() as u64, last_id })
     }
 }
 
-/// A batch answers 200 even when calls inside it fail.
-fn stored_by_batch(reply: &Reply) -> Result<u64, Failure> {
-    #[derive(Deserialize)]
-    struct Batch {
-        responses: Vec<Response>,
-    }
-    #[derive(Deserialize)]
-    struct Response {
-        status: u16,
-    }
-    let Batch { responses } = reply.json()?;
-    match responses.iter().find(|response| response.status != 201) {
-        Some(Response { status }) => Err(Failure::Error(format!("status {status} inside a batch"))),
-        None => Ok(responses.len() as u64),
-    }
+fn wrong(why: &str) -> Failure {
+    Failure::Wrong(why.to_owned())
 }
 
-fn inbox_length(reply: &Reply) -> Result<u64, Failure> {
-    #[derive(Deserialize)]
-    struct Inbox {
-        chats: Vec<IgnoredAny>,
-    }
-    Ok(reply.json::<Inbox>()?.chats.len() as u64)
+fn message_id(text: &str) -> Result<u64, Failure> {
+    text.parse().ok().filter(|id| *id > 0).ok_or_else(|| wrong("a message has no valid id"))
 }
 
 fn units_bought(reply: &Reply) -> Result<u64, Failure> {

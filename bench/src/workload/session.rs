@@ -57,7 +57,7 @@ impl<S: Store> Session<S> {
     }
 
     /// Gives every client a new store, after the server has been started again.
-    pub fn reconnect(&mut self, connect: impl FnOnce(&Dataset, usize) -> Vec<S>) {
+    pub fn reconnect(&mut self, connect: impl FnOnce(&Arc<Dataset>, usize) -> Vec<S>) {
         let stores = connect(&self.dataset, self.clients.len());
         self.clients.iter_mut().zip(stores).for_each(|(client, store)| client.store = store);
     }

@@ -32,14 +32,17 @@ impl Chats {
                         key: None,
                         body: inner["body"].clone(),
                     };
-                    json!({"status": self.answer(&inner).0})
+                    let (status, body) = self.answer(&inner);
+                    json!({"status": status, "body": body})
                 });
                 (200, json!({"responses": Vec::from_iter(responses)}))
             }
             ["users", owner, _] => {
                 let chats =
                     self.0.iter().filter(|(chat, (total, _))| chat.ends_with(owner) && *total > 0);
-                (200, json!({"chats": Vec::from_iter(chats)}))
+                let rows = chats
+                    .map(|(chat, (total, read))| json!({"chat": chat, "unread": total - read}));
+                (200, json!({"chats": Vec::from_iter(rows)}))
             }
             _ => self.chat(&request.method, parts[1], parts.get(2).copied()),
         }
@@ -50,12 +53,12 @@ impl Chats {
         match (method, route) {
             ("POST", Some("messages")) => {
                 *total += 1;
-                return (201, json!({}));
+                return (201, json!({"id": total.to_string()}));
             }
             ("GET", Some("messages")) => {
                 let sender = chat.split([':', ',']).nth(1);
-                let page = (total.saturating_sub(PAGE)..*total)
-                    .map(|id| json!({"id": id.to_string(), "sender": sender}));
+                let page = (total.saturating_sub(PAGE) + 1..=*total)
+                    .map(|id| json!({"id": id.to_string(), "sender": sender, "body": "xx"}));
                 return (200, json!({"messages": Vec::from_iter(page)}));
             }
             ("POST", _) => *read = *total,
@@ -66,7 +69,10 @@ impl Chats {
 }
 
 /// Runs 200 calls against a server whose honest answers pass through `tamper`.
-async fn run_against(workload: Workload, tamper: fn(&mut Value)) -> Report {
+async fn run_against(
+    workload: Workload,
+    mut tamper: impl FnMut(&mut Value) + Send + 'static,
+) -> Report {
     let mut chats = Chats::default();
     let target = mock::serve(move |request| {
         let (status, mut body) = chats.answer(&request);
@@ -74,8 +80,8 @@ async fn run_against(workload: Workload, tamper: fn(&mut Value)) -> Report {
         (status, body)
     })
     .await;
-    let flags =
-        Flags::parse_from(["", "--chats=5", "--inbox-size=3", "--batch-size=4", "--history=2"]);
+    let flags = " --chats=5 --inbox-size=3 --batch-size=4 --history=50 --body-bytes=2";
+    let flags = Flags::parse_from(flags.split(' '));
     let dataset = Dataset::new(&flags.shape);
     let stores = KidokuStore::many(&target, &dataset, 4);
     let mut session = Session::new("mock", dataset, stores);
@@ -102,6 +108,52 @@ async fn a_wrong_count_is_not_throughput() {
     let report = run_against(Workload::Unread, |body| body["unread"] = json!(3)).await;
     assert_eq!((report.measurements[0].operations, report.measurements[0].wrong), (0, 200));
     assert!(!report.passed());
+}
+
+#[tokio::test]
+async fn a_stale_page_is_wrong_although_it_is_full() {
+    let mut cache = HashMap::new();
+    let report = run_against(Workload::Mix, move |body| {
+        if let Some(sender) = body["messages"][0]["sender"].as_str() {
+            *body = cache.entry(sender.to_owned()).or_insert(body.clone()).clone();
+        }
+    })
+    .await;
+    let page = report.measurements.iter().find(|calls| calls.name == "page").unwrap();
+    assert!(page.wrong > page.operations, "{report}");
+}
+
+#[tokio::test]
+async fn a_wrong_row_is_not_throughput() {
+    for (workload, pointer, value) in [
+        (Workload::Pages, "/messages/49/id", json!("51")),
+        (Workload::Pages, "/messages/0/id", json!("x")),
+        (Workload::Pages, "/messages/7/body", Value::Null),
+        (Workload::Pages, "/messages/7/body", json!("xy")),
+        (Workload::Inboxes, "/chats/0", Value::Null),
+        (Workload::Inboxes, "/chats/0/chat", json!("dm:a-c0,a-o0")),
+        (Workload::Inboxes, "/chats/0/unread", Value::Null),
+        (Workload::Batches, "/responses/3/body", json!({})),
+    ] {
+        let report = run_against(workload, move |body| {
+            if let Some(found) = body.pointer_mut(pointer) {
+                *found = value.clone();
+            }
+        })
+        .await;
+        assert_eq!(report.measurements[0].wrong, 200, "{pointer}: {report}");
+    }
+}
+
+#[tokio::test]
+async fn a_send_that_is_answered_without_an_id_is_wrong() {
+    let dataset = Dataset::new(&Flags::parse_from(["", "--chats=1"]).shape);
+    for body in ["<html>", "{}"] {
+        let reply = format!("HTTP/1.1 201 X\r\ncontent-length: {}\r\n\r\n{body}", body.len());
+        let target = mock::serve_raw(move |_| reply.clone()).await;
+        let sent = KidokuStore::many(&target, &dataset, 1)[0].perform(Op::Send(0)).await;
+        assert!(matches!(sent, Err(crate::Failure::Wrong(_))), "{body}");
+    }
 }
 
 #[tokio::test]
