@@ -2,6 +2,7 @@
 
 mod cli;
 
+use std::io::{IsTerminal, Write, stderr};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
@@ -16,7 +17,8 @@ fn main() -> ExitCode {
         Ok(report) if report.passed() => ExitCode::SUCCESS,
         Ok(_) => ExitCode::FAILURE,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            // The terminal may be gone.
+            writeln!(stderr(), "error: {error:#}").ok();
             ExitCode::from(2)
         }
     }
@@ -42,9 +44,20 @@ fn execute(cli: &Cli) -> Result<Report> {
 async fn until_interrupted(command: &Command) -> Result<Report> {
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
+    let mut hangup = (!outlives_terminal()).then(|| signal(SignalKind::hangup())).transpose()?;
     tokio::select! {
         report = command.run() => report,
         _ = interrupt.recv() => bail!("interrupted"),
         _ = terminate.recv() => bail!("terminated"),
+        Some(()) = async { hangup.as_mut()?.recv().await } => bail!("hung up"),
     }
+}
+
+/// Whether SIGHUP is ignored, as under `nohup`, which a handler would undo. Without `/proc`, the
+/// sign is that `nohup` takes stderr away from the terminal.
+fn outlives_terminal() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    let ignored = ignored.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok());
+    ignored.map_or_else(|| !stderr().is_terminal(), |mask| mask & 1 == 1)
 }

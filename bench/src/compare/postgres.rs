@@ -59,7 +59,8 @@ pub async fn start(
     }
     let tool = |name| {
         let mut command = Command::new(program.with_file_name(name));
-        command.current_dir(&home).args(["-D", "data"]);
+        // Ctrl-C must reach only this program, or it would look like the tool's failure.
+        command.current_dir(&home).args(["-D", "data"]).process_group(0);
         if is_root {
             command.uid(NOBODY).gid(NOBODY);
         }
