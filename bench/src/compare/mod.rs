@@ -16,7 +16,7 @@ use clap::ValueEnum;
 
 use crate::flags;
 use crate::http::Consistency;
-use crate::report::{Measurement, Report};
+use crate::report::{Measurement, Report, throughput};
 use crate::workload::{Dataset, Load, Shape, Workload};
 use system::{Running, System};
 
@@ -95,7 +95,8 @@ pub async fn run(options: &Options) -> Result<Report> {
 
     let mut failures = 0;
     for case in cases {
-        failures += compare(case, &mut systems, options, &mut report).await?;
+        let results = measure(case, &mut systems, options).await?;
+        failures += compare(case, results, options.load.rate.is_none(), &mut report);
     }
     report.check(
         "every call of every round was answered correctly",
@@ -134,41 +135,43 @@ fn installed(options: &Options, report: &mut Report) -> Result<Vec<(System, Path
     Ok(found)
 }
 
-/// Reports each system's median round and the first system's ratio to the others. Returns how
-/// many calls failed.
-async fn compare(
-    case: Case,
-    systems: &mut [Running],
-    options: &Options,
-    report: &mut Report,
-) -> Result<u64> {
+/// Each system's name and rounds.
+type Results = Vec<(&'static str, Vec<Vec<Measurement>>)>;
+
+async fn measure(case: Case, systems: &mut [Running], options: &Options) -> Result<Results> {
     let (workload, consistency) = case.work();
-    let mut results = vec![Vec::new(); systems.len()];
+    let mut results: Results =
+        systems.iter().map(|system| (system.session.system, Vec::new())).collect();
     for _ in 0..options.rounds {
-        for (system, rounds) in systems.iter_mut().zip(&mut results) {
+        for (system, (_, rounds)) in systems.iter_mut().zip(&mut results) {
             rounds.push(system.session.measure(workload, consistency, options.load.plan()).await?);
         }
     }
-    let failures = results.iter().flatten().flatten().map(Measurement::failed).sum();
+    Ok(results)
+}
 
-    let mut first = None;
-    for (system, rounds) in systems.iter().zip(results) {
-        let (name, round) = (system.session.system, representative(rounds));
+/// Reports each system's median round and the first system's ratio to the others, which at a set
+/// rate would say nothing. Returns how many calls failed.
+fn compare(case: Case, results: Results, is_flat_out: bool, report: &mut Report) -> u64 {
+    let (mut first, mut failures) = (None, 0);
+    for (name, rounds) in results {
+        let phase = format!("{} on {name}", case.name());
+        failures += rounds.iter().flatten().map(Measurement::failed).sum::<u64>();
+        if rounds.iter().any(|round| throughput(round) == 0.0) {
+            report.check(format!("{phase} was measured"), false, "a round completed no operation");
+        }
+        let round = representative(rounds);
         let rate = throughput(&round);
         match first {
             None => first = Some((name, rate)),
-            Some((first, first_rate)) if rate > 0.0 => {
+            Some((first, first_rate)) if is_flat_out && rate > 0.0 => {
                 report.figure(format!("{}: {first} over {name}", case.name()), first_rate / rate)
             }
             Some(_) => {}
         }
-        report.phase(&format!("{} on {name}", case.name()), round);
+        report.phase(&phase, round);
     }
-    Ok(failures)
-}
-
-fn throughput(round: &[Measurement]) -> f64 {
-    round.iter().map(|measurement| measurement.per_second).sum()
+    failures
 }
 
 /// The median round, unless one had failures: their causes matter more than any figure.
@@ -193,5 +196,24 @@ mod tests {
             throughput(&representative(vec![round(9.0, errors), round(1.0, 0), round(5.0, 0)]))
         };
         assert_eq!((reported(0), reported(1)), (5.0, 9.0));
+    }
+
+    fn compared(other: Vec<Measurement>, is_flat_out: bool) -> Report {
+        let (results, mut report) =
+            (vec![("A", vec![round(6.0, 0)]), ("B", vec![other])], Report::default());
+        compare(Case::Sends, results, is_flat_out, &mut report);
+        report
+    }
+
+    #[test]
+    fn there_is_a_ratio_only_flat_out() {
+        assert_eq!(compared(round(2.0, 0), true).figures[0].value, 3.0);
+        assert!(compared(round(6.0, 0), false).figures.is_empty());
+    }
+
+    #[test]
+    fn a_system_that_completed_nothing_fails() {
+        assert!(compared(round(2.0, 0), true).passed());
+        assert!(!compared(Vec::new(), true).passed());
     }
 }

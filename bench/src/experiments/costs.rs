@@ -4,11 +4,11 @@ use anyhow::Result;
 
 use super::Options;
 use super::rig::{Rig, Shape};
-use super::timing::{per_second, plan};
+use super::timing::plan;
 use super::traffic::{self, Traffic};
 use crate::http::Consistency::{self, Cached, Fresh};
 use crate::load::Pace;
-use crate::report::Report;
+use crate::report::{Report, throughput};
 use crate::workload::Workload;
 
 const CONNECTIONS: usize = 64;
@@ -89,7 +89,7 @@ impl<'a> Bench<'a> {
         traffic::confirmed(rig.proxy(0)).await?;
         let operations: u64 = rows.iter().map(|row| row.operations).sum();
         let micros = 1e6 * (rig.usage()?.cpu_seconds - before) / operations as f64;
-        let cost = Cost { per_second: per_second(&rows), micros };
+        let cost = Cost { per_second: throughput(&rows), micros };
         report.phase(name, rows);
         report.figure(format!("{name}, {}: CPU time for each, µs", workload.name()), micros);
         Ok(cost)

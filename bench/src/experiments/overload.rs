@@ -6,12 +6,12 @@ use anyhow::Result;
 use tokio::time::sleep;
 
 use super::rig::Shape;
-use super::timing::{at_least, at_most, per_second, plan};
+use super::timing::{at_least, at_most, plan};
 use super::{Options, chat, traffic};
 use crate::Failure;
 use crate::http::{Connection, Target};
 use crate::load::{self, Outcome, Pace, Worker};
-use crate::report::Report;
+use crate::report::{Report, throughput};
 
 const FEW: usize = 64;
 const CHATS: u64 = 2_000;
@@ -38,7 +38,7 @@ pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
         load::run("few", plan(Pace::Closed, 0.5, seconds), senders(target, FEW)).await?;
     let (mut crowd, crowded) =
         load::run("many", plan(Pace::Closed, 1.5, seconds), senders(target, many)).await?;
-    let kept = per_second(&crowded) / per_second(&calm);
+    let kept = throughput(&crowded) / throughput(&calm);
     report.phase("few connections", calm);
     report.phase("many connections", crowded);
     at_least(report, "sends a second, many connections over few", kept, 0.7);

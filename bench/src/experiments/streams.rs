@@ -12,11 +12,11 @@ use tokio::time::{sleep, timeout};
 
 use super::Options;
 use super::batch::text;
-use super::timing::{at_least, at_most, latency, per_second, plan};
+use super::timing::{at_least, at_most, latency, plan};
 use crate::Failure;
 use crate::http::{Call, Connection, Target};
 use crate::load::{self, Outcome, Pace, Recorder, Worker, each};
-use crate::report::Report;
+use crate::report::{Report, throughput};
 use crate::socket::Socket;
 
 const DELIVERY: &str = "from the start of a send to its event";
@@ -65,7 +65,7 @@ pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
         sleep(Duration::from_millis(10)).await;
     }
 
-    at_least(report, "share of the rate that was sent", per_second(&sends) / rate, 0.95);
+    at_least(report, "share of the rate that was sent", throughput(&sends) / rate, 0.95);
     report.measurements.extend(sends.into_iter().chain(post.deliveries.finish(Instant::now())));
     report.figure("extra memory with the streams idle, MB", opened - before);
     at_most(report, "extra memory after the sends, MB", rig.usage()?.megabytes - before, 200.0);

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use crate::Failure;
 use crate::load::{Outcome, Pace, Plan, Recorder, Until};
-use crate::report::{Latency, Measurement, Report};
+use crate::report::{Latency, Report};
 
 pub struct Stopwatch(Recorder);
 
@@ -37,10 +37,6 @@ impl Stopwatch {
 pub fn plan(pace: Pace, warm_up: f64, seconds: f64) -> Plan {
     let until = Until::Elapsed(Duration::from_secs_f64(seconds));
     Plan { pace, warm_up: Duration::from_secs_f64(warm_up), until }
-}
-
-pub fn per_second(measurements: &[Measurement]) -> f64 {
-    measurements.iter().map(|measurement| measurement.per_second).sum()
 }
 
 /// Of the report's row with this name, in milliseconds.

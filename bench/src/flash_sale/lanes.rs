@@ -93,8 +93,8 @@ fn time_to_fill(options: &Options) -> Result<Duration> {
 /// The comparison means nothing unless the crowd really came.
 fn check_pressure(hot: &[Measurement], offered: f64, report: &mut Report) {
     let refused: u64 = hot.iter().map(|hot| hot.refused).sum();
-    let reached: f64 =
-        hot.iter().map(|hot| (hot.operations + hot.refused) as f64 / hot.seconds).sum();
+    let reached =
+        hot.iter().fold(0.0, |sum, hot| sum + (hot.operations + hot.refused) as f64 / hot.seconds);
     let detail =
         format!("{reached:.0}/s of {offered}/s were answered, {} with 429", grouped(refused));
     report.check("the crowd overflowed the queue", refused > 0 && reached >= 0.9 * offered, detail);

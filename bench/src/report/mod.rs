@@ -41,6 +41,11 @@ pub struct Check {
     pub detail: String,
 }
 
+/// Operations a second, of all kinds together. `sum` would make -0 of none.
+pub fn throughput(measurements: &[Measurement]) -> f64 {
+    measurements.iter().fold(0.0, |total, measurement| total + measurement.per_second)
+}
+
 impl Report {
     pub fn new(title: impl Into<String>) -> Self {
         Self { title: title.into(), ..Self::default() }

@@ -6,11 +6,11 @@ use anyhow::{Context, Result};
 use futures_util::future::try_join_all;
 
 use crate::experiments::rig::Rig;
-use crate::experiments::timing::{Stopwatch, at_least, at_most, latency, per_second, plan};
+use crate::experiments::timing::{Stopwatch, at_least, at_most, latency, plan};
 use crate::experiments::{Options, chat, traffic};
 use crate::http::Call;
 use crate::load::Pace;
-use crate::report::Report;
+use crate::report::{Report, throughput};
 
 const PROBES: usize = 8;
 const LAG: &str = "half load: replication lag";
@@ -18,7 +18,7 @@ const LAG: &str = "half load: replication lag";
 pub async fn run(options: &Options, rig: &Rig, report: &mut Report) -> Result<()> {
     let mut senders = traffic::over(rig.proxy(0), options.count(2_000), 64);
     let peak = traffic::sends(&mut senders, plan(Pace::Closed, 0.3, options.seconds(1.5))).await?;
-    let half = (per_second(&peak) / 2.0).max(1.0);
+    let half = (throughput(&peak) / 2.0).max(1.0);
     report.phase("peak load", peak);
     traffic::confirmed(rig.proxy(0)).await?;
 
@@ -27,7 +27,7 @@ pub async fn run(options: &Options, rig: &Rig, report: &mut Report) -> Result<()
     let probes = try_join_all((0..PROBES).map(|number| probe(rig, number, end, &watch)));
     let load = async |plan| traffic::sends(&mut senders, plan).await;
     let (measured, _) = traffic::beside(Pace::Fixed(half), load, probes).await?;
-    at_least(report, "share of half the peak that was sent", per_second(&measured) / half, 0.95);
+    at_least(report, "share of half the peak that was sent", throughput(&measured) / half, 0.95);
     report.phase("half load", measured);
     watch.finish(report);
     at_most(report, "p99 of replication lag, ms", latency(report, LAG)?.p99, 50.0);
