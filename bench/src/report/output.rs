@@ -40,12 +40,24 @@ impl Output {
             );
             ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
         }
+        if let Some(html) = &self.html {
+            ensure!(html != Path::new("-"), "--html needs a file; only --json can be printed");
+            ensure!(
+                self.json_file().is_none_or(|json| resolved(json) != resolved(html)),
+                "--json and --html both name {}",
+                html.display()
+            );
+        }
         Ok(())
+    }
+
+    fn json_file(&self) -> Option<&Path> {
+        self.json.as_deref().filter(|path| *path != Path::new("-"))
     }
 
     pub fn write(&self, report: &Report) -> Result<()> {
         let json = serde_json::to_string_pretty(&Json { passed: report.passed(), report })? + "\n";
-        let json_file = self.json.as_deref().filter(|path| *path != Path::new("-"));
+        let json_file = self.json_file();
         let printed = match (&self.json, json_file) {
             (Some(_), None) => write!(io::stdout(), "{json}"),
             _ => write!(io::stdout(), "{report}"),
@@ -60,6 +72,27 @@ impl Output {
     }
 }
 
+/// One name for a file, which need not exist yet.
+fn resolved(path: &Path) -> PathBuf {
+    let path = Path::new(".").join(path);
+    let in_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(in_folder).unwrap_or(path)
+}
+
 fn save(path: &Path, text: &str) -> Result<()> {
     fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_page_needs_a_file_of_its_own() {
+        let is_valid = |json: &str, html: &str| {
+            Output { json: Some(json.into()), html: Some(html.into()) }.validate().is_ok()
+        };
+        assert!(is_valid("-", "a") && is_valid("a", "b"));
+        assert!(!is_valid("a", "-") && !is_valid("a", "a") && !is_valid("a", "src/../a"));
+    }
 }
