@@ -99,10 +99,31 @@ impl Experiment {
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
+    use clap::{CommandFactory, Parser};
 
     #[test]
     fn no_flags_clash() {
         super::Cli::command().debug_assert();
+    }
+
+    #[test]
+    fn sizes_and_durations_have_bounds() {
+        for (flag, good, bad) in [
+            ("run sends --duration", "1ms", "0"),
+            ("run flash-sale --duration", "1ms", "0s"),
+            ("run slow-disk --duration", "1ms", "0"),
+            ("run faults --duration", "0s", "31d"),
+            ("compare --duration", "1ms", "0"),
+            ("run sends --connections", "65535", "65536"),
+            ("run flash-sale --connections", "65535", "65536"),
+            ("replay log --connections", "65535", "65536"),
+            ("compare --chats", "10000000", "10000001"),
+            ("run flash-sale --buyers", "10000000", "10000001"),
+            ("run streams --scale", "10", "11"),
+        ] {
+            let parses =
+                |value| super::Cli::try_parse_from(format!(" {flag} {value}").split(' ')).is_ok();
+            assert!(parses(good) && !parses(bad), "{flag}");
+        }
     }
 }

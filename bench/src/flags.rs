@@ -25,13 +25,35 @@ impl Server {
 }
 
 pub fn count(text: &str) -> Result<usize, String> {
-    let count = text.parse().ok().filter(|count| (1..=1_000_000_000).contains(count));
-    count.ok_or_else(|| "expected a whole number from 1 to 1000000000".to_owned())
+    whole(text, 1_000_000_000)
+}
+
+pub fn connections(text: &str) -> Result<usize, String> {
+    whole(text, 65_535)
+}
+
+/// A count of things that each take memory.
+pub fn population(text: &str) -> Result<usize, String> {
+    whole(text, 10_000_000)
+}
+
+fn whole(text: &str, most: usize) -> Result<usize, String> {
+    let count = text.parse().ok().filter(|count| (1..=most).contains(count));
+    count.ok_or_else(|| format!("expected a whole number from 1 to {most}"))
 }
 
 pub fn positive(text: &str) -> Result<f64, String> {
-    let number = text.parse().ok().filter(|number| (0.01..=1e9).contains(number));
-    number.ok_or_else(|| "expected a number from 0.01 to 1000000000".to_owned())
+    number(text, 1e9)
+}
+
+/// At the most, experiments stay within the bounds of [`connections`] and [`population`].
+pub fn scale(text: &str) -> Result<f64, String> {
+    number(text, 10.0)
+}
+
+fn number(text: &str, most: f64) -> Result<f64, String> {
+    let number = text.parse().ok().filter(|number| (0.01..=most).contains(number));
+    number.ok_or_else(|| format!("expected a number from 0.01 to {most}"))
 }
 
 pub fn share(text: &str) -> Result<f64, String> {
@@ -48,4 +70,10 @@ pub fn duration(text: &str) -> Result<Duration, String> {
         .filter(|duration| *duration <= LONGEST);
     duration
         .ok_or_else(|| "expected a duration like 500ms, 10s or 5m, of at most 30 days".to_owned())
+}
+
+/// How long to measure.
+pub fn measured(text: &str) -> Result<Duration, String> {
+    let duration = Some(duration(text)?).filter(|duration| !duration.is_zero());
+    duration.ok_or_else(|| "expected a duration above 0, or nothing would be measured".to_owned())
 }

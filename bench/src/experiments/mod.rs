@@ -54,7 +54,7 @@ pub enum Experiment {
 #[group(id = "experiment")]
 pub struct Options {
     /// Multiplies sizes, rates and durations; the targets are meant for 1
-    #[arg(long, default_value = "1", value_parser = flags::positive)]
+    #[arg(long, default_value = "1", value_parser = flags::scale)]
     pub scale: f64,
     #[command(flatten)]
     pub programs: Programs,

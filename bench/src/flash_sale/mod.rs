@@ -33,7 +33,7 @@ pub struct Options {
     #[arg(long, value_enum)]
     pub only: Option<Part>,
     /// Connections for the hot item's buyers
-    #[arg(long, default_value = "64", value_parser = flags::count)]
+    #[arg(long, default_value = "64", value_parser = flags::connections)]
     pub connections: usize,
     /// The share of buyers who send their request twice
     #[arg(long, default_value = "0.05", value_parser = flags::share)]
@@ -43,7 +43,7 @@ pub struct Options {
     pub shopper_rate: f64,
 
     /// People who want one unit each
-    #[arg(long, default_value = "100000", value_parser = flags::count, help_heading = "The sale")]
+    #[arg(long, default_value = "100000", value_parser = flags::population, help_heading = "The sale")]
     pub buyers: usize,
     /// Units on sale
     #[arg(long, default_value = "1000", value_parser = flags::count, help_heading = "The sale")]
@@ -62,7 +62,7 @@ pub struct Options {
     #[arg(long, default_value = "1000", value_parser = flags::count, help_heading = "The lanes")]
     pub max_queue: usize,
     /// How long to measure, once quiet and once crowded
-    #[arg(long, default_value = "10s", value_parser = flags::duration, help_heading = "The lanes")]
+    #[arg(long, default_value = "10s", value_parser = flags::measured, help_heading = "The lanes")]
     pub duration: Duration,
     /// How long to run before measuring; the queue is also given time to fill
     #[arg(long, default_value = "2s", value_parser = flags::duration, help_heading = "The lanes")]

@@ -28,7 +28,7 @@ pub struct Options {
     #[arg(long, value_parser = capture::speed)]
     pub speed: Option<f64>,
     /// How many chats of a log, or calls of a capture, are played at once
-    #[arg(long, default_value = "64", value_parser = flags::count)]
+    #[arg(long, default_value = "64", value_parser = flags::connections)]
     pub connections: usize,
     /// Send nothing; only compare the counts that an earlier replay left
     #[arg(long, conflicts_with = "dry_run")]

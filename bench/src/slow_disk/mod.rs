@@ -29,7 +29,7 @@ pub struct Options {
     #[command(flatten)]
     pub programs: Programs,
     /// How long to measure each way
-    #[arg(long, default_value = "30s", value_parser = flags::duration)]
+    #[arg(long, default_value = "30s", value_parser = flags::measured)]
     pub duration: Duration,
     /// Reads a second, timed from when each was due
     #[arg(long, default_value = "1000", value_parser = flags::positive)]

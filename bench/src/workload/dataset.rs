@@ -13,7 +13,7 @@ use crate::report::Report;
 #[derive(Clone, Debug, clap::Args)]
 pub struct Shape {
     /// How many direct chats the calls are spread over
-    #[arg(long, default_value = "2000", value_parser = flags::count)]
+    #[arg(long, default_value = "2000", value_parser = flags::population)]
     pub chats: usize,
     /// How calls are spread over chats
     #[arg(long, value_enum, default_value = "uniform")]

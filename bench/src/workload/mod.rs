@@ -24,7 +24,7 @@ pub use store::{Op, PAGE, STOCK, Store};
 use crate::flags;
 use crate::http::{Consistency, Target};
 use crate::load::{Pace, Plan, Until};
-use crate::report::Report;
+use crate::report::{Report, throughput};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Workload {
@@ -54,10 +54,10 @@ pub struct Options {
 #[derive(Debug, clap::Args)]
 pub struct Load {
     /// Keep-alive connections, each with one call at a time
-    #[arg(long, default_value = "64", value_parser = flags::count)]
+    #[arg(long, default_value = "64", value_parser = flags::connections)]
     pub connections: usize,
     /// How long to measure
-    #[arg(long, default_value = "10s", value_parser = flags::duration)]
+    #[arg(long, default_value = "10s", value_parser = flags::measured)]
     pub duration: Duration,
     /// How long to run before measuring
     #[arg(long, default_value = "2s", value_parser = flags::duration)]
@@ -124,7 +124,7 @@ pub async fn run(workload: Workload, options: &Options, target: &Target) -> Resu
     report.measurements =
         session.measure(workload, options.consistency, options.load.plan()).await?;
 
-    let total: f64 = report.measurements.iter().map(|measurement| measurement.per_second).sum();
+    let total = throughput(&report.measurements);
     report.figure("operations a second", total);
     let per_call = if workload == Workload::Batches { options.shape.batch_size } else { 1 };
     let reached = total / f64::from(per_call);
