@@ -47,7 +47,7 @@ pub async fn run(options: &Options) -> Result<Report> {
     let mut report = Report::new(format!("Replay of {file}"));
     if capture::Capture::is_one(&bytes) {
         let capture = capture::Capture::parse(&bytes).with_context(|| file.to_string())?;
-        capture::replay(&capture, options, &mut report).await?;
+        capture::replay(capture, options, &mut report).await?;
     } else {
         let log = messages::Log::parse(&bytes).with_context(|| file.to_string())?;
         let is_flat_out = options.speed.is_none_or(f64::is_infinite);

@@ -7,6 +7,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 const MARK: &str = "\"kidoku_capture\"";
+/// The first field of each kind of line.
+const OPENINGS: [&str; 3] = [MARK, "\"at\"", "\"dropped\""];
 const VERSION: u64 = 1;
 /// A longer silence is most likely a proxy that was stopped, and is shortened to this.
 const LONGEST_SILENCE_MICROS: u64 = 60_000_000;
@@ -20,6 +22,8 @@ pub enum BadCapture {
     Version(Value),
     #[error("line {line}: {why}")]
     Line { line: usize, why: String },
+    #[error("line {0}: a capture starts with {{{MARK}:{VERSION}}}, and this line comes before it")]
+    NoHeader(usize),
     #[error("the capture holds no calls")]
     Empty,
 }
@@ -69,18 +73,23 @@ pub(super) struct BatchAnswer {
 }
 
 impl Capture {
-    /// Whether the file means to be a capture. It may have gained a title, or another encoding.
+    /// Whether the file means to be a capture. It may have gained a title or another encoding, or
+    /// lost its header.
     pub fn is_one(bytes: &[u8]) -> bool {
         let start: Vec<u8> = bytes.iter().take(4_096).copied().filter(|byte| *byte != 0).collect();
         let start = String::from_utf8_lossy(&start);
-        start.lines().any(|line| is_header(line.trim_start_matches(['\u{feff}', '\u{fffd}'])))
+        let mut lines = start.lines().map(|line| line.trim_start_matches(['\u{feff}', '\u{fffd}']));
+        lines.any(|line| OPENINGS.iter().any(|field| opens_with(line, field)))
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self, BadCapture> {
         let text = str::from_utf8(bytes).map_err(|bad| BadCapture::Encoding(bad.valid_up_to()))?;
         let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim).zip(1..);
         let lines = lines.filter(|(text, _)| !text.is_empty());
-        let mut lines = lines.skip_while(|(text, _)| !is_header(text)).peekable();
+        let mut lines = lines.skip_while(|(text, _)| !text.starts_with('{')).peekable();
+        if let Some((_, line)) = lines.next_if(|(text, _)| !is_header(text)) {
+            return Err(BadCapture::NoHeader(line));
+        }
         let mut capture = Self::default();
         while let Some((text, line)) = lines.next() {
             let is_last = lines.peek().is_none_or(|(next, _)| is_header(next));
@@ -127,7 +136,11 @@ impl Capture {
 }
 
 fn is_header(line: &str) -> bool {
-    line.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with(MARK))
+    opens_with(line, MARK)
+}
+
+fn opens_with(line: &str, field: &str) -> bool {
+    line.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with(field))
 }
 
 impl Captured {

@@ -5,6 +5,7 @@ mod differences;
 mod file;
 mod order;
 mod play;
+mod repeats;
 #[cfg(test)]
 mod tests;
 
@@ -25,11 +26,7 @@ pub(super) fn speed(text: &str) -> Result<f64, String> {
     }
 }
 
-pub(super) async fn replay(
-    capture: &Capture,
-    options: &Options,
-    report: &mut Report,
-) -> Result<()> {
+pub(super) async fn replay(capture: Capture, options: &Options, report: &mut Report) -> Result<()> {
     anyhow::ensure!(
         !options.check_only && options.peer_url.is_none(),
         "--check-only and --peer-url are for message logs, and this file is a capture"

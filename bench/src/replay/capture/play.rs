@@ -10,6 +10,7 @@ use super::assigned::{Adapted, Assigned};
 use super::differences::Differences;
 use super::file::{Answer, Capture, Captured};
 use super::order::Order;
+use super::repeats;
 use crate::http::{Call, Connection, Target};
 use crate::load::each;
 use crate::report::Report;
@@ -24,12 +25,13 @@ struct Player {
 }
 
 pub async fn play(
-    capture: &Capture,
+    mut capture: Capture,
     target: &Target,
     connections: usize,
     speed: f64,
     report: &mut Report,
 ) -> Result<()> {
+    repeats::align(&mut capture.calls);
     let player = Player { speed, assigned: RefCell::default(), differences: RefCell::default() };
     let (order, mut connections) = (Order::new(&capture.calls), target.connections(connections));
     let (start, latest) = (Instant::now(), Cell::new(Duration::ZERO));

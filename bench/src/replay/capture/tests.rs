@@ -38,7 +38,7 @@ async fn replay(
         (status, reply.clone())
     })
     .await;
-    play(&Capture::parse(file.as_bytes()).unwrap(), &target, 8, speed, &mut report).await.unwrap();
+    play(Capture::parse(file.as_bytes()).unwrap(), &target, 8, speed, &mut report).await.unwrap();
     (report, seen.lock().clone())
 }
 
@@ -69,6 +69,47 @@ async fn a_worker_reports_on_what_it_claimed_this_time_also_in_batches() {
     ]);
     let (_, seen) = replay(&file, f64::INFINITY, 200, claimed("r2", "c2")).await;
     assert_eq!(seen[1].1, report("r2", "c2"));
+}
+
+#[test]
+fn a_repeat_gets_the_filler_of_its_first_attempt_also_in_batches() {
+    let (chat, cart) = ("/v1/chats/dm:a,b/messages", "/v1/cart/requests");
+    // Each has filler of its own, its number here, and must be sent with that of the last column.
+    let calls = [
+        (chat, Some("k"), json!({"sender": "a", "id": 7}), 201, 0),
+        ("/v1/chats/dm:b%2Ca/messages", None, json!({"sender": "a", "id": "7"}), 200, 0),
+        (chat, Some("k"), json!({"sender": "a"}), 200, 0),
+        (chat, None, json!({"sender": "a", "id": 7}), 409, 3),
+        (chat, Some("k"), json!({"sender": "b"}), 503, 4),
+        (chat, Some("k"), json!({"sender": "b"}), 200, 4),
+        ("/v1/chats/other/messages", None, json!({"sender": "a", "id": 7}), 200, 6),
+        (chat, None, json!({"sender": "a", "id": 7}), 201, 7),
+        (chat, None, json!({"sender": "a", "id": 7}), 200, 7),
+        (cart, Some("k"), json!({"user": "a", "item": "x"}), 201, 9),
+        (cart, Some("k"), json!({"user": "a", "item": "y"}), 200, 10),
+        (cart, Some("k"), json!({"user": "a", "item": "x"}), 200, 9),
+    ];
+    for batched in 0..2 {
+        let mut file = format!("{HEADER}\n");
+        for (index, (path, key, mut body, status, _)) in calls.clone().into_iter().enumerate() {
+            body[if path == cart { "meta" } else { "body" }] = json!(index);
+            let headers = key.map_or(json!({}), |key| json!({"idempotency-key": key}));
+            let mut call = json!({"method": "POST", "path": path, "headers": headers, "body": body,
+                "status": status});
+            if index % 2 == batched {
+                call = json!({"method": "POST", "path": "/v1/batch", "body": {"requests": [call]},
+                    "status": 200, "reply": {"responses": [{"status": status}]}});
+            }
+            (call["at"], call["took"], call["route"]) = (json!(index), json!(1), json!(""));
+            file += &format!("{call}\n");
+        }
+        let mut capture = Capture::parse(file.as_bytes()).unwrap();
+        super::repeats::align(&mut capture.calls);
+        for (call, (.., first)) in capture.calls.iter().zip(&calls) {
+            let body = call.body.pointer("/requests/0/body").unwrap_or(&call.body);
+            assert_eq!(body.get("meta").unwrap_or(&body["body"]), first, "line {}", call.line);
+        }
+    }
 }
 
 #[tokio::test]
@@ -106,7 +147,11 @@ fn ordinary_variants_hold_the_same_calls() {
 #[test]
 fn a_file_that_cannot_be_played_is_refused_with_its_cause() {
     let plain = reads(1);
+    let headless = plain.replace(HEADER, "");
     for (file, cause) in [
+        (headless.clone(), "line 2: a capture starts with {\"kidoku_capture\":1}"),
+        (format!("Friday{headless}{plain}"), "line 2: a capture starts with"),
+        (format!("{{\"dropped\":1}}\n{plain}"), "line 1: a capture starts with"),
         (plain.replace(":1}", ":2}"), "version 2"),
         (HEADER.to_owned(), "no calls"),
         (plain.replace("\"took\"", "\"tok\""), "line 2: missing field `took`"),
@@ -114,6 +159,7 @@ fn a_file_that_cannot_be_played_is_refused_with_its_cause() {
         (plain.replace("/v1/chats/a", "/v1/a b"), "line 2: `path`"),
         (format!("{plain}{}\n{plain}", "[".repeat(100_000)), "line 3: not one whole JSON"),
     ] {
+        assert!(Capture::is_one(file.as_bytes()), "{cause}");
         let error = Capture::parse(file.as_bytes()).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
