@@ -12,6 +12,7 @@ use crate::host::Host;
 use crate::now;
 use crate::server::Replicas;
 use crate::shard::{Recent, Replica};
+use crate::tables::Compaction;
 use crate::wal::Lsn;
 
 const FLUSH_ROUND: Duration = Duration::from_millis(50);
@@ -22,6 +23,8 @@ const MOST_UNFLUSHED_ROWS: u64 = 1_000_000;
 const MOST_RUNS: usize = 16;
 /// How long events can be replayed, and how long a quiet node's WAL segment stays open.
 const EVENTS_KEPT: Span = Span::seconds(3_600);
+/// A node that has had no write for this long has time to compact early.
+const REST: Duration = Duration::from_secs(2);
 /// Bounds how long removed text can remain in table files.
 const COMPACT_ALL_EVERY: Duration = Duration::from_secs(24 * 3_600);
 /// A tree is rewritten at once when it holds this many deletions, and they are a third of it.
@@ -106,7 +109,7 @@ impl Upkeep {
     }
 
     async fn keep_compacting(&self) -> Result<(), Damage> {
-        let mut compacted_all = Instant::now();
+        let (mut compacted_all, mut written, mut applied) = (Instant::now(), Instant::now(), 0);
         loop {
             let is_daily = compacted_all.elapsed() > COMPACT_ALL_EVERY;
             if is_daily {
@@ -114,12 +117,22 @@ impl Upkeep {
             }
             let mut is_busy = false;
             for replica in self.replicas.all() {
+                let indexes = self.replicas.all().map(|each| each.applier.store.view().index());
+                if std::mem::replace(&mut applied, indexes.sum::<u64>()) != applied {
+                    written = Instant::now();
+                }
                 let (deletions, entries) = replica.applier.store.tree().deletions_and_entries();
-                let everything =
-                    is_daily || (deletions > MANY_DELETIONS && 3 * deletions > entries);
-                let compact = move |replica: &Replica| replica.applier.store.compact(everything);
+                let extent = if is_daily || (deletions > MANY_DELETIONS && 3 * deletions > entries)
+                {
+                    Compaction::Everything
+                } else if written.elapsed() > REST {
+                    Compaction::Early
+                } else {
+                    Compaction::Due
+                };
+                let compact = move |replica: &Replica| replica.applier.store.compact(extent);
                 // A reader's view can keep deletions alive through a rewrite, so that one is not rushed.
-                is_busy |= blocking(&replica, compact).await? && !everything;
+                is_busy |= blocking(&replica, compact).await? && extent != Compaction::Everything;
             }
             if !is_busy {
                 sleep(SLOW_ROUND).await;

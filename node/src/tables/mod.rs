@@ -21,7 +21,7 @@ use parking_lot::{Mutex, RwLock};
 use serde::{Deserialize, Serialize};
 
 pub use allowance::Allowance;
-pub use tree::Tree;
+pub use tree::{Compaction, Tree};
 use view::Version;
 pub use view::View;
 
@@ -148,15 +148,11 @@ impl Store {
         Ok(())
     }
 
-    /// Does the most urgent compaction, or all of it, and returns whether there was any. Blocks.
-    pub fn compact(&self, everything: bool) -> Result<bool, Damage> {
+    /// Does one compaction, and returns whether there was one to do. Blocks.
+    pub fn compact(&self, extent: Compaction) -> Result<bool, Damage> {
         let _compacting = self.compacting.lock();
         let tree = self.tree();
-        let changed = if everything {
-            tree.compact_all(self.oldest_read()).map(|()| true)?
-        } else {
-            tree.compact(self.oldest_read())?
-        };
+        let changed = tree.compact(extent, self.oldest_read())?;
         if changed {
             // The tree may show a flush that is just ending: the frozen memtable says the same.
             self.versions.write().publish(|version| version.seqno = tree.now());

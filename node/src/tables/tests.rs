@@ -9,10 +9,13 @@ use kidoku_model::Tables;
 use kidoku_model::tables::key::Table;
 use kidoku_model::tables::{Blob, Order};
 
+use super::Compaction::{self, Due, Early, Everything};
 use super::{Applied, Store, Tree, View};
 use crate::raft::Types;
 
 type Model = BTreeMap<Blob, Blob>;
+
+const EXTENTS: [Compaction; 5] = [Everything, Due, Due, Early, Due];
 
 fn key(number: u8) -> Blob {
     Blob::from([Table::Tail as u8, number])
@@ -69,7 +72,7 @@ fn every_view_shows_its_own_batch_through_flushes_compactions_and_restarts() {
                     store.flush().unwrap();
                     flushed = (store.view().index(), model.clone());
                 }
-                5..=8 => drop(store.compact(random.u8(..4) == 0).unwrap()),
+                5..=8 => drop(store.compact(EXTENTS[random.usize(..5)]).unwrap()),
                 9..=12 => views.push((store.view(), model.clone())),
                 13..=15 if !views.is_empty() => drop(views.remove(random.usize(..views.len()))),
                 _ => commit(&store, &mut model, &mut random),
@@ -88,7 +91,7 @@ fn flushes_and_compactions_on_other_threads_change_no_view() {
         for round in 0..30 {
             let (store, earlier) = (&store, (store.view(), model.clone()));
             let flush = scope.spawn(|| store.flush().unwrap());
-            let compaction = scope.spawn(move || store.compact(round % 5 == 0).unwrap());
+            let compaction = scope.spawn(move || store.compact(EXTENTS[round % 5]).unwrap());
             while !(flush.is_finished() && compaction.is_finished()) {
                 commit(store, &mut model, &mut random);
                 assert_shows(&store.view(), &model, &mut random);
@@ -96,4 +99,20 @@ fn flushes_and_compactions_on_other_threads_change_no_view() {
             }
         }
     });
+}
+
+#[test]
+fn an_early_compaction_merges_the_flushes_that_a_due_one_leaves() {
+    let (folder, mut random) = (tempfile::tempdir().unwrap(), Rng::with_seed(1));
+    let (store, mut model) = (open(folder.path()), Model::new());
+    for _ in 0..2 {
+        commit(&store, &mut model, &mut random);
+        store.flush().unwrap();
+    }
+    let runs_after = |extent| {
+        while store.compact(extent).unwrap() {}
+        store.tree().runs()
+    };
+    assert_eq!([Due, Early].map(runs_after), [2, 0]);
+    assert_shows(&store.view(), &model, &mut random);
 }

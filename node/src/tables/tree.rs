@@ -15,6 +15,16 @@ use lsm_tree::{
 
 const TABLE_FILE_BYTES: u64 = 64 << 20;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Compaction {
+    /// The most urgent of what the levels' sizes call for.
+    Due,
+    /// Also a flush that could wait for others. That costs a rewrite, and saves each scan a seek.
+    Early,
+    /// Leaves no deleted or replaced row behind.
+    Everything,
+}
+
 pub struct Tree {
     tree: AnyTree,
     visible: SequenceNumberCounter,
@@ -83,17 +93,18 @@ impl Tree {
         Ok(Ingestion(self.checked(self.tree.ingestion())?, self))
     }
 
-    /// Does the most urgent compaction, and returns whether there was one.
-    pub fn compact(&self, oldest_read: SeqNo) -> Result<bool, Damage> {
-        let before = self.now();
-        let strategy = Leveled::default().with_table_target_size(TABLE_FILE_BYTES);
-        self.checked(self.tree.compact(Arc::new(strategy), oldest_read))?;
+    /// Does one compaction, and returns whether there was one to do.
+    pub fn compact(&self, extent: Compaction, oldest_read: SeqNo) -> Result<bool, Damage> {
+        let (before, leveled) =
+            (self.now(), Leveled::default().with_table_target_size(TABLE_FILE_BYTES));
+        self.checked(match extent {
+            Compaction::Due => self.tree.compact(Arc::new(leveled), oldest_read),
+            Compaction::Early => {
+                self.tree.compact(Arc::new(leveled.with_l0_threshold(1)), oldest_read)
+            }
+            Compaction::Everything => self.tree.major_compact(TABLE_FILE_BYTES, oldest_read),
+        })?;
         Ok(self.now() != before)
-    }
-
-    /// Rewrites everything, leaving no deleted or replaced row behind.
-    pub fn compact_all(&self, oldest_read: SeqNo) -> Result<(), Damage> {
-        self.checked(self.tree.major_compact(TABLE_FILE_BYTES, oldest_read))
     }
 
     /// Deletes the files that only reads older than `oldest_read` could need.
