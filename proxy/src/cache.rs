@@ -80,7 +80,7 @@ impl Cache {
         let options = OptionsBuilder::new()
             .weight_capacity(bytes)
             .estimated_items_capacity(bytes as usize / (8 * ENTRY_OVERHEAD))
-            .shards((bytes / LEAST_PART_BYTES).clamp(1, MOST_PARTS) as usize)
+            .shards(1 << (bytes / LEAST_PART_BYTES).clamp(1, MOST_PARTS).ilog2())
             .hot_allocation(HOT_SHARE)
             .build()
             .expect("both capacities are set");
