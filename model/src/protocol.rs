@@ -172,7 +172,7 @@ pub struct Feed {
     pub decides_carts: bool,
 }
 
-/// From best to worst.
+// From best to worst.
 #[derive(
     Clone,
     Copy,

@@ -11,7 +11,7 @@ use crate::tables::Blob;
 use crate::tables::key::Table;
 use crate::{Code, Damage, Error, Json, Name, Refusal, Stamp, Tables, Timestamp, Uid, User};
 
-/// In the order of a merge: whatever shows that more has happened wins.
+// In the order of a merge: whatever shows that more has happened wins.
 #[derive(
     Clone,
     Copy,
@@ -51,7 +51,8 @@ impl Status {
     }
 }
 
-/// What became of the stock that a request took; also in the order of a merge.
+/// What became of the stock that a request took.
+// Also in the order of a merge.
 #[derive(
     Clone,
     Copy,

@@ -18,15 +18,19 @@ pub struct ItemView {
     /// All that was ever supplied.
     pub stock: u64,
     pub available: u64,
+    /// In carts, until checkout, release or expiry.
     pub held: u64,
     pub sold: u64,
     /// Held or sold beyond `stock`, which only a forced failover can cause.
     pub oversold: u64,
+    /// Requests that wait to start.
     pub queued: u64,
     pub popular: Popularity,
     /// The lane that a new request would take.
     pub lane: Lane,
+    /// Requests started a second; null is on demand.
     pub rate: Option<Rate>,
+    /// With this many queued, a further request gets 429.
     pub max_queue: u64,
     pub limit_per_user: Option<u64>,
     pub hold_seconds: Span,

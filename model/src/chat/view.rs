@@ -49,14 +49,17 @@ pub struct MessageView {
     /// Null if it was sent without one, or unsent.
     pub body: Option<Json>,
     pub sent_at: Timestamp,
+    /// The `Idempotency-Key` that it was sent with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<Name>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub mentions: Vec<User>,
+    /// It counts as unread for nobody.
     #[serde(skip_serializing_if = "Not::not")]
     pub silent: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub edited_at: Option<Timestamp>,
+    /// The users, sender aside, whose receipts cover it; with `include=read_by`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub read_by: Option<u64>,
     #[serde(skip_serializing_if = "Not::not")]
@@ -98,13 +101,17 @@ impl MessageView {
 pub struct MemberView {
     pub chat: ChatName,
     pub user: User,
+    /// Others' messages that this user has not read, but for silent and unsent ones.
     pub unread: u64,
     /// The unread messages that name this user.
     pub mentions: u64,
     pub read_up_to: Option<MessageId>,
+    /// How far the other members are told that this user has read.
     pub receipt_up_to: Option<MessageId>,
+    /// This user's pages leave out messages up to here.
     pub visible_after: Option<MessageId>,
     pub muted: bool,
+    /// Left out of the inbox and the badge.
     pub hidden: bool,
     pub marked_unread: bool,
 }

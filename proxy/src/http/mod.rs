@@ -9,5 +9,5 @@ mod served;
 
 pub use client::{HttpClient, http_client};
 pub use listener::{Listener, StartError};
-pub use problem::{Problem, status_of};
+pub use problem::{PROBLEM_TYPE, Problem, status_of};
 pub use served::{Body, CacheResult, Served};

@@ -10,6 +10,8 @@ use serde::Serialize;
 use super::Served;
 use crate::render::json;
 
+pub const PROBLEM_TYPE: &str = "application/problem+json";
+
 pub fn status_of(code: Code) -> StatusCode {
     use Code::*;
     match code {
@@ -48,19 +50,24 @@ pub struct Problem<'a> {
     request: Option<&'a RequestView>,
 }
 
-impl Served {
-    pub fn problem(refusal: &Refusal, status: StatusCode) -> Self {
+impl<'a> Problem<'a> {
+    pub fn new(refusal: &'a Refusal, status: StatusCode) -> Self {
         let Refusal { code, detail, stale, request } = refusal;
-        let title = status.canonical_reason().unwrap_or_default();
-        let body = json(&Problem {
-            title,
+        Self {
+            title: status.canonical_reason().unwrap_or_default(),
             status: status.as_u16(),
             code: *code,
             detail,
             stale: *stale,
             request: request.as_deref(),
-        });
-        let served = Self { content_type: "application/problem+json", ..Self::json(status, body) };
+        }
+    }
+}
+
+impl Served {
+    pub fn problem(refusal: &Refusal, status: StatusCode) -> Self {
+        let body = json(&Problem::new(refusal, status));
+        let served = Self { content_type: PROBLEM_TYPE, ..Self::json(status, body) };
         match status {
             StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
                 served.with(RETRY_AFTER, "1")

@@ -58,7 +58,7 @@ impl BatchRequest<'_> {
     }
 }
 
-/// The reply, which is pieced together from bytes that are already JSON.
+// The reply itself is pieced together from bytes that are already JSON.
 #[derive(JsonSchema)]
 #[expect(dead_code, reason = "it only describes")]
 pub struct Responses {

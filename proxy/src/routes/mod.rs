@@ -4,6 +4,7 @@ pub mod admin;
 pub mod backup;
 mod batch;
 mod chats;
+mod examples;
 mod input;
 pub mod insights;
 mod items;
@@ -60,7 +61,7 @@ fn routes() -> Vec<Route> {
         get("/v1/items", items::list).doc("List items").gives::<render::Items>(),
         post("/v1/items/{item}/restock", items::restock).doc("Add to an item's stock").gives::<ItemView>().or(&[ItemNotFound, StockInUse, IdempotencyKeyReused]),
         post("/v1/cart/requests", requests::register).doc("Ask for an item").creates::<RequestView>().or(&[ItemNotFound, IdempotencyKeyReused, Throttled]),
-        get("/v1/cart/requests", requests::list).doc("List an item's requests, or those in doubt").gives::<render::Requests>(),
+        get("/v1/cart/requests", requests::list).doc("List an item's requests, or all with an unfinished status").gives::<render::Requests>(),
         get("/v1/cart/requests/{id}", requests::get).doc("Get a request, or wait for its outcome").gives::<RequestView>().or(&[RequestNotFound]),
         post("/v1/cart/claims", requests::claim).doc("Take external requests to work on").gives::<render::Claims>(),
         post("/v1/cart/requests/{id}/transitions", requests::transition).doc("Start, report on or time out a request").gives::<RequestView>().or(&[RequestNotFound, InvalidTransition, Throttled]),

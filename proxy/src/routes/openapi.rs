@@ -10,12 +10,13 @@ use schemars::transform::{RecursiveTransform, ReplaceBoolSchemas};
 use schemars::{Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value, json};
 
+use super::examples;
 use super::input::Call;
 use super::route::{Describe, Route, Success};
 use crate::access::Access;
 use crate::capture::is_traffic;
 use crate::events::EventView;
-use crate::http::{Problem, Served};
+use crate::http::{PROBLEM_TYPE, Problem, Served};
 use crate::perform::Action;
 
 const SCHEMAS: &str = "/components/schemas";
@@ -56,6 +57,9 @@ fn describe(routes: &[Route]) -> Value {
     schemas.given.subschema_for::<EventView<'_>>();
     let mut components = schemas.taken.take_definitions(true);
     components.extend(schemas.given.take_definitions(true));
+    for (name, example) in examples::replies() {
+        components[name]["examples"] = json!([example]);
+    }
     json!({
         "openapi": "3.1.0",
         "info": {
@@ -275,24 +279,21 @@ impl Schemas {
         {
             codes.push(HomeUnreachable);
         }
-        let mut by_status = BTreeMap::<u16, Vec<String>>::new();
+        let mut by_status = BTreeMap::<_, Map<_, _>>::new();
         for code in codes {
-            by_status
-                .entry(route.status_of(code).as_u16())
-                .or_default()
-                .push(json!(code).to_string());
+            let (status, refusal) = (route.status_of(code), examples::refusal(code));
+            let example = json!(Problem::new(&refusal, status));
+            let name = example["code"].as_str().unwrap_or_default().to_owned();
+            by_status.entry(status.as_u16()).or_default().insert(name, json!({ "value": example }));
         }
         let problem = self.given.subschema_for::<Problem<'_>>().to_value();
-        responses.extend(by_status.into_iter().map(|(status, codes)| {
-            (
-                status,
-                reply(
-                    &format!("`code` is {}.", codes.join(" or ")),
-                    "application/problem+json",
-                    problem.clone(),
-                ),
-            )
-        }));
+        for (status, examples) in by_status {
+            let codes: Vec<_> = examples.keys().map(|code| format!("`{code}`")).collect();
+            let description = format!("`code` is {}.", codes.join(" or "));
+            let mut response = reply(&description, PROBLEM_TYPE, problem.clone());
+            response["content"][PROBLEM_TYPE]["examples"] = examples.into();
+            responses.insert(status, response);
+        }
         for (status, response) in &mut responses {
             response["headers"] = reply_headers(route, *status).into();
         }
@@ -324,6 +325,29 @@ mod tests {
         let calls = &body["application/json"]["schema"]["properties"]["requests"];
         assert_eq!(calls["items"]["$ref"], "#/components/schemas/BatchRequest");
         assert!(file["components"]["schemas"]["BatchRequest"]["properties"]["body"].is_object());
+    }
+
+    #[test]
+    fn an_example_has_the_fields_of_its_schema() {
+        let file = describe(&Table::new().routes);
+        for (name, _) in examples::replies() {
+            let schema = &file["components"]["schemas"][name];
+            let example = schema["examples"][0].as_object().unwrap();
+            let mut required = schema["required"].as_array().unwrap().iter();
+            assert!(required.all(|field| example.contains_key(field.as_str().unwrap())), "{name}");
+            assert!(
+                example.keys().all(|field| schema["properties"].get(field).is_some()),
+                "{name}"
+            );
+        }
+    }
+
+    #[test]
+    fn an_error_is_shown_with_the_status_that_its_route_gives_it() {
+        let file = describe(&Table::new().routes);
+        let replies = &file["paths"]["/v1/chats/{chat}/members/{user}"]["get"]["responses"];
+        let shown = &replies["404"]["content"][PROBLEM_TYPE]["examples"]["not_a_member"]["value"];
+        assert_eq!((&shown["status"], &shown["title"]), (&json!(404), &json!("Not Found")));
     }
 
     #[test]
