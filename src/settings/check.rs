@@ -71,17 +71,23 @@ impl Settings {
             );
         }
 
-        for (setting, keys) in
-            [("auth.app_key", &self.auth.app_key), ("auth.admin_key", &self.auth.admin_key)]
-        {
-            let is_usable =
-                |key: &String| !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_graphic());
-            let keys = keys.iter().flat_map(|keys| keys.to_vec());
-            ensure!(
-                keys.into_iter().all(|key| is_usable(&key)),
-                "`{setting}` must be printable ASCII without spaces, and not empty"
-            );
+        let (app, admin) = (&self.auth.app_key.0, &self.auth.admin_key.0);
+        for (setting, keys) in [("auth.app_key", app), ("auth.admin_key", admin)] {
+            for key in keys {
+                ensure!(
+                    !key.contains(','),
+                    r#"a key in `{setting}` has a comma; write a list as ["ONE", "TWO"]"#
+                );
+                ensure!(
+                    !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_graphic()),
+                    "`{setting}` must be printable ASCII without spaces, and not empty"
+                );
+            }
         }
+        ensure!(
+            !app.iter().any(|key| admin.contains(key)),
+            "`auth.app_key` and `auth.admin_key` share a key, which would make every app an admin"
+        );
         let https = &self.proxy.tls;
         ensure!(
             https.cert.is_some() == https.key.is_some(),

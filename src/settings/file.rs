@@ -66,20 +66,29 @@ pub struct Proxy {
     pub http: String,
 }
 
-/// One value, or a list of them.
-#[derive(Clone, Deserialize)]
+/// One value, or a list of them. A variable or `--set` is always text, so text may spell a list.
+#[derive(Default, Deserialize)]
+#[serde(try_from = "Written")]
+pub struct OneOrMore(pub Vec<String>);
+
+#[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a string or a list of strings")]
-pub enum OneOrMore {
+enum Written {
     One(String),
     More(Vec<String>),
 }
 
-impl OneOrMore {
-    pub fn to_vec(&self) -> Vec<String> {
-        match self {
-            Self::One(one) => vec![one.clone()],
-            Self::More(more) => more.clone(),
-        }
+impl TryFrom<Written> for OneOrMore {
+    type Error = &'static str;
+
+    fn try_from(written: Written) -> Result<Self, Self::Error> {
+        Ok(Self(match written {
+            Written::One(text) if text.starts_with('[') => {
+                serde_json::from_str(&text).map_err(|_| r#"write a list as ["ONE", "TWO"]"#)?
+            }
+            Written::One(one) => vec![one],
+            Written::More(more) => more,
+        }))
     }
 }
 
@@ -108,8 +117,8 @@ section!(Tls {
 });
 
 section!(Auth {
-    app_key: Option<OneOrMore> = None,
-    admin_key: Option<OneOrMore> = None,
+    app_key: OneOrMore = OneOrMore::default(),
+    admin_key: OneOrMore = OneOrMore::default(),
 });
 
 section!(Front {
@@ -146,10 +155,22 @@ section!(Link {
 });
 
 #[derive(PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[serde(try_from = "String")]
 pub enum UnknownItems {
     Refuse,
     External,
+}
+
+impl TryFrom<String> for UnknownItems {
+    type Error = &'static str;
+
+    fn try_from(word: String) -> Result<Self, Self::Error> {
+        match &*word.to_lowercase() {
+            "refuse" => Ok(Self::Refuse),
+            "external" => Ok(Self::External),
+            _ => Err("expected `refuse` or `external`"),
+        }
+    }
 }
 
 section!(Cart {

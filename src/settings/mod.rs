@@ -7,7 +7,7 @@ mod wiring;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use config::{Config, Environment, File, FileFormat};
+use config::{Config, ConfigError, Environment, File, FileFormat};
 
 pub use check::check_shape;
 pub use file::Settings;
@@ -44,16 +44,23 @@ impl Source {
             let lines: Vec<_> = cause.lines().filter(|line| !line.contains(" |")).collect();
             anyhow!("{name} is not valid: {}", lines.join(": "))
         })?;
-        let mut settings: Settings = serde_path_to_error::deserialize(merged).map_err(|error| {
-            let cause = error.inner().to_string();
-            anyhow!(
-                "setting `{}`: {}",
-                error.path(),
-                cause.split(" for key `").next().unwrap_or_default()
-            )
-        })?;
+        let mut settings: Settings =
+            serde_path_to_error::deserialize(merged).map_err(|error| self.explain(&error))?;
         settings.folder = self.file.parent().map(Path::to_owned).unwrap_or_default();
         settings.check()?;
         Ok(settings)
+    }
+
+    /// The parsers' own words do not say what to write instead.
+    fn explain(&self, error: &serde_path_to_error::Error<ConfigError>) -> anyhow::Error {
+        if let ConfigError::NotFound(setting) = error.inner() {
+            return anyhow!("{} lacks `{}`", self.file.display(), setting.replace(']', "]."));
+        }
+        let cause = error.inner().to_string();
+        let cause = cause.split(" for key `").next().unwrap_or_default();
+        let cause = cause
+            .replace("expected a duration", "expected a duration such as 60s")
+            .replace("expected parsable string", "expected a size such as 256MiB");
+        anyhow!("setting `{}`: {cause}", error.path())
     }
 }

@@ -10,7 +10,7 @@ use kidoku_net::{Credentials, Process, Role};
 use kidoku_proxy::{BackendSettings, CaptureSettings, Keys, LaneLimits};
 
 use super::Settings;
-use super::file::{Node, OneOrMore, Proxy, UnknownItems};
+use super::file::{Node, Proxy, UnknownItems};
 
 impl Settings {
     fn origin(&self, datacenter: &str) -> Origin {
@@ -44,7 +44,7 @@ impl Settings {
             .tls
             .ca
             .as_ref()
-            .map(|files| files.to_vec().iter().map(|file| self.folder.join(file)).collect());
+            .map(|files| files.0.iter().map(|file| self.folder.join(file)).collect());
         Credentials {
             authorities: listed.unwrap_or_else(|| vec![self.certs().join("ca.pem")]),
             certificate: self.certs().join(format!("{process}.pem")),
@@ -97,8 +97,6 @@ impl Settings {
     }
 
     pub fn for_proxy(&self, proxy: &Proxy) -> Result<kidoku_proxy::Settings> {
-        let keys =
-            |keys: &Option<OneOrMore>| keys.as_ref().map(OneOrMore::to_vec).unwrap_or_default();
         let path = |path: &Option<PathBuf>| path.as_ref().map(|path| self.folder.join(path));
         Ok(kidoku_proxy::Settings {
             name: proxy.name.clone(),
@@ -108,7 +106,7 @@ impl Settings {
             shards: self.cluster.shards,
             listen: proxy.http.clone(),
             tls: path(&self.proxy.tls.cert).zip(path(&self.proxy.tls.key)),
-            keys: Keys { app: keys(&self.auth.app_key), admin: keys(&self.auth.admin_key) },
+            keys: Keys { app: self.auth.app_key.0.clone(), admin: self.auth.admin_key.0.clone() },
             deadline: self.proxy.deadline,
             hedge: self.proxy.hedge,
             max_connections: self.proxy.max_connections,

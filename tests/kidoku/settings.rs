@@ -16,6 +16,8 @@ fn a_wrong_setting_is_refused_by_name() {
         "proxy.hedge=perhaps",
         "proxy.tls.cert=alone.pem",
         "auth.app_key=",
+        "auth.app_key=old,new",
+        "auth.app_key=[old,new]",
         "cart.unknown_items=guess",
         "cart.backend.url=shop",
         "cart.lanes.hot.rate=NaN",
@@ -31,6 +33,24 @@ fn a_wrong_setting_is_refused_by_name() {
 }
 
 #[test]
+fn a_refusal_says_what_to_write_instead() {
+    let cluster = Cluster::init("--nodes 1");
+    let serve = || cluster.command(&["serve", "tokyo-proxy0"]);
+    for (setting, hint) in [
+        ("cache.ttl=60", "such as 60s"),
+        ("cache.size=1,5GiB", "such as 256MiB"),
+        ("cart.unknown_items=guess", "`refuse` or `external`"),
+        ("auth.admin_key=app", "share a key"),
+    ] {
+        assert_names(&refusal(serve().args(["--set", "auth.app_key=app", "--set", setting])), hint);
+    }
+    cluster.edit_file(|text| text.replacen("name = ", "# name = ", 1));
+    assert_names(&refusal(&mut serve()), "cluster.toml lacks `nodes[0].name`");
+    cluster.edit_file(|_| String::new());
+    assert_names(&refusal(&mut serve()), "cluster.toml lacks `cluster`");
+}
+
+#[test]
 fn set_beats_a_variable_which_beats_the_file() {
     let cluster = Cluster::init("--datacenters tokyo --nodes 1");
     // As a Windows editor saves it.
@@ -38,15 +58,20 @@ fn set_beats_a_variable_which_beats_the_file() {
         format!("\u{feff}{text}[auth]\napp_key = 'file'\nadmin_key = 'file'\n")
             .replace('\n', "\r\n")
     });
-    let mut serve =
-        cluster.command(&["serve", "tokyo-node0", "tokyo-proxy0", "--set", "auth.app_key=set"]);
+    let mut serve = cluster.command(&[
+        "serve",
+        "tokyo-node0",
+        "tokyo-proxy0",
+        "--set",
+        r#"auth.app_key=["set", "too"]"#,
+    ]);
     let _running = Process::start(
         serve.env("KIDOKU__AUTH__APP_KEY", "lost").env("KIDOKU__AUTH__ADMIN_KEY", "007"),
     );
     let api = cluster.proxy(0);
     let status =
         |key| api.with("Authorization", &format!("Bearer {key}")).get("/v1/admin/status").status;
-    assert_eq!(["file", "lost", "set", "007"].map(status), [401, 401, 403, 200]);
+    assert_eq!(["file", "lost", "set", "too", "007"].map(status), [401, 401, 403, 403, 200]);
 }
 
 #[test]
