@@ -47,8 +47,9 @@ async fn run(command: Command) -> Result<()> {
         Command::Cert(CertCommand::NewAuthority { config }) => init::new_authority(&config),
         Command::Operator(command) => operator::run(command).await,
         Command::Completions { shell } => {
-            clap_complete::generate(shell, &mut Cli::command(), "kidoku", &mut std::io::stdout());
-            Ok(())
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "kidoku", &mut script);
+            operator::print(&script)
         }
     }
 }

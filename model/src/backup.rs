@@ -24,7 +24,7 @@ const MAX_FRAME_BYTES: usize = 4 << 20;
 pub enum BackupError {
     #[error("it is not a Kidoku backup")]
     Foreign,
-    #[error("it is cut short after byte {0}")]
+    #[error("it is cut short, in the part that starts at byte {0}")]
     Truncated(u64),
     #[error("it is damaged in the frame at byte {0}")]
     Damaged(u64),

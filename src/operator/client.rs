@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use bytes::Bytes;
 use clap::Args;
 use http::header::AUTHORIZATION;
-use http::{Method, Request, Uri};
+use http::{Method, Request, StatusCode, Uri};
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
 use kidoku_proxy::{HttpClient, Status, http_client};
@@ -67,11 +67,15 @@ impl Client {
         let response = tokio::time::timeout(patience, self.http.request(request)).await;
         let response = response
             .with_context(|| format!("{base} does not answer"))?
-            .with_context(|| format!("cannot reach {base}"))?;
+            .map_err(|error| unreachable(&base, error.into()))?;
         let (status, body) = (response.status(), response.into_body());
         if status.is_success() {
             return Ok(body);
         }
+        ensure!(
+            status != StatusCode::UNAUTHORIZED,
+            "{base} needs a valid admin key, in `--key` or KIDOKU_KEY ({status})"
+        );
         let problem: serde_json::Value =
             serde_json::from_slice(&body.collect().await?.to_bytes()).unwrap_or_default();
         bail!("{} ({status})", problem["detail"].as_str().unwrap_or("the reply is not Kidoku's"))
@@ -103,9 +107,28 @@ impl Client {
         } else {
             text(value)
         };
-        match std::io::stdout().write_all(output.as_bytes()) {
-            Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
-            written => Ok(written?),
-        }
+        print(output.as_bytes())
     }
+}
+
+/// A reader that has had enough, such as `head`, is no failure.
+pub fn print(output: &[u8]) -> Result<()> {
+    match std::io::stdout().write_all(output) {
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+        written => Ok(written?),
+    }
+}
+
+fn unreachable(url: &str, error: anyhow::Error) -> anyhow::Error {
+    let is_not_http = |cause: &(dyn std::error::Error + 'static)| {
+        cause.downcast_ref().is_some_and(hyper::Error::is_parse)
+    };
+    let hint = if error.chain().any(is_not_http) {
+        " (if it speaks HTTPS, use https://)"
+    } else if format!("{error:#}").contains("UnknownIssuer") {
+        " (name your own authority with `--ca`)"
+    } else {
+        ""
+    };
+    error.context(format!("cannot reach {url}{hint}"))
 }

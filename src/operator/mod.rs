@@ -15,6 +15,7 @@ use http::Method;
 use kidoku_proxy::{DrillReport, Status, Verification};
 use serde_json::json;
 
+pub use client::print;
 use client::{Client, Target};
 
 #[derive(Subcommand)]

@@ -31,6 +31,7 @@ fn the_app_key_opens_everything_but_admin_also_in_a_batch() {
     assert_eq!(each(&app.batch(calls.clone()), "status"), json!([200, 403]));
     assert_eq!(each(&admin.batch(calls), "status"), json!([200, 200]));
     success(&mut dev.tokyo.command(&["status", "--key", "admin-secret"]));
+    assert_names(&refusal(&mut dev.tokyo.command(&["status"])), "--key");
     assert!(!dev.process.log().contains("secret"));
 }
 
@@ -71,6 +72,7 @@ fn https_takes_up_a_new_certificate_on_sighup() {
     let url = dev.tokyo.url.replace("http", "https");
     let is_trusted = || run(kidoku(&["status", "--url", &url, "--ca"]).arg(&cert)).0;
     assert!(is_trusted() && !dev.tokyo.is_ready());
+    assert_names(&refusal(&mut dev.tokyo.command(&["status"])), "use https://");
     issue();
     assert!(!is_trusted());
     dev.process.signal("HUP");
