@@ -87,6 +87,9 @@ test("any source can be blocked by name, and a refusal is shown", async () => {
   await page.fill("#sources input", "x".repeat(300));
   await press("Block");
   await sees("#notice", "255");
+  await page.fill("#sources input", "..");
+  await press("Block");
+  await sees("#notice", "--path-as-is");
   await page.fill("#sources input", MARKUP);
   await press("Block");
   await sees("#sources tr", `${MARKUP}blocked`);
@@ -94,9 +97,9 @@ test("any source can be blocked by name, and a refusal is shown", async () => {
 
 test("a request whose worker fell silent is listed", async () => {
   await tokyo("PUT", "/v1/items/ticket", { executor: "external" });
-  await order("carol", "ticket");
+  await order("\u202ecarol", "ticket");
   await tokyo("POST", "/v1/cart/claims", { lease_seconds: 0.1 }, { prefer: "wait=5" });
-  await sees("#doubts", "carol · 1 × ticket");
+  await sees("#doubts", "\\u{202e}carol · 1 × ticket");
 });
 
 test("a cut link shows, and so does the conflict that it leaves", async () => {

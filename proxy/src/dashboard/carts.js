@@ -1,7 +1,7 @@
 // Popular items, and what waits for an operator: requests in doubt, and conflicts.
 
 import { change, get } from "./api.js";
-import { badge, button, html, named, note, show, table } from "./dom.js";
+import { badge, button, html, named, note, phrase, show, table } from "./dom.js";
 import { count, moment } from "./format.js";
 
 /** @typedef {{item: string, available: number, held: number, sold: number, oversold: number, queued: number, rate: ?number}} Item */
@@ -35,7 +35,7 @@ export async function refreshDoubts() {
   /** @type {{requests: CartRequest[], next: ?string}} */
   const { requests, next } = await get(`v1/cart/requests?status=in_doubt&limit=${ROWS}`);
   const rows = requests.map(({ id, user, item, quantity, created_at }) => [
-    named(`${user} · ${quantity} × ${item}`),
+    named(phrase`${user} · ${quantity} × ${item}`),
     html("small", {}, id),
     moment(created_at),
   ]);
@@ -46,13 +46,13 @@ export async function refreshDoubts() {
 function describe(conflict) {
   switch (conflict.kind) {
     case "message_id":
-      return `In ${conflict.message.chat}, message ${conflict.message.id} from ${conflict.message.sender} gave way to another under its id or key.`;
+      return phrase`In ${conflict.message.chat}, message ${conflict.message.id} from ${conflict.message.sender} gave way to another under its id or key.`;
     case "request_ran_twice":
-      return `Request ${conflict.request} of ${conflict.user} for ${conflict.item} ran in both datacenters: ${conflict.outcomes.join(", ")}.`;
+      return phrase`Request ${conflict.request} of ${conflict.user} for ${conflict.item} ran in both datacenters: ${conflict.outcomes.join(", ")}.`;
     case "stock_overwritten":
-      return `Both homes changed ${conflict.item}: a stock of ${count(conflict.lost_stock)} gave way to ${count(conflict.kept_stock)}.`;
+      return phrase`Both homes changed ${conflict.item}: a stock of ${count(conflict.lost_stock)} gave way to ${count(conflict.kept_stock)}.`;
     case "oversold":
-      return `${conflict.item} is ${count(conflict.oversold)} beyond its stock of ${count(conflict.stock)}.`;
+      return phrase`${conflict.item} is ${count(conflict.oversold)} beyond its stock of ${count(conflict.stock)}.`;
   }
 }
 

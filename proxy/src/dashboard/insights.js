@@ -1,7 +1,7 @@
 // Who is busiest and most throttled, which of them are bots, and blocking them.
 
 import { change, get } from "./api.js";
-import { badge, button, find, html, named, note, show, table } from "./dom.js";
+import { badge, button, find, html, named, note, phrase, show, table } from "./dom.js";
 import { count, moment } from "./format.js";
 import { bars } from "./plot.js";
 
@@ -64,7 +64,7 @@ export async function refreshInsights() {
   const rows = [...new Set([...botOf.keys(), ...blockOf.keys()])].map((source) => {
     const [bot, until] = [botOf.get(source), blockOf.get(source)?.until];
     const name = marked(source);
-    if (bot) name.append(html("small", { class: "name" }, `wants ${bot.items.join(", ")}`));
+    if (bot) name.append(html("small", { class: "name" }, "wants ", ...bot.items.map((item, index) => (index ? phrase`, ${item}` : phrase`${item}`))));
     return [name, count(bot?.per_minute ?? NaN), until ? moment(until) : until === null ? "lifted" : "–", toggle(source)];
   });
   show(
