@@ -77,12 +77,13 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "{{ $value }} calls are waiting for the shards on {{ $labels.node }}."
+      # 8 GiB is the default `wal.keep`; put yours here.
       - alert: KidokuWalNearlyFull
         expr: max by (datacenter, node) (kidoku_node_wal_bytes) > 0.75 * 8 * 2^30
         for: 5m
         labels: { severity: warning }
         annotations:
-          summary: "The WAL on {{ $labels.node }} nears the default `wal.keep`, past which an absent peer is reseeded."
+          summary: "The WAL on {{ $labels.node }} nears `wal.keep`, past which an absent peer is reseeded."
       - alert: KidokuNormalLaneBacklog
         expr: max by (datacenter) (kidoku_cart_queued{lane="normal"}) > 1000
         for: 5m
