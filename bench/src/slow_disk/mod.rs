@@ -40,7 +40,10 @@ pub struct Options {
 }
 
 fn start_proxy(cluster: &mut Cluster, hedge: bool) -> Result<()> {
-    cluster.start(&proxy(0), &["cache.ttl=0s", &format!("proxy.hedge={hedge}")])
+    // Without hedging, a read that meets several stalls can outlast the usual deadline. It is to be
+    // timed, not refused.
+    let way: &[&str] = if hedge { &[] } else { &["proxy.hedge=false", "proxy.deadline=30s"] };
+    cluster.start(&proxy(0), &[&["cache.ttl=0s"], way].concat())
 }
 
 /// Starts one site with the cache off, and fills it for reading unread counts.
