@@ -13,7 +13,10 @@ use lsm_tree::{
     AbstractTree, AnyIngestion, AnyTree, Cache, Config, Guard, SeqNo, SequenceNumberCounter,
 };
 
-const TABLE_FILE_BYTES: u64 = 64 << 20;
+/// A flush spans all tables, so merging flushes rewrites the whole first level. It is therefore
+/// about as large as they are together.
+const FIRST_LEVEL_BYTES: u64 = 64 << 20;
+const FLUSHES_MERGED: u8 = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Compaction {
@@ -95,14 +98,19 @@ impl Tree {
 
     /// Does one compaction, and returns whether there was one to do.
     pub fn compact(&self, extent: Compaction, oldest_read: SeqNo) -> Result<bool, Damage> {
-        let (before, leveled) =
-            (self.now(), Leveled::default().with_table_target_size(TABLE_FILE_BYTES));
+        // lsm-tree sizes the first level as one file for each flush that it waits for.
+        let file_bytes = |flushes: u8| FIRST_LEVEL_BYTES / u64::from(flushes);
+        let leveled = |flushes| {
+            let strategy = Leveled::default().with_l0_threshold(flushes);
+            Arc::new(strategy.with_table_target_size(file_bytes(flushes)))
+        };
+        let before = self.now();
         self.checked(match extent {
-            Compaction::Due => self.tree.compact(Arc::new(leveled), oldest_read),
-            Compaction::Early => {
-                self.tree.compact(Arc::new(leveled.with_l0_threshold(1)), oldest_read)
+            Compaction::Due => self.tree.compact(leveled(FLUSHES_MERGED), oldest_read),
+            Compaction::Early => self.tree.compact(leveled(1), oldest_read),
+            Compaction::Everything => {
+                self.tree.major_compact(file_bytes(FLUSHES_MERGED), oldest_read)
             }
-            Compaction::Everything => self.tree.major_compact(TABLE_FILE_BYTES, oldest_read),
         })?;
         Ok(self.now() != before)
     }
