@@ -1,5 +1,8 @@
 //! Flags and value checks that several commands share.
 
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
 use std::time::Duration;
 
 use crate::http::Target;
@@ -24,41 +27,38 @@ impl Server {
     }
 }
 
+fn within<T>(text: &str, kind: &str, range: RangeInclusive<T>) -> Result<T, String>
+where
+    T: FromStr + PartialOrd + Display,
+{
+    let value = text.parse().ok().filter(|value| range.contains(value));
+    value.ok_or_else(|| format!("expected {kind} from {} to {}", range.start(), range.end()))
+}
+
 pub fn count(text: &str) -> Result<usize, String> {
-    whole(text, 1_000_000_000)
+    within(text, "a whole number", 1..=1_000_000_000)
 }
 
 pub fn connections(text: &str) -> Result<usize, String> {
-    whole(text, 65_535)
+    within(text, "a whole number", 1..=65_535)
 }
 
 /// A count of things that each take memory.
 pub fn population(text: &str) -> Result<usize, String> {
-    whole(text, 10_000_000)
-}
-
-fn whole(text: &str, most: usize) -> Result<usize, String> {
-    let count = text.parse().ok().filter(|count| (1..=most).contains(count));
-    count.ok_or_else(|| format!("expected a whole number from 1 to {most}"))
+    within(text, "a whole number", 1..=10_000_000)
 }
 
 pub fn positive(text: &str) -> Result<f64, String> {
-    number(text, 1e9)
+    within(text, "a number", 0.01..=1e9)
 }
 
 /// At the most, experiments stay within the bounds of [`connections`] and [`population`].
 pub fn scale(text: &str) -> Result<f64, String> {
-    number(text, 10.0)
-}
-
-fn number(text: &str, most: f64) -> Result<f64, String> {
-    let number = text.parse().ok().filter(|number| (0.01..=most).contains(number));
-    number.ok_or_else(|| format!("expected a number from 0.01 to {most}"))
+    within(text, "a number", 0.01..=10.0)
 }
 
 pub fn share(text: &str) -> Result<f64, String> {
-    let share = text.parse().ok().filter(|share| (0.0..=1.0).contains(share));
-    share.ok_or_else(|| "expected a number from 0 to 1".to_owned())
+    within(text, "a number", 0.0..=1.0)
 }
 
 /// With a unit, or else in seconds.
