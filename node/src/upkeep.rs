@@ -115,11 +115,14 @@ impl Upkeep {
             if is_daily {
                 compacted_all = Instant::now();
             }
-            let mut is_busy = false;
+            let (mut is_busy, mut has_time_passed) = (false, true);
             for replica in self.replicas.all() {
-                let indexes = self.replicas.all().map(|each| each.applier.store.view().index());
-                if std::mem::replace(&mut applied, indexes.sum::<u64>()) != applied {
-                    written = Instant::now();
+                // Only a sleep or a compaction takes long enough to look at every shard again.
+                if has_time_passed {
+                    let indexes = self.replicas.all().map(|each| each.applier.store.view().index());
+                    if std::mem::replace(&mut applied, indexes.sum::<u64>()) != applied {
+                        written = Instant::now();
+                    }
                 }
                 let (deletions, entries) = replica.applier.store.tree().deletions_and_entries();
                 let extent = if is_daily || (deletions > MANY_DELETIONS && 3 * deletions > entries)
@@ -131,8 +134,9 @@ impl Upkeep {
                     Compaction::Due
                 };
                 let compact = move |replica: &Replica| replica.applier.store.compact(extent);
+                has_time_passed = blocking(&replica, compact).await?;
                 // A reader's view can keep deletions alive through a rewrite, so that one is not rushed.
-                is_busy |= blocking(&replica, compact).await? && extent != Compaction::Everything;
+                is_busy |= has_time_passed && extent != Compaction::Everything;
             }
             if !is_busy {
                 sleep(SLOW_ROUND).await;
