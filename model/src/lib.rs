@@ -20,30 +20,23 @@ mod error;
 pub mod export;
 mod fact;
 pub mod home;
-mod json;
-mod latest;
 mod ledger;
 pub mod link;
-mod name;
 pub mod protocol;
 mod query;
-mod slot;
-mod stamp;
 mod state;
 pub mod tables;
-mod time;
+mod value;
 
 pub use decider::{Command, Decider, Policy, Step};
 pub use entry::Entry;
 pub use error::{Code, Damage, Error, Refusal};
 pub use fact::{Change, Fact};
-pub use json::{Json, nesting};
-pub use latest::Latest;
 pub use ledger::{Effects, Ledger, Touched};
-pub use name::{Name, User};
 pub use query::{Listing, Query, Reply};
-pub use slot::{ShardId, Slot, Topic, Uid};
-pub use stamp::{ByOrigin, Origin, Position, Stamp, Tally};
 pub use state::ShardState;
 pub use tables::Tables;
-pub use time::{Span, Timestamp};
+pub use value::{
+    ByOrigin, Json, Latest, Name, Origin, Position, ShardId, Slot, Span, Stamp, Tally, Timestamp,
+    Topic, Uid, User, nesting,
+};

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Span;
 use crate::codec::{Archive, Decode, Encode};
-use crate::time::{deserialize_millionths, serialize_millionths};
+use crate::value::{deserialize_millionths, serialize_millionths};
 
 /// A whole number of things, from zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,8 +8,8 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::codec::{Archive, Decode, Encode};
-use crate::name::parse_text_or_integer;
 use crate::tables::key::{Key, Parts};
+use crate::value::parse_text_or_integer;
 use crate::{ByOrigin, Damage, Origin, Position, Stamp};
 
 /// From 1 to 2^63-1, and a string in JSON. Zero stands for "none".

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::codec::{Archive, Decode, Encode};
-use crate::name::parse_text_or_integer;
+use crate::value::parse_text_or_integer;
 use crate::{Name, Slot, Topic, User};
 
 /// A direct chat's two names are sorted, so that either spelling is the same chat.

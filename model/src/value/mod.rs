@@ -1,0 +1,20 @@
+//! The small values that everything else is made of: names, JSON, times, stamps and slots.
+//!
+//! Each checks its own bounds when it is parsed, so the rest of the model can trust one that it is
+//! handed. Begin with `stamp.rs`: stamps order all facts, and positions are made of them.
+
+mod json;
+mod latest;
+mod name;
+mod slot;
+mod stamp;
+mod time;
+
+pub use json::{Json, nesting};
+pub use latest::Latest;
+pub(crate) use name::parse_text_or_integer;
+pub use name::{Name, User};
+pub use slot::{ShardId, Slot, Topic, Uid};
+pub use stamp::{ByOrigin, Origin, Position, Stamp, Tally};
+pub use time::{Span, Timestamp};
+pub(crate) use time::{deserialize_millionths, serialize_millionths};
