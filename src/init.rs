@@ -1,16 +1,15 @@
-//! `kidoku init` and `kidoku cert`: writing a cluster's file and its certificates.
+//! `kidoku init`: writes a new cluster's file and its certificates.
 
 use std::fmt::Write as _;
 use std::fs;
-use std::io::Write as _;
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use kidoku_net::{Authority, Identity};
+use kidoku_net::Authority;
 
 use crate::cli::Init;
-use crate::settings::{Source, check_shape};
+use crate::settings::check_shape;
+use crate::{atomic_file, cert};
 
 pub const FILE: &str = "cluster.toml";
 
@@ -84,65 +83,13 @@ pub fn create(options: &Init) -> Result<(PathBuf, Vec<String>)> {
 
     let (certs, authority) = (folder.join("certs"), Authority::create(&format!("Kidoku {id}"))?);
     fs::create_dir_all(&certs).with_context(|| format!("cannot create {}", certs.display()))?;
-    save(&certs, "ca", &authority)?;
+    cert::save(&certs, "ca", &authority)?;
     let names: Vec<_> = nodes.into_iter().chain(proxies).map(|(name, _)| name).collect();
     let authority = Authority::load(&authority)?;
     for name in &names {
-        save(&certs, name, &authority.issue(name)?)?;
+        cert::save(&certs, name, &authority.issue(name)?)?;
     }
     // Last, so that a folder with this file is a complete one.
-    replace(&file, &text, 0o644)?;
+    atomic_file::replace(&file, &text, 0o644)?;
     Ok((file, names))
-}
-
-pub fn reissue(file: &Path, name: &str) -> Result<()> {
-    let settings = Source::file(file).load()?;
-    let is_listed = settings.processes().iter().any(|process| process.name == name);
-    ensure!(is_listed, "{name:?} is not in {}; add it there first", file.display());
-    let certs = settings.certs();
-    let authority = Authority::load(&Identity {
-        certificate: read(&certs.join("ca.pem"))?,
-        key: read(&certs.join("ca.key"))?,
-    })?;
-    save(&certs, name, &authority.issue(name)?)?;
-    println!(
-        "Wrote {name}.pem and {name}.key in {}. A running process takes them up on SIGHUP.",
-        certs.display()
-    );
-    Ok(())
-}
-
-/// The first certificate in `ca.pem` is the one that `ca.key` issues under; all are trusted.
-pub fn new_authority(file: &Path) -> Result<()> {
-    let certs = Source::file(file).load()?.certs();
-    let mut authority = Authority::create(&format!("Kidoku {:016x}", fastrand::u64(..)))?;
-    authority.certificate += &read(&certs.join("ca.pem"))?;
-    save(&certs, "ca", &authority)?;
-    println!(
-        "Put a new authority first in {}. Give that file to every process before you issue from it.",
-        certs.join("ca.pem").display()
-    );
-    Ok(())
-}
-
-fn read(path: &Path) -> Result<String> {
-    fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
-}
-
-fn save(certs: &Path, name: &str, identity: &Identity) -> Result<()> {
-    replace(&certs.join(format!("{name}.key")), &identity.key, 0o600)?;
-    replace(&certs.join(format!("{name}.pem")), &identity.certificate, 0o644)
-}
-
-fn replace(path: &Path, text: &str, mode: u32) -> Result<()> {
-    let draft = path.with_added_extension("new");
-    let write = || {
-        let mut file =
-            fs::File::options().write(true).create(true).truncate(true).mode(mode).open(&draft)?;
-        file.write_all(text.as_bytes())?;
-        file.sync_all()?;
-        fs::rename(&draft, path)?;
-        fs::File::open(std::path::absolute(path)?.parent().unwrap_or(path))?.sync_all()
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
 }

@@ -1,5 +1,7 @@
 //! The `kidoku` command: settings, and the wiring of nodes and proxies.
 
+mod atomic_file;
+mod cert;
 mod cli;
 mod dev;
 mod init;
@@ -43,8 +45,8 @@ async fn run(command: Command) -> Result<()> {
         Command::Dev(options) => dev::run(options).await,
         Command::Init(options) => init::run(&options),
         Command::Serve { source, names } => serve::run(source.into(), &names, |_| {}).await,
-        Command::Cert(CertCommand::Issue { name, config }) => init::reissue(&config, &name),
-        Command::Cert(CertCommand::NewAuthority { config }) => init::new_authority(&config),
+        Command::Cert(CertCommand::Issue { name, config }) => cert::reissue(&config, &name),
+        Command::Cert(CertCommand::NewAuthority { config }) => cert::new_authority(&config),
         Command::Operator(command) => operator::run(command).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();

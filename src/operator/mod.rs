@@ -2,17 +2,19 @@
 
 mod backup;
 mod client;
+mod drill;
 mod nodes;
+mod placement;
 mod status;
 mod top;
+mod verify;
 
-use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Subcommand;
 use http::Method;
-use kidoku_proxy::{DrillReport, Status, Verification};
+use kidoku_proxy::Status;
 use serde_json::json;
 
 pub use client::print;
@@ -89,8 +91,8 @@ pub async fn run(command: Command) -> Result<()> {
             client.report(&client.status().await?, status::show)
         }
         Command::Top { options, target } => top::run(&Client::new(target)?, &options).await,
-        Command::Drill { yes, target } => drill(&Client::new(target)?, yes).await,
-        Command::Verify(target) => verify(&Client::new(target)?).await,
+        Command::Drill { yes, target } => drill::run(&Client::new(target)?, yes).await,
+        Command::Verify(target) => verify::run(&Client::new(target)?).await,
         Command::Failover { to, force, target } => {
             let client = Client::new(target)?;
             let status: Status = client
@@ -101,44 +103,10 @@ pub async fn run(command: Command) -> Result<()> {
         Command::Backup { file, target } => backup::save(&Client::new(target)?, &file).await,
         Command::Restore { file, target } => backup::restore(&Client::new(target)?, &file).await,
         Command::Node(NodeCommand::Add { name, target }) => {
-            nodes::rebalance(&Client::new(target)?, &name, nodes::onto).await
+            nodes::rebalance(&Client::new(target)?, &name, placement::onto).await
         }
         Command::Node(NodeCommand::Drain { name, target }) => {
-            nodes::rebalance(&Client::new(target)?, &name, nodes::off).await
+            nodes::rebalance(&Client::new(target)?, &name, placement::off).await
         }
     }
-}
-
-async fn verify(client: &Client) -> Result<()> {
-    let found: Verification = client.call(Method::POST, "/v1/admin/verify", json!({})).await?;
-    client.report(&found, |Verification { copies, counters, skipped_slots, findings, .. }| {
-        let mut text = format!("Recounted {counters} counters and compared {copies} copies of shards.\n");
-        if *skipped_slots > 0 {
-            text += &format!("{skipped_slots} of 4096 slots were being written, and were recounted but not compared.\n");
-        }
-        findings.iter().fold(text, |text, finding| text + finding + "\n")
-    })?;
-    ensure!(found.passed, "verification has {} findings", found.findings.len());
-    Ok(())
-}
-
-async fn drill(client: &Client, is_confirmed: bool) -> Result<()> {
-    if !is_confirmed && std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
-        eprint!(
-            "The cut is real: for about a second, calls that need the link get 503. Go on? [y/N] "
-        );
-        let answer = std::io::stdin().lines().next().transpose()?.unwrap_or_default();
-        ensure!(matches!(&*answer.trim().to_lowercase(), "y" | "yes"), "no drill was run");
-    }
-    let report: DrillReport = client.call(Method::POST, "/v1/admin/drill", json!({})).await?;
-    client.report(&report, |report| {
-        let lines = report.steps.iter().map(|step| {
-            let seconds = std::time::Duration::from(step.seconds).as_secs_f64();
-            let outcome = step.error.clone().unwrap_or_else(|| format!("{} lost", step.lost));
-            format!("{:<24} {seconds:>7.3} s  {outcome}\n", step.name)
-        });
-        lines.chain(report.passed.then(|| "The drill passed.\n".to_owned())).collect()
-    })?;
-    ensure!(report.passed, "the drill failed");
-    Ok(())
 }

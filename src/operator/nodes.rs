@@ -2,68 +2,22 @@
 //!
 //! A move that has begun finishes by itself, so an interrupted command is simply run again.
 
-use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use http::Method;
 use indicatif::ProgressBar;
 use kidoku_model::protocol::ReplicaState;
-use kidoku_proxy::Status;
-use serde::Serialize;
 use serde_json::json;
 
 use super::client::Client;
+use super::placement::{Move, Placement, placement};
 
 const POLL_EVERY: Duration = Duration::from_millis(200);
 /// How long a proxy may take to see a node that has only just been listed in its file.
 const FILE_NOTICED_WITHIN: Duration = Duration::from_secs(3);
 /// How long the node that takes a replica may stay down, or refuse, before the command gives up.
 const PATIENCE: Duration = Duration::from_secs(30);
-
-#[derive(Debug, PartialEq, Serialize)]
-pub struct Move {
-    shard: u16,
-    from: String,
-    to: String,
-}
-
-/// The shards that each node holds.
-type Placement = BTreeMap<String, Vec<u16>>;
-
-fn placement(status: &Status) -> Placement {
-    let mut placement: Placement =
-        status.nodes.iter().map(|node| (node.clone(), Vec::new())).collect();
-    for shard in &status.shards {
-        for replica in &shard.replicas {
-            placement.entry(replica.node.clone()).or_default().push(shard.shard);
-        }
-    }
-    placement
-}
-
-/// The next move that brings `node` nearer to its share.
-pub fn onto(placement: &Placement, node: &str) -> Result<Option<Move>> {
-    let held = &placement[node];
-    let givers = placement.iter().filter(|(_, shards)| shards.len() > held.len() + 1);
-    let Some((from, shards)) = givers.max_by_key(|(_, shards)| shards.len()) else {
-        return Ok(None);
-    };
-    let shard = shards.iter().find(|shard| !held.contains(shard));
-    Ok(shard.map(|&shard| Move { shard, from: from.clone(), to: node.to_owned() }))
-}
-
-/// The next move that empties `node`. Nodes that hold nothing may have been drained, so they
-/// are used only if no other will do.
-pub fn off(placement: &Placement, node: &str) -> Result<Option<Move>> {
-    let Some(&shard) = placement[node].first() else { return Ok(None) };
-    let takers = placement.iter().filter(|(_, shards)| !shards.contains(&shard));
-    let taker = takers.min_by_key(|(_, shards)| (shards.is_empty(), shards.len()));
-    let (to, _) = taker.with_context(|| {
-        format!("every other node already holds shard {shard}; add a node first")
-    })?;
-    Ok(Some(Move { shard, from: node.to_owned(), to: to.clone() }))
-}
 
 pub async fn rebalance(
     client: &Client,

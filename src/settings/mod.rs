@@ -2,65 +2,9 @@
 
 mod check;
 mod file;
+mod source;
 mod wiring;
-
-use std::path::{Path, PathBuf};
-
-use anyhow::{Context, Result, anyhow};
-use config::{Config, ConfigError, Environment, File, FileFormat};
 
 pub use check::check_shape;
 pub use file::Settings;
-
-/// Kept, so that SIGHUP can read the same settings again.
-#[derive(Clone)]
-pub struct Source {
-    pub file: PathBuf,
-    /// Each `KEY=VALUE`.
-    pub overrides: Vec<String>,
-}
-
-impl Source {
-    pub fn file(file: &Path) -> Self {
-        Self { file: file.to_owned(), overrides: Vec::new() }
-    }
-
-    pub fn load(&self) -> Result<Settings> {
-        let name = self.file.display();
-        let text =
-            std::fs::read_to_string(&self.file).with_context(|| format!("cannot read {name}"))?;
-        let mut builder = Config::builder()
-            .add_source(File::from_str(&text, FileFormat::Toml))
-            .add_source(Environment::with_prefix("KIDOKU").separator("__"));
-        for assignment in &self.overrides {
-            let (key, value) = assignment.split_once('=').context("`--set` takes KEY=VALUE")?;
-            builder = builder
-                .set_override(key.trim(), value)
-                .with_context(|| format!("`{key}` is not a setting"))?;
-        }
-        let merged = builder.build().map_err(|error| {
-            // The parser quotes the line, which may hold a key.
-            let cause = error.to_string();
-            let lines: Vec<_> = cause.lines().filter(|line| !line.contains(" |")).collect();
-            anyhow!("{name} is not valid: {}", lines.join(": "))
-        })?;
-        let mut settings: Settings =
-            serde_path_to_error::deserialize(merged).map_err(|error| self.explain(&error))?;
-        settings.folder = self.file.parent().map(Path::to_owned).unwrap_or_default();
-        settings.check()?;
-        Ok(settings)
-    }
-
-    /// The parsers' own words do not say what to write instead.
-    fn explain(&self, error: &serde_path_to_error::Error<ConfigError>) -> anyhow::Error {
-        if let ConfigError::NotFound(setting) = error.inner() {
-            return anyhow!("{} lacks `{}`", self.file.display(), setting.replace(']', "]."));
-        }
-        let cause = error.inner().to_string();
-        let cause = cause.split(" for key `").next().unwrap_or_default();
-        let cause = cause
-            .replace("expected a duration", "expected a duration such as 60s")
-            .replace("expected parsable string", "expected a size such as 256MiB");
-        anyhow!("setting `{}`: {cause}", error.path())
-    }
-}
+pub use source::Source;

@@ -1,0 +1,49 @@
+//! `kidoku cert`: issues the certificates that processes show each other, and rotates the authority.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use kidoku_net::{Authority, Identity};
+
+use crate::atomic_file;
+use crate::settings::Source;
+
+pub fn reissue(file: &Path, name: &str) -> Result<()> {
+    let settings = Source::file(file).load()?;
+    let is_listed = settings.processes().iter().any(|process| process.name == name);
+    ensure!(is_listed, "{name:?} is not in {}; add it there first", file.display());
+    let certs = settings.certs();
+    let authority = Authority::load(&Identity {
+        certificate: read(&certs.join("ca.pem"))?,
+        key: read(&certs.join("ca.key"))?,
+    })?;
+    save(&certs, name, &authority.issue(name)?)?;
+    println!(
+        "Wrote {name}.pem and {name}.key in {}. A running process takes them up on SIGHUP.",
+        certs.display()
+    );
+    Ok(())
+}
+
+/// The first certificate in `ca.pem` is the one that `ca.key` issues under; all are trusted.
+pub fn new_authority(file: &Path) -> Result<()> {
+    let certs = Source::file(file).load()?.certs();
+    let mut authority = Authority::create(&format!("Kidoku {:016x}", fastrand::u64(..)))?;
+    authority.certificate += &read(&certs.join("ca.pem"))?;
+    save(&certs, "ca", &authority)?;
+    println!(
+        "Put a new authority first in {}. Give that file to every process before you issue from it.",
+        certs.join("ca.pem").display()
+    );
+    Ok(())
+}
+
+fn read(path: &Path) -> Result<String> {
+    fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn save(certs: &Path, name: &str, identity: &Identity) -> Result<()> {
+    atomic_file::replace(&certs.join(format!("{name}.key")), &identity.key, 0o600)?;
+    atomic_file::replace(&certs.join(format!("{name}.pem")), &identity.certificate, 0o644)
+}
