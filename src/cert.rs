@@ -9,7 +9,8 @@ use kidoku_net::{Authority, Identity};
 use crate::atomic_file;
 use crate::settings::Source;
 
-pub fn reissue(file: &Path, name: &str) -> Result<()> {
+/// Writes a new certificate and key for a process that the cluster's file lists.
+pub fn issue(file: &Path, name: &str) -> Result<()> {
     let settings = Source::file(file).load()?;
     let is_listed = settings.processes().iter().any(|process| process.name == name);
     ensure!(is_listed, "{name:?} is not in {}; add it there first", file.display());
@@ -43,6 +44,7 @@ fn read(path: &Path) -> Result<String> {
     fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
+/// Writes `NAME.key` and `NAME.pem`.
 pub fn save(certs: &Path, name: &str, identity: &Identity) -> Result<()> {
     atomic_file::replace(&certs.join(format!("{name}.key")), &identity.key, 0o600)?;
     atomic_file::replace(&certs.join(format!("{name}.pem")), &identity.certificate, 0o644)

@@ -50,10 +50,10 @@ pub async fn run(options: Dev) -> Result<()> {
     let overrides = quic.chain(http).chain(delay).chain(options.set).collect();
 
     let names: Vec<_> = stored.processes().into_iter().map(|process| process.name).collect();
-    serve::run(Source { file, overrides }, &names, greet).await
+    serve::run(Source { file, overrides }, &names, print_welcome).await
 }
 
-fn greet(settings: &Settings) {
+fn print_welcome(settings: &Settings) {
     let scheme = if settings.proxy.tls.cert.is_some() { "https" } else { "http" };
     let urls: Vec<_> =
         settings.proxies.iter().map(|proxy| format!("{scheme}://{}", proxy.http)).collect();

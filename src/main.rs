@@ -1,4 +1,9 @@
-//! The `kidoku` command: settings, and the wiring of nodes and proxies.
+//! The `kidoku` command. It reads the settings, starts nodes and proxies, and gives operators their
+//! tools. How data is stored and served is decided in the other crates, never here.
+//!
+//! Begin with [`cli`] for the commands, and [`serve`] for how a process starts and stops. [`init`]
+//! and [`cert`] write a cluster's files, [`dev`] is `init` and `serve` in one, and [`operator`]
+//! calls a running cluster.
 
 mod atomic_file;
 mod cert;
@@ -27,7 +32,7 @@ fn main() -> ExitCode {
     let ran = start_logging().and_then(|()| {
         let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
         let ran = runtime.block_on(run(command));
-        // A compaction is safe to abandon, and not worth waiting for.
+        // Do not wait for blocking tasks: a compaction under way is slow, and safe to abandon.
         runtime.shutdown_background();
         ran
     });
@@ -45,7 +50,7 @@ async fn run(command: Command) -> Result<()> {
         Command::Dev(options) => dev::run(options).await,
         Command::Init(options) => init::run(&options),
         Command::Serve { source, names } => serve::run(source.into(), &names, |_| {}).await,
-        Command::Cert(CertCommand::Issue { name, config }) => cert::reissue(&config, &name),
+        Command::Cert(CertCommand::Issue { name, config }) => cert::issue(&config, &name),
         Command::Cert(CertCommand::NewAuthority { config }) => cert::new_authority(&config),
         Command::Operator(command) => operator::run(command).await,
         Command::Completions { shell } => {

@@ -26,8 +26,8 @@ fn is_table(file: c_int) -> Option<bool> {
     Some(path.windows(8).any(|part| part == b"/tables/"))
 }
 
-/// The error that the call meets, after any stall.
-fn error(file: c_int, access: Access) -> Option<c_int> {
+/// Stalls if the disk is slow. Returns the `errno` that the call must fail with, if any.
+fn inject_fault(file: c_int, access: Access) -> Option<c_int> {
     match (switch::fault()?, access) {
         (Fault::Slow(share), Access::Read) => {
             if fastrand::f32() < share && is_table(file)? {
@@ -42,7 +42,7 @@ fn error(file: c_int, access: Access) -> Option<c_int> {
 }
 
 fn intercept(file: c_int, access: Access, call: impl FnOnce() -> c_long) -> c_long {
-    let Some(error) = error(file, access) else { return call() };
+    let Some(error) = inject_fault(file, access) else { return call() };
     // SAFETY: the C library keeps this thread's `errno` alive as long as the thread.
     unsafe { *libc::__errno_location() = error };
     -1
@@ -62,7 +62,7 @@ unsafe extern "C" fn pwrite64(
     size: size_t,
     at: off64_t,
 ) -> ssize_t {
-    // A node writes its WAL as it starts, and by then the folder exists.
+    // The watch needs the folder to exist. It does by a node's first write to its WAL, at start-up.
     switch::watch();
     // SAFETY: the arguments are the caller's, under the same contract.
     let call = || unsafe { libc::syscall(libc::SYS_pwrite64, file, from, size, at) };

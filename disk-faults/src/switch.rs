@@ -1,5 +1,5 @@
-//! The fault that is wanted now. A thread polls the file, so that a hook only loads atomics:
-//! `write` is also called from signal handlers, which may neither lock nor allocate.
+//! Which fault is on now. A thread polls the switch file and stores what it says in atomics, so that
+//! a hook only has to load them: signal handlers call `write` too, and may neither lock nor allocate.
 
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
@@ -18,15 +18,21 @@ pub enum Fault {
     Failing,
 }
 
-static KIND: AtomicU8 = AtomicU8::new(0);
+const HEALTHY: u8 = 0;
+const SLOW: u8 = 1;
+const FULL: u8 = 2;
+const FAILING: u8 = 3;
+
+static KIND: AtomicU8 = AtomicU8::new(HEALTHY);
+/// The bits of the `f32` in [`Fault::Slow`].
 static SHARE: AtomicU32 = AtomicU32::new(0);
 static FOLDER: OnceLock<PathBuf> = OnceLock::new();
 
 pub fn fault() -> Option<Fault> {
     match KIND.load(Relaxed) {
-        b's' => Some(Fault::Slow(f32::from_bits(SHARE.load(Relaxed)))),
-        b'f' => Some(Fault::Full),
-        b'e' => Some(Fault::Failing),
+        SLOW => Some(Fault::Slow(f32::from_bits(SHARE.load(Relaxed)))),
+        FULL => Some(Fault::Full),
+        FAILING => Some(Fault::Failing),
         _ => None,
     }
 }
@@ -35,10 +41,10 @@ fn set(text: &str) {
     let share = text.strip_prefix("slow ").and_then(|share| share.parse::<f32>().ok());
     SHARE.store(share.unwrap_or_default().to_bits(), Relaxed);
     let kind = match text {
-        "full" => b'f',
-        "failing" => b'e',
-        _ if share.is_some() => b's',
-        _ => 0,
+        "full" => FULL,
+        "failing" => FAILING,
+        _ if share.is_some() => SLOW,
+        _ => HEALTHY,
     };
     KIND.store(kind, Relaxed);
 }

@@ -18,8 +18,8 @@ fn open(file: &Path) -> Result<BackupReader<BufReader<File>>, BackupError> {
     BackupReader::open(BufReader::new(File::open(file)?))
 }
 
-/// Returns its facts and its bytes.
-fn check(file: &Path) -> Result<(usize, u64), BackupError> {
+/// Reads the whole file, which verifies it. Returns how many facts and bytes it holds.
+fn read_through(file: &Path) -> Result<(usize, u64), BackupError> {
     let (mut reader, mut facts) = (open(file)?, 0);
     while let Some(frame) = reader.frame()? {
         facts += frame.iter().count();
@@ -39,13 +39,13 @@ pub async fn save(client: &Client, file: &Path) -> Result<()> {
     // Renaming would put a file in place of a device or a pipe.
     let is_replaceable = fs::metadata(file).map_or(true, |found| found.is_file());
     ensure!(is_replaceable, "cannot back up to {}: it is not a plain file", file.display());
-    let draft = file.with_added_extension("partial");
-    let saved = download(client, &draft).await.and_then(|size| {
-        fs::rename(&draft, file)?;
+    let partial = file.with_added_extension("partial");
+    let saved = download(client, &partial).await.and_then(|size| {
+        fs::rename(&partial, file)?;
         File::open(std::path::absolute(file)?.parent().unwrap_or(file))?.sync_all()?;
         Ok(size)
     });
-    let size = saved.inspect_err(|_| drop(fs::remove_file(&draft)));
+    let size = saved.inspect_err(|_| drop(fs::remove_file(&partial)));
     report(
         client,
         "Saved",
@@ -54,10 +54,10 @@ pub async fn save(client: &Client, file: &Path) -> Result<()> {
     )
 }
 
-async fn download(client: &Client, draft: &Path) -> Result<(usize, u64)> {
+async fn download(client: &Client, partial: &Path) -> Result<(usize, u64)> {
     use std::os::unix::fs::OpenOptionsExt;
     let mut file =
-        File::options().write(true).create(true).truncate(true).mode(0o600).open(draft)?;
+        File::options().write(true).create(true).truncate(true).mode(0o600).open(partial)?;
     let mut body = client.open(Method::GET, "/v1/admin/backup", Vec::new()).await?;
     let progress = ProgressBar::no_length()
         .with_style(ProgressStyle::with_template("{spinner} {bytes} at {bytes_per_sec}")?);
@@ -69,11 +69,12 @@ async fn download(client: &Client, draft: &Path) -> Result<(usize, u64)> {
     }
     file.sync_all()?;
     progress.finish_and_clear();
-    Ok(check(draft)?)
+    Ok(read_through(partial)?)
 }
 
 pub async fn restore(client: &Client, file: &Path) -> Result<()> {
-    let size = check(file).with_context(|| format!("cannot restore from {}", file.display()))?;
+    let size =
+        read_through(file).with_context(|| format!("cannot restore from {}", file.display()))?;
     let begin = client.call(Method::POST, "/v1/admin/restore?step=begin", serde_json::Value::Null);
     let kidoku_proxy::Restoring { ticket } = begin.await?;
     let step = async |step: &str, body| {

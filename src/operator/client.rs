@@ -15,8 +15,9 @@ use kidoku_proxy::{HttpClient, Status, http_client};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// For calls that are not jobs, whose proxy answers by its own deadline unless it is frozen.
-const PATIENCE: Duration = Duration::from_secs(60);
+/// A proxy answers a GET by its own deadline, so only a frozen one takes this long. Other methods
+/// may start long jobs, such as a verification, and have no timeout.
+const GET_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Args)]
 pub struct Target {
@@ -63,11 +64,11 @@ impl Client {
         let request = request
             .body(Full::new(Bytes::from(body)))
             .context("`--key` cannot be sent in a header")?;
-        let patience = if method == Method::GET { PATIENCE } else { Duration::MAX };
-        let response = tokio::time::timeout(patience, self.http.request(request)).await;
+        let timeout = if method == Method::GET { GET_TIMEOUT } else { Duration::MAX };
+        let response = tokio::time::timeout(timeout, self.http.request(request)).await;
         let response = response
             .with_context(|| format!("{base} does not answer"))?
-            .map_err(|error| unreachable(&base, error.into()))?;
+            .map_err(|error| explain_unreachable(&base, error.into()))?;
         let (status, body) = (response.status(), response.into_body());
         if status.is_success() {
             return Ok(body);
@@ -101,6 +102,7 @@ impl Client {
         self.get("/v1/admin/status").await
     }
 
+    /// Prints `value` as JSON under `--json`, and else as `text` words it.
     pub fn report<T: Serialize>(&self, value: &T, text: impl FnOnce(&T) -> String) -> Result<()> {
         let output = if self.target.json {
             serde_json::to_string_pretty(value)? + "\n"
@@ -111,7 +113,7 @@ impl Client {
     }
 }
 
-/// A reader that has had enough, such as `head`, is no failure.
+/// Writes to standard output. A closed pipe, as in `kidoku status | head`, is not an error.
 pub fn print(output: &[u8]) -> Result<()> {
     match std::io::stdout().write_all(output) {
         Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
@@ -119,7 +121,7 @@ pub fn print(output: &[u8]) -> Result<()> {
     }
 }
 
-fn unreachable(url: &str, error: anyhow::Error) -> anyhow::Error {
+fn explain_unreachable(url: &str, error: anyhow::Error) -> anyhow::Error {
     let is_not_http = |cause: &(dyn std::error::Error + 'static)| {
         cause.downcast_ref().is_some_and(hyper::Error::is_parse)
     };

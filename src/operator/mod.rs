@@ -1,4 +1,9 @@
-//! The operator's commands. Each is a client of the admin routes, like any other.
+//! The operator's commands, such as `status`, `backup` and `failover`.
+//!
+//! Each reaches the cluster only through a proxy's HTTP routes, so a program can do whatever they
+//! do. Each prints its result through `Client::report`, which is what makes `--json` work for all.
+//!
+//! Begin with [`run`], then `client.rs`. A command longer than a few lines has a file of its own.
 
 mod backup;
 mod client;
@@ -103,10 +108,10 @@ pub async fn run(command: Command) -> Result<()> {
         Command::Backup { file, target } => backup::save(&Client::new(target)?, &file).await,
         Command::Restore { file, target } => backup::restore(&Client::new(target)?, &file).await,
         Command::Node(NodeCommand::Add { name, target }) => {
-            nodes::rebalance(&Client::new(target)?, &name, placement::onto).await
+            nodes::rebalance(&Client::new(target)?, &name, placement::next_move_onto).await
         }
         Command::Node(NodeCommand::Drain { name, target }) => {
-            nodes::rebalance(&Client::new(target)?, &name, placement::off).await
+            nodes::rebalance(&Client::new(target)?, &name, placement::next_move_off).await
         }
     }
 }

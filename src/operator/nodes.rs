@@ -17,12 +17,13 @@ const POLL_EVERY: Duration = Duration::from_millis(200);
 /// How long a proxy may take to see a node that has only just been listed in its file.
 const FILE_NOTICED_WITHIN: Duration = Duration::from_secs(3);
 /// How long the node that takes a replica may stay down, or refuse, before the command gives up.
-const PATIENCE: Duration = Duration::from_secs(30);
+const GIVE_UP_AFTER: Duration = Duration::from_secs(30);
 
+/// Plans moves until `next_move` has no more, and then makes them.
 pub async fn rebalance(
     client: &Client,
     node: &str,
-    next: fn(&Placement, &str) -> Result<Option<Move>>,
+    next_move: fn(&Placement, &str) -> Result<Option<Move>>,
 ) -> Result<()> {
     let (mut status, began) = (client.status().await?, Instant::now());
     while !status.nodes.iter().any(|name| name == node) && began.elapsed() < FILE_NOTICED_WITHIN {
@@ -39,7 +40,7 @@ pub async fn rebalance(
         "{node:?} is not a node of {} in that proxy's cluster file",
         status.datacenter
     );
-    while let Some(planned) = next(&placement, node)? {
+    while let Some(planned) = next_move(&placement, node)? {
         placement.entry(planned.from.clone()).or_default().retain(|shard| *shard != planned.shard);
         placement.entry(planned.to.clone()).or_default().push(planned.shard);
         moves.push(planned);
@@ -47,7 +48,7 @@ pub async fn rebalance(
     let progress = ProgressBar::new(moves.len() as u64);
     for planned in &moves {
         let Move { shard, from, to } = planned;
-        make(client, planned)
+        move_replica(client, planned)
             .await
             .with_context(|| format!("cannot move shard {shard} from {from} to {to}"))?;
         progress.suspend(|| eprintln!("moved shard {shard} from {from} to {to}"));
@@ -59,23 +60,24 @@ pub async fn rebalance(
     })
 }
 
-async fn make(client: &Client, planned: &Move) -> Result<()> {
-    let mut progressed = Instant::now();
+/// Asks for the move until it has begun, and then waits until the new replica votes.
+async fn move_replica(client: &Client, planned: &Move) -> Result<()> {
+    let mut last_progress = Instant::now();
     loop {
         let status = client.status().await?;
         let shard = status.shards.get(usize::from(planned.shard)).context("the shard is gone")?;
         let state = |node: &str| {
             shard.replicas.iter().find(|replica| replica.node == node).map(|replica| replica.state)
         };
-        let waiting = match (state(&planned.from), state(&planned.to)) {
+        let step = match (state(&planned.from), state(&planned.to)) {
             (None, Some(ReplicaState::Voter)) => return Ok(()),
             (_, None) => client.call(Method::POST, "/v1/admin/moves", json!(planned)).await,
             (_, Some(ReplicaState::Down)) => Err(anyhow::anyhow!("{} is down", planned.to)),
             _ => Ok(()),
         };
-        match waiting {
-            Ok(()) => progressed = Instant::now(),
-            Err(error) if progressed.elapsed() > PATIENCE => return Err(error),
+        match step {
+            Ok(()) => last_progress = Instant::now(),
+            Err(error) if last_progress.elapsed() > GIVE_UP_AFTER => return Err(error),
             Err(_) => {}
         }
         tokio::time::sleep(POLL_EVERY).await;

@@ -28,10 +28,10 @@ pub fn placement(status: &Status) -> Placement {
 }
 
 /// The next move that brings `node` nearer to its share.
-pub fn onto(placement: &Placement, node: &str) -> Result<Option<Move>> {
+pub fn next_move_onto(placement: &Placement, node: &str) -> Result<Option<Move>> {
     let held = &placement[node];
-    let givers = placement.iter().filter(|(_, shards)| shards.len() > held.len() + 1);
-    let Some((from, shards)) = givers.max_by_key(|(_, shards)| shards.len()) else {
+    let sources = placement.iter().filter(|(_, shards)| shards.len() > held.len() + 1);
+    let Some((from, shards)) = sources.max_by_key(|(_, shards)| shards.len()) else {
         return Ok(None);
     };
     let shard = shards.iter().find(|shard| !held.contains(shard));
@@ -40,11 +40,11 @@ pub fn onto(placement: &Placement, node: &str) -> Result<Option<Move>> {
 
 /// The next move that empties `node`. Nodes that hold nothing may have been drained, so they
 /// are used only if no other will do.
-pub fn off(placement: &Placement, node: &str) -> Result<Option<Move>> {
+pub fn next_move_off(placement: &Placement, node: &str) -> Result<Option<Move>> {
     let Some(&shard) = placement[node].first() else { return Ok(None) };
-    let takers = placement.iter().filter(|(_, shards)| !shards.contains(&shard));
-    let taker = takers.min_by_key(|(_, shards)| (shards.is_empty(), shards.len()));
-    let (to, _) = taker.with_context(|| {
+    let destinations = placement.iter().filter(|(_, shards)| !shards.contains(&shard));
+    let emptiest = destinations.min_by_key(|(_, shards)| (shards.is_empty(), shards.len()));
+    let (to, _) = emptiest.with_context(|| {
         format!("every other node already holds shard {shard}; add a node first")
     })?;
     Ok(Some(Move { shard, from: node.to_owned(), to: to.clone() }))

@@ -52,7 +52,7 @@ pub async fn run(client: &Client, options: &Options) -> Result<()> {
             top: try_join_all(tops).await?.into_iter().collect(),
             bots: client.get("/v1/insights/bots").await?,
         };
-        // An app key is enough for the rest.
+        // Status needs an admin key. With an app key, the title leaves out the link.
         let link = client
             .status()
             .await
@@ -71,7 +71,7 @@ pub async fn run(client: &Client, options: &Options) -> Result<()> {
     }
 }
 
-/// A name is a user's text, so nothing in it may steer the terminal.
+/// Escapes and shortens a name. Users choose names, so one may hold terminal control codes.
 fn printable(name: &str) -> String {
     let escape = |c: char| {
         if matches!(c, '\'' | '"') { c.to_string() } else { c.escape_debug().to_string() }

@@ -8,8 +8,8 @@ use bytesize::ByteSize;
 
 use super::Settings;
 
-/// A token holds a position in every shard, and has to fit in a header.
-const MOST_SHARDS: u16 = 256;
+/// A consistency token holds a log position in every shard, and has to fit in a header.
+const MAX_SHARDS: u16 = 256;
 const A_YEAR: Duration = Duration::from_secs(365 * 86_400);
 
 /// Names go on certificates and into file names.
@@ -21,7 +21,7 @@ fn is_label(name: &str) -> bool {
         && !name.ends_with('-')
 }
 
-const LABEL: &str = "up to 63 letters, digits and hyphens, starting with a letter";
+const LABEL_RULE: &str = "up to 63 letters, digits and hyphens, starting with a letter";
 
 /// The choices that `init` makes, checked before it writes anything.
 pub fn check_shape(datacenters: &[String], shards: u16, replicas: usize) -> Result<()> {
@@ -31,17 +31,27 @@ pub fn check_shape(datacenters: &[String], shards: u16, replicas: usize) -> Resu
         "the two `datacenters` must have different names"
     );
     for name in datacenters {
-        ensure!(is_label(&format!("{name}-proxy000")), "{name:?} in `datacenters` must be {LABEL}");
+        ensure!(
+            is_label(&format!("{name}-proxy000")),
+            "{name:?} in `datacenters` must be {LABEL_RULE}"
+        );
     }
-    ensure!((1..=MOST_SHARDS).contains(&shards), "`shards` must be from 1 to {MOST_SHARDS}");
+    ensure!((1..=MAX_SHARDS).contains(&shards), "`shards` must be from 1 to {MAX_SHARDS}");
     ensure!(matches!(replicas, 1 | 3), "`replicas` must be 1 or 3");
     Ok(())
 }
 
 impl Settings {
     pub(super) fn check(&self) -> Result<()> {
+        check_shape(&self.cluster.datacenters, self.cluster.shards, self.cluster.replicas)?;
+        self.check_processes()?;
+        self.check_access()?;
+        self.backend()?;
+        self.check_limits()
+    }
+
+    fn check_processes(&self) -> Result<()> {
         let cluster = &self.cluster;
-        check_shape(&cluster.datacenters, cluster.shards, cluster.replicas)?;
         let nodes = self.nodes.iter().map(|node| (&node.name, &node.datacenter, &node.address));
         let proxies =
             self.proxies.iter().map(|proxy| (&proxy.name, &proxy.datacenter, &proxy.address));
@@ -49,7 +59,7 @@ impl Settings {
         for (name, datacenter, address) in nodes.chain(proxies) {
             ensure!(
                 is_label(name) && name != "ca",
-                "the `name` {name:?} must be {LABEL}, and not \"ca\""
+                "the `name` {name:?} must be {LABEL_RULE}, and not \"ca\""
             );
             ensure!(names.insert(name.to_lowercase()), "two processes have the `name` {name}");
             ensure!(addresses.insert(address), "two processes have the `address` {address}");
@@ -70,7 +80,10 @@ impl Settings {
                 cluster.replicas
             );
         }
+        Ok(())
+    }
 
+    fn check_access(&self) -> Result<()> {
         let (app, admin) = (&self.auth.app_key.0, &self.auth.admin_key.0);
         for (setting, keys) in [("auth.app_key", app), ("auth.admin_key", admin)] {
             for key in keys {
@@ -93,7 +106,10 @@ impl Settings {
             https.cert.is_some() == https.key.is_some(),
             "`proxy.tls.cert` and `proxy.tls.key` go together"
         );
-        self.backend()?;
+        Ok(())
+    }
+
+    fn check_limits(&self) -> Result<()> {
         ensure!(!self.cart.backend.timeout.is_zero(), "`cart.backend.timeout` must be above zero");
         ensure!(self.cart.hot_per_second > 0, "`cart.hot_per_second` must be at least 1");
         ensure!(self.insights.bot_per_minute > 0, "`insights.bot_per_minute` must be at least 1");

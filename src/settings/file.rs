@@ -6,10 +6,12 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use serde::Deserialize;
+use smart_default::SmartDefault;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
+    /// The folder that holds the cluster's file.
     #[serde(skip)]
     pub folder: PathBuf,
     pub cluster: Cluster,
@@ -68,91 +70,108 @@ pub struct Proxy {
 
 /// One value, or a list of them. A variable or `--set` is always text, so text may spell a list.
 #[derive(Default, Deserialize)]
-#[serde(try_from = "Written")]
+#[serde(try_from = "RawStrings")]
 pub struct OneOrMore(pub Vec<String>);
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a string or a list of strings")]
-enum Written {
+enum RawStrings {
     One(String),
     More(Vec<String>),
 }
 
-impl TryFrom<Written> for OneOrMore {
+impl TryFrom<RawStrings> for OneOrMore {
     type Error = &'static str;
 
-    fn try_from(written: Written) -> Result<Self, Self::Error> {
-        Ok(Self(match written {
-            Written::One(text) if text.starts_with('[') => {
+    fn try_from(raw: RawStrings) -> Result<Self, Self::Error> {
+        Ok(Self(match raw {
+            RawStrings::One(text) if text.starts_with('[') => {
                 serde_json::from_str(&text).map_err(|_| r#"write a list as ["ONE", "TWO"]"#)?
             }
-            Written::One(one) => vec![one],
-            Written::More(more) => more,
+            RawStrings::One(one) => vec![one],
+            RawStrings::More(more) => more,
         }))
     }
 }
 
-/// Declares a section whose settings each have a default.
-macro_rules! section {
-    ($name:ident { $($(#[$attribute:meta])* $field:ident: $kind:ty = $default:expr),* $(,)? }) => {
-        #[derive(Deserialize)]
-        #[serde(default, deny_unknown_fields)]
-        pub struct $name {
-            $($(#[$attribute])* pub $field: $kind,)*
-        }
-
-        impl Default for $name {
-            fn default() -> Self {
-                Self { $($field: $default,)* }
-            }
-        }
-    };
+/// `[tls]`: the certificates that processes show each other.
+#[derive(SmartDefault, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tls {
+    /// Holds `NAME.pem` and `NAME.key` for each process.
+    #[default(PathBuf::from("certs"))]
+    pub certs: PathBuf,
+    /// By default `ca.pem` in that folder. A file may hold several authorities.
+    pub ca: Option<OneOrMore>,
 }
 
-section!(Tls {
-    /// Holds `NAME.pem` and `NAME.key` for each process.
-    certs: PathBuf = "certs".into(),
-    /// By default `ca.pem` in that folder. A file may hold several authorities.
-    ca: Option<OneOrMore> = None,
-});
+/// `[auth]`: the keys that callers of a proxy must show.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Auth {
+    pub app_key: OneOrMore,
+    pub admin_key: OneOrMore,
+}
 
-section!(Auth {
-    app_key: OneOrMore = OneOrMore::default(),
-    admin_key: OneOrMore = OneOrMore::default(),
-});
-
-section!(Front {
+/// `[proxy]`: how every proxy serves HTTP. Each one's addresses are in [`Proxy`].
+#[derive(SmartDefault, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Front {
     #[serde(with = "humantime_serde")]
-    deadline: Duration = Duration::from_secs(5),
-    hedge: bool = true,
-    max_connections: usize = 16_384,
-    capture: Option<PathBuf> = None,
-    capture_size: ByteSize = ByteSize::gib(1),
-    tls: Https = Https::default(),
-});
+    #[default(Duration::from_secs(5))]
+    pub deadline: Duration,
+    #[default(true)]
+    pub hedge: bool,
+    #[default(16_384)]
+    pub max_connections: usize,
+    pub capture: Option<PathBuf>,
+    #[default(ByteSize::gib(1))]
+    pub capture_size: ByteSize,
+    pub tls: Https,
+}
 
-section!(Https {
-    cert: Option<PathBuf> = None,
-    key: Option<PathBuf> = None,
-});
+/// `[proxy.tls]`: the certificate that a proxy shows its callers.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Https {
+    pub cert: Option<PathBuf>,
+    pub key: Option<PathBuf>,
+}
 
-section!(Cache {
+#[derive(SmartDefault, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Cache {
     #[serde(with = "humantime_serde")]
-    ttl: Duration = Duration::from_secs(60),
-    size: ByteSize = ByteSize::mib(256),
-});
+    #[default(Duration::from_secs(60))]
+    pub ttl: Duration,
+    #[default(ByteSize::mib(256))]
+    pub size: ByteSize,
+}
 
-section!(Wal { keep: ByteSize = ByteSize::gib(8), segment: ByteSize = ByteSize::mib(16) });
+#[derive(SmartDefault, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Wal {
+    #[default(ByteSize::gib(8))]
+    pub keep: ByteSize,
+    #[default(ByteSize::mib(16))]
+    pub segment: ByteSize,
+}
 
-section!(Storage {
-    memtables: ByteSize = ByteSize::mib(192),
-    block_cache: ByteSize = ByteSize::mib(128),
-});
+#[derive(SmartDefault, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Storage {
+    #[default(ByteSize::mib(192))]
+    pub memtables: ByteSize,
+    #[default(ByteSize::mib(128))]
+    pub block_cache: ByteSize,
+}
 
-section!(Link {
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Link {
     #[serde(with = "humantime_serde")]
-    delay: Duration = Duration::ZERO,
-});
+    pub delay: Duration,
+}
 
 #[derive(PartialEq, Deserialize)]
 #[serde(try_from = "String")]
@@ -173,25 +192,51 @@ impl TryFrom<String> for UnknownItems {
     }
 }
 
-section!(Cart {
-    unknown_items: UnknownItems = UnknownItems::Refuse,
+#[derive(SmartDefault, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Cart {
+    #[default(UnknownItems::Refuse)]
+    pub unknown_items: UnknownItems,
     #[serde(with = "humantime_serde")]
-    keep: Duration = Duration::from_secs(7 * 86_400),
-    hot_per_second: u32 = 50,
-    backend: Backend = Backend::default(),
-    lanes: Lanes = Lanes::default(),
-});
+    #[default(Duration::from_secs(7 * 86_400))]
+    pub keep: Duration,
+    #[default(50)]
+    pub hot_per_second: u32,
+    pub backend: Backend,
+    pub lanes: Lanes,
+}
 
-section!(Backend {
-    url: Option<String> = None,
+/// `[cart.backend]`: the service that the built-in worker calls for external items.
+#[derive(SmartDefault, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Backend {
+    pub url: Option<String>,
     #[serde(with = "humantime_serde")]
-    timeout: Duration = Duration::from_secs(10),
-    headers: BTreeMap<String, String> = BTreeMap::new(),
-    ca: Option<PathBuf> = None,
-});
+    #[default(Duration::from_secs(10))]
+    pub timeout: Duration,
+    pub headers: BTreeMap<String, String>,
+    pub ca: Option<PathBuf>,
+}
 
-section!(Lanes { normal: Lane = Lane::default(), hot: Lane = Lane::default() });
+/// `[cart.lanes]`: limits on calls to the backend, for ordinary items and for hot ones.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Lanes {
+    pub normal: Lane,
+    pub hot: Lane,
+}
 
-section!(Lane { rate: Option<f64> = None, concurrency: usize = 32 });
+#[derive(SmartDefault, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Lane {
+    pub rate: Option<f64>,
+    #[default(32)]
+    pub concurrency: usize,
+}
 
-section!(Insights { bot_per_minute: u64 = 100 });
+#[derive(SmartDefault, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Insights {
+    #[default(100)]
+    pub bot_per_minute: u64,
+}

@@ -7,7 +7,7 @@ use config::{Config, ConfigError, Environment, File, FileFormat};
 
 use super::Settings;
 
-/// Kept, so that SIGHUP can read the same settings again.
+/// Where the settings come from. A server keeps this, to read them again on SIGHUP.
 #[derive(Clone)]
 pub struct Source {
     pub file: PathBuf,
@@ -34,7 +34,7 @@ impl Source {
                 .with_context(|| format!("`{key}` is not a setting"))?;
         }
         let merged = builder.build().map_err(|error| {
-            // The parser quotes the line, which may hold a key.
+            // The parser quotes the bad line. Leave that out, since it may hold a secret key.
             let cause = error.to_string();
             let lines: Vec<_> = cause.lines().filter(|line| !line.contains(" |")).collect();
             anyhow!("{name} is not valid: {}", lines.join(": "))
@@ -46,7 +46,7 @@ impl Source {
         Ok(settings)
     }
 
-    /// The parsers' own words do not say what to write instead.
+    /// Rewords a parser's error, so that it names the setting and shows what to write.
     fn explain(&self, error: &serde_path_to_error::Error<ConfigError>) -> anyhow::Error {
         if let ConfigError::NotFound(setting) = error.inner() {
             return anyhow!("{} lacks `{}`", self.file.display(), setting.replace(']', "]."));
