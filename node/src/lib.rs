@@ -4,13 +4,13 @@
 //! call ─▶ shard::proposer ─ entry ─▶ raft::log ─▶ wal ─ commit ─▶ raft::machine ─▶ tables
 //! ```
 
-mod folder;
 mod halt;
 mod host;
 mod raft;
+mod raft_types;
 mod server;
 mod shard;
-mod tables;
+mod store;
 mod upkeep;
 mod wal;
 
@@ -18,8 +18,8 @@ use std::path::PathBuf;
 
 use kidoku_model::{Policy, Timestamp};
 
-pub use folder::OpenError;
 pub use server::Node;
+pub use server::folder::OpenError;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 

@@ -5,8 +5,8 @@
 //! over QUIC, on a [`Shard`] that the node provides.
 
 mod link;
+mod log_pin;
 mod receive;
-mod reprieve;
 mod sessions;
 mod ship;
 mod wire;

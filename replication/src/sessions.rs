@@ -8,7 +8,7 @@ use std::time::Duration;
 use kidoku_model::Tally;
 use tokio::time::Instant;
 
-use crate::reprieve::Reprieve;
+use crate::log_pin::Reprieve;
 
 /// How long a planned change of leader may keep the link down.
 const HANDOVER: Duration = Duration::from_secs(2);

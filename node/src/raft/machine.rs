@@ -16,7 +16,7 @@ use super::snapshot::Rows;
 use super::{LogEntry, LogId, Membership, Types};
 use crate::halt::Halt;
 use crate::shard::{Feed, ShardFolder};
-use crate::tables::Store;
+use crate::store::Store;
 use crate::upkeep::Room;
 
 /// What the leader found, while deciding, that its entry does. Applying it again would give the

@@ -21,7 +21,7 @@ use tokio::time::timeout;
 use super::log::Log;
 use super::{ReplicaId, Types, Vote, decode, encode};
 use crate::shard::{Recent, Replica, ShardFolder};
-use crate::tables::{Tree, View};
+use crate::store::{Tree, View};
 
 const CHUNK_BYTES: usize = 256 << 10;
 const STALL_TIMEOUT: Duration = Duration::from_secs(30);

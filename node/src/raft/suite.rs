@@ -11,7 +11,7 @@ use super::log::{Index, Log};
 use super::machine::Machine;
 use crate::halt::Halt;
 use crate::shard::ShardFolder;
-use crate::tables::Store;
+use crate::store::Store;
 use crate::wal::{RealDisk, Wal};
 
 struct OnDisk;

@@ -12,15 +12,15 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
-use super::sessions::Sessions;
+use super::admin::sessions::Sessions;
 use super::{ShardFolder, Term};
-use crate::folder::At;
 use crate::host::Host;
 use crate::raft::log::{Index, Log};
 use crate::raft::machine::{Applier, Machine};
 use crate::raft::network::{Network, Probe};
 use crate::raft::{self, Metrics, Raft, ReplicaId, Types};
-use crate::tables::{Store, Tree};
+use crate::server::folder::At;
+use crate::store::{Store, Tree};
 use crate::{OpenError, VERSION};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,10 +64,10 @@ pub struct Replica {
     pub log: Log,
     pub applier: Arc<Applier>,
     pub started: Instant,
-    pub(super) term: watch::Sender<Option<Arc<Term>>>,
-    pub(super) sessions: Sessions,
-    pub(super) metrics: WatchReceiverOf<Types, Metrics>,
-    pub(super) warm: Arc<AtomicBool>,
+    pub(crate) term: watch::Sender<Option<Arc<Term>>>,
+    pub(crate) sessions: Sessions,
+    pub(crate) metrics: WatchReceiverOf<Types, Metrics>,
+    pub(crate) warm: Arc<AtomicBool>,
     heard: Mutex<Option<Instant>>,
 }
 
@@ -109,7 +109,7 @@ impl Replica {
         }))
     }
 
-    pub(super) fn metrics<T>(&self, read: impl FnOnce(&Metrics) -> T) -> T {
+    pub(crate) fn metrics<T>(&self, read: impl FnOnce(&Metrics) -> T) -> T {
         read(&self.metrics.borrow_watched())
     }
 
@@ -124,7 +124,7 @@ impl Replica {
         self.warm.fetch_or(leader_is_warm, Relaxed);
     }
 
-    pub(super) fn has_heard_within(&self, time: Duration) -> bool {
+    pub(crate) fn has_heard_within(&self, time: Duration) -> bool {
         self.heard.lock().is_some_and(|heard| heard.elapsed() < time)
     }
 
@@ -148,11 +148,11 @@ impl Replica {
         })
     }
 
-    pub(super) fn elsewhere(&self) -> Failure {
+    pub(crate) fn elsewhere(&self) -> Failure {
         Failure::Elsewhere(self.leader())
     }
 
-    pub(super) fn term(&self) -> Result<Arc<Term>, Failure> {
+    pub(crate) fn term(&self) -> Result<Arc<Term>, Failure> {
         let term = self.term.borrow().clone();
         term.ok_or_else(|| self.elsewhere())
     }

@@ -7,7 +7,7 @@ use kidoku_model::{Damage, Entry, Origin, Position, Tally};
 
 use crate::raft::Batch;
 use crate::raft::log::Log;
-use crate::tables::View;
+use crate::store::View;
 
 const FRAME_BYTES: usize = 256 << 10;
 /// The most log that one call for events, or one frame, goes through.

@@ -14,8 +14,8 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::proposer::Proposer;
-use super::{Replica, Term};
 use crate::raft::{Batch, FOLLOWER_PROMISE, LEASE, Metrics, ReplicaId, Types};
+use crate::shard::{Replica, Term};
 
 /// A leader that has heard from no majority for this long has surely been replaced.
 const FORSAKEN_AFTER: Duration = Duration::from_secs(3);
@@ -45,7 +45,7 @@ impl Replica {
     }
 
     /// Succeeds if no other leader can have acknowledged a write before this call.
-    pub(super) async fn confirm(&self, mandate: &Mandate) -> Result<(), Failure> {
+    pub(crate) async fn confirm(&self, mandate: &Mandate) -> Result<(), Failure> {
         if self.holds(mandate, LEASE) {
             return Ok(());
         }
@@ -56,7 +56,7 @@ impl Replica {
     }
 
     /// Returns once the batch is applied. One decided under an earlier mandate is refused.
-    pub(super) async fn commit(&self, mandate: &Mandate, batch: Batch) -> Result<(), Failure> {
+    pub(crate) async fn commit(&self, mandate: &Mandate, batch: Batch) -> Result<(), Failure> {
         let (responder, applied) = ProgressResponder::complete_only();
         self.raft
             .write(batch)

@@ -15,11 +15,11 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::Replica;
-use super::lead::Mandate;
 use crate::now;
 use crate::raft::Batch;
 use crate::raft::machine::Prepared;
+use crate::shard::Replica;
+use crate::shard::leader::leadership::Mandate;
 
 /// Calls waiting for a shard; past this they are turned away.
 const QUEUE: usize = 8_192;

@@ -8,9 +8,9 @@ use kidoku_model::protocol::{Answer, Failure, Feed, Freshness, Response};
 use kidoku_model::{Code, Error, Position, Query, Refusal, Reply};
 use tokio::time::{Instant, timeout_at};
 
-use super::{Caller, Recent, Replica, Via};
 use crate::now;
-use crate::tables::{Allowance, View};
+use crate::shard::{Caller, Recent, Replica, Via};
+use crate::store::{Allowance, View};
 
 /// Room for a page of a hundred, from both origins.
 const SHORT_QUERY_ROWS: usize = 128;
@@ -21,7 +21,7 @@ const FOLLOWER_TRUST: Duration = Duration::from_secs(10);
 
 impl Replica {
     /// The tables once they are `ready`, or as they are at `deadline`.
-    pub(super) async fn view_when(
+    pub(crate) async fn view_when(
         &self,
         deadline: Instant,
         ready: impl Fn(&View) -> bool,
@@ -39,7 +39,7 @@ impl Replica {
         }
     }
 
-    pub(super) async fn read(
+    pub(crate) async fn read(
         &self,
         query: Query,
         after: Position,
@@ -117,7 +117,7 @@ impl Replica {
         Box::pin(self.host.read(move || Error::split(query.answer(&view, now())))).await
     }
 
-    pub(super) async fn feed(&self, after: Option<u64>, caller: Caller) -> Response {
+    pub(crate) async fn feed(&self, after: Option<u64>, caller: Caller) -> Response {
         let term = self.term()?;
         let heartbeat = caller.within(HEARTBEAT).deadline;
         term.admit(Position::default(), caller.within(HEARTBEAT)).await?;
@@ -136,7 +136,7 @@ impl Replica {
         }))
     }
 
-    pub(super) async fn events(&self, after: Option<Position>, caller: Caller) -> Response {
+    pub(crate) async fn events(&self, after: Option<Position>, caller: Caller) -> Response {
         let term = self.term()?;
         term.admit(after.unwrap_or_default(), caller).await?;
         if let Some(after) = after {

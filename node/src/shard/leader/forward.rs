@@ -9,9 +9,9 @@ use kidoku_model::protocol::{Answer, Call, Failure, Moment, Outcome};
 use kidoku_model::{Code, Command, Position, Refusal, Reply, Span};
 use tokio::time::{sleep, timeout_at};
 
-use super::{Caller, Replica, Term, Via};
 use crate::now;
-use crate::tables::View;
+use crate::shard::{Caller, Replica, Term, Via};
+use crate::store::View;
 
 const FORGET_EVERY: Duration = Duration::from_millis(500);
 
@@ -22,7 +22,7 @@ fn unreachable(detail: &str) -> Failure {
 impl Replica {
     /// Has the home run the cart commands at the front, and waits until their facts have come
     /// back over the link, so that the caller's next read here sees them.
-    pub(super) async fn forward(
+    pub(crate) async fn forward(
         &self,
         term: &Term,
         commands: &mut VecDeque<Command>,
@@ -70,7 +70,7 @@ impl Replica {
         Ok(self.applier.store.view().moment())
     }
 
-    pub(super) async fn await_role(&self, term: &Term, caller: Caller) -> Result<(), Failure> {
+    pub(crate) async fn await_role(&self, term: &Term, caller: Caller) -> Result<(), Failure> {
         let is_sure = |view: &View| view.state().role(&self.host.settings.policy) != Role::Unsure;
         let sure = term.ended.run_until_cancelled(self.view_when(caller.deadline, is_sure)).await;
         sure.ok_or(Failure::Elsewhere(None))?.map(drop).map_err(|_| {
@@ -81,7 +81,7 @@ impl Replica {
         })
     }
 
-    pub(super) async fn keep_forgetting(&self, term: &Term) {
+    pub(crate) async fn keep_forgetting(&self, term: &Term) {
         loop {
             sleep(FORGET_EVERY).await;
             while self.forget_some(term).await.is_some() {}

@@ -17,8 +17,8 @@ use kidoku_replication::call_node;
 use tokio::time::timeout;
 
 use super::sessions::Session;
-use super::{Caller, Recent, Replica, Term};
-use crate::tables::View;
+use crate::shard::{Caller, Recent, Replica, Term};
+use crate::store::View;
 
 const PIN_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -63,7 +63,7 @@ impl Written {
 }
 
 impl Replica {
-    pub(super) async fn pin(&self, index: u64, after: Position, caller: Caller) -> Response {
+    pub(crate) async fn pin(&self, index: u64, after: Position, caller: Caller) -> Response {
         let reached =
             |view: &View| view.index() >= index && view.state().position().includes(after);
         let view = self.view_when(caller.deadline, reached).await;
@@ -75,7 +75,7 @@ impl Replica {
         })
     }
 
-    pub(super) async fn inspect(&self, session: u64) -> Response {
+    pub(crate) async fn inspect(&self, session: u64) -> Response {
         let (digests, recount) = self.audit(self.sessions.take(session)?.view).await?;
         Ok(Answer::Inspected(digests, recount))
     }
@@ -120,7 +120,7 @@ impl Replica {
         self.view_when(caller.within(PIN_PATIENCE).deadline, includes).await.ok().map(|_| session)
     }
 
-    pub(super) async fn verify(&self, caller: Caller) -> Result<Verified, Failure> {
+    pub(crate) async fn verify(&self, caller: Caller) -> Result<Verified, Failure> {
         let (term, ours) = (self.term()?, self.fresh_view(caller).await?);
         let (term, moment) = (&*term, ours.moment());
         let others =

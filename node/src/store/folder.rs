@@ -10,9 +10,9 @@ use lsm_tree::Cache;
 use serde::{Deserialize, Serialize};
 
 use crate::OpenError;
-use crate::folder::{At, create_folder, read_json, write_json};
 use crate::raft::ReplicaId;
-use crate::tables::Tree;
+use crate::server::folder::{At, create_folder, read_json, write_json};
+use crate::store::Tree;
 
 const LABEL: &str = "replica.json";
 

@@ -17,11 +17,11 @@ use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::folder::{At, Folder, create_folder};
 use crate::halt::Halt;
 use crate::host::Host;
 use crate::raft::log::Index;
 use crate::raft::{network, snapshot};
+use crate::server::folder::{At, Folder, create_folder};
 use crate::shard::{Caller, Replica, ShardFolder, Via};
 use crate::upkeep::Upkeep;
 use crate::wal::{Disk, RealDisk, Wal};

@@ -11,17 +11,17 @@ use kidoku_model::protocol::{
 use kidoku_model::{Decider, Error, Origin, Position, Refusal, Span};
 
 use super::sessions::Session;
-use super::steward::Member;
-use super::{Caller, Recent, Replica, Term};
 use crate::raft::network::probe;
-use crate::tables::View;
+use crate::shard::group::membership::Member;
+use crate::shard::{Caller, Recent, Replica, Term};
+use crate::store::View;
 use crate::{VERSION, now};
 
 const EXPORT_CHUNK_BYTES: usize = 256 << 10;
 const PROBE_PATIENCE: Duration = Duration::from_millis(400);
 
 impl Replica {
-    pub(super) async fn administer(&self, admin: Admin, caller: Caller) -> Response {
+    pub(crate) async fn administer(&self, admin: Admin, caller: Caller) -> Response {
         match admin {
             Admin::Pin { index, after } => self.pin(index, after, caller).await,
             Admin::Inspect { session } => self.inspect(session).await,
@@ -53,7 +53,7 @@ impl Replica {
         self.term()?.proposals.insist(decide).await.map(|_| Answer::Done)
     }
 
-    pub(super) async fn fresh_view(&self, caller: Caller) -> Result<View, Failure> {
+    pub(crate) async fn fresh_view(&self, caller: Caller) -> Result<View, Failure> {
         let term = self.term()?;
         term.admit(Position::default(), caller.within(Duration::from_secs(5))).await?;
         self.confirm(&term.mandate).await?;

@@ -8,7 +8,7 @@ use kidoku_model::{Command, Decider, Error, Position, Step, Topic};
 
 use super::proposer::{BATCH_BYTES, Commit};
 use super::term::link_down;
-use super::{Caller, Replica, Term, Via};
+use crate::shard::{Caller, Replica, Term, Via};
 
 /// How far a call has come.
 struct Run {
@@ -74,7 +74,7 @@ impl Run {
 }
 
 impl Replica {
-    pub(super) async fn write(
+    pub(crate) async fn write(
         &self,
         commands: Vec<Command>,
         after: Position,

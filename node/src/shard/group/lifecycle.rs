@@ -6,9 +6,9 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use tokio::time::sleep;
 
-use super::Replica;
 use crate::raft::Seat;
 use crate::raft::network::{Probe, probe};
+use crate::shard::Replica;
 
 const PROBE_PATIENCE: Duration = Duration::from_secs(1);
 const FOUNDING_ROUND: Duration = Duration::from_millis(100);

@@ -3,13 +3,6 @@
 //! There is no journal here, since the Raft log is one. Each flush records the log index that it
 //! reflects, and after a restart Raft applies the log again from there.
 
-mod allowance;
-mod memtable;
-#[cfg(test)]
-mod tests;
-mod tree;
-mod view;
-
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
@@ -20,10 +13,8 @@ use lsm_tree::SeqNo;
 use parking_lot::{Mutex, RwLock};
 use serde::{Deserialize, Serialize};
 
-pub use allowance::Allowance;
-pub use tree::{Compaction, Tree};
-use view::Version;
-pub use view::View;
+use super::tree::{Compaction, Tree};
+use super::view::{Version, View};
 
 use crate::raft::{self, LogId, Membership};
 

@@ -7,7 +7,7 @@ use kidoku_model::Refusal;
 use kidoku_model::export::Export;
 use parking_lot::Mutex;
 
-use crate::tables::View;
+use crate::store::View;
 
 const MOST: usize = 64;
 /// A view keeps old rows and files alive, so one that its caller has abandoned is dropped.

@@ -12,7 +12,7 @@ use crate::host::Host;
 use crate::now;
 use crate::server::Replicas;
 use crate::shard::{Recent, Replica};
-use crate::tables::Compaction;
+use crate::store::Compaction;
 use crate::wal::Lsn;
 
 const FLUSH_ROUND: Duration = Duration::from_millis(50);

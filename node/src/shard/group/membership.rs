@@ -9,9 +9,9 @@ use kidoku_model::{Code, Refusal};
 use openraft::{ChangeMembers, Instant as _};
 use tokio::time::{Instant, sleep};
 
-use super::Replica;
 use crate::raft::network::probe;
 use crate::raft::{LEASE, ReplicaId, Seat};
+use crate::shard::Replica;
 
 const ROUND: Duration = Duration::from_millis(200);
 const PROBE_PATIENCE: Duration = Duration::from_millis(500);
@@ -41,7 +41,7 @@ impl Member {
 
 impl Replica {
     /// The group as its leader sees it, by node name.
-    pub(super) fn members(&self) -> Vec<Member> {
+    pub(crate) fn members(&self) -> Vec<Member> {
         let mut members: Vec<_> = self.metrics(|metrics| {
             let config = &metrics.membership_config;
             let member = |(&id, seat): (&ReplicaId, &Seat)| {
@@ -83,7 +83,7 @@ impl Replica {
 
     /// Runs until another replica should lead, and returns that one. It is a learner if no
     /// voter can take over; see [`Self::give_seat_to`].
-    pub(super) async fn steward(&self) -> ReplicaId {
+    pub(crate) async fn steward(&self) -> ReplicaId {
         let choose = async {
             let mut unsettled = Instant::now();
             loop {
@@ -152,7 +152,7 @@ impl Replica {
 
     /// Swaps this leader for the learner that replaces it. That ends its term on the spot and would
     /// leave a batch in doubt, so it is done only once the proposer has stopped.
-    pub(super) async fn give_seat_to(&self, heir: ReplicaId) {
+    pub(crate) async fn give_seat_to(&self, heir: ReplicaId) {
         let members = self.members();
         if replacement(&members, self.id).is_some_and(|learner| learner.id == heir) {
             let others = members.iter().filter(|member| member.is_voter && member.id != self.id);
@@ -172,7 +172,7 @@ impl Replica {
     }
 
     /// Adds a learner on `to`, which `repair` swaps in for the replica on `from`.
-    pub(super) async fn begin_move(&self, from: &str, to: &str) -> Response {
+    pub(crate) async fn begin_move(&self, from: &str, to: &str) -> Response {
         let (_term, members) = (self.term()?, self.members());
         let on = |node: &str| members.iter().find(|member| member.seat.node == node);
         let refuse = |detail| Err(Refusal::new(Code::Conflict, detail).into());

@@ -12,12 +12,12 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::task_tracker::{TaskTracker, TaskTrackerToken};
 
-use super::lead::Mandate;
 use super::proposer::Proposals;
-use super::{Caller, Recent, Replica, Via};
 use crate::host::Host;
 use crate::raft::log::Log;
 use crate::raft::machine::Applier;
+use crate::shard::leader::leadership::Mandate;
+use crate::shard::{Caller, Recent, Replica, Via};
 
 /// After a cold start, how long chats wait for the peer to say whether this side lost data.
 const GREETING_GRACE: Duration = Duration::from_secs(3);

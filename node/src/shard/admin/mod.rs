@@ -1,0 +1,3 @@
+mod dispatch;
+pub mod sessions;
+mod verify;

@@ -1,0 +1,6 @@
+mod forward;
+pub mod leadership;
+mod proposer;
+mod read;
+pub mod term;
+mod write;

@@ -1,0 +1,3 @@
+mod trim;
+
+pub use trim::{Room, Upkeep};
