@@ -3,7 +3,7 @@
 #![no_main]
 
 #[allow(dead_code)]
-#[path = "../../proxy/src/seal.rs"]
+#[path = "../../proxy/src/http/seal.rs"]
 mod seal;
 
 use kidoku_model::codec::Codec;

@@ -4,28 +4,19 @@
 //! http ─▶ access ─▶ routes ─ Action ─▶ perform ─▶ cache ─▶ cluster ─▶ node
 //! ```
 
-mod access;
-mod blocks;
-mod cache;
-mod capture;
-mod claims;
+mod admin;
+mod api;
+mod cart;
 mod cluster;
-mod dashboard;
-mod drill;
 mod events;
-mod gather;
 mod http;
-mod insights;
-mod metrics;
-mod perform;
+mod listener;
+mod observe;
+mod read;
 mod render;
-mod routes;
-mod seal;
-mod siblings;
-mod terms;
 #[cfg(test)]
 mod tests;
-mod worker;
+mod write;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -40,14 +31,15 @@ use kidoku_net::Endpoint;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-pub use access::Keys;
-pub use capture::CaptureSettings;
-pub use drill::DrillReport;
-pub use http::{HttpClient, Listener, StartError, http_client};
-pub use routes::admin::{Status, Verification};
-pub use routes::backup::Restoring;
-pub use routes::insights::{Bots, Top, TopKey};
-pub use worker::{BackendSettings, LaneLimits};
+pub use admin::drill::DrillReport;
+pub use admin::status::{Status, Verification};
+pub use api::routes::admin::backup::Restoring;
+pub use api::routes::insights::{Bots, Top, TopKey};
+pub use cart::worker::{BackendSettings, LaneLimits};
+pub use http::access::Keys;
+pub use http::{HttpClient, http_client};
+pub use listener::{Listener, StartError};
+pub use observe::capture::CaptureSettings;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -79,17 +71,17 @@ pub struct Settings {
 pub struct Proxy {
     settings: Settings,
     keys: ArcSwap<Keys>,
-    routes: routes::Table,
-    seal: seal::Seal,
+    routes: api::Table,
+    seal: http::seal::Seal,
     cluster: cluster::Cluster,
-    cache: cache::Cache,
+    cache: read::cache::Cache,
     hub: events::Hub,
-    blocks: blocks::Blocks,
-    insights: insights::Insights,
-    siblings: siblings::Siblings,
-    metrics: metrics::Metrics,
-    capture: Option<capture::Capture>,
-    worker: Option<Arc<worker::Worker>>,
+    blocks: cart::blocks::Blocks,
+    insights: observe::insights::Insights,
+    siblings: observe::siblings::Siblings,
+    metrics: observe::metrics::scrape::Metrics,
+    capture: Option<observe::capture::Capture>,
+    worker: Option<Arc<cart::worker::Worker>>,
     drilling: Arc<tokio::sync::Mutex<()>>,
     /// What has to finish before the proxy exits: backend calls, and a drill.
     work: TaskTracker,
@@ -106,20 +98,26 @@ impl Proxy {
         local: HashMap<String, Arc<dyn Node>>,
     ) -> Result<Arc<Self>, StartError> {
         let (routes, nodes) =
-            (routes::Table::new(), cluster::Nodes::new(&settings, endpoint.as_ref(), local));
+            (api::Table::new(), cluster::Nodes::new(&settings, endpoint.as_ref(), local));
         let work = TaskTracker::new();
-        let capture = settings.capture.as_ref().map(|to| capture::Capture::start(to, &work));
+        let capture =
+            settings.capture.as_ref().map(|to| observe::capture::Capture::start(to, &work));
         let proxy = Arc::new(Self {
             keys: ArcSwap::from_pointee(settings.keys.clone()),
-            seal: seal::Seal::new(&settings.cluster, settings.shards),
+            seal: http::seal::Seal::new(&settings.cluster, settings.shards),
             cluster: cluster::Cluster::new(&settings, nodes),
-            cache: cache::Cache::new(settings.cache_ttl, settings.cache_bytes),
+            cache: read::cache::Cache::new(settings.cache_ttl, settings.cache_bytes),
             hub: events::Hub::new(settings.shards),
-            blocks: blocks::Blocks::default(),
-            insights: insights::Insights::default(),
-            siblings: siblings::Siblings::new(&settings, endpoint.as_ref()),
-            metrics: metrics::Metrics::new(routes.routes.len()),
-            worker: settings.backend.clone().map(worker::Worker::new).transpose()?.map(Arc::new),
+            blocks: cart::blocks::Blocks::default(),
+            insights: observe::insights::Insights::default(),
+            siblings: observe::siblings::Siblings::new(&settings, endpoint.as_ref()),
+            metrics: observe::metrics::scrape::Metrics::new(routes.routes.len()),
+            worker: settings
+                .backend
+                .clone()
+                .map(cart::worker::Worker::new)
+                .transpose()?
+                .map(Arc::new),
             drilling: Arc::default(),
             capture: capture.transpose()?,
             work,
@@ -151,8 +149,11 @@ impl Proxy {
     }
 
     /// The terms of a call that the proxy makes for itself.
-    fn own_terms(&self) -> terms::Terms {
-        terms::Terms::new(access::Access::App, tokio::time::Instant::now() + self.settings.deadline)
+    fn own_terms(&self) -> http::options::Terms {
+        http::options::Terms::new(
+            http::access::Access::App,
+            tokio::time::Instant::now() + self.settings.deadline,
+        )
     }
 
     fn datacenter(&self, origin: Origin) -> &str {

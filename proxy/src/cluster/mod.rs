@@ -1,7 +1,6 @@
 //! Reaching this datacenter's shards: following each leader by its feed, and calling it.
 
 mod changes;
-mod hedge;
 mod nodes;
 
 use std::sync::Arc;
@@ -16,11 +15,10 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use changes::SILENCE;
 pub use changes::{Changes, Version};
-pub use hedge::Hedger;
-use nodes::Known;
-pub use nodes::Nodes;
+pub use nodes::{Known, Nodes};
 
 use crate::Settings;
+use crate::read::hedge::Hedger;
 
 const SEARCH_INTERVAL: Duration = Duration::from_millis(50);
 const RETRY_AFTER: Duration = Duration::from_millis(20);
@@ -28,10 +26,10 @@ const RETRY_AFTER: Duration = Duration::from_millis(20);
 #[derive(Clone, Default)]
 pub struct Route {
     /// The last node that was found to lead.
-    leader: Option<Arc<Known>>,
+    pub leader: Option<Arc<Known>>,
     /// Whether it still answers its feed.
-    is_current: bool,
-    replicas: Vec<Arc<Known>>,
+    pub is_current: bool,
+    pub replicas: Vec<Arc<Known>>,
     pub decides_carts: bool,
 }
 
@@ -185,7 +183,7 @@ impl Cluster {
         timeout_at(deadline, attempts).await.unwrap_or_else(|_| Err(self.too_late(id)))
     }
 
-    fn too_late(&self, id: ShardId) -> Refusal {
+    pub fn too_late(&self, id: ShardId) -> Refusal {
         Refusal::unavailable(match self.shard(id).route.borrow().is_current {
             true => format!("shard {id} did not answer in time"),
             false => format!("shard {id} has no leader that this proxy can reach"),

@@ -10,8 +10,8 @@ use kidoku_model::protocol::{Failure, Node, Request, Response};
 use kidoku_net::{CallError, Caller, Callers, Directory, Endpoint, Purpose, Role};
 use parking_lot::Mutex;
 
-use super::hedge::Record;
 use crate::Settings;
+use crate::read::hedge::Record;
 
 pub struct Known {
     pub name: String,

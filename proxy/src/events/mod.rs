@@ -19,8 +19,8 @@ use filter::Filter;
 pub use hub::Hub;
 pub use stream::EventView;
 
-use crate::perform::Action;
-use crate::routes::Call;
+use crate::api::Call;
+use crate::write::Action;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

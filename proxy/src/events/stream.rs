@@ -19,9 +19,9 @@ use super::filter::{Filter, membership};
 use super::hub::Joined;
 use super::queue::{self, Delivery};
 use crate::Proxy;
+use crate::http::options::{Consistency, Terms};
+use crate::http::seal::{Scope, Token};
 use crate::http::{Body, Served};
-use crate::seal::{Scope, Token};
-use crate::terms::{Consistency, Terms};
 
 const KEEP_ALIVE: Duration = Duration::from_secs(15);
 

@@ -1,13 +1,14 @@
 //! HTTP/1.1 and HTTP/2 at the edge: sockets, bodies, and replies as they go on the wire.
 
+pub mod access;
 mod client;
-mod connections;
-mod exchange;
-mod listener;
+pub mod connections;
+pub mod options;
 mod problem;
-mod served;
+mod reply;
+pub mod seal;
 
+pub use crate::listener::StartError;
 pub use client::{HttpClient, http_client};
-pub use listener::{Listener, StartError};
 pub use problem::{PROBLEM_TYPE, Problem, status_of};
-pub use served::{Body, CacheResult, Served};
+pub use reply::{Body, CacheResult, Served};

@@ -15,7 +15,7 @@ use serde::Serialize;
 pub use page::Page;
 
 use crate::Proxy;
-use crate::seal::Scope;
+use crate::http::seal::Scope;
 
 /// Holds most messages, members and requests. A larger reply gives its spare room back, since the
 /// cache may keep it.

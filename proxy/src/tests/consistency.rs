@@ -13,8 +13,8 @@ use super::shard::replicas;
 use super::{call, field, proxy};
 use crate::Proxy;
 use crate::http::CacheResult;
-use crate::seal::Token;
-use crate::terms::{Consistency, Terms};
+use crate::http::options::{Consistency, Terms};
+use crate::http::seal::Token;
 
 const CHAT: &str = "/v1/chats/dm:a,b";
 /// A hit rests on a feed that spoke within a second, plus the longest trip of its reply.

@@ -11,8 +11,8 @@ use http::Method;
 use kidoku_model::protocol::Node;
 use kidoku_model::{Origin, Refusal};
 
+use crate::http::options::Terms;
 use crate::http::{Body, Served};
-use crate::terms::Terms;
 use crate::{Keys, LaneLimits, Proxy, Settings};
 use shard::Replica;
 

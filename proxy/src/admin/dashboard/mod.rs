@@ -1,0 +1,45 @@
+//! The page at `/`. Its files are built in and hold no data, so they need no key; all that it
+//! shows comes from routes that anyone with the admin key could call.
+
+use bytes::Bytes;
+use http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, X_CONTENT_TYPE_OPTIONS};
+use kidoku_model::{Code, Refusal};
+
+use crate::api::Call;
+use crate::http::{Body, Served};
+use crate::write::Action;
+
+/// Nothing from elsewhere, nothing inline, no framing, and no way to turn a string into markup.
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
+    require-trusted-types-for 'script'; trusted-types 'none'";
+const SCRIPT: &str = "text/javascript; charset=utf-8";
+
+/// The name, media type and content of each.
+const FILES: [(&str, &str, &str); 12] = [
+    ("index.html", "text/html; charset=utf-8", include_str!("index.html")),
+    ("style.css", "text/css; charset=utf-8", include_str!("style.css")),
+    ("icon.svg", "image/svg+xml", include_str!("icon.svg")),
+    ("main.js", SCRIPT, include_str!("main.js")),
+    ("api.js", SCRIPT, include_str!("api.js")),
+    ("dom.js", SCRIPT, include_str!("dom.js")),
+    ("format.js", SCRIPT, include_str!("format.js")),
+    ("plot.js", SCRIPT, include_str!("plot.js")),
+    ("cluster.js", SCRIPT, include_str!("cluster.js")),
+    ("traffic.js", SCRIPT, include_str!("traffic.js")),
+    ("insights.js", SCRIPT, include_str!("insights.js")),
+    ("carts.js", SCRIPT, include_str!("carts.js")),
+];
+
+pub fn file(call: Call<'_>) -> Result<Action, Refusal> {
+    let wanted = call.path.get("file").unwrap_or("index.html");
+    let Some((_, media_type, content)) = FILES.into_iter().find(|(name, ..)| *name == wanted)
+    else {
+        return Err(Refusal::new(Code::NotFound, "the dashboard has no such file"));
+    };
+    let served = Served::new(media_type, Body::Whole(Bytes::from_static(content.as_bytes())))
+        .with(CONTENT_SECURITY_POLICY, POLICY)
+        .with(X_CONTENT_TYPE_OPTIONS, "nosniff")
+        .with(CACHE_CONTROL, "no-cache");
+    Action::run(async { Ok(served) })
+}

@@ -1,0 +1,313 @@
+//! A rehearsal on the live cluster: cut the link, heal it, fail over and back, and see that a
+//! probe chat and a probe item in every shard lose nothing.
+
+use std::str::FromStr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::try_join_all;
+use kidoku_model::cart::{
+    CartCommand, CartQuery, Hold, HoldMove, ItemPatch, Order, Popularity, Units,
+};
+use kidoku_model::chat::{ChatCommand, ChatName, ChatQuery, Draft, MessageId};
+use kidoku_model::protocol::{self, Admin, Answer, Freshness, LinkHealth};
+use kidoku_model::{
+    Code, Command, Name, Origin, Position, Query, Refusal, Reply, ShardId, Slot, Span, Uid, User,
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, sleep};
+
+use crate::Proxy;
+use crate::api::Call;
+use crate::cluster::unexpected;
+use crate::http::Served;
+use crate::write::Action;
+
+/// The cut heals by itself after this long, so the link comes back even if this proxy dies.
+const CUT_LASTS: Span = Span::seconds(3);
+const SETTLE_PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct DrillReport {
+    pub passed: bool,
+    pub steps: Vec<DrillStep>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct DrillStep {
+    pub name: String,
+    pub seconds: Span,
+    /// Probe writes that were acknowledged and then not found.
+    pub lost: u64,
+    /// Why the step could not be completed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+/// What the drill has written to one shard. The names are the same in every drill.
+struct Probe {
+    shard: ShardId,
+    chat: ChatName,
+    item: Name,
+    messages: Vec<MessageId>,
+    requests: Vec<Uid>,
+}
+
+struct Drill {
+    proxy: Arc<Proxy>,
+    user: User,
+    probes: Vec<Probe>,
+}
+
+pub fn run(call: Call<'_>) -> Result<Action, Refusal> {
+    let ((proxy, terms), peer) = (call.owned(), call.proxy.expect_peer()?);
+    Action::run(async move {
+        let running = proxy.drilling.clone().try_lock_owned();
+        let running =
+            running.map_err(|_| Refusal::new(Code::Conflict, "a drill is already running"))?;
+        let status = proxy.status(proxy.settings.origin, terms.deadline).await?;
+        if status.link.state != LinkHealth::Up {
+            return Err(Refusal::new(Code::PeerUnreachable, "a drill needs the link to be up"));
+        }
+        let home = match status.cart_home {
+            Some(home) if home == status.datacenter => proxy.settings.origin,
+            Some(_) => peer,
+            None => {
+                return Err(Refusal::new(
+                    Code::Conflict,
+                    "the shards disagree on the cart home; repeat the failover first",
+                ));
+            }
+        };
+        // A task of its own, so that a caller who goes away does not leave it half done.
+        let drill = Drill::new(proxy.clone())?;
+        let report = proxy.work.spawn(async move { (drill.run(home).await, running).0 }).await;
+        Ok(Served::ok(&report.map_err(|_| unexpected())?))
+    })
+}
+
+fn parsed<T: FromStr<Err = String>>(name: &str) -> Result<T, Refusal> {
+    name.parse().map_err(Refusal::invalid)
+}
+
+impl Drill {
+    fn new(proxy: Arc<Proxy>) -> Result<Self, Refusal> {
+        let probe = |shard| {
+            let mut names = (0_u32..).map(|n| format!("kidoku-drill-{n}"));
+            let name = names
+                .find(|name| proxy.cluster.shard_of(Slot::of(name)) == shard)
+                .unwrap_or_default();
+            Ok(Probe {
+                shard,
+                chat: parsed(&name)?,
+                item: parsed(&name)?,
+                messages: Vec::new(),
+                requests: Vec::new(),
+            })
+        };
+        Ok(Self {
+            probes: proxy.cluster.ids().map(probe).collect::<Result<_, Refusal>>()?,
+            user: parsed("kidoku-drill")?,
+            proxy,
+        })
+    }
+
+    async fn run(mut self, home: Origin) -> DrillReport {
+        let mut steps = Vec::new();
+        let mut note = |name: String, began: Instant, result: Result<u64, Refusal>| {
+            let (lost, error) =
+                result.map_or_else(|refusal| (0, Some(refusal.detail)), |lost| (lost, None));
+            let has_passed = lost == 0 && error.is_none();
+            steps.push(DrillStep { name, seconds: began.elapsed().into(), lost, error });
+            has_passed
+        };
+        let proxy = self.proxy.clone();
+        let mut passed = note("write probes".to_owned(), Instant::now(), self.prepare().await);
+        if passed {
+            passed &= note("cut the link".to_owned(), Instant::now(), self.cut().await);
+            passed &= note("heal the link".to_owned(), Instant::now(), self.heal().await);
+        }
+        if passed {
+            for (verb, to) in [("over", home.other()), ("back", home)] {
+                passed &= note(
+                    format!("fail {verb} to {}", proxy.datacenter(to)),
+                    Instant::now(),
+                    self.fail_over(to).await,
+                );
+            }
+        }
+        passed &= note("clear probes".to_owned(), Instant::now(), self.tidy().await);
+        DrillReport { passed, steps }
+    }
+
+    async fn write(&self, shard: ShardId, command: Command) -> Result<Reply, Refusal> {
+        self.proxy.write_one(shard, command, &self.proxy.own_terms()).await?.outcome.result
+    }
+
+    async fn administer(&self, admin: Admin) -> Result<(), Refusal> {
+        self.proxy.cluster.administer(admin, self.proxy.own_terms().deadline).await.map(drop)
+    }
+
+    async fn prepare(&mut self) -> Result<u64, Refusal> {
+        try_join_all(self.probes.iter().map(async |Probe { shard, chat, item, .. }| {
+            let put =
+                ChatCommand::Put { members: vec![self.user.clone()], meta: None, retention: None };
+            self.write(*shard, Command::Chat(chat.clone(), put)).await?;
+            let patch = ItemPatch {
+                stock: Some(Units::MAX),
+                popular: Some(Popularity::Fixed(false)),
+                ..ItemPatch::default()
+            };
+            self.write(*shard, Command::Cart(CartCommand::PutItem(item.clone(), patch))).await
+        }))
+        .await?;
+        self.send().await?;
+        self.order().await?;
+        self.count_lost().await
+    }
+
+    async fn cut(&mut self) -> Result<u64, Refusal> {
+        self.administer(Admin::Cut(Some(CUT_LASTS))).await?;
+        self.send().await?;
+        let Probe { shard, chat, .. } = &self.probes[0];
+        let (query, deadline) =
+            (Query::Chat(chat.clone(), ChatQuery::Chat), self.proxy.own_terms().deadline);
+        match self.proxy.ask(*shard, query, Position::default(), Freshness::Global, deadline).await
+        {
+            Ok(_) => Err(Refusal::unavailable("a global read was answered while the link was cut")),
+            Err(_) => Ok(0),
+        }
+    }
+
+    async fn heal(&self) -> Result<u64, Refusal> {
+        self.administer(Admin::Cut(Some(Span::ZERO))).await?;
+        self.count_lost().await
+    }
+
+    async fn fail_over(&mut self, to: Origin) -> Result<u64, Refusal> {
+        self.administer(Admin::Failover { to, force: false }).await?;
+        self.order().await?;
+        self.count_lost().await
+    }
+
+    async fn tidy(&self) -> Result<u64, Refusal> {
+        try_join_all(self.probes.iter().map(async |probe| {
+            for id in &probe.requests {
+                self.write(probe.shard, Command::Cart(CartCommand::Hold(*id, HoldMove::Release)))
+                    .await?;
+            }
+            self.write(
+                probe.shard,
+                Command::Chat(probe.chat.clone(), ChatCommand::Clear { up_to: MessageId::MAX }),
+            )
+            .await
+        }))
+        .await
+        .map(|_| 0)
+    }
+
+    async fn send(&mut self) -> Result<(), Refusal> {
+        let draft = Draft {
+            sender: self.user.clone(),
+            id: None,
+            key: None,
+            body: None,
+            sent_at: None,
+            mentions: Vec::new(),
+            silent: true,
+            imported: true,
+        };
+        let sends = self.probes.iter().map(|probe| {
+            self.write(
+                probe.shard,
+                Command::Chat(probe.chat.clone(), ChatCommand::Send(draft.clone())),
+            )
+        });
+        let replies = try_join_all(sends).await?;
+        for (probe, reply) in self.probes.iter_mut().zip(replies) {
+            let Reply::Sent(message) = reply else { return Err(unexpected()) };
+            probe.messages.push(message.id);
+        }
+        Ok(())
+    }
+
+    async fn order(&mut self) -> Result<(), Refusal> {
+        let orders = self.probes.iter().map(async |Probe { shard, item, .. }| {
+            let (user, item) = (self.user.clone(), item.clone());
+            let id = Order::id(&user, &item, &fastrand::u128(..).to_le_bytes());
+            let order = Order {
+                id,
+                user,
+                item,
+                quantity: 1,
+                timeout: Span::seconds(10),
+                meta: None,
+                is_blocked: false,
+            };
+            self.write(*shard, Command::Cart(CartCommand::Order(order))).await.map(|_| id)
+        });
+        let ids = try_join_all(orders).await?;
+        self.probes.iter_mut().zip(ids).for_each(|(probe, id)| probe.requests.push(id));
+        Ok(())
+    }
+
+    /// Waits until the other datacenter has confirmed every shard, then looks for each probe in both.
+    async fn count_lost(&self) -> Result<u64, Refusal> {
+        let counts = self.probes.iter().map(async |probe| {
+            self.await_confirmation(probe).await?;
+            let messages = probe
+                .messages
+                .iter()
+                .map(|id| Query::Chat(probe.chat.clone(), ChatQuery::Message(*id)));
+            let queries = messages
+                .chain(probe.requests.iter().map(|id| Query::Cart(CartQuery::Request(*id))));
+            let mut lost = 0;
+            for query in queries.collect::<Vec<_>>() {
+                let here = protocol::Call::Read {
+                    query: query.clone(),
+                    after: Position::default(),
+                    freshness: Freshness::Fresh,
+                };
+                lost += u64::from(
+                    !(self.finds(probe.shard, here).await?
+                        && self.finds(probe.shard, protocol::Call::ReadPeer(query)).await?),
+                );
+            }
+            Ok::<_, Refusal>(lost)
+        });
+        Ok(try_join_all(counts).await?.into_iter().sum())
+    }
+
+    /// A write that changes nothing, with `remote` durability, confirms all that came before it.
+    async fn await_confirmation(&self, probe: &Probe) -> Result<(), Refusal> {
+        let nothing = Command::Chat(
+            probe.chat.clone(),
+            ChatCommand::Put { members: Vec::new(), meta: None, retention: None },
+        );
+        let began = Instant::now();
+        loop {
+            let terms = crate::http::options::Terms { remote: true, ..self.proxy.own_terms() };
+            match self.proxy.write_one(probe.shard, nothing.clone(), &terms).await {
+                Err(_) if began.elapsed() < SETTLE_PATIENCE => {
+                    sleep(Duration::from_millis(20)).await
+                }
+                written => return written.map(drop),
+            }
+        }
+    }
+
+    async fn finds(&self, shard: ShardId, read: protocol::Call) -> Result<bool, Refusal> {
+        Ok(
+            match self
+                .proxy
+                .cluster
+                .call(shard, &read, true, self.proxy.own_terms().deadline)
+                .await?
+            {
+                Answer::Read(Ok(Reply::Request(request)), _) => request.hold == Some(Hold::Held),
+                answer => matches!(answer, Answer::Read(Ok(_), _)),
+            },
+        )
+    }
+}

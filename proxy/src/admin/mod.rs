@@ -1,0 +1,5 @@
+//! The operator's jobs.
+
+pub mod dashboard;
+pub mod drill;
+pub mod status;

@@ -1,0 +1,359 @@
+//! `/openapi.json`, worked out from the table of routes and the types that they take and give.
+
+mod examples;
+
+use std::collections::BTreeMap;
+
+use http::Method;
+use kidoku_model::chat::{ChatName, MessageId};
+use kidoku_model::{Code, Name, Refusal, Uid, User};
+use schemars::generate::SchemaSettings;
+use schemars::transform::{RecursiveTransform, ReplaceBoolSchemas};
+use schemars::{Schema, SchemaGenerator, json_schema};
+use serde_json::{Map, Value, json};
+
+use crate::api::input::Call;
+use crate::api::route::{Describe, Route, Success};
+use crate::events::EventView;
+use crate::http::access::Access;
+use crate::http::{PROBLEM_TYPE, Problem, Served};
+use crate::observe::capture::is_traffic;
+use crate::write::Action;
+
+const SCHEMAS: &str = "/components/schemas";
+
+pub fn serve(call: Call<'_>) -> Result<Action, Refusal> {
+    let proxy = call.proxy.clone();
+    Action::run(async move { Ok(Served::ok(&describe(&proxy.routes.routes))) })
+}
+
+/// A type that is both taken and given has the same shape either way, so they share one list.
+struct Schemas {
+    taken: SchemaGenerator,
+    given: SchemaGenerator,
+}
+
+fn describe(routes: &[Route]) -> Value {
+    // Generators of clients stumble over `true` as a schema, and over enums in several parts.
+    let mut no_booleans = ReplaceBoolSchemas::default();
+    no_booleans.skip_additional_properties = true;
+    let settings = SchemaSettings::draft2020_12()
+        .with(|settings| settings.definitions_path = SCHEMAS.into())
+        .with_transform(no_booleans)
+        .with_transform(RecursiveTransform(join_words));
+    let mut schemas = Schemas {
+        taken: settings.clone().into_generator(),
+        given: settings.for_serialize().into_generator(),
+    };
+    // Replies take their names first; see `Schemas::body`.
+    routes.iter().for_each(|route| drop(schemas.responses(route)));
+    let mut paths = BTreeMap::<_, Map<_, _>>::new();
+    // A route without a summary is no part of the interface: the dashboard's own files.
+    for route in routes.iter().filter(|route| !route.summary.is_empty()) {
+        paths
+            .entry(route.path)
+            .or_default()
+            .insert(route.method.as_str().to_lowercase(), schemas.operation(route));
+    }
+    schemas.given.subschema_for::<EventView<'_>>();
+    let mut components = schemas.taken.take_definitions(true);
+    components.extend(schemas.given.take_definitions(true));
+    for (name, example) in examples::replies() {
+        components[name]["examples"] = json!([example]);
+    }
+    json!({
+        "openapi": "3.1.0",
+        "info": {
+            "title": "Kidoku",
+            "version": env!("CARGO_PKG_VERSION"),
+            "description": "Chats with exact unread counts, and carts that never oversell.",
+            "license": { "name": "Apache-2.0", "identifier": "Apache-2.0" },
+        },
+        "paths": paths,
+        "components": { "schemas": components, "securitySchemes": { "key": { "type": "http", "scheme": "bearer" } } },
+    })
+}
+
+/// Makes one enum of a choice between words, and keeps what is said of each in its description.
+fn join_words(schema: &mut Schema) {
+    let Some(choices) = schema.get("oneOf").and_then(Value::as_array) else { return };
+    if choices.iter().any(|choice| choice["type"] != "string") {
+        return;
+    }
+    let mut description =
+        Vec::from_iter(schema.get("description").and_then(Value::as_str).map(str::to_owned));
+    let mut words = Vec::new();
+    for choice in choices {
+        words.extend(choice["enum"].as_array().into_iter().flatten().chain(choice.get("const")));
+        if let (Some(word), Some(said)) = (choice["const"].as_str(), choice["description"].as_str())
+        {
+            description.push(format!("`{word}`: {said}"));
+        }
+    }
+    *schema =
+        json_schema!({ "type": "string", "enum": words, "description": description.join("\n\n") });
+}
+
+/// The name that a generated client gives the call: `get_chats_chat_messages`.
+fn operation_id(route: &Route) -> String {
+    if route.path == "/" {
+        return "get_dashboard".into();
+    }
+    let words = route
+        .path
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !["", "v1"].contains(word));
+    let words: Vec<_> = std::iter::once(route.method.as_str()).chain(words).collect();
+    words.join("_").to_lowercase()
+}
+
+fn header(name: &str, description: &str, schema: Value) -> Value {
+    json!({ "name": name, "in": "header", "description": description, "schema": schema })
+}
+
+fn headers(route: &Route) -> Vec<Value> {
+    let (text, name) = (
+        json!({ "type": "string" }),
+        json!({ "type": "string", "minLength": 1, "maxLength": 255 }),
+    );
+    let one_of = |words: &[&str]| json!({ "type": "string", "enum": words });
+    let (is_read, is_batch) = (route.method == Method::GET, route.path == "/v1/batch");
+    let is_claim = route.path == "/v1/cart/claims";
+    if route.path == "/v1/events" {
+        return vec![header("Last-Event-ID", "The `id` of the last event that was handled.", text)];
+    }
+    if !is_traffic(route.path) {
+        return Vec::new();
+    }
+    let is_keyed = is_claim
+        || route.refusals.contains(&Code::IdempotencyKeyReused)
+        || route.path.ends_with("/transitions");
+    let may_wait = is_claim
+        || (route.path, is_read) == ("/v1/cart/requests", false)
+        || route.path == "/v1/cart/requests/{id}";
+    let wait = json!({ "type": "string", "pattern": "^wait=[0-9]+$", "examples": ["wait=1"] });
+    let all = [
+        (
+            true,
+            header(
+                "Kidoku-Token",
+                "From an earlier reply; this call sees at least that state.",
+                text,
+            ),
+        ),
+        (true, header("Kidoku-Source", "Who is behind the call, for bot detection.", name.clone())),
+        (
+            is_read || is_batch,
+            header(
+                "Kidoku-Consistency",
+                "Which writes a read must see.",
+                one_of(&["cached", "fresh", "global"]),
+            ),
+        ),
+        (
+            !is_read,
+            header(
+                "Kidoku-Durability",
+                "Where a write must be before it is acknowledged.",
+                one_of(&["local", "remote"]),
+            ),
+        ),
+        (is_keyed, header("Idempotency-Key", "Makes a retry harmless.", name)),
+        (may_wait, header("Prefer", "Wait up to 30 seconds for an outcome, or for work.", wait)),
+    ];
+    all.into_iter().filter_map(|(applies, header)| applies.then_some(header)).collect()
+}
+
+fn reply_headers(route: &Route, status: u16) -> Map<String, Value> {
+    let is_data = status < 300 && is_traffic(route.path);
+    let all = [
+        (
+            is_data,
+            "Kidoku-Token",
+            "Send it with a later call, which then sees at least this state.",
+        ),
+        (is_data && route.method == Method::GET, "Kidoku-Cache", "`hit`, `miss` or `bypass`."),
+        (status == 201 && route.path == "/v1/cart/requests", "Location", "The new request."),
+        (matches!(status, 429 | 503), "Retry-After", "In seconds."),
+    ];
+    let sent = all.into_iter().filter(|(applies, ..)| *applies).map(|(_, name, description)| {
+        (name.to_owned(), json!({ "description": description, "schema": { "type": "string" } }))
+    });
+    sent.collect()
+}
+
+impl Schemas {
+    fn operation(&mut self, route: &Route) -> Value {
+        let parameters =
+            [self.path_parameters(route), self.query_parameters(route), headers(route)].concat();
+        let tag = route
+            .path
+            .strip_prefix("/v1/")
+            .and_then(|rest| rest.split('/').next())
+            .unwrap_or("service");
+        let mut operation = json!({
+            "operationId": operation_id(route),
+            "summary": route.summary,
+            "tags": [tag],
+            "parameters": parameters,
+            "responses": self.responses(route),
+        });
+        if route.access != Access::Anyone {
+            // A cluster without keys takes calls without one.
+            operation["security"] = json!([{ "key": [] }, {}]);
+        }
+        if let Some((media_type, describe)) = route.body {
+            let (schema, is_required) = self.body(describe);
+            operation["requestBody"] =
+                json!({ "required": is_required, "content": { media_type: { "schema": schema } } });
+        }
+        operation
+    }
+
+    /// With whether it is required. One that shares its name with a reply is spelt out in place.
+    fn body(&mut self, describe: Describe) -> (Value, bool) {
+        let schema = describe(&mut self.taken).to_value();
+        let name = schema["$ref"].as_str().and_then(|path| path.rsplit('/').next()).unwrap_or("");
+        let resolved = self.taken.definitions().get(name).unwrap_or(&schema);
+        let is_taken = self.given.definitions().contains_key(name);
+        (if is_taken { resolved } else { &schema }.clone(), resolved.get("required").is_some())
+    }
+
+    fn path_parameters(&mut self, route: &Route) -> Vec<Value> {
+        let names =
+            route.path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'));
+        let parameters = names.map(|name| {
+            let (schema, example) = match name {
+                "chat" => (self.taken.subschema_for::<ChatName>(), "dm:alice,bob"),
+                "user" => (self.taken.subschema_for::<User>(), "bob"),
+                "id" if route.path.contains("/messages/") => (self.taken.subschema_for::<MessageId>(), "1"),
+                "id" => (self.taken.subschema_for::<Uid>(), "0123456789abcdef0123456789abcdef"),
+                _ => (self.taken.subschema_for::<Name>(), "sneakers"),
+            };
+            json!({ "name": name, "in": "path", "required": true, "schema": schema, "example": example })
+        });
+        parameters.collect()
+    }
+
+    fn query_parameters(&mut self, route: &Route) -> Vec<Value> {
+        let query = (route.query)(&mut self.taken).to_value();
+        let parameters = query["properties"].as_object().into_iter().flatten().map(|(name, schema)| {
+            let is_required = query["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
+            let description = schema["description"].as_str().unwrap_or_default();
+            json!({ "name": name, "in": "query", "required": is_required, "description": description, "schema": without_null(schema) })
+        });
+        parameters.collect()
+    }
+
+    fn responses(&mut self, route: &Route) -> BTreeMap<u16, Value> {
+        let reply = |description: &str, media_type: &str, schema: Value| json!({ "description": description, "content": { media_type: { "schema": schema } } });
+        let mut responses = BTreeMap::new();
+        match route.success {
+            Success::NoContent => responses.extend([(204, json!({ "description": "Done." }))]),
+            Success::Other(media_type) => {
+                responses.extend([(200, reply("Done.", media_type, json!({})))])
+            }
+            Success::Json(describe, creates) => {
+                let schema = describe(&mut self.given).to_value();
+                responses.extend(
+                    creates.then(|| (201, reply("Created.", "application/json", schema.clone()))),
+                );
+                let description =
+                    if creates { "A repeat; this is the thing as it is now." } else { "Done." };
+                responses.insert(200, reply(description, "application/json", schema));
+            }
+        }
+
+        use Code::*;
+        let mut codes =
+            [route.refusals, &[InvalidRequest, RequestTimeout, TooLarge, Unavailable]].concat();
+        if route.access != Access::Anyone {
+            codes.extend([Unauthorized, Forbidden, TokenNotReached, PeerUnreachable]);
+        }
+        if route.path.contains('{') && !codes.contains(&NotFound) {
+            codes.push(NotFound);
+        }
+        if route.method != Method::GET
+            && ["/v1/cart", "/v1/items", "/v1/admin/failover"]
+                .iter()
+                .any(|carts| route.path.starts_with(carts))
+        {
+            codes.push(HomeUnreachable);
+        }
+        let mut by_status = BTreeMap::<_, Map<_, _>>::new();
+        for code in codes {
+            let (status, refusal) = (route.status_of(code), examples::refusal(code));
+            let example = json!(Problem::new(&refusal, status));
+            let name = example["code"].as_str().unwrap_or_default().to_owned();
+            by_status.entry(status.as_u16()).or_default().insert(name, json!({ "value": example }));
+        }
+        let problem = self.given.subschema_for::<Problem<'_>>().to_value();
+        for (status, examples) in by_status {
+            let codes: Vec<_> = examples.keys().map(|code| format!("`{code}`")).collect();
+            let description = format!("`code` is {}.", codes.join(" or "));
+            let mut response = reply(&description, PROBLEM_TYPE, problem.clone());
+            response["content"][PROBLEM_TYPE]["examples"] = examples.into();
+            responses.insert(status, response);
+        }
+        for (status, response) in &mut responses {
+            response["headers"] = reply_headers(route, *status).into();
+        }
+        responses
+    }
+}
+
+/// A query string has no null: an optional parameter is simply left out.
+fn without_null(schema: &Value) -> Value {
+    if let Some([inner, _null]) = schema["anyOf"].as_array().map(Vec::as_slice) {
+        return inner.clone();
+    }
+    let mut schema = schema.clone();
+    if let Some([kind, _null]) = schema["type"].as_array().map(Vec::as_slice) {
+        schema["type"] = kind.clone();
+    }
+    schema
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::Table;
+
+    #[test]
+    fn a_batch_is_not_mistaken_for_the_list_of_cart_requests() {
+        let file = describe(&Table::new().routes);
+        let body = &file["paths"]["/v1/batch"]["post"]["requestBody"]["content"];
+        let calls = &body["application/json"]["schema"]["properties"]["requests"];
+        assert_eq!(calls["items"]["$ref"], "#/components/schemas/BatchRequest");
+        assert!(file["components"]["schemas"]["BatchRequest"]["properties"]["body"].is_object());
+    }
+
+    #[test]
+    fn an_example_has_the_fields_of_its_schema() {
+        let file = describe(&Table::new().routes);
+        for (name, _) in examples::replies() {
+            let schema = &file["components"]["schemas"][name];
+            let example = schema["examples"][0].as_object().unwrap();
+            let mut required = schema["required"].as_array().unwrap().iter();
+            assert!(required.all(|field| example.contains_key(field.as_str().unwrap())), "{name}");
+            assert!(
+                example.keys().all(|field| schema["properties"].get(field).is_some()),
+                "{name}"
+            );
+        }
+    }
+
+    #[test]
+    fn an_error_is_shown_with_the_status_that_its_route_gives_it() {
+        let file = describe(&Table::new().routes);
+        let replies = &file["paths"]["/v1/chats/{chat}/members/{user}"]["get"]["responses"];
+        let shown = &replies["404"]["content"][PROBLEM_TYPE]["examples"]["not_a_member"]["value"];
+        assert_eq!((&shown["status"], &shown["title"]), (&json!(404), &json!("Not Found")));
+    }
+
+    #[test]
+    fn a_choice_of_words_is_one_enum() {
+        let file = describe(&Table::new().routes);
+        assert_eq!(file["components"]["schemas"]["Executor"]["enum"], json!(["stock", "external"]));
+    }
+}

@@ -1,0 +1,156 @@
+//! One row of the table. A handler's signature says what the route takes, so parsing and the
+//! OpenAPI file follow from it.
+
+use std::sync::Arc;
+
+use http::{Method, StatusCode};
+use kidoku_model::{Code, Refusal};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::de::DeserializeOwned;
+
+use super::input::{Call, Content, parse_query};
+use crate::Proxy;
+use crate::http::access::Access;
+use crate::http::options::Terms;
+use crate::http::{Served, status_of};
+use crate::write::Action;
+
+pub type Describe = fn(&mut SchemaGenerator) -> Schema;
+type Handler<Q, B> = fn(Call<'_, Q, B>) -> Result<Action, Refusal>;
+type Plan = dyn Fn(&Arc<Proxy>, &matchit::Params<'_, '_>, &str, &[u8], &Terms) -> Result<Action, Refusal>
+    + Send
+    + Sync;
+
+pub enum Success {
+    NoContent,
+    /// With whether it may be a 201.
+    Json(Describe, bool),
+    Other(&'static str),
+}
+
+pub struct Route {
+    /// Its place in the table.
+    pub index: usize,
+    pub method: Method,
+    pub path: &'static str,
+    pub access: Access,
+    pub summary: &'static str,
+    pub query: Describe,
+    pub body: Option<(&'static str, Describe)>,
+    pub success: Success,
+    /// Beyond those that any route can give.
+    pub refusals: &'static [Code],
+    pub is_batchable: bool,
+    looks_up_member: bool,
+    plan: Box<Plan>,
+}
+
+macro_rules! constructors {
+    ($($name:ident => $method:ident),*) => {$(
+        pub fn $name<Q, B>(path: &'static str, handler: Handler<Q, B>) -> Route
+        where
+            Q: DeserializeOwned + JsonSchema + 'static,
+            B: Content + 'static,
+        {
+            Route::new(Method::$method, path, handler)
+        }
+    )*};
+}
+
+constructors!(get => GET, put => PUT, post => POST, patch => PATCH, delete => DELETE);
+
+impl Route {
+    fn new<Q, B>(method: Method, path: &'static str, handler: Handler<Q, B>) -> Self
+    where
+        Q: DeserializeOwned + JsonSchema + 'static,
+        B: Content + 'static,
+    {
+        Self {
+            index: 0,
+            method,
+            path,
+            access: if path.starts_with("/v1/admin/") { Access::Admin } else { Access::App },
+            summary: "",
+            query: Q::json_schema,
+            body: B::describe(),
+            success: Success::NoContent,
+            refusals: &[],
+            is_batchable: true,
+            looks_up_member: false,
+            plan: Box::new(move |proxy, path, query, body, terms| {
+                handler(Call {
+                    proxy,
+                    path,
+                    terms,
+                    query: parse_query(query)?,
+                    body: B::parse(body)?,
+                })
+            }),
+        }
+    }
+
+    pub fn doc(self, summary: &'static str) -> Self {
+        Self { summary, ..self }
+    }
+
+    pub fn needs(self, access: Access) -> Self {
+        Self { access, ..self }
+    }
+
+    pub fn gives<T: JsonSchema>(self) -> Self {
+        Self { success: Success::Json(SchemaGenerator::subschema_for::<T>, false), ..self }
+    }
+
+    pub fn creates<T: JsonSchema>(self) -> Self {
+        Self { success: Success::Json(SchemaGenerator::subschema_for::<T>, true), ..self }
+    }
+
+    pub fn streams(self, content_type: &'static str) -> Self {
+        Self { success: Success::Other(content_type), ..self.alone() }
+    }
+
+    pub fn or(self, refusals: &'static [Code]) -> Self {
+        Self { refusals, ..self }
+    }
+
+    /// Not inside a batch.
+    pub fn alone(self) -> Self {
+        Self { is_batchable: false, ..self }
+    }
+
+    /// Here a non-member is what was not found, rather than someone who is forbidden.
+    pub fn looks_up_member(self) -> Self {
+        Self { looks_up_member: true, ..self }
+    }
+
+    pub fn status_of(&self, code: Code) -> StatusCode {
+        if code == Code::NotAMember && self.looks_up_member {
+            StatusCode::NOT_FOUND
+        } else {
+            status_of(code)
+        }
+    }
+
+    pub fn refuse(&self, refusal: &Refusal) -> Served {
+        Served::problem(refusal, self.status_of(refusal.code))
+    }
+}
+
+/// A route, with the names in the path that led to it.
+pub struct Found<'t, 'p> {
+    pub route: &'t Route,
+    pub path: matchit::Params<'t, 'p>,
+}
+
+impl Found<'_, '_> {
+    /// Checks the request, and says what to do. Nothing has happened yet.
+    pub fn plan(
+        &self,
+        proxy: &Arc<Proxy>,
+        query: &str,
+        body: &[u8],
+        terms: &Terms,
+    ) -> Result<Action, Refusal> {
+        (self.route.plan)(proxy, &self.path, query, body, terms)
+    }
+}

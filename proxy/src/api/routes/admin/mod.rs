@@ -1,0 +1,3 @@
+//! The operator's routes.
+
+pub mod backup;

@@ -1,0 +1,178 @@
+//! Cart requests: registering, claiming, reporting, and what becomes of a hold.
+
+use kidoku_model::cart::{
+    CartCommand, CartQuery, HoldMove, Lane, Order, Status, Transition, Units,
+};
+use kidoku_model::{Code, Command, Json, Name, Query, Refusal, Span, Uid, User};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::api::input::{Call, Limit, Nothing, Paging, positive, sized};
+use crate::cart::claims::Claimer;
+use crate::http::Served;
+use crate::http::access::Access;
+use crate::http::seal::Scope;
+use crate::render;
+use crate::write::Action;
+
+const TIMEOUT: Span = Span::seconds(10);
+const LEASE: Span = Span::seconds(30);
+
+impl<Q, B> Call<'_, Q, B> {
+    fn request(&self) -> Result<Uid, Refusal> {
+        self.part("id")
+            .map_err(|_| Refusal::new(Code::RequestNotFound, "there is no request with that id"))
+    }
+
+    fn move_hold(&self, change: HoldMove) -> Result<Action, Refusal> {
+        Ok(Action::Write(Command::Cart(CartCommand::Hold(self.request()?, change))))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(example = serde_json::json!({"user": "alice", "item": "sneakers", "quantity": 1}))]
+pub struct NewRequest {
+    user: User,
+    item: Name,
+    /// At least one, which is the default.
+    quantity: Option<Units>,
+    /// How long it may wait in the queue; 10 by default.
+    timeout_seconds: Option<Span>,
+    meta: Option<Json>,
+}
+
+pub fn register(call: Call<'_, Nothing, NewRequest>) -> Result<Action, Refusal> {
+    let (NewRequest { user, item, quantity, timeout_seconds, meta }, terms) =
+        (call.body, call.terms);
+    let id = match &terms.key {
+        Some(key) => Order::id(&user, &item, key.as_bytes()),
+        // Not UTF-8, so no caller's key can be the same.
+        None => Order::id(&user, &item, &(fastrand::u128(..) | 0xff).to_le_bytes()),
+    };
+    let order = Order {
+        id,
+        quantity: positive("quantity", quantity.map(|units| units.0))?.unwrap_or(1),
+        timeout: positive("timeout_seconds", timeout_seconds)?.unwrap_or(TIMEOUT),
+        meta: sized("meta", meta)?,
+        is_blocked: call.proxy.blocks.holds(terms.source.as_ref().unwrap_or(&user)),
+        user,
+        item,
+    };
+    // With a key it may repeat a request from before the block, which only the shard knows.
+    if order.is_blocked && terms.key.is_none() {
+        return Ok(Action::Refuse(Command::Cart(CartCommand::Order(order)), Order::blocked()));
+    }
+    Ok(Action::Write(Command::Cart(CartCommand::Order(order))))
+}
+
+pub fn get(call: Call<'_>) -> Result<Action, Refusal> {
+    Ok(Action::Read(Query::Cart(CartQuery::Request(call.request()?))))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RequestsOptions {
+    #[serde(default)]
+    limit: Limit,
+    /// The `next` of the previous page.
+    cursor: Option<String>,
+    item: Option<Name>,
+    /// Without `item`, one of `is_queuing`, `is_requested` and `in_doubt`.
+    status: Option<Status>,
+}
+
+pub fn list(call: Call<'_, RequestsOptions>) -> Result<Action, Refusal> {
+    let RequestsOptions { limit, cursor, item, status } = &call.query;
+    if item.is_none()
+        && !status.is_some_and(|status| status.is_pending() || status == Status::InDoubt)
+    {
+        return Err(Refusal::invalid(
+            "give `item`, or a `status` of in_doubt, is_queuing or is_requested",
+        ));
+    }
+    let after = call.cursor(Scope("requests", item.as_deref().unwrap_or_default()), cursor)?;
+    Ok(Action::Read(Query::Cart(CartQuery::Requests {
+        item: item.clone(),
+        status: *status,
+        after,
+        limit: limit.0,
+    })))
+}
+
+pub fn cart(call: Call<'_, Paging>) -> Result<Action, Refusal> {
+    let user: User = call.part("user")?;
+    let after = call.cursor(Scope("cart", &user), &call.query.cursor)?;
+    Ok(Action::Read(Query::Cart(CartQuery::Cart { user, after, limit: call.query.limit.0 })))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(example = serde_json::json!({"limit": 10}))]
+pub struct NewClaim {
+    /// By default both, turn by turn.
+    lane: Option<Lane>,
+    /// One by default.
+    limit: Option<Limit>,
+    /// After this long without a report, a request is in doubt; 30 by default.
+    lease_seconds: Option<Span>,
+}
+
+pub fn claim(call: Call<'_, Nothing, NewClaim>) -> Result<Action, Refusal> {
+    let ((proxy, terms), NewClaim { lane, limit, lease_seconds }) = (call.owned(), call.body);
+    let lease = positive("lease_seconds", lease_seconds)?.unwrap_or(LEASE);
+    Action::run(async move {
+        let mut claimer = Claimer::new(&proxy, lane, lease);
+        let requests = claimer.claim_for_caller(limit.map_or(1, |limit| limit.0), terms).await?;
+        Ok(Served { token: claimer.token, ..Served::ok(&render::Claims { requests: &requests }) })
+    })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(example = serde_json::json!({"to": "is_requested"}))]
+pub struct NewTransition {
+    to: Status,
+    /// What the claim, or the move to `is_requested`, returned.
+    claim: Option<String>,
+    result: Option<Json>,
+    reason: Option<Name>,
+    /// With `is_requested`; 30 by default.
+    lease_seconds: Option<Span>,
+}
+
+pub fn transition(call: Call<'_, Nothing, NewTransition>) -> Result<Action, Refusal> {
+    let (id, terms) = (call.request()?, call.terms);
+    let NewTransition { to, claim, result, reason, lease_seconds } = call.body;
+    let transition = Transition {
+        to,
+        claim,
+        result: sized("result", result)?,
+        reason,
+        lease: positive("lease_seconds", lease_seconds)?.unwrap_or(LEASE),
+        key: terms.key.clone(),
+        seed: fastrand::u64(..),
+        is_admin: terms.access == Access::Admin,
+    };
+    Ok(Action::Write(Command::Cart(CartCommand::Transition(id, transition))))
+}
+
+pub fn checkout(call: Call<'_>) -> Result<Action, Refusal> {
+    call.move_hold(HoldMove::Checkout)
+}
+
+pub fn release(call: Call<'_>) -> Result<Action, Refusal> {
+    call.move_hold(HoldMove::Release)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(example = serde_json::json!({"hold_seconds": 600}))]
+pub struct Extension {
+    /// From now; by default, the item's.
+    hold_seconds: Option<Span>,
+}
+
+pub fn extend(call: Call<'_, Nothing, Extension>) -> Result<Action, Refusal> {
+    call.move_hold(HoldMove::Extend(positive("hold_seconds", call.body.hold_seconds)?))
+}

@@ -1,0 +1,5 @@
+//! Carts.
+
+pub mod blocks;
+pub mod claims;
+pub mod worker;

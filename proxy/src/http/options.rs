@@ -1,0 +1,130 @@
+//! The terms on which a request is to be served, as its headers state them.
+
+use std::time::Duration;
+
+use http::{HeaderMap, HeaderName};
+use kidoku_model::{Name, Refusal};
+use tokio::time::Instant;
+
+use crate::http::access::Access;
+use crate::http::seal::{Scope, Seal, Token};
+
+pub const TOKEN: HeaderName = HeaderName::from_static("kidoku-token");
+pub const LONGEST_WAIT: Duration = Duration::from_secs(30);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Consistency {
+    #[default]
+    Cached,
+    Fresh,
+    Global,
+}
+
+#[derive(Clone, Debug)]
+pub struct Terms {
+    pub access: Access,
+    pub deadline: Instant,
+    pub token: Token,
+    pub consistency: Consistency,
+    /// A write is acknowledged only once the other datacenter has it.
+    pub remote: bool,
+    pub key: Option<Name>,
+    pub source: Option<Name>,
+    /// Until when `Prefer: wait` allows the reply to be held back.
+    pub wait_until: Option<Instant>,
+    pub last_event_id: Option<Token>,
+}
+
+impl Terms {
+    pub fn new(access: Access, deadline: Instant) -> Self {
+        Self {
+            access,
+            deadline,
+            token: Token::default(),
+            consistency: Consistency::default(),
+            remote: false,
+            key: None,
+            source: None,
+            wait_until: None,
+            last_event_id: None,
+        }
+    }
+
+    pub fn with_headers(mut self, headers: &HeaderMap, seal: &Seal) -> Result<Self, Refusal> {
+        for (name, value) in headers {
+            self.set(name.as_str(), value.as_bytes(), seal)?;
+        }
+        Ok(self)
+    }
+
+    /// `name` is in lower case. Headers that are not Kidoku's are ignored.
+    pub fn set(&mut self, name: &str, value: &[u8], seal: &Seal) -> Result<(), Refusal> {
+        use Consistency::*;
+        match name {
+            "kidoku-token" => self.token.merge(&seal.read_token(Scope::TOKEN, value)?),
+            "last-event-id" => self.last_event_id = Some(seal.read_token(Scope::EVENTS, value)?),
+            "kidoku-consistency" => {
+                let levels = [("cached", Cached), ("fresh", Fresh), ("global", Global)];
+                self.consistency = one_of("Kidoku-Consistency", value, &levels)?;
+            }
+            "kidoku-durability" => {
+                self.remote =
+                    one_of("Kidoku-Durability", value, &[("local", false), ("remote", true)])?;
+            }
+            "kidoku-source" => self.source = Some(name_in("Kidoku-Source", value)?),
+            "idempotency-key" => self.key = Some(name_in("Idempotency-Key", &unquoted(value))?),
+            "prefer" => {
+                self.wait_until =
+                    preferred_wait(value)?.map(|wait| Instant::now() + wait).or(self.wait_until)
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn one_of<T: Copy>(header: &str, value: &[u8], choices: &[(&str, T)]) -> Result<T, Refusal> {
+    let found = choices.iter().find(|(word, _)| word.as_bytes().eq_ignore_ascii_case(value));
+    found.map(|(_, choice)| *choice).ok_or_else(|| {
+        let words: Vec<_> = choices.iter().map(|(word, _)| *word).collect();
+        Refusal::invalid(format!("`{header}` must be one of {}", words.join(", ")))
+    })
+}
+
+fn name_in(header: &str, value: &[u8]) -> Result<Name, Refusal> {
+    let text = str::from_utf8(value).map_err(|_| "must be UTF-8".to_owned());
+    text.and_then(str::parse).map_err(|why| Refusal::invalid(format!("`{header}` {why}")))
+}
+
+/// The content of an RFC 8941 string; anything else as it is.
+fn unquoted(value: &[u8]) -> Vec<u8> {
+    let [b'"', inner @ .., b'"'] = value else { return value.to_vec() };
+    let mut bytes = inner.iter().copied();
+    std::iter::from_fn(|| {
+        bytes.next().and_then(|byte| if byte == b'\\' { bytes.next() } else { Some(byte) })
+    })
+    .collect()
+}
+
+/// RFC 7240: a list of preferences, of which those we do not know are ignored.
+fn preferred_wait(value: &[u8]) -> Result<Option<Duration>, Refusal> {
+    let text = String::from_utf8_lossy(value);
+    let mut pairs = text.split([',', ';']).filter_map(|preference| preference.split_once('='));
+    let Some((_, seconds)) = pairs.find(|(name, _)| name.trim().eq_ignore_ascii_case("wait"))
+    else {
+        return Ok(None);
+    };
+    let wait = seconds
+        .trim()
+        .trim_matches('"')
+        .parse()
+        .ok()
+        .and_then(|s| Duration::try_from_secs_f64(s).ok());
+    let too_long = || {
+        Refusal::invalid(format!(
+            "`Prefer: wait` must be from 0 to {} seconds",
+            LONGEST_WAIT.as_secs()
+        ))
+    };
+    wait.filter(|wait| *wait <= LONGEST_WAIT).map(Some).ok_or_else(too_long)
+}

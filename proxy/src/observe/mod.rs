@@ -1,0 +1,6 @@
+//! What the proxy counts and records.
+
+pub mod capture;
+pub mod insights;
+pub mod metrics;
+pub mod siblings;

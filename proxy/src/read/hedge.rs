@@ -1,0 +1,191 @@
+//! Hedged reads: when one replica is slow, ask another as well, and take the first answer.
+//!
+//! The attempts are futures inside the caller's own task. No lock is held across the wait, the
+//! loser is cancelled by being dropped, and a replica that never answers costs at most a deadline.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use kidoku_model::protocol::{Answer, Call, Failure};
+use kidoku_model::{Refusal, ShardId};
+use parking_lot::Mutex;
+use tokio::time::{Instant, sleep_until, timeout_at};
+
+use crate::cluster::{Cluster, Known};
+
+/// The delay is twice the 95th percentile of this many recent reads, within these bounds. At the
+/// percentile itself, ordinary jitter would spend the budget that real stalls need.
+const WINDOW: usize = 256;
+const SHORTEST_DELAY: Duration = Duration::from_millis(1);
+const LONGEST_DELAY: Duration = Duration::from_millis(50);
+/// Every read earns one point and a hedge costs this many, so hedges add at most 4% to the load.
+const HEDGE_COST: u32 = 25;
+const MOST_POINTS: u32 = 200 * HEDGE_COST;
+/// Half the budget is kept for reads that have waited this long, which are surely stuck.
+const STUCK_AFTER: Duration = Duration::from_millis(100);
+const SHORTEST_AVOIDANCE: Duration = Duration::from_millis(200);
+
+/// How a node has been doing: one that loses to a hedge is asked last, for longer each time.
+#[derive(Default)]
+pub struct Record(Mutex<(u32, Option<Instant>)>);
+
+impl Record {
+    fn is_avoided(&self) -> bool {
+        self.0.lock().1.is_some_and(|until| Instant::now() < until)
+    }
+
+    fn lost(&self) {
+        let (losses, until) = &mut *self.0.lock();
+        if until.is_none_or(|until| until <= Instant::now()) {
+            *until = Some(Instant::now() + SHORTEST_AVOIDANCE * (1 << *losses));
+            *losses = 5.min(*losses + 1);
+        }
+    }
+
+    fn won(&self) {
+        self.0.lock().0 = 0;
+    }
+}
+
+struct Recent {
+    latencies: Vec<Duration>,
+    delay: Duration,
+    points: u32,
+}
+
+pub struct Hedger {
+    enabled: bool,
+    recent: Mutex<Recent>,
+    pub sent: AtomicU64,
+    pub won: AtomicU64,
+    /// For want of budget.
+    pub refused: AtomicU64,
+}
+
+impl Hedger {
+    pub fn new(enabled: bool) -> Self {
+        let recent =
+            Mutex::new(Recent { latencies: Vec::new(), delay: LONGEST_DELAY, points: MOST_POINTS });
+        Self { enabled, recent, sent: 0.into(), won: 0.into(), refused: 0.into() }
+    }
+
+    fn observe(&self, latency: Duration) {
+        let recent = &mut *self.recent.lock();
+        recent.points = MOST_POINTS.min(recent.points + 1);
+        recent.latencies.push(latency);
+        if recent.latencies.len() == WINDOW {
+            let p95 = *recent.latencies.select_nth_unstable(WINDOW * 95 / 100).1;
+            recent.delay = (2 * p95).clamp(SHORTEST_DELAY, LONGEST_DELAY);
+            recent.latencies.clear();
+        }
+    }
+
+    /// A read that is stuck on a node which others already avoid moves on for free: no new ones
+    /// go there, so there are only as many as were in flight.
+    fn spend(&self, is_stuck: bool, is_avoided: bool) -> bool {
+        if is_stuck && is_avoided {
+            self.sent.fetch_add(1, Relaxed);
+            return true;
+        }
+        let points = &mut self.recent.lock().points;
+        let is_allowed = *points >= HEDGE_COST + if is_stuck { 0 } else { MOST_POINTS / 2 };
+        *points -= HEDGE_COST * u32::from(is_allowed);
+        if is_allowed { &self.sent } else { &self.refused }.fetch_add(1, Relaxed);
+        is_allowed
+    }
+}
+
+impl Cluster {
+    /// Makes a read that any replica may answer.
+    pub async fn read_anywhere(
+        &self,
+        id: ShardId,
+        call: &Call,
+        deadline: Instant,
+    ) -> Result<Answer, Refusal> {
+        if self.hedger.enabled && self.shard(id).route.borrow().replicas.len() > 1 {
+            let raced = timeout_at(deadline, Box::pin(self.race(id, call, deadline))).await;
+            if let Some(answer) = raced.map_err(|_| self.too_late(id))? {
+                return answer;
+            }
+        }
+        self.call(id, call, true, deadline).await
+    }
+
+    /// The leader first, since it never has to wait for an index; but the avoided last.
+    fn candidates(&self, id: ShardId) -> Vec<Arc<Known>> {
+        let route = self.shard(id).route.borrow().clone();
+        let mut nodes = route.replicas;
+        fastrand::shuffle(&mut nodes);
+        let leads = |node| route.leader.as_ref().is_some_and(|leader| Arc::ptr_eq(leader, node));
+        let ranks: Vec<_> = nodes
+            .iter()
+            .map(|node| {
+                (node.record.is_avoided() || (leads(node) && !route.is_current), !leads(node))
+            })
+            .collect();
+        let mut ranked: Vec<_> = ranks.into_iter().zip(nodes).collect();
+        ranked.sort_by_key(|(rank, _)| *rank);
+        ranked.into_iter().map(|(_, node)| node).collect()
+    }
+
+    /// `None` if the read has to wait for a leader.
+    async fn race(
+        &self,
+        id: ShardId,
+        call: &Call,
+        deadline: Instant,
+    ) -> Option<Result<Answer, Refusal>> {
+        let (hedger, nodes, began) = (&self.hedger, self.candidates(id), Instant::now());
+        let attempt = |turn: usize| {
+            let node = &nodes[turn];
+            async move { (turn, node.call(id, call.clone(), deadline - Instant::now()).await) }
+        };
+        let is_forsaken =
+            |next: usize| nodes[next - 1].record.is_avoided() && !nodes[next].record.is_avoided();
+        let delay = hedger.recent.lock().delay;
+        let mut attempts = FuturesUnordered::from_iter([attempt(0)]);
+        let (mut asked, mut declined, mut hedge_at) = (1, vec![false; nodes.len()], began + delay);
+        loop {
+            let answered = tokio::select! {
+                biased;
+                answered = attempts.next() => answered?,
+                () = sleep_until(hedge_at) => {
+                    if asked == nodes.len() {
+                        // Those that answer have declined; the silent one may no longer lead.
+                        if declined.contains(&true) {
+                            return None;
+                        }
+                    } else if hedger.spend(began.elapsed() >= STUCK_AFTER, is_forsaken(asked)) {
+                        attempts.push(attempt(asked));
+                        asked += 1;
+                    }
+                    hedge_at = Instant::now() + STUCK_AFTER;
+                    continue;
+                }
+            };
+            let (turn, result) = match answered {
+                (turn, Ok(answer)) => (turn, Ok(answer)),
+                (turn, Err(Failure::Refused(refusal))) => (turn, Err(refusal)),
+                (turn, Err(_)) => {
+                    declined[turn] = true;
+                    if attempts.is_empty() && asked < nodes.len() {
+                        attempts.push(attempt(asked));
+                        asked += 1;
+                    }
+                    continue;
+                }
+            };
+            hedger.observe(began.elapsed());
+            nodes[turn].record.won();
+            let mut beaten =
+                nodes[..turn].iter().zip(&declined).filter(|(_, declined)| !**declined).peekable();
+            hedger.won.fetch_add(beaten.peek().is_some().into(), Relaxed);
+            beaten.for_each(|(node, _)| node.record.lost());
+            return Some(result);
+        }
+    }
+}

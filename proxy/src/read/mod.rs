@@ -1,0 +1,5 @@
+//! Reads.
+
+pub mod cache;
+pub mod gather;
+pub mod hedge;
