@@ -2,7 +2,8 @@
 //!
 //! A process has one [`Endpoint`], and one connection to each peer that it talks to. A long
 //! transfer gets a [`Stream`] of its own; short calls share one, through a [`Caller`], because a
-//! stream for each would cost twice as much. What the bytes mean is up to the other crates.
+//! stream for each would cost twice as much. What the bytes mean is up to the other crates,
+//! but for [`Caller::call_node`], which three of them share.
 
 mod authority;
 mod calls;
@@ -10,6 +11,7 @@ pub mod clock;
 mod directory;
 mod endpoint;
 mod error;
+mod node_call;
 mod stream;
 mod tls;
 

@@ -16,7 +16,7 @@ use kidoku_model::protocol::Failure;
 use kidoku_model::{Decider, Error, ShardState, Tables, Tally};
 use tokio::sync::watch;
 
-pub use link::{Link, LinkDown, Peer, call_node};
+pub use link::{Link, LinkDown, Peer};
 pub use receive::Incoming;
 
 /// A shard, for as long as this node leads it.

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use kidoku_model::codec::Codec;
 use kidoku_model::protocol::{Answer, Call, Failure, LinkHealth, Request, Response};
 use kidoku_model::{Origin, Position, ShardId, Stamp, Tally, Timestamp};
-use kidoku_net::{CallError, Caller, Callers, Endpoint, clock};
+use kidoku_net::{Callers, Endpoint, clock};
 use tokio::sync::{Mutex, watch};
 use tokio::time::{Instant, sleep, timeout_at};
 
@@ -176,18 +175,7 @@ impl<S: Shard> Link<S> {
         let leader =
             leader.filter(|_| self.health() == LinkHealth::Up).ok_or(Failure::Elsewhere(None))?;
         let request = Request { shard: self.id, patience: patience.into(), call };
-        let response = self.while_up(call_node(&self.peer.callers.to(&leader), &request)).await;
+        let response = self.while_up(self.peer.callers.to(&leader).call_node(&request)).await;
         response.unwrap_or_else(|LinkDown| Err(Failure::Lost("the link went down".to_owned())))
-    }
-}
-
-/// One call to a node in another process.
-pub async fn call_node(node: &Caller, request: &Request) -> Response {
-    match node.call(&request.encode()).await {
-        Ok(reply) => {
-            Response::decode(&reply).unwrap_or_else(|bad| Err(Failure::Lost(bad.to_string())))
-        }
-        Err(CallError::NotSent(_)) => Err(Failure::Elsewhere(None)),
-        Err(lost) => Err(Failure::Lost(lost.to_string())),
     }
 }

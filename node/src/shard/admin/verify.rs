@@ -13,7 +13,6 @@ use kidoku_model::entry::Kind;
 use kidoku_model::export::Export;
 use kidoku_model::protocol::{Admin, Answer, Call, Failure, Moment, Request, Response, Verified};
 use kidoku_model::{Change, Damage, Position, Refusal, Slot};
-use kidoku_replication::call_node;
 use tokio::time::timeout;
 
 use super::sessions::Session;
@@ -97,7 +96,7 @@ impl Replica {
                 Copy::Peer => term.link.as_ref()?.call(call, patience).await.ok(),
                 Copy::Replica(node) => {
                     let request = Request { shard: self.shard, patience: patience.into(), call };
-                    call_node(&self.host.node_callers.to(node), &request).await.ok()
+                    self.host.node_callers.to(node).call_node(&request).await.ok()
                 }
             }
         };
