@@ -14,29 +14,14 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::time::{Instant, interval, sleep};
 use tokio_rustls::TlsAcceptor;
 
-use crate::api::exchange::Front;
-use crate::http::connections::{Activity, Connections, IDLE_LIMIT};
-use crate::{Proxy, Settings};
+use crate::api::RequestHandler;
+use crate::http::{Activity, Connections, IDLE_LIMIT};
+use crate::lifecycle::StartError;
+use crate::proxy::{Proxy, Settings};
 
 const BACKLOG: u32 = 8_192;
 /// Bounds the headers of a request, and so the memory of a connection.
 const BUFFER_BYTES: usize = 64 << 10;
-
-#[derive(Debug, thiserror::Error)]
-pub enum StartError {
-    #[error("cannot listen on {address}: {cause}")]
-    Bind { address: String, cause: std::io::Error },
-    #[error("{0} is not a loopback address, so `auth.app_key` or `auth.admin_key` must be set")]
-    Exposed(SocketAddr),
-    #[error(transparent)]
-    Files(#[from] kidoku_net::Error),
-    #[error("`proxy.tls.cert` and `proxy.tls.key` cannot be used: {0}")]
-    Tls(#[from] rustls::Error),
-    #[error("cannot load the system's certificate authorities: {0}")]
-    Roots(std::io::Error),
-    #[error("`proxy.capture` cannot record to {}: {cause}", file.display())]
-    Capture { file: std::path::PathBuf, cause: std::io::Error },
-}
 
 pub struct Listener {
     socket: parking_lot::Mutex<Option<TcpListener>>,
@@ -50,7 +35,7 @@ impl Listener {
         let mut found = tokio::net::lookup_host(&settings.listen).await.map_err(failed)?;
         let address =
             found.next().ok_or_else(|| failed(std::io::ErrorKind::AddrNotAvailable.into()))?;
-        let tls = check(address, settings)?.into();
+        let tls = check_and_load_tls(address, settings)?.into();
         let listen = || {
             let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
             socket.set_reuseaddr(true)?;
@@ -62,16 +47,15 @@ impl Listener {
 
     /// Takes up new keys and certificates; or, if anything is wrong with them, neither.
     pub fn reload(&self, proxy: &Proxy, settings: &Settings) -> Result<(), StartError> {
-        self.tls.store(check(self.address, settings)?);
-        proxy.keys.store(Arc::new(settings.keys.clone()));
+        self.tls.store(check_and_load_tls(self.address, settings)?);
+        proxy.handler.replace_keys(settings.keys.clone());
         Ok(())
     }
 
     /// Serves until `stop`, then lets the requests under way finish.
     pub async fn serve(&self, proxy: Arc<Proxy>, stop: impl Future<Output = ()>) {
         let Some(socket) = self.socket.lock().take() else { return };
-        let (front, connections) =
-            (Arc::new(Front::new(proxy.clone())), Arc::<Connections>::default());
+        let (handler, connections) = (&proxy.handler, Arc::<Connections>::default());
         let limit = proxy.settings.max_connections;
         let accept = async {
             let mut sweeps = interval(IDLE_LIMIT / 10);
@@ -88,10 +72,15 @@ impl Listener {
                     connections.close_idle(Duration::ZERO, 1 + limit / 64);
                 }
                 match accepted {
-                    // The rest are busy, so the overflow is refused call by call; see `Front`.
+                    // Past the limit all are busy, and `RequestHandler` refuses the excess calls.
                     Ok((stream, _)) if connections.count() < 2 * limit => {
                         connections.spawn(|activity| {
-                            converse(stream, self.tls.load_full(), front.clone(), activity)
+                            serve_connection(
+                                stream,
+                                self.tls.load_full(),
+                                handler.clone(),
+                                activity,
+                            )
                         });
                     }
                     Ok(_) => {}
@@ -101,22 +90,24 @@ impl Listener {
         };
         tokio::select! { () = accept => {}, () = stop => {} }
         drop(socket);
-        proxy.stopping.cancel();
+        proxy.shutdown.stopping.cancel();
         let began = Instant::now();
         while connections.count() > 0 && began.elapsed() < proxy.settings.deadline {
             sleep(Duration::from_millis(10)).await;
             // Long enough for a reply that was just made to have been written.
             connections.close_idle(Duration::from_millis(100), usize::MAX);
         }
-        proxy.work.close();
+        proxy.shutdown.work.close();
         let backend =
             proxy.settings.backend.as_ref().map_or(Duration::ZERO, |backend| backend.timeout);
-        tokio::time::timeout(backend + proxy.settings.deadline, proxy.work.wait()).await.ok();
+        tokio::time::timeout(backend + proxy.settings.deadline, proxy.shutdown.work.wait())
+            .await
+            .ok();
     }
 }
 
 /// Refuses to be open to the world, and loads the certificate for HTTPS.
-fn check(
+fn check_and_load_tls(
     address: SocketAddr,
     settings: &Settings,
 ) -> Result<Option<Arc<rustls::ServerConfig>>, StartError> {
@@ -132,19 +123,19 @@ fn check(
     Ok(Some(Arc::new(config)))
 }
 
-async fn converse(
+async fn serve_connection(
     stream: TcpStream,
     tls: Option<Arc<rustls::ServerConfig>>,
-    front: Arc<Front>,
+    handler: Arc<RequestHandler>,
     activity: Arc<Activity>,
 ) {
     stream.set_nodelay(true).ok();
     match tls {
-        None => speak_http(stream, front, activity).await,
+        None => serve_http(stream, handler, activity).await,
         Some(tls) => {
             let secure = async {
                 if let Ok(stream) = TlsAcceptor::from(tls).accept(stream).await {
-                    speak_http(stream, front, activity).await;
+                    serve_http(stream, handler, activity).await;
                 }
             };
             Box::pin(secure).await;
@@ -152,14 +143,14 @@ async fn converse(
     }
 }
 
-async fn speak_http(
+async fn serve_http(
     stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
-    front: Arc<Front>,
+    handler: Arc<RequestHandler>,
     activity: Arc<Activity>,
 ) {
     let service = service_fn(|request| {
-        let (front, activity) = (front.clone(), activity.clone());
-        async move { Ok::<_, Infallible>(front.exchange(request, &activity).await) }
+        let (handler, activity) = (handler.clone(), activity.clone());
+        async move { Ok::<_, Infallible>(handler.exchange(request, &activity).await) }
     });
     let mut builder = auto::Builder::new(TokioExecutor::new());
     builder.http1().max_buf_size(BUFFER_BYTES).header_read_timeout(None).writev(false);

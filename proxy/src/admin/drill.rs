@@ -17,16 +17,17 @@ use kidoku_model::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
+use tokio_util::task::TaskTracker;
 
-use crate::Proxy;
-use crate::api::Call;
-use crate::cluster::unexpected;
-use crate::http::Served;
-use crate::write::Action;
+use super::status::Status;
+use crate::cluster::{Cluster, unexpected_answer};
+use crate::http::RequestOptions;
+use crate::read::Reader;
+use crate::write::Writer;
 
 /// The cut heals by itself after this long, so the link comes back even if this proxy dies.
 const CUT_LASTS: Span = Span::seconds(3);
-const SETTLE_PATIENCE: Duration = Duration::from_secs(30);
+const SETTLE_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct DrillReport {
@@ -54,24 +55,45 @@ struct Probe {
     requests: Vec<Uid>,
 }
 
+/// Runs drills, one at a time.
+pub struct Drills {
+    cluster: Arc<Cluster>,
+    reader: Arc<Reader>,
+    writer: Arc<Writer>,
+    work: TaskTracker,
+    running: Arc<tokio::sync::Mutex<()>>,
+}
+
 struct Drill {
-    proxy: Arc<Proxy>,
+    cluster: Arc<Cluster>,
+    reader: Arc<Reader>,
+    writer: Arc<Writer>,
     user: User,
     probes: Vec<Probe>,
 }
 
-pub fn run(call: Call<'_>) -> Result<Action, Refusal> {
-    let ((proxy, terms), peer) = (call.owned(), call.proxy.expect_peer()?);
-    Action::run(async move {
-        let running = proxy.drilling.clone().try_lock_owned();
+impl Drills {
+    pub fn new(
+        cluster: Arc<Cluster>,
+        reader: Arc<Reader>,
+        writer: Arc<Writer>,
+        work: TaskTracker,
+    ) -> Self {
+        Self { cluster, reader, writer, work, running: Arc::default() }
+    }
+
+    /// `deadline` is for checking that the cluster is fit for a drill.
+    pub async fn run(&self, deadline: Instant) -> Result<DrillReport, Refusal> {
+        let (local, peer) = (self.cluster.datacenters.local, self.cluster.datacenters.peer()?);
+        let running = self.running.clone().try_lock_owned();
         let running =
             running.map_err(|_| Refusal::new(Code::Conflict, "a drill is already running"))?;
-        let status = proxy.status(proxy.settings.origin, terms.deadline).await?;
+        let status = Status::gather(&self.cluster, local, deadline).await?;
         if status.link.state != LinkHealth::Up {
             return Err(Refusal::new(Code::PeerUnreachable, "a drill needs the link to be up"));
         }
         let home = match status.cart_home {
-            Some(home) if home == status.datacenter => proxy.settings.origin,
+            Some(home) if home == status.datacenter => local,
             Some(_) => peer,
             None => {
                 return Err(Refusal::new(
@@ -81,10 +103,10 @@ pub fn run(call: Call<'_>) -> Result<Action, Refusal> {
             }
         };
         // A task of its own, so that a caller who goes away does not leave it half done.
-        let drill = Drill::new(proxy.clone())?;
-        let report = proxy.work.spawn(async move { (drill.run(home).await, running).0 }).await;
-        Ok(Served::ok(&report.map_err(|_| unexpected())?))
-    })
+        let drill = Drill::new(self)?;
+        let report = self.work.spawn(async move { (drill.run(home).await, running).0 }).await;
+        report.map_err(|_| unexpected_answer())
+    }
 }
 
 fn parsed<T: FromStr<Err = String>>(name: &str) -> Result<T, Refusal> {
@@ -92,12 +114,11 @@ fn parsed<T: FromStr<Err = String>>(name: &str) -> Result<T, Refusal> {
 }
 
 impl Drill {
-    fn new(proxy: Arc<Proxy>) -> Result<Self, Refusal> {
+    fn new(Drills { cluster, reader, writer, .. }: &Drills) -> Result<Self, Refusal> {
         let probe = |shard| {
             let mut names = (0_u32..).map(|n| format!("kidoku-drill-{n}"));
-            let name = names
-                .find(|name| proxy.cluster.shard_of(Slot::of(name)) == shard)
-                .unwrap_or_default();
+            let name =
+                names.find(|name| cluster.shard_of(Slot::of(name)) == shard).unwrap_or_default();
             Ok(Probe {
                 shard,
                 chat: parsed(&name)?,
@@ -107,9 +128,11 @@ impl Drill {
             })
         };
         Ok(Self {
-            probes: proxy.cluster.ids().map(probe).collect::<Result<_, Refusal>>()?,
+            probes: cluster.ids().map(probe).collect::<Result<_, Refusal>>()?,
             user: parsed("kidoku-drill")?,
-            proxy,
+            cluster: cluster.clone(),
+            reader: reader.clone(),
+            writer: writer.clone(),
         })
     }
 
@@ -122,7 +145,7 @@ impl Drill {
             steps.push(DrillStep { name, seconds: began.elapsed().into(), lost, error });
             has_passed
         };
-        let proxy = self.proxy.clone();
+
         let mut passed = note("write probes".to_owned(), Instant::now(), self.prepare().await);
         if passed {
             passed &= note("cut the link".to_owned(), Instant::now(), self.cut().await);
@@ -131,22 +154,26 @@ impl Drill {
         if passed {
             for (verb, to) in [("over", home.other()), ("back", home)] {
                 passed &= note(
-                    format!("fail {verb} to {}", proxy.datacenter(to)),
+                    format!("fail {verb} to {}", self.cluster.datacenters.name(to)),
                     Instant::now(),
                     self.fail_over(to).await,
                 );
             }
         }
-        passed &= note("clear probes".to_owned(), Instant::now(), self.tidy().await);
+        passed &= note("clear probes".to_owned(), Instant::now(), self.clear_probes().await);
         DrillReport { passed, steps }
     }
 
     async fn write(&self, shard: ShardId, command: Command) -> Result<Reply, Refusal> {
-        self.proxy.write_one(shard, command, &self.proxy.own_terms()).await?.outcome.result
+        self.writer
+            .write_one(shard, command, &RequestOptions::internal(self.cluster.deadline()))
+            .await?
+            .outcome
+            .result
     }
 
-    async fn administer(&self, admin: Admin) -> Result<(), Refusal> {
-        self.proxy.cluster.administer(admin, self.proxy.own_terms().deadline).await.map(drop)
+    async fn admin_all(&self, admin: Admin) -> Result<(), Refusal> {
+        self.cluster.admin_all(admin, self.cluster.deadline()).await.map(drop)
     }
 
     async fn prepare(&mut self) -> Result<u64, Refusal> {
@@ -168,12 +195,12 @@ impl Drill {
     }
 
     async fn cut(&mut self) -> Result<u64, Refusal> {
-        self.administer(Admin::Cut(Some(CUT_LASTS))).await?;
+        self.admin_all(Admin::Cut(Some(CUT_LASTS))).await?;
         self.send().await?;
         let Probe { shard, chat, .. } = &self.probes[0];
         let (query, deadline) =
-            (Query::Chat(chat.clone(), ChatQuery::Chat), self.proxy.own_terms().deadline);
-        match self.proxy.ask(*shard, query, Position::default(), Freshness::Global, deadline).await
+            (Query::Chat(chat.clone(), ChatQuery::Chat), self.cluster.deadline());
+        match self.reader.ask(*shard, query, Position::default(), Freshness::Global, deadline).await
         {
             Ok(_) => Err(Refusal::unavailable("a global read was answered while the link was cut")),
             Err(_) => Ok(0),
@@ -181,17 +208,17 @@ impl Drill {
     }
 
     async fn heal(&self) -> Result<u64, Refusal> {
-        self.administer(Admin::Cut(Some(Span::ZERO))).await?;
+        self.admin_all(Admin::Cut(Some(Span::ZERO))).await?;
         self.count_lost().await
     }
 
     async fn fail_over(&mut self, to: Origin) -> Result<u64, Refusal> {
-        self.administer(Admin::Failover { to, force: false }).await?;
+        self.admin_all(Admin::Failover { to, force: false }).await?;
         self.order().await?;
         self.count_lost().await
     }
 
-    async fn tidy(&self) -> Result<u64, Refusal> {
+    async fn clear_probes(&self) -> Result<u64, Refusal> {
         try_join_all(self.probes.iter().map(async |probe| {
             for id in &probe.requests {
                 self.write(probe.shard, Command::Cart(CartCommand::Hold(*id, HoldMove::Release)))
@@ -226,7 +253,7 @@ impl Drill {
         });
         let replies = try_join_all(sends).await?;
         for (probe, reply) in self.probes.iter_mut().zip(replies) {
-            let Reply::Sent(message) = reply else { return Err(unexpected()) };
+            let Reply::Sent(message) = reply else { return Err(unexpected_answer()) };
             probe.messages.push(message.id);
         }
         Ok(())
@@ -287,9 +314,12 @@ impl Drill {
         );
         let began = Instant::now();
         loop {
-            let terms = crate::http::options::Terms { remote: true, ..self.proxy.own_terms() };
-            match self.proxy.write_one(probe.shard, nothing.clone(), &terms).await {
-                Err(_) if began.elapsed() < SETTLE_PATIENCE => {
+            let options = RequestOptions {
+                remote: true,
+                ..RequestOptions::internal(self.cluster.deadline())
+            };
+            match self.writer.write_one(probe.shard, nothing.clone(), &options).await {
+                Err(_) if began.elapsed() < SETTLE_TIMEOUT => {
                     sleep(Duration::from_millis(20)).await
                 }
                 written => return written.map(drop),
@@ -298,16 +328,9 @@ impl Drill {
     }
 
     async fn finds(&self, shard: ShardId, read: protocol::Call) -> Result<bool, Refusal> {
-        Ok(
-            match self
-                .proxy
-                .cluster
-                .call(shard, &read, true, self.proxy.own_terms().deadline)
-                .await?
-            {
-                Answer::Read(Ok(Reply::Request(request)), _) => request.hold == Some(Hold::Held),
-                answer => matches!(answer, Answer::Read(Ok(_), _)),
-            },
-        )
+        Ok(match self.cluster.call(shard, &read, true, self.cluster.deadline()).await? {
+            Answer::Read(Ok(Reply::Request(request)), _) => request.hold == Some(Hold::Held),
+            answer => matches!(answer, Answer::Read(Ok(_), _)),
+        })
     }
 }

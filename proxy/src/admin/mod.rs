@@ -1,5 +1,14 @@
-//! The operator's jobs.
+//! The operator's jobs that take more than one call to a shard: status, drill, backup and restore,
+//! verification, and the dashboard's files. Their routes are in `api/routes/admin/`.
+//!
+//! None keeps state in the proxy that a restart could lose: a drill's cut heals by itself, and a
+//! backup's progress is held by the nodes. Begin with `status.rs`, the simplest.
 
+pub mod backup;
 pub mod dashboard;
-pub mod drill;
-pub mod status;
+mod drill;
+mod status;
+pub mod verify;
+
+pub use drill::{DrillReport, Drills};
+pub use status::{PROBE_TIMEOUT, Shard, Status};

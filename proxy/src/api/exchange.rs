@@ -3,6 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
+use arc_swap::ArcSwap;
 use bytes::Bytes;
 use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
@@ -15,13 +16,11 @@ use kidoku_model::{Code, Refusal};
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::{Instant, timeout_at};
 
-use crate::Proxy;
-use crate::api::Found;
-use crate::http::access::Access;
-use crate::http::connections::Activity;
-use crate::http::options::{TOKEN, Terms};
-use crate::http::seal::Scope;
-use crate::http::{Body, Served};
+use super::route::Matched;
+use super::services::Services;
+use super::table::ROUTER;
+use crate::http::{Access, Activity, Body, HttpReply, Keys, RequestOptions, Scope, TOKEN};
+use crate::observe::Capture;
 
 const CACHE: HeaderName = HeaderName::from_static("kidoku-cache");
 const MAX_REQUEST_BYTES: usize = 4 << 20;
@@ -31,11 +30,14 @@ const MAX_DRAINED_BYTES: usize = 64 << 20;
 /// The request bodies that all clients together may have in memory.
 const BODY_BUDGET: usize = 128 << 20;
 
-type Wire = Either<Full<Bytes>, StreamBody<BoxStream<'static, io::Result<Frame<Bytes>>>>>;
+type ResponseBody = Either<Full<Bytes>, StreamBody<BoxStream<'static, io::Result<Frame<Bytes>>>>>;
 
-/// A proxy behind its limits. Health checks and admin calls are not held to them.
-pub struct Front {
-    proxy: Arc<Proxy>,
+/// Checks a request's key, holds it to the proxy's limits, and runs its route. Health checks and
+/// admin calls are exempt from the limits, so that they work under overload.
+pub struct RequestHandler {
+    pub services: Arc<Services>,
+    keys: ArcSwap<Keys>,
+    capture: Option<Capture>,
     requests: Semaphore,
     body_bytes: Semaphore,
 }
@@ -44,28 +46,45 @@ fn overloaded() -> Refusal {
     Refusal::unavailable("this proxy has too many requests under way")
 }
 
-impl Front {
-    pub fn new(proxy: Arc<Proxy>) -> Self {
+impl RequestHandler {
+    pub fn new(
+        services: Services,
+        keys: Keys,
+        capture: Option<Capture>,
+        max_requests: usize,
+    ) -> Self {
         Self {
-            requests: Semaphore::new(proxy.settings.max_connections),
+            services: Arc::new(services),
+            keys: ArcSwap::from_pointee(keys),
+            capture,
+            requests: Semaphore::new(max_requests),
             body_bytes: Semaphore::new(BODY_BUDGET),
-            proxy,
         }
+    }
+
+    pub fn replace_keys(&self, keys: Keys) {
+        self.keys.store(Arc::new(keys));
     }
 
     pub async fn exchange(
         &self,
         request: Request<Incoming>,
         activity: &Arc<Activity>,
-    ) -> Response<Wire> {
+    ) -> Response<ResponseBody> {
         let ((head, body), began) = (request.into_parts(), Instant::now());
-        let served = match self.proxy.routes.find(&head.method, head.uri.path()) {
+        let served = match ROUTER.find(&head.method, head.uri.path()) {
             Ok(found) => {
                 let (route, mut admitted) = (found.route, None);
                 let served = self.serve(found, &head, body, &mut admitted, began, activity).await;
                 let served = served.unwrap_or_else(|refusal| route.refuse(&refusal));
-                self.proxy.metrics.observe(route, &served, began.elapsed());
-                if let (Some(capture), Some(body)) = (&self.proxy.capture, &admitted) {
+                self.services.metrics.observe(
+                    route.index,
+                    &route.method,
+                    route.path,
+                    &served,
+                    began.elapsed(),
+                );
+                if let (Some(capture), Some(body)) = (&self.capture, &admitted) {
                     capture.record(route.path, &head, body, &served, began.elapsed());
                 }
                 served
@@ -75,20 +94,21 @@ impl Front {
         self.respond(served, head.version, activity)
     }
 
+    /// Leaves the request's body in `admitted` once it has passed the key check and the limits.
     async fn serve(
         &self,
-        found: Found<'_, '_>,
+        found: Matched<'_, '_>,
         head: &Parts,
         body: Incoming,
         admitted: &mut Option<Bytes>,
         began: Instant,
         activity: &Activity,
-    ) -> Result<Served, Refusal> {
-        let (proxy, needed) = (&self.proxy, found.route.access);
+    ) -> Result<HttpReply, Refusal> {
+        let (services, needed) = (&self.services, found.route.access);
         let access =
-            if needed == Access::Anyone { needed } else { proxy.keys.load().access(head)? };
+            if needed == Access::Anyone { needed } else { self.keys.load().access(head)? };
         access.admit(needed)?;
-        let deadline = began + proxy.settings.deadline;
+        let deadline = began + services.cluster.timeout;
         let is_limited = needed == Access::App;
         let (body, _bytes) = match body.is_end_stream() {
             true => (Bytes::new(), None),
@@ -102,14 +122,16 @@ impl Front {
             .transpose()
             .map_err(|_| overloaded())?;
         let body = admitted.insert(body);
-        let mut terms = Terms::new(access, deadline).with_headers(&head.headers, &proxy.seal)?;
-        let action = found.plan(proxy, head.uri.query().unwrap_or_default(), body, &terms)?;
-        let subjects = proxy.insights.count_request(&action, &terms);
-        let served = proxy.perform(action, &terms).await;
-        proxy.insights.count_reply(subjects, &served);
+        let mut options =
+            RequestOptions::new(access, deadline).with_headers(&head.headers, &services.seal)?;
+        let action = found.plan(services, head.uri.query().unwrap_or_default(), body, &options)?;
+        let subjects = action.subjects(&options);
+        services.insights.count_request(&subjects);
+        let served = action.perform(services, &options).await;
+        services.insights.count_reply(subjects, &served);
         let mut served = served?;
         if !served.token.is_empty() {
-            served.token.merge(&std::mem::take(&mut terms.token));
+            served.token.merge(&std::mem::take(&mut options.token));
         }
         Ok(served)
     }
@@ -160,10 +182,10 @@ impl Front {
 
     fn respond(
         &self,
-        served: Served,
+        served: HttpReply,
         version: Version,
         activity: &Arc<Activity>,
-    ) -> Response<Wire> {
+    ) -> Response<ResponseBody> {
         let mut response = Response::new(match served.body {
             Body::Whole(bytes) => Either::Left(Full::new(bytes)),
             Body::Stream(chunks) => {
@@ -180,14 +202,14 @@ impl Front {
             headers.insert(CONTENT_TYPE, HeaderValue::from_static(served.content_type));
         }
         if !served.token.is_empty()
-            && let Ok(token) = self.proxy.seal.token(Scope::TOKEN, &served.token).try_into()
+            && let Ok(token) = self.services.seal.token(Scope::TOKEN, &served.token).try_into()
         {
             headers.insert(TOKEN, token);
         }
         if let Some(cache) = served.cache {
             headers.insert(CACHE, HeaderValue::from_static(cache.as_str()));
         }
-        if version < Version::HTTP_2 && self.proxy.stopping.is_cancelled() {
+        if version < Version::HTTP_2 && self.services.stopping.is_cancelled() {
             headers.insert(CONNECTION, HeaderValue::from_static("close"));
         }
         headers.extend(served.headers);

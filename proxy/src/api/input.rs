@@ -12,26 +12,27 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer};
 
-use super::route::Describe;
-use crate::Proxy;
-use crate::http::options::Terms;
-use crate::http::seal::Scope;
+use super::services::Services;
+use crate::http::{RequestOptions, Scope};
+
+/// Gives the JSON schema of a type.
+pub type Describe = fn(&mut SchemaGenerator) -> Schema;
 
 const MAX_NESTING: usize = 64;
 pub const MAX_LIST: usize = 1_000;
 
 /// A request, with its query string as `Q` and its body as `B`.
 pub struct Call<'a, Q = Nothing, B = Nothing> {
-    pub proxy: &'a Arc<Proxy>,
+    pub services: &'a Arc<Services>,
     pub path: &'a matchit::Params<'a, 'a>,
-    pub terms: &'a Terms,
+    pub options: &'a RequestOptions,
     pub query: Q,
     pub body: B,
 }
 
 impl<Q, B> Call<'_, Q, B> {
-    /// A name in the path.
-    pub fn part<T: FromStr<Err = String>>(&self, name: &str) -> Result<T, Refusal> {
+    /// The value of `{name}` in the path.
+    pub fn path_param<T: FromStr<Err = String>>(&self, name: &str) -> Result<T, Refusal> {
         let text = percent_decode_str(self.path.get(name).unwrap_or_default()).decode_utf8();
         let parsed = text.map_err(|_| "must be UTF-8".to_owned()).and_then(|text| text.parse());
         parsed.map_err(|why| Refusal::invalid(format!("`{name}` in the path {why}")))
@@ -42,12 +43,12 @@ impl<Q, B> Call<'_, Q, B> {
         scope: Scope<'_>,
         cursor: &Option<String>,
     ) -> Result<Option<T>, Refusal> {
-        self.proxy.seal.read_cursor(scope, "cursor", cursor.as_deref())
+        self.services.seal.read_cursor(scope, "cursor", cursor.as_deref())
     }
 
-    /// What work that outlives the parsing needs.
-    pub fn owned(&self) -> (Arc<Proxy>, Terms) {
-        (self.proxy.clone(), self.terms.clone())
+    /// Copies of the services and options, for an [`Action::Run`](super::action::Action::Run).
+    pub fn owned(&self) -> (Arc<Services>, RequestOptions) {
+        (self.services.clone(), self.options.clone())
     }
 }
 

@@ -1,12 +1,30 @@
-//! The HTTP interface.
+//! The HTTP interface: every route, and the way from a request to its handler and back.
+//!
+//! ```text
+//! exchange ─▶ table ─▶ routes/* ─ Action ─▶ reader, writer
+//! ```
+//!
+//! Begin with `table.rs`, which lists every route. **To add one**, write its handler in the file of
+//! `routes/` for its subject, and give it a row in that table. The handler's signature says what it
+//! takes, so parsing, access checks, batches, metrics and `/openapi.json` all follow from the row.
+//!
+//! A handler only checks its input and returns an [`Action`](action::Action). Nothing has happened
+//! by then, which lets a batch group its writes by shard.
 
-pub mod exchange;
-pub mod input;
-pub mod openapi;
-pub mod route;
-pub mod routes;
-pub mod table;
+mod action;
+mod exchange;
+mod input;
+mod openapi;
+mod route;
+mod router;
+mod routes;
+mod services;
+mod table;
+#[cfg(test)]
+mod tests;
 
-pub use input::Call;
-pub use route::{Found, Route};
-pub use table::Table;
+pub use exchange::RequestHandler;
+pub use routes::admin::backup::Restoring;
+pub use routes::insights::{Bots, Top, TopKey};
+pub use services::Services;
+pub use table::ROUTER;

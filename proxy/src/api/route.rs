@@ -5,19 +5,22 @@ use std::sync::Arc;
 
 use http::{Method, StatusCode};
 use kidoku_model::{Code, Refusal};
-use schemars::{JsonSchema, Schema, SchemaGenerator};
+use schemars::{JsonSchema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 
-use super::input::{Call, Content, parse_query};
-use crate::Proxy;
-use crate::http::access::Access;
-use crate::http::options::Terms;
-use crate::http::{Served, status_of};
-use crate::write::Action;
+use super::action::Action;
+use super::input::{Call, Content, Describe, parse_query};
+use super::services::Services;
+use crate::http::{Access, HttpReply, RequestOptions, status_of};
 
-pub type Describe = fn(&mut SchemaGenerator) -> Schema;
 type Handler<Q, B> = fn(Call<'_, Q, B>) -> Result<Action, Refusal>;
-type Plan = dyn Fn(&Arc<Proxy>, &matchit::Params<'_, '_>, &str, &[u8], &Terms) -> Result<Action, Refusal>
+type Plan = dyn Fn(
+        &Arc<Services>,
+        &matchit::Params<'_, '_>,
+        &str,
+        &[u8],
+        &RequestOptions,
+    ) -> Result<Action, Refusal>
     + Send
     + Sync;
 
@@ -77,11 +80,11 @@ impl Route {
             refusals: &[],
             is_batchable: true,
             looks_up_member: false,
-            plan: Box::new(move |proxy, path, query, body, terms| {
+            plan: Box::new(move |services, path, query, body, options| {
                 handler(Call {
-                    proxy,
+                    services,
                     path,
-                    terms,
+                    options,
                     query: parse_query(query)?,
                     body: B::parse(body)?,
                 })
@@ -89,7 +92,7 @@ impl Route {
         }
     }
 
-    pub fn doc(self, summary: &'static str) -> Self {
+    pub fn summary(self, summary: &'static str) -> Self {
         Self { summary, ..self }
     }
 
@@ -97,7 +100,7 @@ impl Route {
         Self { access, ..self }
     }
 
-    pub fn gives<T: JsonSchema>(self) -> Self {
+    pub fn returns<T: JsonSchema>(self) -> Self {
         Self { success: Success::Json(SchemaGenerator::subschema_for::<T>, false), ..self }
     }
 
@@ -106,15 +109,15 @@ impl Route {
     }
 
     pub fn streams(self, content_type: &'static str) -> Self {
-        Self { success: Success::Other(content_type), ..self.alone() }
+        Self { success: Success::Other(content_type), ..self.unbatchable() }
     }
 
-    pub fn or(self, refusals: &'static [Code]) -> Self {
+    /// The refusals that it can give, beyond those of any route.
+    pub fn refuses(self, refusals: &'static [Code]) -> Self {
         Self { refusals, ..self }
     }
 
-    /// Not inside a batch.
-    pub fn alone(self) -> Self {
+    pub fn unbatchable(self) -> Self {
         Self { is_batchable: false, ..self }
     }
 
@@ -131,26 +134,26 @@ impl Route {
         }
     }
 
-    pub fn refuse(&self, refusal: &Refusal) -> Served {
-        Served::problem(refusal, self.status_of(refusal.code))
+    pub fn refuse(&self, refusal: &Refusal) -> HttpReply {
+        HttpReply::problem(refusal, self.status_of(refusal.code))
     }
 }
 
 /// A route, with the names in the path that led to it.
-pub struct Found<'t, 'p> {
+pub struct Matched<'t, 'p> {
     pub route: &'t Route,
     pub path: matchit::Params<'t, 'p>,
 }
 
-impl Found<'_, '_> {
+impl Matched<'_, '_> {
     /// Checks the request, and says what to do. Nothing has happened yet.
     pub fn plan(
         &self,
-        proxy: &Arc<Proxy>,
+        services: &Arc<Services>,
         query: &str,
         body: &[u8],
-        terms: &Terms,
+        options: &RequestOptions,
     ) -> Result<Action, Refusal> {
-        (self.route.plan)(proxy, &self.path, query, body, terms)
+        (self.route.plan)(services, &self.path, query, body, options)
     }
 }

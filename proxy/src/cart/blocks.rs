@@ -1,6 +1,7 @@
 //! This proxy's copy of the blocked sources, kept current by the first shard's feed.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use kidoku_model::protocol::Freshness;
@@ -8,31 +9,40 @@ use kidoku_model::{Name, Position, Query, Refusal, Reply, ShardId, Timestamp, To
 use parking_lot::RwLock;
 use tokio::time::{Instant, sleep};
 
-use crate::Proxy;
-use crate::cluster::{Version, unexpected};
+use crate::cluster::{Cluster, Version, unexpected_answer};
+use crate::read::Reader;
 
-#[derive(Default)]
 pub struct Blocks {
+    cluster: Arc<Cluster>,
+    reader: Arc<Reader>,
+    /// When the block on each source ends.
     until: RwLock<HashMap<Name, Timestamp>>,
     /// One load at a time, so that a slow one cannot replace a newer list.
     loading: tokio::sync::Mutex<()>,
 }
 
 impl Blocks {
-    pub fn holds(&self, source: &Name) -> bool {
+    pub fn new(cluster: Arc<Cluster>, reader: Arc<Reader>) -> Self {
+        Self { cluster, reader, until: RwLock::default(), loading: Default::default() }
+    }
+
+    pub fn is_blocked(&self, source: &Name) -> bool {
         self.until
             .read()
             .get(source)
             .is_some_and(|until| *until > Timestamp(kidoku_net::clock::micros()))
     }
-}
 
-impl Proxy {
-    pub(crate) async fn keep_blocks(&self) {
+    /// Loads the list, and again whenever it changes.
+    pub async fn run(self: Arc<Self>) {
         loop {
-            match self.load_blocks(Instant::now() + self.settings.deadline).await {
+            match self.reload(self.cluster.deadline()).await {
                 Ok(version) => {
-                    self.cluster.shard(ShardId(0)).changes.outdates(Topic::BLOCKS, version).await
+                    self.cluster
+                        .shard(ShardId(0))
+                        .changes
+                        .wait_for_change(Topic::BLOCKS, version)
+                        .await
                 }
                 Err(_) => sleep(Duration::from_millis(100)).await,
             }
@@ -40,19 +50,20 @@ impl Proxy {
     }
 
     /// Returns the version of the first page, since later ones can only be newer.
-    pub(crate) async fn load_blocks(&self, deadline: Instant) -> Result<Version, Refusal> {
+    pub async fn reload(&self, deadline: Instant) -> Result<Version, Refusal> {
         let late = |_| Refusal::unavailable("the list of blocks did not load in time");
         let _loading =
-            tokio::time::timeout_at(deadline, self.blocks.loading.lock()).await.map_err(late)?;
+            tokio::time::timeout_at(deadline, self.loading.lock()).await.map_err(late)?;
         let era = self.cluster.shard(ShardId(0)).changes.era();
         let (mut until, mut after, mut first) = (HashMap::new(), None, None);
         loop {
             let query = Query::Blocks { after, limit: u16::MAX };
             let (Reply::Blocks(page), moment) = self
+                .reader
                 .ask(ShardId(0), query, Position::default(), Freshness::Fresh, deadline)
                 .await?
             else {
-                return Err(unexpected());
+                return Err(unexpected_answer());
             };
             let index = *first.get_or_insert(moment.index);
             after = page.rows.last().map(|block| block.source.clone());
@@ -62,7 +73,7 @@ impl Proxy {
                     .map(|block| (block.source, block.until.unwrap_or(Timestamp::NEVER))),
             );
             if !page.more {
-                *self.blocks.until.write() = until;
+                *self.until.write() = until;
                 return Ok(Version { era, index });
             }
         }

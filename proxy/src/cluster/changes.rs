@@ -5,6 +5,7 @@
 //! stripe is no later. So a slow fill cannot undo a write, and one send invalidates all of a
 //! chat's pages and counts at once.
 
+use std::hash::Hash;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::Duration;
 
@@ -18,11 +19,11 @@ use tokio::time::Instant;
 const STRIPES: usize = 1 << 18;
 const WAKERS: usize = 256;
 /// With no word from the leader for this long, nothing cached is trusted.
-pub const SILENCE: Duration = Duration::from_secs(1);
+pub const FEED_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A log index that can be compared with others. A shard that was wiped or rolled back counts
 /// again from lower down, so each time that the feed is found anew begins another era.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Version {
     pub era: u64,
     pub index: u64,
@@ -36,20 +37,24 @@ impl Version {
 
 /// What an answer must reflect to be served.
 #[derive(Clone, Copy)]
-pub struct Need {
+pub struct Required {
     pub version: Version,
-    /// The position that every answer of that version is as good as, while the feed is live.
-    pub fed: Option<Position>,
+    /// Where the feed stands, or `None` if it has gone silent. An answer of that version is still
+    /// right at this position, since nothing that it depends on has changed in between.
+    pub feed_position: Option<Position>,
 }
 
+/// What has been learnt since the feed was last found.
 struct Era {
     number: u64,
     /// Anything may have changed up to here.
     floor: AtomicU64,
     /// The highest index heard of.
     highest: AtomicU64,
+    /// The index of the last change to any topic that hashes there.
     stripes: Box<[AtomicU64]>,
-    fed: Option<(Instant, Position)>,
+    /// When the feed was last heard, and where it stood.
+    feed_position: Option<(Instant, Position)>,
 }
 
 impl Era {
@@ -58,30 +63,37 @@ impl Era {
     }
 }
 
-pub struct Changes {
+pub struct ChangeTracker {
     era: RwLock<Era>,
     wakers: Box<[Notify]>,
 }
 
-impl Changes {
+impl ChangeTracker {
     pub fn new(shards: u16) -> Self {
         let stripes = (0..STRIPES / usize::from(shards)).map(|_| AtomicU64::new(0)).collect();
         // Until the first feed, no follower can claim to be recent enough.
-        let era =
-            Era { number: 0, floor: u64::MAX.into(), highest: u64::MAX.into(), stripes, fed: None };
+        let era = Era {
+            number: 0,
+            floor: u64::MAX.into(),
+            highest: u64::MAX.into(),
+            stripes,
+            feed_position: None,
+        };
         Self { era: RwLock::new(era), wakers: (0..WAKERS).map(|_| Notify::new()).collect() }
     }
 
     /// `None` is for an answer that may depend on any topic.
-    pub fn need(&self, topic: Option<Topic>) -> Need {
+    pub fn required(&self, topic: Option<Topic>) -> Required {
         let era = self.era.read();
-        let fed =
-            era.fed.filter(|(heard, _)| heard.elapsed() < SILENCE).map(|(_, position)| position);
+        let feed_position = era
+            .feed_position
+            .filter(|(heard, _)| heard.elapsed() < FEED_TIMEOUT)
+            .map(|(_, position)| position);
         let index = era
             .floor
             .load(SeqCst)
             .max(topic.map_or(&era.highest, |topic| era.stripe(topic)).load(SeqCst));
-        Need { version: Version { era: era.number, index }, fed }
+        Required { version: Version { era: era.number, index }, feed_position }
     }
 
     pub fn era(&self) -> u64 {
@@ -89,7 +101,7 @@ impl Changes {
     }
 
     /// Notes a write through this proxy, before its reply leaves. `None` is any topic.
-    pub fn wrote(&self, topic: Option<Topic>, index: u64) {
+    pub fn note_write(&self, topic: Option<Topic>, index: u64) {
         let era = self.era.read();
         topic.map_or(&era.floor, |topic| era.stripe(topic)).fetch_max(index, SeqCst);
         era.highest.fetch_max(index, SeqCst);
@@ -97,18 +109,19 @@ impl Changes {
 
     /// Begins an era. Called before asking for the feed, whose first answer therefore covers
     /// every write that was noted in the old one.
-    pub fn lost_feed(&self) {
+    pub fn begin_era(&self) {
         let mut era = self.era.write();
         era.number += 1;
-        era.fed = None;
+        era.feed_position = None;
         *era.floor.get_mut() = *era.highest.get_mut();
         era.stripes.iter_mut().for_each(|stripe| *stripe.get_mut() = 0);
     }
 
-    pub fn take(&self, feed: &Feed) {
+    /// Notes what the leader's feed says has changed, and wakes whoever waits for that.
+    pub fn apply_feed(&self, feed: &Feed) {
         let mut era = self.era.write();
         let index = feed.moment.index;
-        if era.fed.replace((Instant::now(), feed.moment.position)).is_none() {
+        if era.feed_position.replace((Instant::now(), feed.moment.position)).is_none() {
             // The old era's indexes are forgotten here; writes noted since it ended are not.
             let noted = era.stripes.iter_mut().map(|stripe| *stripe.get_mut()).max().unwrap_or(0);
             (*era.floor.get_mut(), *era.highest.get_mut()) = (index, noted);
@@ -134,11 +147,11 @@ impl Changes {
     }
 
     /// Waits until an answer about `topic` at `version` may be out of date.
-    pub async fn outdates(&self, topic: Topic, version: Version) {
+    pub async fn wait_for_change(&self, topic: Topic, version: Version) {
         loop {
             let woken = self.waker(topic).notified();
-            let need = self.need(Some(topic));
-            if need.fed.is_some() && !version.satisfies(need.version) {
+            let required = self.required(Some(topic));
+            if required.feed_position.is_some() && !version.satisfies(required.version) {
                 return;
             }
             woken.await;

@@ -3,39 +3,41 @@
 use std::collections::HashMap;
 use std::pin::Pin;
 use std::sync::Arc;
+use std::time::Duration;
 
-use kidoku_model::Origin;
-use kidoku_model::codec::Codec;
-use kidoku_model::protocol::{Failure, Node, Request, Response};
-use kidoku_net::{CallError, Caller, Callers, Directory, Endpoint, Purpose, Role};
+use kidoku_model::protocol::{Call, Node, Request, Response};
+use kidoku_model::{Origin, ShardId};
+use kidoku_net::{Caller, Callers, Directory, Endpoint, Purpose, Role};
 use parking_lot::Mutex;
 
-use crate::Settings;
-use crate::read::hedge::Record;
+use super::backoff::Backoff;
 
-pub struct Known {
+pub struct NodeHandle {
     pub name: String,
-    pub node: Arc<dyn Node>,
-    pub record: Record,
+    pub backoff: Backoff,
+    node: Arc<dyn Node>,
 }
 
-struct Remote(Arc<Caller>);
+impl NodeHandle {
+    fn new(name: String, node: Arc<dyn Node>) -> Arc<Self> {
+        Arc::new(Self { name, backoff: Backoff::default(), node })
+    }
 
-impl Node for Remote {
+    pub async fn call(&self, shard: ShardId, call: Call, timeout: Duration) -> Response {
+        self.node.call(Request { shard, patience: timeout.into(), call }).await
+    }
+}
+
+struct RemoteNode(Arc<Caller>);
+
+impl Node for RemoteNode {
     fn call(&self, request: Request) -> Pin<Box<dyn Future<Output = Response> + Send + '_>> {
-        Box::pin(async move {
-            match self.0.call(&request.encode()).await {
-                Ok(reply) => Response::decode(&reply)
-                    .unwrap_or_else(|bad| Err(Failure::Lost(bad.to_string()))),
-                Err(CallError::NotSent(_)) => Err(Failure::Elsewhere(None)),
-                Err(lost) => Err(Failure::Lost(lost.to_string())),
-            }
-        })
+        Box::pin(async move { self.0.call_node(&request).await })
     }
 }
 
 pub struct Nodes {
-    known: Mutex<HashMap<String, Arc<Known>>>,
+    handles: Mutex<HashMap<String, Arc<NodeHandle>>>,
     /// `None` in tests, whose nodes are all local.
     network: Option<(Callers, Directory)>,
     origin: Origin,
@@ -43,39 +45,35 @@ pub struct Nodes {
 
 impl Nodes {
     pub fn new(
-        settings: &Settings,
+        origin: Origin,
         endpoint: Option<&Endpoint>,
         local: HashMap<String, Arc<dyn Node>>,
     ) -> Self {
-        let known = local.into_iter().map(|(name, node)| {
-            (name.clone(), Arc::new(Known { name, node, record: Record::default() }))
-        });
+        let handles =
+            local.into_iter().map(|(name, node)| (name.clone(), NodeHandle::new(name, node)));
         let network = endpoint.map(|endpoint| {
             (Callers::new(endpoint.clone(), Purpose::NodeCalls), endpoint.directory().clone())
         });
-        Self { known: Mutex::new(known.collect()), network, origin: settings.origin }
+        Self { handles: Mutex::new(handles.collect()), network, origin }
     }
 
-    pub fn named(&self, name: &str) -> Option<Arc<Known>> {
-        let mut known = self.known.lock();
-        if let Some((callers, ..)) = self.network.as_ref().filter(|_| !known.contains_key(name)) {
-            let node = Arc::new(Remote(callers.to(name)));
-            known.insert(
-                name.to_owned(),
-                Arc::new(Known { name: name.to_owned(), node, record: Record::default() }),
-            );
+    pub fn named(&self, name: &str) -> Option<Arc<NodeHandle>> {
+        let mut handles = self.handles.lock();
+        if let Some((callers, ..)) = self.network.as_ref().filter(|_| !handles.contains_key(name)) {
+            let node = Arc::new(RemoteNode(callers.to(name)));
+            handles.insert(name.to_owned(), NodeHandle::new(name.to_owned(), node));
         }
-        known.get(name).cloned()
+        handles.get(name).cloned()
     }
 
     pub fn names(&self, of: Origin) -> Vec<String> {
         match &self.network {
             Some((_, directory)) => directory.names(Role::Node, of as usize),
-            None => self.known.lock().keys().cloned().collect(),
+            None => self.handles.lock().keys().cloned().collect(),
         }
     }
 
-    pub fn all(&self) -> Vec<Arc<Known>> {
+    pub fn all(&self) -> Vec<Arc<NodeHandle>> {
         self.names(self.origin).iter().filter_map(|name| self.named(name)).collect()
     }
 }

@@ -8,12 +8,12 @@ use kidoku_model::chat::{ChatName, Event};
 use kidoku_model::protocol::{Answer, Call};
 use kidoku_model::{Code, Position, Refusal, ShardId};
 use parking_lot::Mutex;
-use tokio::time::{Instant, sleep};
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
 
 use super::filter::{Filter, Index, membership};
 use super::queue::{Delivery, Sender};
-use crate::Proxy;
-use crate::cluster::unexpected;
+use crate::cluster::{Cluster, unexpected_answer};
 
 struct Listener {
     filter: Filter,
@@ -22,27 +22,27 @@ struct Listener {
 }
 
 /// The listeners of one shard.
-struct Audience {
+struct ShardListeners {
     position: Position,
-    listeners: HashMap<u64, Listener>,
+    by_id: HashMap<u64, Listener>,
     index: Index,
 }
 
-impl Audience {
+impl ShardListeners {
     fn remove(&mut self, id: u64) {
-        if let Some(listener) = self.listeners.remove(&id) {
+        if let Some(listener) = self.by_id.remove(&id) {
             self.index.set(id, &listener.filter, &listener.groups, false);
         }
     }
 
     /// Returns the listeners that could not keep up.
     fn deliver(&mut self, shard: ShardId, events: Vec<Event>, through: Position) -> Vec<u64> {
-        let mut mail = HashMap::<u64, Vec<Arc<Event>>>::new();
+        let mut by_listener = HashMap::<u64, Vec<Arc<Event>>>::new();
         for event in events.into_iter().map(Arc::new) {
             for id in self.index.candidates(&event) {
-                let Some(listener) = self.listeners.get_mut(&id) else { continue };
+                let Some(listener) = self.by_id.get_mut(&id) else { continue };
                 if listener.filter.passes(&event, &mut listener.groups) {
-                    mail.entry(id).or_default().push(event.clone());
+                    by_listener.entry(id).or_default().push(event.clone());
                 }
                 if let Filter::User(user) = &listener.filter
                     && let Some(is_in) = membership(&event, user)
@@ -53,15 +53,20 @@ impl Audience {
         }
         self.position = through;
         let overflows = |(id, events)| {
-            let queue = &self.listeners.get(&id)?.queue;
-            (!queue.offer(Delivery { shard, events, through })).then_some(id)
+            let queue = &self.by_id.get(&id)?.queue;
+            (!queue.try_send(Delivery { shard, events, through })).then_some(id)
         };
-        mail.into_iter().filter_map(overflows).collect()
+        by_listener.into_iter().filter_map(overflows).collect()
     }
 }
 
-/// For each shard, `None` while nobody listens.
-pub struct Hub(Vec<Mutex<Option<Audience>>>);
+pub struct Hub {
+    pub(super) cluster: Arc<Cluster>,
+    /// Ends every stream.
+    pub(super) stopping: CancellationToken,
+    /// For each shard, `None` while nobody listens.
+    shards: Vec<Mutex<Option<ShardListeners>>>,
+}
 
 pub enum Joined {
     Yes,
@@ -70,34 +75,32 @@ pub enum Joined {
 }
 
 impl Hub {
-    pub fn new(shards: u16) -> Self {
-        Self((0..shards).map(|_| Mutex::default()).collect())
+    pub fn new(cluster: Arc<Cluster>, stopping: CancellationToken) -> Self {
+        Self { shards: cluster.ids().map(|_| Mutex::default()).collect(), cluster, stopping }
     }
 
     pub fn leave(&self, id: u64) {
-        self.0.iter().for_each(|audience| {
-            audience.lock().iter_mut().for_each(|audience| audience.remove(id))
+        self.shards.iter().for_each(|listeners| {
+            listeners.lock().iter_mut().for_each(|listeners| listeners.remove(id))
         });
     }
 
     /// How far the listener has been served in a shard, unless it was dropped there.
     pub fn position(&self, shard: ShardId, id: u64) -> Option<Position> {
-        let audience = self.0[shard.index()].lock();
-        audience
+        let listeners = self.shards[shard.index()].lock();
+        listeners
             .as_ref()
-            .filter(|audience| audience.listeners.contains_key(&id))
-            .map(|audience| audience.position)
+            .filter(|listeners| listeners.by_id.contains_key(&id))
+            .map(|listeners| listeners.position)
     }
 
     pub fn listeners(&self) -> usize {
-        let most = self.0.iter().map(|audience| {
-            audience.lock().as_ref().map_or(0, |audience| audience.listeners.len())
+        let most = self.shards.iter().map(|listeners| {
+            listeners.lock().as_ref().map_or(0, |listeners| listeners.by_id.len())
         });
         most.max().unwrap_or(0)
     }
-}
 
-impl Proxy {
     /// Adds a listener that has had a shard's events up to `at`, if the hub has not gone past that.
     pub(super) fn listen(
         self: &Arc<Self>,
@@ -107,12 +110,12 @@ impl Proxy {
         (filter, groups): (&Filter, &HashSet<ChatName>),
         queue: &Sender,
     ) -> Joined {
-        let mut audience = self.hub.0[shard.index()].lock();
-        let audience = audience.get_or_insert_with(|| {
+        let mut listeners = self.shards[shard.index()].lock();
+        let listeners = listeners.get_or_insert_with(|| {
             tokio::spawn(self.clone().broadcast(shard, at));
-            Audience { position: at, listeners: HashMap::new(), index: Index::default() }
+            ShardListeners { position: at, by_id: HashMap::new(), index: Index::default() }
         });
-        if !at.includes(audience.position) {
+        if !at.includes(listeners.position) {
             return Joined::Behind;
         }
         let ours = groups.iter().filter(|group| self.cluster.shard_of(group.slot()) == shard);
@@ -121,8 +124,8 @@ impl Proxy {
             groups: ours.cloned().collect(),
             queue: queue.clone(),
         };
-        audience.index.set(id, filter, &listener.groups, true);
-        audience.listeners.insert(id, listener);
+        listeners.index.set(id, filter, &listener.groups, true);
+        listeners.by_id.insert(id, listener);
         Joined::Yes
     }
 
@@ -134,38 +137,39 @@ impl Proxy {
     ) -> Result<(Vec<Event>, Position), Refusal> {
         match self
             .cluster
-            .call(shard, &Call::Events { after }, true, Instant::now() + self.settings.deadline)
+            .call(shard, &Call::Events { after }, true, self.cluster.deadline())
             .await?
         {
             Answer::Events(events, through) => Ok((events, through)),
-            _ => Err(unexpected()),
+            _ => Err(unexpected_answer()),
         }
     }
 
+    /// Polls a shard's events and queues them for its listeners, until none is left.
     async fn broadcast(self: Arc<Self>, shard: ShardId, mut position: Position) {
         loop {
             let polled = self.events_after(shard, Some(position)).await;
             if polled.as_ref().is_err_and(|refusal| refusal.code != Code::CursorExpired) {
                 sleep(Duration::from_millis(100)).await;
             }
-            let mut slot = self.hub.0[shard.index()].lock();
-            let Some(audience) = slot.as_mut() else { return };
+            let mut slot = self.shards[shard.index()].lock();
+            let Some(listeners) = slot.as_mut() else { return };
             let dropped = match polled {
                 Ok((events, through)) => {
                     position = position.join(through);
-                    audience.deliver(shard, events, position)
+                    listeners.deliver(shard, events, position)
                 }
                 Err(refusal) if refusal.code == Code::CursorExpired => {
-                    audience.listeners.keys().copied().collect()
+                    listeners.by_id.keys().copied().collect()
                 }
                 Err(_) => Vec::new(),
             };
-            dropped.iter().for_each(|id| audience.remove(*id));
-            let is_deserted = slot.take_if(|audience| audience.listeners.is_empty()).is_some();
+            dropped.iter().for_each(|id| listeners.remove(*id));
+            let is_unused = slot.take_if(|listeners| listeners.by_id.is_empty()).is_some();
             drop(slot);
             // Out of every shard, which closes the queue and so ends the stream.
-            dropped.into_iter().for_each(|id| self.hub.leave(id));
-            if is_deserted {
+            dropped.into_iter().for_each(|id| self.leave(id));
+            if is_unused {
                 return;
             }
         }

@@ -32,7 +32,7 @@ pub fn new() -> (Sender, Receiver) {
 
 impl Sender {
     /// Whether there was room. An empty queue takes a delivery of any size.
-    pub fn offer(&self, delivery: Delivery) -> bool {
+    pub fn try_send(&self, delivery: Delivery) -> bool {
         let size = delivery.events.len().min(MOST_EVENTS) as u32;
         let room = self.room.clone().try_acquire_many_owned(size);
         room.is_ok_and(|room| self.deliveries.try_send((delivery, room)).is_ok())

@@ -10,18 +10,18 @@ use futures_util::StreamExt;
 use futures_util::future::try_join_all;
 use http::header::CACHE_CONTROL;
 use kidoku_model::chat::{ChatName, Event};
-use kidoku_model::{Position, Query, Refusal, Reply, ShardId};
+use kidoku_model::{Position, Query, Refusal, Reply, ShardId, User};
 use schemars::JsonSchema;
 use serde::Serialize;
 use tokio::time::timeout;
 
 use super::filter::{Filter, membership};
-use super::hub::Joined;
-use super::queue::{self, Delivery};
-use crate::Proxy;
-use crate::http::options::{Consistency, Terms};
-use crate::http::seal::{Scope, Token};
-use crate::http::{Body, Served};
+use super::hub::{Hub, Joined};
+use super::queue;
+use super::queue::Delivery;
+use crate::cluster::unexpected_answer;
+use crate::http::{Body, Consistency, HttpReply, RequestOptions, Scope, Seal, Token};
+use crate::read::Reader;
 
 const KEEP_ALIVE: Duration = Duration::from_secs(15);
 
@@ -37,8 +37,9 @@ pub struct EventView<'a> {
     token: String,
 }
 
-struct Listening {
-    proxy: Arc<Proxy>,
+struct Subscription {
+    hub: Arc<Hub>,
+    seal: Seal,
     id: u64,
     filter: Filter,
     groups: HashSet<ChatName>,
@@ -51,70 +52,79 @@ struct Listening {
     deliveries: queue::Receiver,
 }
 
-impl Drop for Listening {
+impl Drop for Subscription {
     fn drop(&mut self) {
-        self.proxy.hub.leave(self.id);
+        self.hub.leave(self.id);
     }
 }
 
-pub async fn open(proxy: Arc<Proxy>, filter: Filter, terms: Terms) -> Result<Served, Refusal> {
+/// Starts a stream at `Last-Event-ID`, or else at the present.
+pub async fn open_stream(
+    hub: Arc<Hub>,
+    reader: &Reader,
+    seal: Seal,
+    filter: Filter,
+    options: RequestOptions,
+) -> Result<HttpReply, Refusal> {
     let shards: Vec<_> = match &filter {
-        Filter::Chat(chat) => vec![proxy.cluster.shard_of(chat.slot())],
-        _ => proxy.cluster.ids().collect(),
+        Filter::Chat(chat) => vec![hub.cluster.shard_of(chat.slot())],
+        _ => hub.cluster.ids().collect(),
     };
     // The cursor has every shard, so that it is good under any filter.
-    let now =
-        try_join_all(proxy.cluster.ids().map(|shard| proxy.events_after(shard, None))).await?;
+    let now = try_join_all(hub.cluster.ids().map(|shard| hub.events_after(shard, None))).await?;
     let mut cursor = Token::default();
-    for (shard, (_, position)) in proxy.cluster.ids().zip(&now) {
-        cursor.add(shard, terms.last_event_id.as_ref().map_or(*position, |last| last.at(shard)));
+    for (shard, (_, position)) in hub.cluster.ids().zip(&now) {
+        cursor.add(shard, options.last_event_id.as_ref().map_or(*position, |last| last.at(shard)));
     }
     // A cursor that has expired or is not reached is refused here, while a status can still say so.
     let differs = |shard: &&ShardId| cursor.at(**shard) != now[shard.index()].1;
     try_join_all(
-        shards
-            .iter()
-            .filter(differs)
-            .map(|&shard| proxy.events_after(shard, Some(cursor.at(shard)))),
+        shards.iter().filter(differs).map(|&shard| hub.events_after(shard, Some(cursor.at(shard)))),
     )
     .await?;
 
     let groups = match &filter {
-        Filter::User(user) => groups_at(&proxy, user, &cursor, &terms).await?,
+        Filter::User(user) => groups_at(&hub, reader, user, &cursor, &options).await?,
         _ => HashSet::new(),
     };
     let (queue, deliveries) = queue::new();
     let behind = shards.into_iter().map(|shard| (shard, now[shard.index()].1)).collect();
     let (id, queue, joined) = (fastrand::u64(..), Some(queue), Vec::new());
-    let stopping = proxy.stopping.clone().cancelled_owned();
-    let mut listening =
-        Listening { proxy, id, filter, groups, cursor, behind, joined, queue, deliveries };
-    let greeting = listening.keep_alive();
-    let rest = futures_util::stream::unfold(listening, async |mut listening| {
-        Some((listening.next().await?, listening))
+    let stopping = hub.stopping.clone().cancelled_owned();
+    let mut subscription =
+        Subscription { hub, seal, id, filter, groups, cursor, behind, joined, queue, deliveries };
+    let greeting = subscription.keep_alive();
+    let rest = futures_util::stream::unfold(subscription, async |mut subscription| {
+        Some((subscription.next().await?, subscription))
     });
     let chunks = futures_util::stream::iter(greeting).chain(rest).take_until(stopping).map(Ok);
-    Ok(Served::new("text/event-stream", Body::Stream(chunks.boxed()))
+    Ok(HttpReply::new("text/event-stream", Body::Stream(chunks.boxed()))
         .with(CACHE_CONTROL, "no-store"))
 }
 
 /// The groups that the user was in at `cursor`: those of now, with later joins and leaves undone.
 async fn groups_at(
-    proxy: &Proxy,
-    user: &kidoku_model::User,
+    hub: &Hub,
+    reader: &Reader,
+    user: &User,
     cursor: &Token,
-    terms: &Terms,
+    options: &RequestOptions,
 ) -> Result<HashSet<ChatName>, Refusal> {
-    let terms = Terms { consistency: Consistency::Fresh, token: cursor.clone(), ..terms.clone() };
-    let (Reply::Groups(groups), now) = proxy.ask_all(&Query::Groups(user.clone()), &terms).await?
+    let options = RequestOptions {
+        consistency: Consistency::Fresh,
+        token: cursor.clone(),
+        ..options.clone()
+    };
+    let (Reply::Groups(groups), now) =
+        reader.ask_all(&Query::Groups(user.clone()), &options).await?
     else {
-        return Err(crate::cluster::unexpected());
+        return Err(unexpected_answer());
     };
     let (mut groups, mut undone) = (HashSet::from_iter(groups), HashSet::new());
-    for shard in proxy.cluster.ids() {
+    for shard in hub.cluster.ids() {
         let mut at = cursor.at(shard);
         while !at.includes(now.at(shard)) {
-            let (events, through) = proxy.events_after(shard, Some(at)).await?;
+            let (events, through) = hub.events_after(shard, Some(at)).await?;
             for event in events {
                 match membership(&event, user).filter(|_| undone.insert(event.chat.clone())) {
                     Some(true) => drop(groups.remove(&event.chat)),
@@ -128,7 +138,7 @@ async fn groups_at(
     Ok(groups)
 }
 
-impl Listening {
+impl Subscription {
     /// The next bytes to send, or `None` to disconnect.
     async fn next(&mut self) -> Option<Bytes> {
         loop {
@@ -153,14 +163,12 @@ impl Listening {
     async fn catch_up(&mut self, shard: ShardId, opened: Position) -> Option<Delivery> {
         let at = self.cursor.at(shard);
         // Being dropped from one shard must end the stream, not leave a hole in it.
-        self.joined
-            .iter()
-            .try_for_each(|joined| self.proxy.hub.position(*joined, self.id).map(drop))?;
+        self.joined.iter().try_for_each(|joined| self.hub.position(*joined, self.id).map(drop))?;
         // A backlog is read at this listener's own pace. A hub that started with it would overflow
         // the queue, and keep live listeners waiting behind it.
         let (wants, queue) = ((&self.filter, &self.groups), self.queue.as_ref()?);
         let joined = match at.includes(opened) {
-            true => self.proxy.listen(shard, at, self.id, wants, queue),
+            true => self.hub.listen(shard, at, self.id, wants, queue),
             false => Joined::Behind,
         };
         match joined {
@@ -170,7 +178,7 @@ impl Listening {
                 Some(Delivery { shard, events: Vec::new(), through: at })
             }
             Joined::Behind => {
-                let (events, through) = self.proxy.events_after(shard, Some(at)).await.ok()?;
+                let (events, through) = self.hub.events_after(shard, Some(at)).await.ok()?;
                 let wanted =
                     events.into_iter().filter(|event| self.filter.passes(event, &mut self.groups));
                 Some(Delivery { shard, events: wanted.map(Arc::new).collect(), through })
@@ -179,7 +187,7 @@ impl Listening {
     }
 
     fn write(&mut self, Delivery { shard, events, through }: Delivery) -> Vec<u8> {
-        let (proxy, mut text) = (&self.proxy, Vec::new());
+        let mut text = Vec::new();
         for event in events {
             if self.cursor.at(shard).holds(event.stamp) {
                 continue;
@@ -187,10 +195,13 @@ impl Listening {
             let mut seen = Token::default();
             seen.add(shard, Position::of(event.stamp));
             self.cursor.merge(&seen);
-            let token = proxy.seal.token(Scope::TOKEN, &seen);
-            let view =
-                EventView { event: &event, origin: proxy.datacenter(event.stamp.origin()), token };
-            write!(text, "id: {}\ndata: ", proxy.seal.token(Scope::EVENTS, &self.cursor)).ok();
+            let token = self.seal.token(Scope::TOKEN, &seen);
+            let view = EventView {
+                event: &event,
+                origin: self.hub.cluster.datacenters.name(event.stamp.origin()),
+                token,
+            };
+            write!(text, "id: {}\ndata: ", self.seal.token(Scope::EVENTS, &self.cursor)).ok();
             serde_json::to_writer(&mut text, &view).ok();
             text.extend(b"\n\n");
         }
@@ -200,7 +211,7 @@ impl Listening {
 
     /// An id without an event. It moves a quiet listener's cursor on, so that it does not expire.
     fn keep_alive(&mut self) -> Option<Bytes> {
-        let hub = &self.proxy.hub;
+        let hub = &self.hub;
         let served: Option<Vec<_>> =
             self.joined.iter().map(|&shard| Some((shard, hub.position(shard, self.id)?))).collect();
         // Read first: whatever the hub had queued by then must have been sent.
@@ -208,7 +219,7 @@ impl Listening {
             self.cursor.add(shard, position);
         }
         Some(
-            format!(": keep-alive\nid: {}\n\n", self.proxy.seal.token(Scope::EVENTS, &self.cursor))
+            format!(": keep-alive\nid: {}\n\n", self.seal.token(Scope::EVENTS, &self.cursor))
                 .into(),
         )
     }

@@ -1,14 +1,23 @@
-//! HTTP/1.1 and HTTP/2 at the edge: sockets, bodies, and replies as they go on the wire.
+//! The HTTP vocabulary that the rest of the proxy shares. It knows no route and no shard.
+//! Begin with [`RequestOptions`], which is what a request's headers ask for, and [`HttpReply`].
+//!
+//! A refusal gets its status in `problem.rs` alone. Tokens and cursors leave the proxy only through
+//! a [`Seal`], which refuses those that are mangled or foreign when they come back.
 
-pub mod access;
+mod access;
 mod client;
-pub mod connections;
-pub mod options;
+mod connections;
+mod json;
+mod options;
 mod problem;
 mod reply;
-pub mod seal;
+mod seal;
 
-pub use crate::listener::StartError;
+pub use access::{Access, Keys};
 pub use client::{HttpClient, http_client};
+pub use connections::{Activity, Connections, IDLE_LIMIT};
+pub use json::{ALWAYS_SERIALIZES, append_json, to_json};
+pub use options::{Consistency, LONGEST_WAIT, RequestOptions, TOKEN};
 pub use problem::{PROBLEM_TYPE, Problem, status_of};
-pub use reply::{Body, CacheResult, Served};
+pub use reply::{Body, CacheResult, HttpReply};
+pub use seal::{Scope, Seal, Token};

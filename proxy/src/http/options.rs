@@ -1,4 +1,4 @@
-//! The terms on which a request is to be served, as its headers state them.
+//! How a request is to be served, as its headers say: consistency, durability, token and so on.
 
 use std::time::Duration;
 
@@ -6,8 +6,8 @@ use http::{HeaderMap, HeaderName};
 use kidoku_model::{Name, Refusal};
 use tokio::time::Instant;
 
-use crate::http::access::Access;
-use crate::http::seal::{Scope, Seal, Token};
+use super::access::Access;
+use super::seal::{Scope, Seal, Token};
 
 pub const TOKEN: HeaderName = HeaderName::from_static("kidoku-token");
 pub const LONGEST_WAIT: Duration = Duration::from_secs(30);
@@ -21,21 +21,23 @@ pub enum Consistency {
 }
 
 #[derive(Clone, Debug)]
-pub struct Terms {
+pub struct RequestOptions {
     pub access: Access,
     pub deadline: Instant,
     pub token: Token,
     pub consistency: Consistency,
     /// A write is acknowledged only once the other datacenter has it.
     pub remote: bool,
+    /// `Idempotency-Key`.
     pub key: Option<Name>,
+    /// `Kidoku-Source`: who is behind the call.
     pub source: Option<Name>,
     /// Until when `Prefer: wait` allows the reply to be held back.
     pub wait_until: Option<Instant>,
     pub last_event_id: Option<Token>,
 }
 
-impl Terms {
+impl RequestOptions {
     pub fn new(access: Access, deadline: Instant) -> Self {
         Self {
             access,
@@ -48,6 +50,11 @@ impl Terms {
             wait_until: None,
             last_event_id: None,
         }
+    }
+
+    /// For a call that the proxy makes on its own behalf.
+    pub fn internal(deadline: Instant) -> Self {
+        Self::new(Access::App, deadline)
     }
 
     pub fn with_headers(mut self, headers: &HeaderMap, seal: &Seal) -> Result<Self, Refusal> {

@@ -7,8 +7,8 @@ use kidoku_model::{Code, Refusal};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Served;
-use crate::render::json;
+use super::json::to_json;
+use super::reply::HttpReply;
 
 pub const PROBLEM_TYPE: &str = "application/problem+json";
 
@@ -64,9 +64,9 @@ impl<'a> Problem<'a> {
     }
 }
 
-impl Served {
+impl HttpReply {
     pub fn problem(refusal: &Refusal, status: StatusCode) -> Self {
-        let body = json(&Problem::new(refusal, status));
+        let body = to_json(&Problem::new(refusal, status));
         let served = Self { content_type: PROBLEM_TYPE, ..Self::json(status, body) };
         match status {
             StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
@@ -78,7 +78,7 @@ impl Served {
     }
 }
 
-impl From<Refusal> for Served {
+impl From<Refusal> for HttpReply {
     fn from(refusal: Refusal) -> Self {
         Self::problem(&refusal, status_of(refusal.code))
     }

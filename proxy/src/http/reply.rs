@@ -8,8 +8,8 @@ use http::{HeaderName, HeaderValue, StatusCode};
 use kidoku_model::{Position, ShardId};
 use serde::Serialize;
 
-use crate::http::seal::Token;
-use crate::render;
+use super::json::to_json;
+use super::seal::Token;
 
 pub enum Body {
     Whole(Bytes),
@@ -34,7 +34,7 @@ impl CacheResult {
     }
 }
 
-pub struct Served {
+pub struct HttpReply {
     pub status: StatusCode,
     pub content_type: &'static str,
     pub body: Body,
@@ -44,7 +44,7 @@ pub struct Served {
     pub headers: Vec<(HeaderName, HeaderValue)>,
 }
 
-impl Served {
+impl HttpReply {
     pub fn new(content_type: &'static str, body: Body) -> Self {
         Self {
             status: StatusCode::OK,
@@ -61,7 +61,7 @@ impl Served {
     }
 
     pub fn ok(value: &impl Serialize) -> Self {
-        Self::json(StatusCode::OK, render::json(value))
+        Self::json(StatusCode::OK, to_json(value))
     }
 
     pub fn empty() -> Self {

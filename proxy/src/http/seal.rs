@@ -45,6 +45,8 @@ impl Scope<'_> {
     pub const EVENTS: Self = Self("Last-Event-ID", "");
 }
 
+/// Turns tokens and cursors into text, and back.
+#[derive(Clone, Copy)]
 pub struct Seal {
     cluster: u64,
     shards: u16,

@@ -1,6 +1,16 @@
-//! What the proxy counts and records.
+//! What the proxy counts and records about its traffic: `metrics/` for Prometheus, `insights/` for
+//! hot keys and bots, and `capture/` for replay. `siblings.rs` adds up the insights of a
+//! datacenter's proxies. Each stands alone; begin with the one you need.
+//!
+//! All of it runs on the path of every request, so it takes bounded memory and never waits for I/O
+//! there. None of it holds the text of a message.
 
-pub mod capture;
-pub mod insights;
-pub mod metrics;
-pub mod siblings;
+mod capture;
+mod insights;
+mod metrics;
+mod siblings;
+
+pub use capture::{Capture, CaptureSettings, is_traffic};
+pub use insights::{Dimension, InsightQuery, Insights, Metric, Subjects, this_second};
+pub use metrics::{BackendLoad, RequestMetrics, Scrape, node_statuses};
+pub use siblings::Siblings;

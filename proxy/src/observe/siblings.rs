@@ -4,43 +4,44 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use kidoku_model::Origin;
 use kidoku_model::codec::{Archive, Codec, Decode, Encode};
 use kidoku_net::{Callers, Directory, Endpoint, Purpose, Role, serve_calls};
 use parking_lot::Mutex;
 use tokio::time::{sleep, timeout};
 
-use crate::observe::insights::{Counted, Question};
-use crate::{Proxy, Settings};
+use super::insights::{InsightQuery, Insights, KeyCounts, Ranked, sum_counts};
 
-const PATIENCE: Duration = Duration::from_secs(1);
+const TIMEOUT: Duration = Duration::from_secs(1);
 const PING_EVERY: Duration = Duration::from_millis(500);
 
 #[derive(Archive, Encode, Decode)]
-enum Ask {
+enum SiblingCall {
     Ping,
-    Insights(Question),
+    Insights(InsightQuery),
 }
 
 pub struct Siblings {
     name: String,
     datacenter: usize,
+    insights: Arc<Insights>,
     /// `None` in tests.
     network: Option<(Callers, Directory)>,
-    /// This proxy's place among the live ones, and their number.
     rank: Mutex<(usize, usize)>,
 }
 
 impl Siblings {
-    pub fn new(settings: &Settings, endpoint: Option<&Endpoint>) -> Self {
+    pub fn new(
+        name: String,
+        origin: Origin,
+        insights: Arc<Insights>,
+        endpoint: Option<&Endpoint>,
+    ) -> Self {
         let network = endpoint.map(|endpoint| {
             (Callers::new(endpoint.clone(), Purpose::ProxyCalls), endpoint.directory().clone())
         });
-        let siblings = Self {
-            name: settings.name.clone(),
-            datacenter: settings.origin as usize,
-            network,
-            rank: Mutex::default(),
-        };
+        let siblings =
+            Self { name, insights, datacenter: origin as usize, network, rank: Mutex::default() };
         // Until they have been asked, all count as alive: better too little work than too much.
         siblings.rank_among(&siblings.others());
         siblings
@@ -59,45 +60,47 @@ impl Siblings {
             (others.iter().filter(|other| **other < self.name).count(), others.len() + 1);
     }
 
+    /// This proxy's place among the live ones, and their number.
     pub fn rank(&self) -> (usize, usize) {
         *self.rank.lock()
     }
 
     /// The answers of those that give one in time.
-    async fn ask(&self, ask: &Ask) -> Vec<(String, Vec<Counted>)> {
+    async fn ask(&self, ask: &SiblingCall) -> Vec<(String, Vec<KeyCounts>)> {
         let ask = ask.encode();
         let calls = self.others().into_iter().map(async |name| {
-            let reply = timeout(PATIENCE, self.network.as_ref()?.0.to(&name).call(&ask))
-                .await
-                .ok()?
-                .ok()?;
+            let reply =
+                timeout(TIMEOUT, self.network.as_ref()?.0.to(&name).call(&ask)).await.ok()?.ok()?;
             Some((name, Codec::decode(&reply).ok()?))
         });
         join_all(calls).await.into_iter().flatten().collect()
     }
 
-    pub async fn counted(&self, question: Question) -> impl Iterator<Item = Counted> {
-        self.ask(&Ask::Insights(question)).await.into_iter().flat_map(|(_, counted)| counted)
+    /// The answer of all the datacenter's proxies together, busiest first.
+    pub async fn busiest(&self, query: InsightQuery) -> Vec<Ranked> {
+        let answers = self.ask(&SiblingCall::Insights(query)).await;
+        let theirs = answers.into_iter().flat_map(|(_, counts)| counts);
+        sum_counts(theirs.chain(self.insights.counted(query)))
     }
 
-    pub async fn keep_counting_heads(&self) {
+    /// Pings the others for as long as the proxy runs, to keep [`Self::rank`] current.
+    pub async fn run(self: Arc<Self>) {
         loop {
             let alive: Vec<_> =
-                self.ask(&Ask::Ping).await.into_iter().map(|(name, _)| name).collect();
+                self.ask(&SiblingCall::Ping).await.into_iter().map(|(name, _)| name).collect();
             self.rank_among(&alive);
             sleep(PING_EVERY).await;
         }
     }
-}
 
-impl Proxy {
-    pub(crate) async fn answer_siblings(self: Arc<Self>, endpoint: Endpoint) {
+    /// Answers the others' calls.
+    pub async fn serve(self: Arc<Self>, endpoint: Endpoint) {
         let accept = move |purpose, stream| {
-            let proxy = self.clone();
+            let insights = self.insights.clone();
             let answer = move |ask: bytes::Bytes| {
-                std::future::ready(match Ask::decode(&ask) {
-                    Ok(Ask::Insights(question)) => proxy.insights.counted(question).encode(),
-                    _ => Vec::<Counted>::new().encode(),
+                std::future::ready(match SiblingCall::decode(&ask) {
+                    Ok(SiblingCall::Insights(query)) => insights.counted(query).encode(),
+                    _ => Vec::<KeyCounts>::new().encode(),
                 })
             };
             async move {

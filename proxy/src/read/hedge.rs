@@ -14,7 +14,7 @@ use kidoku_model::{Refusal, ShardId};
 use parking_lot::Mutex;
 use tokio::time::{Instant, sleep_until, timeout_at};
 
-use crate::cluster::{Cluster, Known};
+use crate::cluster::{Cluster, NodeHandle};
 
 /// The delay is twice the 95th percentile of this many recent reads, within these bounds. At the
 /// percentile itself, ordinary jitter would spend the budget that real stalls need.
@@ -26,63 +26,44 @@ const HEDGE_COST: u32 = 25;
 const MOST_POINTS: u32 = 200 * HEDGE_COST;
 /// Half the budget is kept for reads that have waited this long, which are surely stuck.
 const STUCK_AFTER: Duration = Duration::from_millis(100);
-const SHORTEST_AVOIDANCE: Duration = Duration::from_millis(200);
 
-/// How a node has been doing: one that loses to a hedge is asked last, for longer each time.
-#[derive(Default)]
-pub struct Record(Mutex<(u32, Option<Instant>)>);
-
-impl Record {
-    fn is_avoided(&self) -> bool {
-        self.0.lock().1.is_some_and(|until| Instant::now() < until)
-    }
-
-    fn lost(&self) {
-        let (losses, until) = &mut *self.0.lock();
-        if until.is_none_or(|until| until <= Instant::now()) {
-            *until = Some(Instant::now() + SHORTEST_AVOIDANCE * (1 << *losses));
-            *losses = 5.min(*losses + 1);
-        }
-    }
-
-    fn won(&self) {
-        self.0.lock().0 = 0;
-    }
-}
-
-struct Recent {
+/// When to hedge, and how many hedges can be afforded, from recent reads.
+struct Budget {
     latencies: Vec<Duration>,
     delay: Duration,
     points: u32,
 }
 
 pub struct Hedger {
+    cluster: Arc<Cluster>,
     enabled: bool,
-    recent: Mutex<Recent>,
+    budget: Mutex<Budget>,
     pub sent: AtomicU64,
     pub won: AtomicU64,
-    /// For want of budget.
+    /// Hedges that the budget did not allow.
     pub refused: AtomicU64,
 }
 
 impl Hedger {
-    pub fn new(enabled: bool) -> Self {
-        let recent =
-            Mutex::new(Recent { latencies: Vec::new(), delay: LONGEST_DELAY, points: MOST_POINTS });
-        Self { enabled, recent, sent: 0.into(), won: 0.into(), refused: 0.into() }
+    pub fn new(cluster: Arc<Cluster>, enabled: bool) -> Self {
+        let budget =
+            Mutex::new(Budget { latencies: Vec::new(), delay: LONGEST_DELAY, points: MOST_POINTS });
+        Self { cluster, enabled, budget, sent: 0.into(), won: 0.into(), refused: 0.into() }
     }
 
     fn observe(&self, latency: Duration) {
-        let recent = &mut *self.recent.lock();
-        recent.points = MOST_POINTS.min(recent.points + 1);
-        recent.latencies.push(latency);
-        if recent.latencies.len() == WINDOW {
-            let p95 = *recent.latencies.select_nth_unstable(WINDOW * 95 / 100).1;
-            recent.delay = (2 * p95).clamp(SHORTEST_DELAY, LONGEST_DELAY);
-            recent.latencies.clear();
+        let budget = &mut *self.budget.lock();
+        budget.points = MOST_POINTS.min(budget.points + 1);
+        budget.latencies.push(latency);
+        if budget.latencies.len() == WINDOW {
+            let p95 = *budget.latencies.select_nth_unstable(WINDOW * 95 / 100).1;
+            budget.delay = (2 * p95).clamp(SHORTEST_DELAY, LONGEST_DELAY);
+            budget.latencies.clear();
         }
     }
 
+    /// Whether a hedge may be sent, which is then paid for.
+    ///
     /// A read that is stuck on a node which others already avoid moves on for free: no new ones
     /// go there, so there are only as many as were in flight.
     fn spend(&self, is_stuck: bool, is_avoided: bool) -> bool {
@@ -90,15 +71,13 @@ impl Hedger {
             self.sent.fetch_add(1, Relaxed);
             return true;
         }
-        let points = &mut self.recent.lock().points;
+        let points = &mut self.budget.lock().points;
         let is_allowed = *points >= HEDGE_COST + if is_stuck { 0 } else { MOST_POINTS / 2 };
         *points -= HEDGE_COST * u32::from(is_allowed);
         if is_allowed { &self.sent } else { &self.refused }.fetch_add(1, Relaxed);
         is_allowed
     }
-}
 
-impl Cluster {
     /// Makes a read that any replica may answer.
     pub async fn read_anywhere(
         &self,
@@ -106,25 +85,27 @@ impl Cluster {
         call: &Call,
         deadline: Instant,
     ) -> Result<Answer, Refusal> {
-        if self.hedger.enabled && self.shard(id).route.borrow().replicas.len() > 1 {
+        if self.enabled && self.cluster.shard(id).placement.borrow().replicas.len() > 1 {
             let raced = timeout_at(deadline, Box::pin(self.race(id, call, deadline))).await;
-            if let Some(answer) = raced.map_err(|_| self.too_late(id))? {
+            if let Some(answer) = raced.map_err(|_| self.cluster.timed_out(id))? {
                 return answer;
             }
         }
-        self.call(id, call, true, deadline).await
+        self.cluster.call(id, call, true, deadline).await
     }
 
-    /// The leader first, since it never has to wait for an index; but the avoided last.
-    fn candidates(&self, id: ShardId) -> Vec<Arc<Known>> {
-        let route = self.shard(id).route.borrow().clone();
-        let mut nodes = route.replicas;
+    /// The replicas in the order to ask them: the leader first, since it never has to wait for an
+    /// index, and nodes that have been slow last.
+    fn candidates(&self, id: ShardId) -> Vec<Arc<NodeHandle>> {
+        let placement = self.cluster.shard(id).placement.borrow().clone();
+        let mut nodes = placement.replicas;
         fastrand::shuffle(&mut nodes);
-        let leads = |node| route.leader.as_ref().is_some_and(|leader| Arc::ptr_eq(leader, node));
+        let leads =
+            |node| placement.leader.as_ref().is_some_and(|leader| Arc::ptr_eq(leader, node));
         let ranks: Vec<_> = nodes
             .iter()
             .map(|node| {
-                (node.record.is_avoided() || (leads(node) && !route.is_current), !leads(node))
+                (node.backoff.is_avoided() || (leads(node) && !placement.is_current), !leads(node))
             })
             .collect();
         let mut ranked: Vec<_> = ranks.into_iter().zip(nodes).collect();
@@ -139,14 +120,14 @@ impl Cluster {
         call: &Call,
         deadline: Instant,
     ) -> Option<Result<Answer, Refusal>> {
-        let (hedger, nodes, began) = (&self.hedger, self.candidates(id), Instant::now());
+        let (nodes, began) = (self.candidates(id), Instant::now());
         let attempt = |turn: usize| {
             let node = &nodes[turn];
             async move { (turn, node.call(id, call.clone(), deadline - Instant::now()).await) }
         };
-        let is_forsaken =
-            |next: usize| nodes[next - 1].record.is_avoided() && !nodes[next].record.is_avoided();
-        let delay = hedger.recent.lock().delay;
+        let waits_on_avoided =
+            |next: usize| nodes[next - 1].backoff.is_avoided() && !nodes[next].backoff.is_avoided();
+        let delay = self.budget.lock().delay;
         let mut attempts = FuturesUnordered::from_iter([attempt(0)]);
         let (mut asked, mut declined, mut hedge_at) = (1, vec![false; nodes.len()], began + delay);
         loop {
@@ -159,7 +140,7 @@ impl Cluster {
                         if declined.contains(&true) {
                             return None;
                         }
-                    } else if hedger.spend(began.elapsed() >= STUCK_AFTER, is_forsaken(asked)) {
+                    } else if self.spend(began.elapsed() >= STUCK_AFTER, waits_on_avoided(asked)) {
                         attempts.push(attempt(asked));
                         asked += 1;
                     }
@@ -179,12 +160,12 @@ impl Cluster {
                     continue;
                 }
             };
-            hedger.observe(began.elapsed());
-            nodes[turn].record.won();
+            self.observe(began.elapsed());
+            nodes[turn].backoff.reset();
             let mut beaten =
                 nodes[..turn].iter().zip(&declined).filter(|(_, declined)| !**declined).peekable();
-            hedger.won.fetch_add(beaten.peek().is_some().into(), Relaxed);
-            beaten.for_each(|(node, _)| node.record.lost());
+            self.won.fetch_add(beaten.peek().is_some().into(), Relaxed);
+            beaten.for_each(|(node, _)| node.backoff.note_slow());
             return Some(result);
         }
     }

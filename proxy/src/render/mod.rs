@@ -1,4 +1,7 @@
-//! Replies as JSON. A list's `next` is its last row's place, sealed for that list alone.
+//! The model's replies as the JSON that clients see. Begin at [`Renderer::render`].
+//!
+//! The result depends only on the reply, its query and the shard's position, never on who asks, so
+//! the cache can keep it. A list's `next` is its last row's place, sealed for that list alone.
 
 mod page;
 
@@ -12,29 +15,9 @@ use kidoku_model::{Listing, Position, Query, Reply, User};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::http::{Scope, Seal, to_json};
+
 pub use page::Page;
-
-use crate::Proxy;
-use crate::http::seal::Scope;
-
-/// Holds most messages, members and requests. A larger reply gives its spare room back, since the
-/// cache may keep it.
-const SMALL_REPLY: usize = 320;
-
-const CHECKED: &str = "replies hold only what was checked on its way in";
-
-fn append(bytes: &mut Vec<u8>, value: &impl Serialize) {
-    serde_json::to_writer(bytes, value).expect(CHECKED);
-}
-
-pub fn json(value: &impl Serialize) -> Bytes {
-    let mut bytes = Vec::with_capacity(SMALL_REPLY);
-    append(&mut bytes, value);
-    if bytes.capacity() > 2 * SMALL_REPLY {
-        bytes.shrink_to_fit();
-    }
-    bytes.into()
-}
 
 #[derive(Serialize, JsonSchema)]
 pub struct Changes<'a> {
@@ -90,9 +73,18 @@ pub struct Claims<'a> {
     pub requests: &'a [RequestView],
 }
 
-impl Proxy {
+#[derive(Clone, Copy)]
+pub struct Renderer {
+    seal: Seal,
+}
+
+impl Renderer {
+    pub fn new(seal: Seal) -> Self {
+        Self { seal }
+    }
+
     /// `None` for a reply with no content. `query` is what it answers, unless that is a command.
-    pub(crate) fn render(
+    pub fn render(
         &self,
         reply: &Reply,
         query: Option<&Query>,
@@ -109,25 +101,25 @@ impl Proxy {
             |chat, cursor: &ChangesCursor| self.seal.cursor(Scope("changes", chat), cursor);
         Some(match reply {
             Reply::Done | Reply::Groups(_) => return None,
-            Reply::Chat(chat) => json(chat),
-            Reply::Message(message) | Reply::Sent(message) => json(message),
-            Reply::Member(member) => json(member),
-            Reply::Badge(badge) => json(badge),
-            Reply::Item(item) => json(item),
-            Reply::Request(request) | Reply::Ordered(request) => json(request),
-            Reply::Claimed(claimed) => json(&Claims { requests: &claimed.requests }),
-            Reply::Items(list) => json(&Items {
+            Reply::Chat(chat) => to_json(chat),
+            Reply::Message(message) | Reply::Sent(message) => to_json(message),
+            Reply::Member(member) => to_json(member),
+            Reply::Badge(badge) => to_json(badge),
+            Reply::Item(item) => to_json(item),
+            Reply::Request(request) | Reply::Ordered(request) => to_json(request),
+            Reply::Claimed(claimed) => to_json(&Claims { requests: &claimed.requests }),
+            Reply::Items(list) => to_json(&Items {
                 items: &list.rows,
                 next: self.next(Scope("items", ""), list, |row| row.item.clone()),
             }),
-            Reply::Requests(list) => json(&Requests {
+            Reply::Requests(list) => to_json(&Requests {
                 requests: &list.rows,
                 next: self.next(Scope("requests", owner), list, |row| Place {
                     born: row.born,
                     id: row.id,
                 }),
             }),
-            Reply::Cart(list) => json(&Cart {
+            Reply::Cart(list) => to_json(&Cart {
                 lines: &list.rows,
                 next: self.next(Scope("cart", owner), list, |row| Place {
                     born: row.born,
@@ -141,16 +133,16 @@ impl Proxy {
                 cursor: changes_cursor(owner, &ChangesCursor::at(position)),
             }
             .to_json(),
-            Reply::Changes(found) => json(&Changes {
+            Reply::Changes(found) => to_json(&Changes {
                 changes: &found.changes.rows,
                 cursor: changes_cursor(owner, &found.cursor),
                 has_more: found.changes.more,
             }),
-            Reply::Members(list) => json(&Members {
+            Reply::Members(list) => to_json(&Members {
                 members: &list.rows,
                 next: self.next(Scope("members", owner), list, |row| row.user.clone()),
             }),
-            Reply::Readers(readers) => json(&Readers {
+            Reply::Readers(readers) => to_json(&Readers {
                 count: readers.count,
                 users: &readers.users.rows,
                 next: self.next(Scope("readers", owner), &readers.users, User::clone),
@@ -161,16 +153,16 @@ impl Proxy {
                     last_message: &row.last_message,
                     cursor: changes_cursor(&row.member.chat, &row.cursor),
                 });
-                json(&Inbox {
+                to_json(&Inbox {
                     chats: rows.collect(),
                     next: self.next(Scope("inbox", owner), list, |row| row.key.clone()),
                 })
             }
-            Reply::Conflicts(list) => json(&Conflicts {
+            Reply::Conflicts(list) => to_json(&Conflicts {
                 conflicts: &list.rows,
                 next: self.next(Scope("conflicts", ""), list, |row| row.id),
             }),
-            Reply::Blocks(list) => json(&Blocks {
+            Reply::Blocks(list) => to_json(&Blocks {
                 blocks: &list.rows,
                 next: self.next(Scope("blocks", ""), list, |row| row.source.clone()),
             }),

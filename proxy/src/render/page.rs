@@ -8,7 +8,7 @@ use kidoku_model::chat::MessageView;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{CHECKED, append};
+use crate::http::{ALWAYS_SERIALIZES, append_json};
 
 /// An ordinary message without its names and body, and likewise the rest of a page.
 const MESSAGE_BYTES: usize = 104;
@@ -41,11 +41,11 @@ impl Page<'_> {
         }
         json.pop_if(|last| *last == b',');
         json.extend_from_slice(br#"],"has_older":"#);
-        append(&mut json, &self.has_older);
+        append_json(&mut json, &self.has_older);
         json.extend_from_slice(br#","has_newer":"#);
-        append(&mut json, &self.has_newer);
+        append_json(&mut json, &self.has_newer);
         json.extend_from_slice(br#","cursor":"#);
-        append(&mut json, &self.cursor);
+        append_json(&mut json, &self.cursor);
         json.push(b'}');
         // The cache may keep it, and counts only its length.
         json.shrink_to_fit();
@@ -68,26 +68,26 @@ fn append_message(json: &mut Vec<u8>, message: &MessageView) {
         unsent: false,
     } = message
     else {
-        return append(json, message);
+        return append_json(json, message);
     };
     json.extend_from_slice(br#"{"chat":"#);
-    append(json, chat);
+    append_json(json, chat);
     json.extend_from_slice(br#","id":""#);
-    append(json, &id.0);
+    append_json(json, &id.0);
     json.extend_from_slice(br#"","sender":"#);
-    append(json, sender);
+    append_json(json, sender);
     json.extend_from_slice(br#","body":"#);
     json.extend_from_slice(body.as_str().as_bytes());
     json.extend_from_slice(br#","sent_at":""#);
-    sent_at.write(json).expect(CHECKED);
+    sent_at.write(json).expect(ALWAYS_SERIALIZES);
     json.push(b'"');
     if let Some(key) = key {
         json.extend_from_slice(br#","key":"#);
-        append(json, key);
+        append_json(json, key);
     }
     if !mentions.is_empty() {
         json.extend_from_slice(br#","mentions":"#);
-        append(json, mentions);
+        append_json(json, mentions);
     }
     json.push(b'}');
 }

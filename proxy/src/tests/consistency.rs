@@ -9,12 +9,11 @@ use futures_util::future::join_all;
 use http::Method;
 use tokio::time::{Instant, sleep};
 
+use super::harness::default_options;
+use super::harness::{call, field, proxy};
 use super::shard::replicas;
-use super::{call, field, proxy};
-use crate::Proxy;
-use crate::http::CacheResult;
-use crate::http::options::{Consistency, Terms};
-use crate::http::seal::Token;
+use crate::api::Services;
+use crate::http::{CacheResult, Consistency, RequestOptions, Token};
 
 const CHAT: &str = "/v1/chats/dm:a,b";
 /// A hit rests on a feed that spoke within a second, plus the longest trip of its reply.
@@ -28,8 +27,8 @@ struct Sent {
     token: Token,
 }
 
-async fn count(proxy: &Arc<Proxy>, terms: &Terms) -> Option<(u64, CacheResult)> {
-    let served = call(proxy, Method::GET, CHAT, "", terms).await.ok()?;
+async fn count(proxy: &Arc<Services>, options: &RequestOptions) -> Option<(u64, CacheResult)> {
+    let served = call(proxy, Method::GET, CHAT, "", options).await.ok()?;
     Some((field(&served, "message_count").as_u64().unwrap(), served.cache.unwrap()))
 }
 
@@ -44,16 +43,16 @@ async fn race(seed: u64) -> usize {
     let write = async {
         for count in 1..=30 {
             let proxy = fastrand::usize(..2);
-            let terms = Terms {
+            let options = RequestOptions {
                 deadline: Instant::now() + Duration::from_secs(600),
-                ..proxies[proxy].own_terms()
+                ..default_options(&proxies[proxy])
             };
             let served = call(
                 &proxies[proxy],
                 Method::POST,
                 &format!("{CHAT}/messages"),
                 r#"{"sender":"a"}"#,
-                &terms,
+                &options,
             )
             .await;
             sent.borrow_mut().push(Sent {
@@ -72,23 +71,26 @@ async fn race(seed: u64) -> usize {
             let newest = |seen: &dyn Fn(&Sent) -> bool| {
                 sent.borrow().iter().rfind(|sent| seen(sent)).map_or(0, |sent| sent.count)
             };
-            let (mut terms, long_ago) =
-                (proxies[which].own_terms(), newest(&|sent| sent.at.elapsed() > STALEST_HIT));
+            let (mut options, long_ago) =
+                (default_options(&proxies[which]), newest(&|sent| sent.at.elapsed() > STALEST_HIT));
             let least = match fastrand::u8(..4) {
                 0 => {
-                    terms.consistency = Consistency::Fresh;
+                    options.consistency = Consistency::Fresh;
                     newest(&|_| true)
                 }
                 1 => {
-                    terms.token =
+                    options.token =
                         sent.borrow().last().map(|sent| sent.token.clone()).unwrap_or_default();
                     newest(&|_| true)
                 }
                 _ => newest(&|sent| sent.proxy == which),
             };
-            let Some((seen, result)) = count(&proxies[which], &terms).await else { continue };
+            let Some((seen, result)) = count(&proxies[which], &options).await else { continue };
             let least = if result == CacheResult::Hit { least.max(long_ago) } else { least };
-            assert!(seen >= least, "seed {seed}: a {result:?} on {terms:?} saw {seen} of {least}");
+            assert!(
+                seen >= least,
+                "seed {seed}: a {result:?} on {options:?} saw {seen} of {least}"
+            );
             hits += usize::from(result == CacheResult::Hit);
         }
         hits
@@ -113,20 +115,20 @@ fn no_read_is_older_than_its_level_or_token_allows() {
 async fn misses_on_one_key_share_a_fetch() {
     let replicas = replicas(1, true);
     let proxy = proxy(&replicas, Duration::from_secs(60));
-    while count(&proxy, &proxy.own_terms()).await.unwrap().1 != CacheResult::Hit {}
+    while count(&proxy, &default_options(&proxy)).await.unwrap().1 != CacheResult::Hit {}
     call(
         &proxy,
         Method::POST,
         &format!("{CHAT}/messages"),
         r#"{"sender":"a"}"#,
-        &proxy.own_terms(),
+        &default_options(&proxy),
     )
     .await
     .unwrap();
 
     let reads = || replicas.iter().map(|replica| replica.reads.load(SeqCst)).sum::<u64>();
-    let (before, terms) = (reads(), proxy.own_terms());
-    let counts = join_all((0..100).map(|_| count(&proxy, &terms))).await;
+    let (before, options) = (reads(), default_options(&proxy));
+    let counts = join_all((0..100).map(|_| count(&proxy, &options))).await;
     assert!(counts.iter().all(|count| count.unwrap().0 == 1));
     assert!(reads() - before <= 3, "one fetch and its hedges, not {}", reads() - before);
 }

@@ -8,8 +8,9 @@ use kidoku_model::Code;
 use tokio::runtime::Handle;
 use tokio::time::{Instant, sleep};
 
+use super::harness::default_options;
+use super::harness::{call, proxy};
 use super::shard::replicas;
-use super::{call, proxy};
 
 const PATH: &str = "/v1/chats/dm:a,b";
 
@@ -24,7 +25,7 @@ async fn a_silent_replica_is_hedged_around_and_leaves_no_call_or_task_behind() {
     const READS: u64 = 10_000;
     for _ in 0..READS {
         let began = Instant::now();
-        call(&proxy, Method::GET, PATH, "", &proxy.own_terms()).await.unwrap();
+        call(&proxy, Method::GET, PATH, "", &default_options(&proxy)).await.unwrap();
         assert!(began.elapsed() < Duration::from_millis(250));
         sleep(Duration::from_millis(2)).await;
     }
@@ -32,8 +33,7 @@ async fn a_silent_replica_is_hedged_around_and_leaves_no_call_or_task_behind() {
         (Handle::current().metrics().num_alive_tasks(), replicas[0].open_calls()),
         (tasks, calls)
     );
-    let (sent, won) =
-        (proxy.cluster.hedger.sent.load(SeqCst), proxy.cluster.hedger.won.load(SeqCst));
+    let (sent, won) = (proxy.hedger.sent.load(SeqCst), proxy.hedger.won.load(SeqCst));
     assert!(
         won > 0 && sent < READS / 100,
         "{sent} hedges: it should be avoided, not raced each time"
@@ -42,7 +42,7 @@ async fn a_silent_replica_is_hedged_around_and_leaves_no_call_or_task_behind() {
     replicas[0].swallows_reads.store(false, SeqCst);
     sleep(Duration::from_secs(10)).await;
     let before = replicas[0].reads.load(SeqCst);
-    call(&proxy, Method::GET, PATH, "", &proxy.own_terms()).await.unwrap();
+    call(&proxy, Method::GET, PATH, "", &default_options(&proxy)).await.unwrap();
     assert_eq!(
         replicas[0].reads.load(SeqCst),
         before + 1,
@@ -57,8 +57,8 @@ async fn with_every_replica_silent_a_read_ends_at_its_deadline() {
     sleep(Duration::from_secs(1)).await;
     replicas.iter().for_each(|replica| replica.swallows_reads.store(true, SeqCst));
 
-    let terms = proxy.own_terms();
-    let refusal = call(&proxy, Method::GET, PATH, "", &terms).await.err().unwrap();
-    assert_eq!((refusal.code, Instant::now()), (Code::Unavailable, terms.deadline));
+    let options = default_options(&proxy);
+    let refusal = call(&proxy, Method::GET, PATH, "", &options).await.err().unwrap();
+    assert_eq!((refusal.code, Instant::now()), (Code::Unavailable, options.deadline));
     assert_eq!(replicas[1].open_calls() + replicas[2].open_calls(), 0);
 }

@@ -5,9 +5,7 @@ use bytes::Bytes;
 use http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, X_CONTENT_TYPE_OPTIONS};
 use kidoku_model::{Code, Refusal};
 
-use crate::api::Call;
-use crate::http::{Body, Served};
-use crate::write::Action;
+use crate::http::{Body, HttpReply};
 
 /// Nothing from elsewhere, nothing inline, no framing, and no way to turn a string into markup.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
@@ -31,15 +29,14 @@ const FILES: [(&str, &str, &str); 12] = [
     ("carts.js", SCRIPT, include_str!("carts.js")),
 ];
 
-pub fn file(call: Call<'_>) -> Result<Action, Refusal> {
-    let wanted = call.path.get("file").unwrap_or("index.html");
+pub fn file(wanted: &str) -> Result<HttpReply, Refusal> {
     let Some((_, media_type, content)) = FILES.into_iter().find(|(name, ..)| *name == wanted)
     else {
         return Err(Refusal::new(Code::NotFound, "the dashboard has no such file"));
     };
-    let served = Served::new(media_type, Body::Whole(Bytes::from_static(content.as_bytes())))
+    let served = HttpReply::new(media_type, Body::Whole(Bytes::from_static(content.as_bytes())))
         .with(CONTENT_SECURITY_POLICY, POLICY)
         .with(X_CONTENT_TYPE_OPTIONS, "nosniff")
         .with(CACHE_CONTROL, "no-cache");
-    Action::run(async { Ok(served) })
+    Ok(served)
 }

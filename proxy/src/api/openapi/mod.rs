@@ -1,31 +1,24 @@
 //! `/openapi.json`, worked out from the table of routes and the types that they take and give.
 
-mod examples;
+pub mod examples;
 
 use std::collections::BTreeMap;
 
 use http::Method;
 use kidoku_model::chat::{ChatName, MessageId};
-use kidoku_model::{Code, Name, Refusal, Uid, User};
+use kidoku_model::{Code, Name, Uid, User};
 use schemars::generate::SchemaSettings;
 use schemars::transform::{RecursiveTransform, ReplaceBoolSchemas};
 use schemars::{Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value, json};
 
-use crate::api::input::Call;
-use crate::api::route::{Describe, Route, Success};
+use super::input::Describe;
+use super::route::{Route, Success};
 use crate::events::EventView;
-use crate::http::access::Access;
-use crate::http::{PROBLEM_TYPE, Problem, Served};
-use crate::observe::capture::is_traffic;
-use crate::write::Action;
+use crate::http::{Access, PROBLEM_TYPE, Problem};
+use crate::observe::is_traffic;
 
 const SCHEMAS: &str = "/components/schemas";
-
-pub fn serve(call: Call<'_>) -> Result<Action, Refusal> {
-    let proxy = call.proxy.clone();
-    Action::run(async move { Ok(Served::ok(&describe(&proxy.routes.routes))) })
-}
 
 /// A type that is both taken and given has the same shape either way, so they share one list.
 struct Schemas {
@@ -33,7 +26,7 @@ struct Schemas {
     given: SchemaGenerator,
 }
 
-fn describe(routes: &[Route]) -> Value {
+pub fn describe(routes: &[Route]) -> Value {
     // Generators of clients stumble over `true` as a schema, and over enums in several parts.
     let mut no_booleans = ReplaceBoolSchemas::default();
     no_booleans.skip_additional_properties = true;
@@ -312,48 +305,4 @@ fn without_null(schema: &Value) -> Value {
         schema["type"] = kind.clone();
     }
     schema
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::api::Table;
-
-    #[test]
-    fn a_batch_is_not_mistaken_for_the_list_of_cart_requests() {
-        let file = describe(&Table::new().routes);
-        let body = &file["paths"]["/v1/batch"]["post"]["requestBody"]["content"];
-        let calls = &body["application/json"]["schema"]["properties"]["requests"];
-        assert_eq!(calls["items"]["$ref"], "#/components/schemas/BatchRequest");
-        assert!(file["components"]["schemas"]["BatchRequest"]["properties"]["body"].is_object());
-    }
-
-    #[test]
-    fn an_example_has_the_fields_of_its_schema() {
-        let file = describe(&Table::new().routes);
-        for (name, _) in examples::replies() {
-            let schema = &file["components"]["schemas"][name];
-            let example = schema["examples"][0].as_object().unwrap();
-            let mut required = schema["required"].as_array().unwrap().iter();
-            assert!(required.all(|field| example.contains_key(field.as_str().unwrap())), "{name}");
-            assert!(
-                example.keys().all(|field| schema["properties"].get(field).is_some()),
-                "{name}"
-            );
-        }
-    }
-
-    #[test]
-    fn an_error_is_shown_with_the_status_that_its_route_gives_it() {
-        let file = describe(&Table::new().routes);
-        let replies = &file["paths"]["/v1/chats/{chat}/members/{user}"]["get"]["responses"];
-        let shown = &replies["404"]["content"][PROBLEM_TYPE]["examples"]["not_a_member"]["value"];
-        assert_eq!((&shown["status"], &shown["title"]), (&json!(404), &json!("Not Found")));
-    }
-
-    #[test]
-    fn a_choice_of_words_is_one_enum() {
-        let file = describe(&Table::new().routes);
-        assert_eq!(file["components"]["schemas"]["Executor"]["enum"], json!(["stock", "external"]));
-    }
 }

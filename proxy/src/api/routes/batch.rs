@@ -16,15 +16,14 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokio::time::Instant;
 
-use crate::Proxy;
-use crate::api::Route;
-use crate::api::input::{Call, Content, List, Nothing, parse_json};
-use crate::api::route::Describe;
-use crate::http::options::{LONGEST_WAIT, Terms};
-use crate::http::seal::Token;
-use crate::http::{Body, Served};
-use crate::observe::insights::Subjects;
-use crate::write::Action;
+use crate::api::action::Action;
+use crate::api::input::{Call, Content, Describe, List, Nothing, parse_json};
+use crate::api::route::Route;
+use crate::api::router::Router;
+use crate::api::services::Services;
+use crate::cluster::unexpected_answer;
+use crate::http::{Body, HttpReply, LONGEST_WAIT, RequestOptions, Token};
+use crate::observe::Subjects;
 
 /// Past this, further reads are refused rather than gathered in memory.
 const MAX_REPLY_BYTES: usize = 64 << 20;
@@ -85,20 +84,21 @@ impl Content for Unparsed {
     }
 }
 
-pub fn run(call: Call<'_, Nothing, Unparsed>) -> Result<Action, Refusal> {
-    let (proxy, terms) = call.owned();
+pub fn run(router: &'static Router, call: Call<'_, Nothing, Unparsed>) -> Result<Action, Refusal> {
+    let (services, options) = call.owned();
     let body = call.body.0;
     Action::run(async move {
         // Bodies are skipped over here without recursion, and checked when each call is planned.
         let requests = parse_json::<Requests<'_>>(&body, usize::MAX)?.requests.0;
         // All waiting shares one allowance, and the calls that follow it still get their time.
         let some_wait = requests.iter().any(BatchRequest::may_wait);
-        let waits_end = some_wait.then(|| Instant::now() + LONGEST_WAIT).or(terms.wait_until);
-        let deadline = waits_end.map_or(terms.deadline, |end| end + proxy.settings.deadline);
-        let terms = Terms { key: None, deadline, ..terms };
+        let waits_end = some_wait.then(|| Instant::now() + LONGEST_WAIT).or(options.wait_until);
+        let deadline = waits_end.map_or(options.deadline, |end| end + services.cluster.timeout);
+        let options = RequestOptions { key: None, deadline, ..options };
         let mut batch = Batch {
-            proxy: &proxy,
-            terms: &terms,
+            router,
+            services: &services,
+            options: &options,
             waits_end,
             replies: Vec::new(),
             token: Token::default(),
@@ -117,13 +117,14 @@ pub fn run(call: Call<'_, Nothing, Unparsed>) -> Result<Action, Refusal> {
 struct Pending<'a> {
     index: usize,
     route: &'a Route,
-    terms: Cow<'a, Terms>,
+    options: Cow<'a, RequestOptions>,
     subjects: Subjects,
 }
 
 struct Batch<'a> {
-    proxy: &'a Arc<Proxy>,
-    terms: &'a Terms,
+    router: &'a Router,
+    services: &'a Arc<Services>,
+    options: &'a RequestOptions,
     waits_end: Option<Instant>,
     replies: Vec<(StatusCode, Bytes)>,
     token: Token,
@@ -141,13 +142,13 @@ impl<'a> Batch<'a> {
             Ok(planned) => planned,
             Err(refused) => return self.record(index, *refused),
         };
-        let shares_terms =
-            pending.terms.remote == self.terms.remote && pending.terms.token == self.terms.token;
+        let shares_options = pending.options.remote == self.options.remote
+            && pending.options.token == self.options.token;
         match action {
-            Action::Write(command) if shares_terms && let Some(slot) = command.slot() => {
+            Action::Write(command) if shares_options && let Some(slot) = command.slot() => {
                 self.flush_reads().await;
                 let (commands, waiting) =
-                    self.writes.entry(self.proxy.cluster.shard_of(slot)).or_default();
+                    self.writes.entry(self.services.cluster.shard_of(slot)).or_default();
                 commands.push(command);
                 waiting.push(pending);
             }
@@ -169,46 +170,48 @@ impl<'a> Batch<'a> {
         &self,
         index: usize,
         request: &BatchRequest<'_>,
-    ) -> Result<(Action, Pending<'a>), Box<Served>> {
-        let proxy: &'a Arc<Proxy> = self.proxy;
+    ) -> Result<(Action, Pending<'a>), Box<HttpReply>> {
+        let services: &'a Arc<Services> = self.services;
         let method = Method::from_bytes(request.method.to_ascii_uppercase().as_bytes());
         let method = method
             .map_err(|_| Box::new(Refusal::invalid("`method` is not an HTTP method").into()))?;
         let (path, query) = request.path.split_once('?').unwrap_or((&request.path, ""));
-        let found = proxy.routes.find(&method, path)?;
+        let found = self.router.find(&method, path)?;
         let planned = || {
-            self.terms.access.admit(found.route.access)?;
+            self.options.access.admit(found.route.access)?;
             if !found.route.is_batchable {
                 return Err(Refusal::invalid(format!(
                     "{} cannot be part of a batch",
                     found.route.path
                 )));
             }
-            let mut terms = Cow::Borrowed(self.terms);
+            let mut options = Cow::Borrowed(self.options);
             for (name, value) in request.headers.iter().flatten() {
-                terms.to_mut().set(
+                options.to_mut().set(
                     &name.to_ascii_lowercase(),
                     value.trim().as_bytes(),
-                    &proxy.seal,
+                    &services.seal,
                 )?;
             }
-            if terms.wait_until > self.waits_end {
-                terms.to_mut().wait_until = self.waits_end;
+            if options.wait_until > self.waits_end {
+                options.to_mut().wait_until = self.waits_end;
             }
             let body = request.body.map_or("", RawValue::get).as_bytes();
-            let action = found.plan(proxy, query, body, &terms)?;
-            let subjects = proxy.insights.count_request(&action, &terms);
-            Ok((action, Pending { index, route: found.route, terms, subjects }))
+            let action = found.plan(services, query, body, &options)?;
+            let subjects = action.subjects(&options);
+            services.insights.count_request(&subjects);
+            Ok((action, Pending { index, route: found.route, options, subjects }))
         };
         planned().map_err(|refusal| Box::new(found.route.refuse(&refusal)))
     }
 
     async fn flush_writes(&mut self) {
-        let (proxy, terms) = (self.proxy, self.terms);
+        let (services, options) = (self.services, self.options);
         let shards = std::mem::take(&mut self.writes).into_iter().map(
             |(shard, (commands, waiting))| async move {
                 let mut written = Vec::with_capacity(commands.len());
-                let failure = proxy.write(shard, commands, terms, &mut written).await.err();
+                let failure =
+                    services.writer.write_many(shard, commands, options, &mut written).await.err();
                 (written, failure, waiting)
             },
         );
@@ -216,16 +219,16 @@ impl<'a> Batch<'a> {
             let mut written = written.into_iter();
             for pending in waiting {
                 let result = match written.next() {
-                    Some(written) => proxy.finish(written, &pending.terms).await,
-                    None => Err(failure.clone().unwrap_or_else(crate::cluster::unexpected)),
+                    Some(written) => services.writer.reply(written, &pending.options).await,
+                    None => Err(failure.clone().unwrap_or_else(unexpected_answer)),
                 };
-                self.settle(pending, result);
+                self.complete(pending, result);
             }
         }
     }
 
     async fn flush_reads(&mut self) {
-        let (proxy, is_full) = (self.proxy, self.bytes > MAX_REPLY_BYTES);
+        let (services, is_full) = (self.services, self.bytes > MAX_REPLY_BYTES);
         let calls =
             std::mem::take(&mut self.reads).into_iter().map(|(action, pending)| async move {
                 if is_full && matches!(action, Action::Read(_)) {
@@ -234,29 +237,29 @@ impl<'a> Batch<'a> {
                         pending,
                     );
                 }
-                (proxy.perform(action, &pending.terms).await, pending)
+                (action.perform(services, &pending.options).await, pending)
             });
         for (result, pending) in join_all(calls).await {
-            self.settle(pending, result);
+            self.complete(pending, result);
         }
     }
 
-    fn settle(&mut self, pending: Pending<'_>, result: Result<Served, Refusal>) {
-        self.proxy.insights.count_reply(pending.subjects, &result);
-        if let (Cow::Owned(terms), Ok(_)) = (&pending.terms, &result) {
-            self.token.merge(&terms.token);
+    fn complete(&mut self, pending: Pending<'_>, result: Result<HttpReply, Refusal>) {
+        self.services.insights.count_reply(pending.subjects, &result);
+        if let (Cow::Owned(options), Ok(_)) = (&pending.options, &result) {
+            self.token.merge(&options.token);
         }
         self.record(pending.index, result.unwrap_or_else(|refusal| pending.route.refuse(&refusal)));
     }
 
-    fn record(&mut self, index: usize, served: Served) {
+    fn record(&mut self, index: usize, served: HttpReply) {
         self.token.merge(&served.token);
         let Body::Whole(body) = served.body else { return };
         self.bytes += body.len();
         self.replies[index] = (served.status, body);
     }
 
-    async fn finish(mut self) -> Served {
+    async fn finish(mut self) -> HttpReply {
         self.flush_writes().await;
         self.flush_reads().await;
         let mut json = Vec::with_capacity(self.bytes + 32 * (self.replies.len() + 1));
@@ -269,7 +272,7 @@ impl<'a> Batch<'a> {
             json.put_u8(b'}');
         }
         json.put_slice(b"]}");
-        self.token.merge(&self.terms.token);
-        Served { token: self.token, ..Served::json(StatusCode::OK, json.into()) }
+        self.token.merge(&self.options.token);
+        HttpReply { token: self.token, ..HttpReply::json(StatusCode::OK, json.into()) }
     }
 }

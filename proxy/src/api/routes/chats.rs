@@ -5,18 +5,21 @@ use kidoku_model::{Command, Json, Query, Refusal, Span, User};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::api::action::Action;
 use crate::api::input::{Call, List, Nothing, Paging, sized};
-use crate::http::seal::Scope;
-use crate::write::Action;
+use crate::http::Scope;
 
-impl<Q, B> Call<'_, Q, B> {
-    pub(super) fn order(&self, command: ChatCommand) -> Result<Action, Refusal> {
-        Ok(Action::Write(Command::Chat(self.part("chat")?, command)))
-    }
+/// A command to the chat that the path names.
+pub(super) fn write_chat<Q, B>(
+    call: &Call<'_, Q, B>,
+    command: ChatCommand,
+) -> Result<Action, Refusal> {
+    Ok(Action::Write(Command::Chat(call.path_param("chat")?, command)))
+}
 
-    pub(super) fn ask(&self, query: ChatQuery) -> Result<Action, Refusal> {
-        Ok(Action::Read(Query::Chat(self.part("chat")?, query)))
-    }
+/// A query about the chat that the path names.
+pub(super) fn read_chat<Q, B>(call: &Call<'_, Q, B>, query: ChatQuery) -> Result<Action, Refusal> {
+    Ok(Action::Read(Query::Chat(call.path_param("chat")?, query)))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -33,15 +36,15 @@ pub struct PutChat {
 pub fn put(mut call: Call<'_, Nothing, PutChat>) -> Result<Action, Refusal> {
     let (members, meta) =
         (call.body.members.take().unwrap_or_default().0, sized("meta", call.body.meta.take())?);
-    call.order(ChatCommand::Put { members, meta, retention: call.body.retention_seconds })
+    write_chat(&call, ChatCommand::Put { members, meta, retention: call.body.retention_seconds })
 }
 
 pub fn get(call: Call<'_>) -> Result<Action, Refusal> {
-    call.ask(ChatQuery::Chat)
+    read_chat(&call, ChatQuery::Chat)
 }
 
 pub fn delete(call: Call<'_>) -> Result<Action, Refusal> {
-    call.order(ChatCommand::Disband)
+    write_chat(&call, ChatCommand::Disband)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -57,21 +60,20 @@ pub struct Read {
 
 pub fn read(call: Call<'_, Nothing, Read>) -> Result<Action, Refusal> {
     let Read { user, up_to, receipt } = &call.body;
-    call.order(ChatCommand::Read {
-        user: user.clone(),
-        up_to: *up_to,
-        receipt: receipt.unwrap_or(true),
-    })
+    write_chat(
+        &call,
+        ChatCommand::Read { user: user.clone(), up_to: *up_to, receipt: receipt.unwrap_or(true) },
+    )
 }
 
 pub fn members(call: Call<'_, Paging>) -> Result<Action, Refusal> {
-    let chat: kidoku_model::chat::ChatName = call.part("chat")?;
+    let chat: kidoku_model::chat::ChatName = call.path_param("chat")?;
     let after = call.cursor(Scope("members", &chat), &call.query.cursor)?;
-    call.ask(ChatQuery::Members { after, limit: call.query.limit.0 })
+    read_chat(&call, ChatQuery::Members { after, limit: call.query.limit.0 })
 }
 
 pub fn member(call: Call<'_>) -> Result<Action, Refusal> {
-    call.ask(ChatQuery::Member(call.part("user")?))
+    read_chat(&call, ChatQuery::Member(call.path_param("user")?))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -83,14 +85,17 @@ pub struct Join {
 }
 
 pub fn join(call: Call<'_, Nothing, Join>) -> Result<Action, Refusal> {
-    call.order(ChatCommand::Join {
-        user: call.part("user")?,
-        history: call.body.history.unwrap_or(true),
-    })
+    write_chat(
+        &call,
+        ChatCommand::Join {
+            user: call.path_param("user")?,
+            history: call.body.history.unwrap_or(true),
+        },
+    )
 }
 
 pub fn leave(call: Call<'_>) -> Result<Action, Refusal> {
-    call.order(ChatCommand::Leave(call.part("user")?))
+    write_chat(&call, ChatCommand::Leave(call.path_param("user")?))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -109,8 +114,11 @@ pub struct PatchMember {
 
 pub fn prefer(call: Call<'_, Nothing, PatchMember>) -> Result<Action, Refusal> {
     let PatchMember { muted, hidden, marked_unread, visible_after } = call.body;
-    call.order(ChatCommand::Prefer(
-        call.part("user")?,
-        Preferences { muted, hidden, marked_unread, visible_after },
-    ))
+    write_chat(
+        &call,
+        ChatCommand::Prefer(
+            call.path_param("user")?,
+            Preferences { muted, hidden, marked_unread, visible_after },
+        ),
+    )
 }

@@ -1,14 +1,13 @@
-//! Hot keys, bots and blocks.
+//! Hot keys and bots.
 
-use kidoku_model::{Command, Name, Query, Refusal, Span, Timestamp};
+use kidoku_model::{Name, Refusal, Span, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::api::input::{Call, Limit, Nothing, Paging, positive};
-use crate::http::Served;
-use crate::http::seal::Scope;
-use crate::observe::insights::{Dimension, Metric, Question, this_second};
-use crate::write::Action;
+use crate::api::action::Action;
+use crate::api::input::{Call, Limit};
+use crate::http::HttpReply;
+use crate::observe::{Dimension, InsightQuery, Metric, this_second};
 
 const LONGEST_WINDOW: u64 = 3_600;
 const ITEMS_PER_BOT: usize = 10;
@@ -47,14 +46,14 @@ pub struct Minute {
 }
 
 pub fn top(call: Call<'_, TopOptions>) -> Result<Action, Refusal> {
-    let (proxy, TopOptions { by, metric, seconds, limit }) = (call.proxy.clone(), call.query);
+    let (services, TopOptions { by, metric, seconds, limit }) = (call.services.clone(), call.query);
     let seconds = seconds.unwrap_or(60);
     if !(1..=LONGEST_WINDOW).contains(&seconds) {
         return Err(Refusal::invalid(format!("`seconds` must be from 1 to {LONGEST_WINDOW}")));
     }
     Action::run(async move {
         let first = this_second().saturating_sub(seconds) / 60;
-        let busiest = proxy.busiest(Question::Top(by, metric, seconds)).await;
+        let busiest = services.siblings.busiest(InsightQuery::Top(by, metric, seconds)).await;
         let keys = busiest.into_iter().take(limit.0.into()).map(|ranked| {
             let minutes = (first..=this_second() / 60).map(|minute| Minute {
                 minute: Timestamp::default() + Span::seconds(60 * minute),
@@ -66,7 +65,7 @@ pub fn top(call: Call<'_, TopOptions>) -> Result<Action, Refusal> {
                 minutes: minutes.collect(),
             }
         });
-        Ok(Served::ok(&Top { keys: keys.collect() }))
+        Ok(HttpReply::ok(&Top { keys: keys.collect() }))
     })
 }
 
@@ -87,13 +86,15 @@ pub struct Bot {
 }
 
 pub fn bots(call: Call<'_>) -> Result<Action, Refusal> {
-    let proxy = call.proxy.clone();
+    let services = call.services.clone();
     Action::run(async move {
-        let (sources, pairs) =
-            tokio::join!(proxy.busiest(Question::Orders), proxy.busiest(Question::OrderedItems));
+        let (sources, pairs) = tokio::join!(
+            services.siblings.busiest(InsightQuery::Orders),
+            services.siblings.busiest(InsightQuery::OrderedItems)
+        );
         let bots = sources
             .into_iter()
-            .take_while(|source| source.count >= proxy.settings.bot_per_minute)
+            .take_while(|source| source.count >= services.bot_per_minute)
             .map(|ranked| {
                 let source = ranked.key.0;
                 let items = pairs
@@ -103,45 +104,10 @@ pub fn bots(call: Call<'_>) -> Result<Action, Refusal> {
                 Bot {
                     items: items.take(ITEMS_PER_BOT).collect(),
                     per_minute: ranked.count,
-                    blocked: proxy.blocks.holds(&source),
+                    blocked: services.blocks.is_blocked(&source),
                     source,
                 }
             });
-        Ok(Served::ok(&Bots { sources: bots.collect() }))
+        Ok(HttpReply::ok(&Bots { sources: bots.collect() }))
     })
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"for_seconds": 3600}))]
-pub struct PutBlock {
-    /// By default it lasts until it is lifted.
-    for_seconds: Option<Span>,
-}
-
-impl<Q, B> Call<'_, Q, B> {
-    /// This proxy obeys the change before it replies; the others within milliseconds.
-    fn change_blocks(&self, command: Command) -> Result<Action, Refusal> {
-        let (proxy, terms) = self.owned();
-        Action::run(async move {
-            proxy.perform(Action::Write(command), &terms).await?;
-            proxy.load_blocks(terms.deadline).await.map(|_| Served::empty())
-        })
-    }
-}
-
-pub fn block(call: Call<'_, Nothing, PutBlock>) -> Result<Action, Refusal> {
-    call.change_blocks(Command::Block {
-        source: call.part("source")?,
-        lasts: positive("for_seconds", call.body.for_seconds)?,
-    })
-}
-
-pub fn unblock(call: Call<'_>) -> Result<Action, Refusal> {
-    call.change_blocks(Command::Unblock { source: call.part("source")? })
-}
-
-pub fn blocks(call: Call<'_, Paging>) -> Result<Action, Refusal> {
-    let after = call.cursor(Scope("blocks", ""), &call.query.cursor)?;
-    Ok(Action::Read(Query::Blocks { after, limit: call.query.limit.0 }))
 }

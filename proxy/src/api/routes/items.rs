@@ -7,9 +7,9 @@ use kidoku_model::{Command, Query, Refusal, Span};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
+use crate::api::action::Action;
 use crate::api::input::{Call, Limit, Nothing, positive};
-use crate::http::seal::Scope;
-use crate::write::Action;
+use crate::http::Scope;
 
 /// Tells a null, which clears a field, from its absence.
 fn nullable<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
@@ -49,11 +49,11 @@ pub fn put(call: Call<'_, Nothing, PutItem>) -> Result<Action, Refusal> {
         limit_per_user: limit_per_user.map(count),
         hold: positive("hold_seconds", hold_seconds)?,
     };
-    Ok(Action::Write(Command::Cart(CartCommand::PutItem(call.part("item")?, patch))))
+    Ok(Action::Write(Command::Cart(CartCommand::PutItem(call.path_param("item")?, patch))))
 }
 
 pub fn get(call: Call<'_>) -> Result<Action, Refusal> {
-    Ok(Action::Read(Query::Cart(CartQuery::Item(call.part("item")?))))
+    Ok(Action::Read(Query::Cart(CartQuery::Item(call.path_param("item")?))))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -82,6 +82,7 @@ pub struct Restock {
 }
 
 pub fn restock(call: Call<'_, Nothing, Restock>) -> Result<Action, Refusal> {
-    let (item, quantity, key) = (call.part("item")?, call.body.quantity.0, call.terms.key.clone());
+    let (item, quantity, key) =
+        (call.path_param("item")?, call.body.quantity.0, call.options.key.clone());
     Ok(Action::Write(Command::Cart(CartCommand::Restock { item, quantity, key })))
 }

@@ -7,9 +7,10 @@ use kidoku_model::{Command, Json, Refusal, Timestamp, User};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::chats::{read_chat, write_chat};
+use crate::api::action::Action;
 use crate::api::input::{Call, Limit, List, Nothing, Paging, included, sized};
-use crate::http::seal::Scope;
-use crate::write::Action;
+use crate::http::Scope;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -29,12 +30,12 @@ pub struct SendMessage {
 }
 
 pub fn send(call: Call<'_, Nothing, SendMessage>) -> Result<Action, Refusal> {
-    let chat = call.part("chat")?;
+    let chat = call.path_param("chat")?;
     let SendMessage { sender, id, body, sent_at, mentions, silent, imported } = call.body;
     let draft = Draft {
         sender,
         id,
-        key: call.terms.key.clone(),
+        key: call.options.key.clone(),
         body: sized("body", body)?,
         sent_at,
         mentions: mentions.unwrap_or_default().0,
@@ -66,26 +67,29 @@ pub struct PageOptions {
 }
 
 pub fn page(call: Call<'_, PageOptions>) -> Result<Action, Refusal> {
-    let options = &call.query;
-    let bounds = match (options.around, options.after, options.before) {
+    let params = &call.query;
+    let bounds = match (params.around, params.after, params.before) {
         (None, after, before) => Bounds::Between { after, before },
         (Some(id), None, None) => Bounds::Around(id),
         _ => return Err(Refusal::invalid("`around` cannot be combined with `before` or `after`")),
     };
-    let audience = match (&options.viewer, &options.unread_for) {
+    let audience = match (&params.viewer, &params.unread_for) {
         (None, None) => Audience::Anyone,
         (Some(user), None) => Audience::Member(user.clone()),
         (None, Some(user)) => Audience::UnreadOf(user.clone()),
         _ => return Err(Refusal::invalid("`for` cannot be combined with `unread_for`")),
     };
-    let [with_read_by, with_unsent] = included(&options.include, ["read_by", "unsent"])?;
-    call.ask(ChatQuery::Page(PageQuery {
-        bounds,
-        audience,
-        limit: options.limit.0,
-        with_read_by,
-        with_unsent,
-    }))
+    let [with_read_by, with_unsent] = included(&params.include, ["read_by", "unsent"])?;
+    read_chat(
+        &call,
+        ChatQuery::Page(PageQuery {
+            bounds,
+            audience,
+            limit: params.limit.0,
+            with_read_by,
+            with_unsent,
+        }),
+    )
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -95,11 +99,11 @@ pub struct ClearOptions {
 }
 
 pub fn clear(call: Call<'_, ClearOptions>) -> Result<Action, Refusal> {
-    call.order(ChatCommand::Clear { up_to: call.query.up_to })
+    write_chat(&call, ChatCommand::Clear { up_to: call.query.up_to })
 }
 
 pub fn get(call: Call<'_>) -> Result<Action, Refusal> {
-    call.ask(ChatQuery::Message(call.part("id")?))
+    read_chat(&call, ChatQuery::Message(call.path_param("id")?))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -113,17 +117,20 @@ pub fn edit(call: Call<'_, Nothing, EditMessage>) -> Result<Action, Refusal> {
     let body = sized("body", Some(call.body.body.clone()))?.filter(|body| body.as_str() != "null");
     let body =
         body.ok_or_else(|| Refusal::invalid("`body` must not be null; DELETE unsends a message"))?;
-    call.order(ChatCommand::Edit { id: call.part("id")?, body })
+    write_chat(&call, ChatCommand::Edit { id: call.path_param("id")?, body })
 }
 
 pub fn unsend(call: Call<'_>) -> Result<Action, Refusal> {
-    call.order(ChatCommand::Unsend(call.part("id")?))
+    write_chat(&call, ChatCommand::Unsend(call.path_param("id")?))
 }
 
 pub fn readers(call: Call<'_, Paging>) -> Result<Action, Refusal> {
     let after =
-        call.cursor(Scope("readers", &call.part::<ChatName>("chat")?), &call.query.cursor)?;
-    call.ask(ChatQuery::Readers { id: call.part("id")?, after, limit: call.query.limit.0 })
+        call.cursor(Scope("readers", &call.path_param::<ChatName>("chat")?), &call.query.cursor)?;
+    read_chat(
+        &call,
+        ChatQuery::Readers { id: call.path_param("id")?, after, limit: call.query.limit.0 },
+    )
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -140,8 +147,14 @@ pub struct ChangesOptions {
 }
 
 pub fn changes(call: Call<'_, ChangesOptions>) -> Result<Action, Refusal> {
-    let (chat, options): (ChatName, _) = (call.part("chat")?, &call.query);
-    let since =
-        call.proxy.seal.read_cursor(Scope("changes", &chat), "since", options.since.as_deref())?;
-    call.ask(ChatQuery::Changes { since, viewer: options.viewer.clone(), limit: options.limit.0 })
+    let (chat, params): (ChatName, _) = (call.path_param("chat")?, &call.query);
+    let since = call.services.seal.read_cursor(
+        Scope("changes", &chat),
+        "since",
+        params.since.as_deref(),
+    )?;
+    read_chat(
+        &call,
+        ChatQuery::Changes { since, viewer: params.viewer.clone(), limit: params.limit.0 },
+    )
 }

@@ -1,10 +1,13 @@
-//! The handlers.
+//! The handlers, by subject, each with the types of its query string and body.
+//! The doc comments on those types are what `/openapi.json` says of them.
 
 pub mod admin;
 pub mod batch;
 pub mod chats;
+pub mod events;
 pub mod insights;
 pub mod items;
 pub mod messages;
+pub mod metrics;
 pub mod requests;
 pub mod users;

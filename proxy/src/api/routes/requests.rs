@@ -7,26 +7,22 @@ use kidoku_model::{Code, Command, Json, Name, Query, Refusal, Span, Uid, User};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::api::action::Action;
 use crate::api::input::{Call, Limit, Nothing, Paging, positive, sized};
-use crate::cart::claims::Claimer;
-use crate::http::Served;
-use crate::http::access::Access;
-use crate::http::seal::Scope;
+use crate::cart::Claimer;
+use crate::http::{Access, HttpReply, Scope};
 use crate::render;
-use crate::write::Action;
 
 const TIMEOUT: Span = Span::seconds(10);
 const LEASE: Span = Span::seconds(30);
 
-impl<Q, B> Call<'_, Q, B> {
-    fn request(&self) -> Result<Uid, Refusal> {
-        self.part("id")
-            .map_err(|_| Refusal::new(Code::RequestNotFound, "there is no request with that id"))
-    }
+fn request_id<Q, B>(call: &Call<'_, Q, B>) -> Result<Uid, Refusal> {
+    call.path_param("id")
+        .map_err(|_| Refusal::new(Code::RequestNotFound, "there is no request with that id"))
+}
 
-    fn move_hold(&self, change: HoldMove) -> Result<Action, Refusal> {
-        Ok(Action::Write(Command::Cart(CartCommand::Hold(self.request()?, change))))
-    }
+fn move_hold<Q, B>(call: &Call<'_, Q, B>, change: HoldMove) -> Result<Action, Refusal> {
+    Ok(Action::Write(Command::Cart(CartCommand::Hold(request_id(call)?, change))))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -43,9 +39,9 @@ pub struct NewRequest {
 }
 
 pub fn register(call: Call<'_, Nothing, NewRequest>) -> Result<Action, Refusal> {
-    let (NewRequest { user, item, quantity, timeout_seconds, meta }, terms) =
-        (call.body, call.terms);
-    let id = match &terms.key {
+    let (NewRequest { user, item, quantity, timeout_seconds, meta }, options) =
+        (call.body, call.options);
+    let id = match &options.key {
         Some(key) => Order::id(&user, &item, key.as_bytes()),
         // Not UTF-8, so no caller's key can be the same.
         None => Order::id(&user, &item, &(fastrand::u128(..) | 0xff).to_le_bytes()),
@@ -55,19 +51,19 @@ pub fn register(call: Call<'_, Nothing, NewRequest>) -> Result<Action, Refusal> 
         quantity: positive("quantity", quantity.map(|units| units.0))?.unwrap_or(1),
         timeout: positive("timeout_seconds", timeout_seconds)?.unwrap_or(TIMEOUT),
         meta: sized("meta", meta)?,
-        is_blocked: call.proxy.blocks.holds(terms.source.as_ref().unwrap_or(&user)),
+        is_blocked: call.services.blocks.is_blocked(options.source.as_ref().unwrap_or(&user)),
         user,
         item,
     };
     // With a key it may repeat a request from before the block, which only the shard knows.
-    if order.is_blocked && terms.key.is_none() {
+    if order.is_blocked && options.key.is_none() {
         return Ok(Action::Refuse(Command::Cart(CartCommand::Order(order)), Order::blocked()));
     }
     Ok(Action::Write(Command::Cart(CartCommand::Order(order))))
 }
 
 pub fn get(call: Call<'_>) -> Result<Action, Refusal> {
-    Ok(Action::Read(Query::Cart(CartQuery::Request(call.request()?))))
+    Ok(Action::Read(Query::Cart(CartQuery::Request(request_id(&call)?))))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -101,7 +97,7 @@ pub fn list(call: Call<'_, RequestsOptions>) -> Result<Action, Refusal> {
 }
 
 pub fn cart(call: Call<'_, Paging>) -> Result<Action, Refusal> {
-    let user: User = call.part("user")?;
+    let user: User = call.path_param("user")?;
     let after = call.cursor(Scope("cart", &user), &call.query.cursor)?;
     Ok(Action::Read(Query::Cart(CartQuery::Cart { user, after, limit: call.query.limit.0 })))
 }
@@ -119,12 +115,16 @@ pub struct NewClaim {
 }
 
 pub fn claim(call: Call<'_, Nothing, NewClaim>) -> Result<Action, Refusal> {
-    let ((proxy, terms), NewClaim { lane, limit, lease_seconds }) = (call.owned(), call.body);
+    let ((services, options), NewClaim { lane, limit, lease_seconds }) = (call.owned(), call.body);
     let lease = positive("lease_seconds", lease_seconds)?.unwrap_or(LEASE);
     Action::run(async move {
-        let mut claimer = Claimer::new(&proxy, lane, lease);
-        let requests = claimer.claim_for_caller(limit.map_or(1, |limit| limit.0), terms).await?;
-        Ok(Served { token: claimer.token, ..Served::ok(&render::Claims { requests: &requests }) })
+        let mut claimer =
+            Claimer::new(&services.cluster, &services.writer, &services.stopping, lane, lease);
+        let requests = claimer.claim_for_caller(limit.map_or(1, |limit| limit.0), options).await?;
+        Ok(HttpReply {
+            token: claimer.token,
+            ..HttpReply::ok(&render::Claims { requests: &requests })
+        })
     })
 }
 
@@ -142,7 +142,7 @@ pub struct NewTransition {
 }
 
 pub fn transition(call: Call<'_, Nothing, NewTransition>) -> Result<Action, Refusal> {
-    let (id, terms) = (call.request()?, call.terms);
+    let (id, options) = (request_id(&call)?, call.options);
     let NewTransition { to, claim, result, reason, lease_seconds } = call.body;
     let transition = Transition {
         to,
@@ -150,19 +150,19 @@ pub fn transition(call: Call<'_, Nothing, NewTransition>) -> Result<Action, Refu
         result: sized("result", result)?,
         reason,
         lease: positive("lease_seconds", lease_seconds)?.unwrap_or(LEASE),
-        key: terms.key.clone(),
+        key: options.key.clone(),
         seed: fastrand::u64(..),
-        is_admin: terms.access == Access::Admin,
+        is_admin: options.access == Access::Admin,
     };
     Ok(Action::Write(Command::Cart(CartCommand::Transition(id, transition))))
 }
 
 pub fn checkout(call: Call<'_>) -> Result<Action, Refusal> {
-    call.move_hold(HoldMove::Checkout)
+    move_hold(&call, HoldMove::Checkout)
 }
 
 pub fn release(call: Call<'_>) -> Result<Action, Refusal> {
-    call.move_hold(HoldMove::Release)
+    move_hold(&call, HoldMove::Release)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -174,5 +174,5 @@ pub struct Extension {
 }
 
 pub fn extend(call: Call<'_, Nothing, Extension>) -> Result<Action, Refusal> {
-    call.move_hold(HoldMove::Extend(positive("hold_seconds", call.body.hold_seconds)?))
+    move_hold(&call, HoldMove::Extend(positive("hold_seconds", call.body.hold_seconds)?))
 }

@@ -5,9 +5,9 @@ use kidoku_model::{Command, Query, Refusal, User};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::api::action::Action;
 use crate::api::input::{Call, Limit, included};
-use crate::http::seal::Scope;
-use crate::write::Action;
+use crate::http::Scope;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -24,22 +24,22 @@ pub struct InboxOptions {
 }
 
 pub fn inbox(call: Call<'_, InboxOptions>) -> Result<Action, Refusal> {
-    let (user, options): (User, _) = (call.part("user")?, &call.query);
-    let below = call.cursor(Scope("inbox", &user), &options.cursor)?;
-    let [with_hidden] = included(&options.include, ["hidden"])?;
+    let (user, params): (User, _) = (call.path_param("user")?, &call.query);
+    let below = call.cursor(Scope("inbox", &user), &params.cursor)?;
+    let [with_hidden] = included(&params.include, ["hidden"])?;
     Ok(Action::Read(Query::Inbox(InboxQuery {
         user,
-        only_unread: options.unread,
+        only_unread: params.unread,
         with_hidden,
         below,
-        limit: options.limit.0,
+        limit: params.limit.0,
     })))
 }
 
 pub fn badge(call: Call<'_>) -> Result<Action, Refusal> {
-    Ok(Action::Read(Query::Badge(call.part("user")?)))
+    Ok(Action::Read(Query::Badge(call.path_param("user")?)))
 }
 
 pub fn erase(call: Call<'_>) -> Result<Action, Refusal> {
-    Ok(Action::Write(Command::Erase(call.part("user")?)))
+    Ok(Action::Write(Command::Erase(call.path_param("user")?)))
 }

@@ -10,8 +10,8 @@ use kidoku_model::cart::{RequestView, Status};
 use kidoku_model::{Json, nesting};
 use tokio::time::{Instant, timeout_at};
 
-use crate::http::{HttpClient, StartError, http_client};
-use crate::render;
+use crate::http::{HttpClient, http_client, to_json};
+use crate::lifecycle::StartError;
 
 #[derive(Clone, Debug)]
 pub struct BackendSettings {
@@ -23,7 +23,7 @@ pub struct BackendSettings {
     pub ca: Option<PathBuf>,
 }
 
-pub enum Verdict {
+pub enum BackendOutcome {
     /// The backend did not run it, and may be asked again.
     NotRun,
     Ran {
@@ -43,13 +43,13 @@ impl Backend {
         Ok(Self { client: http_client(&settings.url, settings.ca.as_deref())?, settings })
     }
 
-    pub async fn post(&self, request: &RequestView) -> Verdict {
-        let in_doubt = |reason: &str| Verdict::Ran {
+    pub async fn post(&self, request: &RequestView) -> BackendOutcome {
+        let in_doubt = |reason: &str| BackendOutcome::Ran {
             status: Status::InDoubt,
             reason: Some(reason.to_owned()),
             result: None,
         };
-        let mut post = Request::new(Full::new(render::json(request)));
+        let mut post = Request::new(Full::new(to_json(request)));
         (*post.method_mut(), *post.uri_mut()) = (http::Method::POST, self.settings.url.clone());
         *post.headers_mut() = self.settings.headers.clone();
         post.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
@@ -60,13 +60,13 @@ impl Backend {
         let deadline = Instant::now() + self.settings.timeout;
         let response = match timeout_at(deadline, self.client.request(post)).await {
             Ok(Ok(response)) => response,
-            Ok(Err(error)) if error.is_connect() => return Verdict::NotRun,
+            Ok(Err(error)) if error.is_connect() => return BackendOutcome::NotRun,
             Ok(Err(_)) => return in_doubt("backend_disconnected"),
             Err(_) => return in_doubt("backend_timed_out"),
         };
         let code = response.status();
         let status = match code {
-            StatusCode::TOO_MANY_REQUESTS => return Verdict::NotRun,
+            StatusCode::TOO_MANY_REQUESTS => return BackendOutcome::NotRun,
             _ if code.is_success() => Status::Succeeded,
             _ if code.is_client_error() => Status::Failed,
             _ => Status::InDoubt,
@@ -76,7 +76,7 @@ impl Backend {
             timeout_at(deadline, Limited::new(response.into_body(), Json::MAX_BYTES).collect())
                 .await;
         let result = body.ok().and_then(Result::ok).and_then(|body| as_json(&body.to_bytes()));
-        Verdict::Ran {
+        BackendOutcome::Ran {
             status,
             reason: (!code.is_success()).then(|| format!("backend_{}", code.as_u16())),
             result,

@@ -15,13 +15,16 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-pub use backend::BackendSettings;
-use backend::{Backend, Verdict};
+use super::claims::Claimer;
+use crate::cluster::Cluster;
+use crate::http::RequestOptions;
+use crate::lifecycle::{Shutdown, StartError};
+use crate::observe::{BackendLoad, Siblings};
+use crate::write::Writer;
+use backend::{Backend, BackendOutcome};
 use limiter::Limiter;
 
-use crate::Proxy;
-use crate::cart::claims::Claimer;
-use crate::http::StartError;
+pub use backend::BackendSettings;
 
 /// How soon a change of home, or of the number of live proxies, is acted on.
 const RECHECK: Duration = Duration::from_millis(250);
@@ -38,31 +41,60 @@ pub struct LaneLimits {
 }
 
 pub struct Worker {
+    cluster: Arc<Cluster>,
+    writer: Arc<Writer>,
     backend: Backend,
     lease: Duration,
-    pub limiter: Mutex<Limiter>,
+    limiter: Mutex<Limiter>,
+    /// Signalled when a call to the backend ends, which makes room for another.
     finished: Notify,
+    shutdown: Shutdown,
 }
 
 impl Worker {
-    pub fn new(settings: BackendSettings) -> Result<Self, StartError> {
+    pub fn new(
+        settings: BackendSettings,
+        cluster: Arc<Cluster>,
+        writer: Arc<Writer>,
+        shutdown: Shutdown,
+    ) -> Result<Self, StartError> {
         let lease = (3 * settings.timeout).max(Duration::from_secs(30));
         Ok(Self {
+            cluster,
+            writer,
             backend: Backend::new(settings)?,
             lease,
             limiter: Mutex::default(),
             finished: Notify::new(),
+            shutdown,
         })
     }
 
-    /// Works one lane until the proxy stops.
-    pub async fn run(self: Arc<Self>, proxy: Arc<Proxy>, lane: Lane) {
-        let limits = proxy.settings.lanes[lane as usize];
-        let mut claimer = Claimer::new(&proxy, Some(lane), self.lease.into());
+    pub fn load(&self) -> BackendLoad {
+        let limiter = self.limiter.lock();
+        BackendLoad {
+            running: Lane::BOTH.map(|lane| limiter.running(lane)),
+            limit: limiter.limit(),
+        }
+    }
+
+    fn call_options(&self) -> RequestOptions {
+        RequestOptions::internal(self.cluster.deadline())
+    }
+
+    /// Works one lane until the proxy stops, taking an equal share of `limits` with its `siblings`.
+    pub async fn run(self: Arc<Self>, lane: Lane, limits: LaneLimits, siblings: Arc<Siblings>) {
+        let mut claimer = Claimer::new(
+            &self.cluster,
+            &self.writer,
+            &self.shutdown.stopping,
+            Some(lane),
+            self.lease.into(),
+        );
         // When an even pace would start the next request.
         let mut next = Instant::now();
-        while !proxy.stopping.is_cancelled() {
-            let (rank, proxies) = proxy.siblings.rank();
+        while !self.shutdown.stopping.is_cancelled() {
+            let (rank, proxies) = siblings.rank();
             let ceiling =
                 limits.concurrency / proxies + usize::from(rank < limits.concurrency % proxies);
             let finished = self.finished.notified();
@@ -84,10 +116,10 @@ impl Worker {
 
             // Keyed, so that a claim whose reply is lost is asked for again rather than left in doubt.
             let key = format!("{:032x}", fastrand::u128(..)).parse().ok();
-            let is_home = |shard| proxy.cluster.shard(shard).route.borrow().decides_carts;
-            let leased = Instant::now() + self.lease;
+            let is_home = |shard| self.cluster.shard(shard).placement.borrow().decides_carts;
+            let lease_ends = Instant::now() + self.lease;
             let taken = claimer
-                .take(room.min(1_000) as u16, key.as_ref(), &proxy.own_terms(), is_home)
+                .take(room.min(1_000) as u16, key.as_ref(), &self.call_options(), is_home)
                 .await;
             let Ok(taken) = taken else {
                 sleep(RECHECK).await;
@@ -99,24 +131,22 @@ impl Worker {
             next += interval.unwrap_or_default() * taken.len() as u32;
             for request in taken {
                 self.limiter.lock().start(lane);
-                proxy.work.spawn(self.clone().carry_out(proxy.clone(), request, leased));
+                self.shutdown.work.spawn(self.clone().execute(request, lease_ends));
             }
         }
     }
 
-    async fn carry_out(
-        self: Arc<Self>,
-        proxy: Arc<Proxy>,
-        mut request: RequestView,
-        leased: Instant,
-    ) {
+    /// Posts a claimed request to the backend, and reports the outcome to its shard.
+    async fn execute(self: Arc<Self>, mut request: RequestView, lease_ends: Instant) {
         let claim = request.claim.take();
-        let verdict = self.call(&proxy, &request, leased).await;
+        let outcome = self.call(&request, lease_ends).await;
         self.limiter.lock().finish(request.lane);
         self.finished.notify_waiters();
-        let (to, reason, result) = match verdict {
-            Verdict::Ran { status, reason, result } => (status, reason, result),
-            Verdict::NotRun => (Status::InDoubt, Some("backend_unavailable".to_owned()), None),
+        let (to, reason, result) = match outcome {
+            BackendOutcome::Ran { status, reason, result } => (status, reason, result),
+            BackendOutcome::NotRun => {
+                (Status::InDoubt, Some("backend_unavailable".to_owned()), None)
+            }
         };
         let reason = reason.and_then(|reason| reason.parse().ok());
         let report = Transition {
@@ -130,12 +160,14 @@ impl Worker {
             is_admin: false,
         };
         let (shard, report) = (
-            proxy.cluster.shard_of(request.id.slot()),
+            self.cluster.shard_of(request.id.slot()),
             Command::Cart(CartCommand::Transition(request.id, report)),
         );
         // A late report is still taken, so it is worth outlasting an election or a failover.
-        while let Err(refusal) = proxy.write_one(shard, report.clone(), &proxy.own_terms()).await {
-            if Instant::now() > leased + self.lease {
+        while let Err(refusal) =
+            self.writer.write_one(shard, report.clone(), &self.call_options()).await
+        {
+            if Instant::now() > lease_ends + self.lease {
                 return tracing::warn!(request = %request.id, "the backend's answer was {to:?}, but could not be recorded: {refusal}");
             }
             sleep(RECHECK).await;
@@ -143,17 +175,20 @@ impl Worker {
     }
 
     /// Posts the request, again while the backend turns it away and the lease has time for a call.
-    async fn call(&self, proxy: &Proxy, request: &RequestView, leased: Instant) -> Verdict {
+    async fn call(&self, request: &RequestView, lease_ends: Instant) -> BackendOutcome {
         let mut pause = RETRY_PAUSE.0;
         loop {
             let (generation, began) = (self.limiter.lock().generation(), Instant::now());
-            let verdict = self.backend.post(request).await;
+            let outcome = self.backend.post(request).await;
             let is_sound =
-                matches!(verdict, Verdict::Ran { status, .. } if status != Status::InDoubt);
+                matches!(outcome, BackendOutcome::Ran { status, .. } if status != Status::InDoubt);
             self.limiter.lock().observe(generation, is_sound.then(|| began.elapsed()));
-            let has_time = Instant::now() + pause + self.backend.settings.timeout < leased;
-            if !matches!(verdict, Verdict::NotRun) || !has_time || proxy.stopping.is_cancelled() {
-                return verdict;
+            let has_time = Instant::now() + pause + self.backend.settings.timeout < lease_ends;
+            if !matches!(outcome, BackendOutcome::NotRun)
+                || !has_time
+                || self.shutdown.stopping.is_cancelled()
+            {
+                return outcome;
             }
             sleep(pause.mul_f64(0.5 + fastrand::f64() / 2.0)).await;
             pause = RETRY_PAUSE.1.min(2 * pause);

@@ -4,12 +4,19 @@
 //! that names the format's version.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io;
+use std::io::{Read, Write};
 use std::os::unix::fs::OpenOptionsExt;
-
-use super::CaptureSettings;
+use std::path::PathBuf;
 
 const HEADER: &str = "{\"kidoku_capture\":1}\n";
+
+#[derive(Clone, Debug)]
+pub struct CaptureSettings {
+    pub file: PathBuf,
+    /// Recording stops here: it is the start of a capture that can be replayed, not its end.
+    pub max_bytes: u64,
+}
 
 pub struct CaptureFile {
     file: File,

@@ -9,7 +9,6 @@ mod scrub;
 #[cfg(test)]
 mod tests;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
@@ -18,26 +17,21 @@ use std::time::Duration;
 use http::request::Parts;
 use tokio_util::task::TaskTracker;
 
-use crate::StartError;
-use crate::http::Served;
+use crate::http::HttpReply;
+use crate::lifecycle::StartError;
 use file::CaptureFile;
-use record::Exchange;
-pub use record::is_traffic;
+use record::CapturedCall;
+
+pub use file::CaptureSettings;
+pub use scrub::is_traffic;
 
 const QUEUED_CALLS: usize = 16_384;
 const QUEUED_BYTES: usize = 32 << 20;
 /// The writer looks in at this interval, so that no request pays for waking it.
 const WRITE_EVERY: Duration = Duration::from_millis(20);
 
-#[derive(Clone, Debug)]
-pub struct CaptureSettings {
-    pub file: PathBuf,
-    /// Recording stops here: it is the start of a capture that can be replayed, not its end.
-    pub max_bytes: u64,
-}
-
 pub struct Capture {
-    queue: SyncSender<Exchange>,
+    queue: SyncSender<CapturedCall>,
     backlog: Arc<Backlog>,
 }
 
@@ -72,14 +66,14 @@ impl Capture {
         route: &'static str,
         head: &Parts,
         body: &[u8],
-        served: &Served,
+        served: &HttpReply,
         took: Duration,
     ) {
         let backlog = &self.backlog;
         if backlog.is_closed.load(Relaxed) || !is_traffic(route) {
             return;
         }
-        let call = Exchange::new(route, head, body, served, took);
+        let call = CapturedCall::new(route, head, body, served, took);
         let size = call.size();
         let has_room = backlog.bytes.fetch_add(size, Relaxed) + size <= QUEUED_BYTES;
         if !has_room || self.queue.try_send(call).is_err() {
@@ -93,7 +87,7 @@ impl Backlog {
     fn write(
         &self,
         mut file: CaptureFile,
-        calls: &Receiver<Exchange>,
+        calls: &Receiver<CapturedCall>,
         work: &TaskTracker,
     ) -> std::io::Result<()> {
         loop {

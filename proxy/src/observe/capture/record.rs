@@ -9,19 +9,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::scrub;
-use crate::http::{Body, Served};
-
-const BATCH: &str = "/v1/batch";
-
-/// Whether the path is about chats or carts, rather than a stream, an insight or an operator's call.
-pub fn is_traffic(path: &str) -> bool {
-    ["/v1/chats", "/v1/users", "/v1/items", "/v1/cart", BATCH]
-        .iter()
-        .any(|start| path.starts_with(start))
-}
+use super::scrub::BATCH;
+use crate::http::{Body, HttpReply};
 
 /// It owns copies, since a slice of the request would keep its connection's whole buffer alive.
-pub struct Exchange {
+pub struct CapturedCall {
     ended: u64,
     took: Duration,
     method: Method,
@@ -53,12 +45,12 @@ struct BatchReply {
     body: Option<Assigned>,
 }
 
-impl Exchange {
+impl CapturedCall {
     pub fn new(
         route: &'static str,
         head: &Parts,
         body: &[u8],
-        served: &Served,
+        served: &HttpReply,
         took: Duration,
     ) -> Self {
         let headers = head.headers.iter().filter_map(|(name, value)| {

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::record::is_traffic;
+pub const BATCH: &str = "/v1/batch";
 
 pub const HEADERS: [&str; 6] = [
     "idempotency-key",
@@ -27,6 +27,13 @@ const FIELDS: &str = "after around before claim cursor executor for hidden histo
     id imported include item lane lease_seconds limit limit_per_user marked_unread max_queue \
     members mentions muted popular quantity rate receipt retention_seconds sender sent_at silent \
     since status stock timeout_seconds to unread unread_for up_to user visible_after";
+
+/// Whether the path is about chats or carts, rather than a stream, an insight or an operator's call.
+pub fn is_traffic(path: &str) -> bool {
+    ["/v1/chats", "/v1/users", "/v1/items", "/v1/cart", BATCH]
+        .iter()
+        .any(|start| path.starts_with(start))
+}
 
 fn is_kept(field: &str) -> bool {
     FIELDS.split(' ').any(|kept| kept == field)

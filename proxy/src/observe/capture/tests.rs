@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tokio_util::task::TaskTracker;
 
 use super::{Capture, CaptureSettings, scrub};
-use crate::http::Served;
+use crate::http::HttpReply;
 
 /// Each call is a route, the body that is posted to it, and the reply.
 async fn capture(file: &Path, max_bytes: u64, calls: &[(&'static str, Value, Value)]) -> String {
@@ -17,7 +17,7 @@ async fn capture(file: &Path, max_bytes: u64, calls: &[(&'static str, Value, Val
             .header("authorization", "Bearer secret")
             .header("idempotency-key", "secret");
         let (head, ()) = request.body(()).unwrap().into_parts();
-        let served = Served::json(StatusCode::OK, reply.to_string().into());
+        let served = HttpReply::json(StatusCode::OK, reply.to_string().into());
         capture.record(route, &head, body.to_string().as_bytes(), &served, Duration::ZERO);
     }
     work.close();

@@ -1,26 +1,23 @@
 //! Who and what is busiest. Calls are counted before the cache, so that hits count too.
 
 mod sketch;
+mod subjects;
 
 use std::collections::{BTreeMap, HashMap};
 
 use http::StatusCode;
-use kidoku_model::cart::{CartCommand, CartQuery};
-use kidoku_model::chat::{Audience, ChatCommand, ChatQuery, InboxQuery, PageQuery};
 use kidoku_model::codec::{Archive, Decode, Encode};
-use kidoku_model::{Code, Command, Name, Query, Refusal, User};
+use kidoku_model::{Code, Name, Refusal};
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::http::HttpReply;
 use sketch::Sketch;
 
-use crate::Proxy;
-use crate::http::Served;
-use crate::http::options::Terms;
-use crate::write::Action;
+pub use subjects::Subjects;
 
-/// The most keys that one proxy reports for one question.
+/// The most keys that one proxy reports for one query.
 const REPORTED: usize = 2_000;
 
 #[derive(Clone, Copy, Archive, Encode, Decode, Deserialize, JsonSchema)]
@@ -41,7 +38,8 @@ pub enum Metric {
 }
 
 #[derive(Clone, Copy, Archive, Encode, Decode)]
-pub enum Question {
+pub enum InsightQuery {
+    /// The busiest keys of the last so many seconds.
     Top(Dimension, Metric, u64),
     /// New cart requests in the last minute, by source.
     Orders,
@@ -49,81 +47,8 @@ pub enum Question {
     OrderedItems,
 }
 
-/// A key, the item if the question pairs it with one, and its count in each minute since the epoch.
-pub type Counted = ((Name, Option<Name>), Vec<(u64, u64)>);
-
-/// What one call is about, by [`Dimension`].
-#[derive(Default)]
-pub struct Subjects {
-    names: [Option<Name>; 4],
-    is_order: bool,
-}
-
-impl Subjects {
-    fn of(action: &Action, terms: &Terms) -> Self {
-        let (chat, item, user) = match action {
-            Action::Write(command) | Action::Refuse(command, _) => of_command(command),
-            Action::Read(query) => of_query(query),
-            Action::Run(_) => (None, None, None),
-        };
-        let user = user.map(|user| &**user);
-        let is_order = matches!(
-            action,
-            Action::Write(Command::Cart(CartCommand::Order(_))) | Action::Refuse(..)
-        );
-        Self {
-            names: [chat, item, user, terms.source.as_ref().or(user)].map(Option::<&Name>::cloned),
-            is_order,
-        }
-    }
-}
-
-type About<'a> = (Option<&'a Name>, Option<&'a Name>, Option<&'a User>);
-
-fn of_command(command: &Command) -> About<'_> {
-    match command {
-        Command::Chat(chat, command) => {
-            let user = match command {
-                ChatCommand::Send(draft) => Some(&draft.sender),
-                ChatCommand::Read { user, .. } | ChatCommand::Join { user, .. } => Some(user),
-                ChatCommand::Leave(user) | ChatCommand::Prefer(user, _) => Some(user),
-                _ => None,
-            };
-            (Some(chat), None, user)
-        }
-        Command::Cart(CartCommand::Order(order)) => (None, Some(&order.item), Some(&order.user)),
-        Command::Cart(CartCommand::PutItem(item, _) | CartCommand::Restock { item, .. }) => {
-            (None, Some(item), None)
-        }
-        Command::Erase(user) => (None, None, Some(user)),
-        _ => (None, None, None),
-    }
-}
-
-fn of_query(query: &Query) -> About<'_> {
-    match query {
-        Query::Chat(chat, query) => {
-            let user = match query {
-                ChatQuery::Member(user) | ChatQuery::Changes { viewer: Some(user), .. } => {
-                    Some(user)
-                }
-                ChatQuery::Page(PageQuery {
-                    audience: Audience::Member(user) | Audience::UnreadOf(user),
-                    ..
-                }) => Some(user),
-                _ => None,
-            };
-            (Some(chat), None, user)
-        }
-        Query::Cart(CartQuery::Item(item) | CartQuery::Requests { item: Some(item), .. }) => {
-            (None, Some(item), None)
-        }
-        Query::Cart(CartQuery::Cart { user, .. })
-        | Query::Inbox(InboxQuery { user, .. })
-        | Query::Badge(user) => (None, None, Some(user)),
-        _ => (None, None, None),
-    }
-}
+/// A key, the item if the query pairs it with one, and its count in each minute since the epoch.
+pub type KeyCounts = ((Name, Option<Name>), Vec<(u64, u64)>);
 
 #[derive(Default)]
 pub struct Insights {
@@ -138,13 +63,11 @@ pub fn this_second() -> u64 {
 }
 
 impl Insights {
-    pub fn count_request(&self, action: &Action, terms: &Terms) -> Subjects {
-        let subjects = Subjects::of(action, terms);
-        self.count(Metric::Requests, &subjects);
-        subjects
+    pub fn count_request(&self, subjects: &Subjects) {
+        self.count(Metric::Requests, subjects);
     }
 
-    pub fn count_reply(&self, subjects: Subjects, reply: &Result<Served, Refusal>) {
+    pub fn count_reply(&self, subjects: Subjects, reply: &Result<HttpReply, Refusal>) {
         let is_throttled = reply.as_ref().is_err_and(|refusal| refusal.code == Code::Throttled);
         if is_throttled {
             self.count(Metric::Throttled, &subjects);
@@ -164,11 +87,13 @@ impl Insights {
     fn count(&self, metric: Metric, subjects: &Subjects) {
         let second = this_second();
         for (sketch, name) in self.top[metric as usize].iter().zip(&subjects.names) {
-            name.as_ref().inspect(|name| sketch.lock().add(name, second));
+            if let Some(name) = name {
+                sketch.lock().add(name, second);
+            }
         }
     }
 
-    pub fn counted(&self, question: Question) -> Vec<Counted> {
+    pub fn counted(&self, query: InsightQuery) -> Vec<KeyCounts> {
         let alone = |sketch: &Mutex<Sketch<Name>>, seconds| -> Vec<_> {
             sketch
                 .lock()
@@ -177,12 +102,12 @@ impl Insights {
                 .map(|(key, series)| ((key, None), series))
                 .collect()
         };
-        let found = match question {
-            Question::Top(by, metric, seconds) => {
+        let found = match query {
+            InsightQuery::Top(by, metric, seconds) => {
                 alone(&self.top[metric as usize][by as usize], seconds)
             }
-            Question::Orders => alone(&self.orders, 60),
-            Question::OrderedItems => {
+            InsightQuery::Orders => alone(&self.orders, 60),
+            InsightQuery::OrderedItems => {
                 let pairs = self.ordered_items.lock().last(60, this_second()).into_iter();
                 pairs.map(|((source, item), series)| ((source, Some(item)), series)).collect()
             }
@@ -206,18 +131,14 @@ fn ranked(series: impl Iterator<Item = ((Name, Option<Name>), BTreeMap<u64, u64>
     ranked
 }
 
-impl Proxy {
-    /// The answer of all the datacenter's proxies together, busiest first.
-    pub(crate) async fn busiest(&self, question: Question) -> Vec<Ranked> {
-        let mut series = HashMap::<_, BTreeMap<u64, u64>>::new();
-        for (key, minutes) in
-            self.siblings.counted(question).await.chain(self.insights.counted(question))
-        {
-            let sum = series.entry(key).or_default();
-            minutes
-                .into_iter()
-                .for_each(|(minute, count)| *sum.entry(minute).or_default() += count);
+/// Adds up what several proxies have counted, busiest first.
+pub fn sum_counts(counts: impl Iterator<Item = KeyCounts>) -> Vec<Ranked> {
+    let mut series = HashMap::<_, BTreeMap<u64, u64>>::new();
+    for (key, minutes) in counts {
+        let sum = series.entry(key).or_default();
+        for (minute, count) in minutes {
+            *sum.entry(minute).or_default() += count;
         }
-        ranked(series.into_iter())
     }
+    ranked(series.into_iter())
 }

@@ -1,3 +1,11 @@
-//! The operator's routes.
+//! The operator's routes. Work of more than a call or two is done in [`crate::admin`].
 
 pub mod backup;
+pub mod blocks;
+pub mod conflicts;
+pub mod dashboard;
+pub mod failover;
+pub mod health;
+pub mod replicas;
+pub mod status;
+pub mod verify;

@@ -1,0 +1,50 @@
+//! What a handler asks to be done.
+
+use futures_util::future::BoxFuture;
+use kidoku_model::{Command, Query, Refusal};
+
+use super::services::Services;
+use crate::http::{HttpReply, RequestOptions};
+use crate::observe::Subjects;
+
+pub enum Action {
+    Write(Command),
+    Read(Query),
+    /// A command that the proxy turns away by itself, but that still counts in its insights.
+    Refuse(Command, Refusal),
+    /// Anything but a single command or query.
+    Run(BoxFuture<'static, Result<HttpReply, Refusal>>),
+}
+
+impl Action {
+    pub fn run(
+        work: impl Future<Output = Result<HttpReply, Refusal>> + Send + 'static,
+    ) -> Result<Self, Refusal> {
+        Ok(Self::Run(Box::pin(work)))
+    }
+
+    /// What it counts towards in the insights.
+    pub fn subjects(&self, options: &RequestOptions) -> Subjects {
+        let source = options.source.as_ref();
+        match self {
+            Self::Write(command) | Self::Refuse(command, _) => {
+                Subjects::of_command(command, source)
+            }
+            Self::Read(query) => Subjects::of_query(query, source),
+            Self::Run(_) => Subjects::of_source(source),
+        }
+    }
+
+    pub async fn perform(
+        self,
+        services: &Services,
+        options: &RequestOptions,
+    ) -> Result<HttpReply, Refusal> {
+        match self {
+            Self::Write(command) => services.writer.write(command, options).await,
+            Self::Read(query) => services.reader.read(query, options).await,
+            Self::Refuse(_, refusal) => Err(refusal),
+            Self::Run(work) => work.await,
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! The parts of the proxy that a handler may call on.
+
+use std::sync::Arc;
+
+use tokio_util::sync::CancellationToken;
+
+use crate::admin::Drills;
+use crate::cart::{Blocks, Worker};
+use crate::cluster::Cluster;
+use crate::events::Hub;
+use crate::http::Seal;
+use crate::observe::{Insights, RequestMetrics, Siblings};
+use crate::read::{Cache, Hedger, Reader};
+use crate::write::Writer;
+
+/// It has no behaviour of its own, and nothing outside `api/` is handed it.
+pub struct Services {
+    pub cluster: Arc<Cluster>,
+    pub reader: Arc<Reader>,
+    pub writer: Arc<Writer>,
+    pub seal: Seal,
+    pub hub: Arc<Hub>,
+    pub blocks: Arc<Blocks>,
+    pub drills: Drills,
+    pub insights: Arc<Insights>,
+    pub siblings: Arc<Siblings>,
+    /// A source that makes this many cart requests a minute is listed as a bot.
+    pub bot_per_minute: u64,
+    pub stopping: CancellationToken,
+
+    // For `/metrics`.
+    pub metrics: Arc<RequestMetrics>,
+    pub cache: Arc<Cache>,
+    pub hedger: Arc<Hedger>,
+    pub worker: Option<Arc<Worker>>,
+}

@@ -1,0 +1,19 @@
+//! Why a proxy could not start, or take up new settings.
+
+use std::net::SocketAddr;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    #[error("cannot listen on {address}: {cause}")]
+    Bind { address: String, cause: std::io::Error },
+    #[error("{0} is not a loopback address, so `auth.app_key` or `auth.admin_key` must be set")]
+    Exposed(SocketAddr),
+    #[error(transparent)]
+    Files(#[from] kidoku_net::Error),
+    #[error("`proxy.tls.cert` and `proxy.tls.key` cannot be used: {0}")]
+    Tls(#[from] rustls::Error),
+    #[error("cannot load the system's certificate authorities: {0}")]
+    Roots(std::io::Error),
+    #[error("`proxy.capture` cannot record to {}: {cause}", file.display())]
+    Capture { file: std::path::PathBuf, cause: std::io::Error },
+}

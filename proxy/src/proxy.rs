@@ -1,0 +1,149 @@
+//! Builds the parts of a proxy from its settings, hands each what it uses, and starts their loops.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use kidoku_model::Origin;
+use kidoku_model::cart::Lane;
+use kidoku_model::protocol::Node;
+use kidoku_net::Endpoint;
+
+use crate::admin::Drills;
+use crate::api::{ROUTER, RequestHandler, Services};
+use crate::cart::{BackendSettings, Blocks, LaneLimits, Worker};
+use crate::cluster::{Cluster, Datacenters, Nodes};
+use crate::events::Hub;
+use crate::http::{Keys, Seal};
+use crate::lifecycle::{Shutdown, StartError};
+use crate::observe::{Capture, CaptureSettings, Insights, RequestMetrics, Siblings};
+use crate::read::{Cache, Hedger, Reader};
+use crate::render::Renderer;
+use crate::write::Writer;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub name: String,
+    /// Tokens and cursors are good only in the cluster with this id.
+    pub cluster: String,
+    pub datacenters: Vec<String>,
+    pub origin: Origin,
+    pub shards: u16,
+    /// `host:port`, for HTTP.
+    pub listen: String,
+    /// The certificate and key, for HTTPS.
+    pub tls: Option<(PathBuf, PathBuf)>,
+    pub keys: Keys,
+    pub deadline: Duration,
+    pub hedge: bool,
+    pub max_connections: usize,
+    pub capture: Option<CaptureSettings>,
+    /// Zero turns the cache off.
+    pub cache_ttl: Duration,
+    pub cache_bytes: u64,
+    /// Where the built-in worker posts; without it there is none.
+    pub backend: Option<BackendSettings>,
+    /// Normal, then hot.
+    pub lanes: [LaneLimits; 2],
+    pub bot_per_minute: u64,
+}
+
+/// A running proxy, for a [`Listener`](crate::Listener) to serve.
+pub struct Proxy {
+    pub(crate) settings: Settings,
+    pub(crate) handler: Arc<RequestHandler>,
+    pub(crate) shutdown: Shutdown,
+}
+
+impl Proxy {
+    /// `local` are the nodes in this process, which are called directly. Without an `endpoint`
+    /// they are the only ones.
+    pub fn start(
+        settings: Settings,
+        endpoint: Option<Endpoint>,
+        local: HashMap<String, Arc<dyn Node>>,
+    ) -> Result<Arc<Self>, StartError> {
+        let shutdown = Shutdown::default();
+        let services = build_services(&settings, endpoint.as_ref(), local, &shutdown)?;
+        let capture =
+            settings.capture.as_ref().map(|to| Capture::start(to, &shutdown.work)).transpose()?;
+        spawn_loops(&services, &settings, endpoint, &shutdown);
+        let handler =
+            RequestHandler::new(services, settings.keys.clone(), capture, settings.max_connections);
+        Ok(Arc::new(Self { settings, handler: Arc::new(handler), shutdown }))
+    }
+}
+
+fn build_services(
+    settings: &Settings,
+    endpoint: Option<&Endpoint>,
+    local: HashMap<String, Arc<dyn Node>>,
+    shutdown: &Shutdown,
+) -> Result<Services, StartError> {
+    let (origin, stopping) = (settings.origin, &shutdown.stopping);
+    let nodes = Nodes::new(origin, endpoint, local);
+    let datacenters = Datacenters { names: settings.datacenters.clone(), local: origin };
+    let cluster = Arc::new(Cluster::new(settings.shards, nodes, datacenters, settings.deadline));
+
+    let seal = Seal::new(&settings.cluster, settings.shards);
+    let renderer = Renderer::new(seal);
+    let cache = Arc::new(Cache::new(settings.cache_ttl, settings.cache_bytes));
+    let hedger = Arc::new(Hedger::new(cluster.clone(), settings.hedge));
+    let reader = Arc::new(Reader::new(
+        cluster.clone(),
+        cache.clone(),
+        hedger.clone(),
+        renderer,
+        stopping.clone(),
+    ));
+    let writer = Arc::new(Writer::new(cluster.clone(), cache.clone(), reader.clone(), renderer));
+
+    let insights = Arc::new(Insights::default());
+    let siblings = Siblings::new(settings.name.clone(), origin, insights.clone(), endpoint);
+    let worker = settings
+        .backend
+        .clone()
+        .map(|backend| Worker::new(backend, cluster.clone(), writer.clone(), shutdown.clone()));
+    Ok(Services {
+        worker: worker.transpose()?.map(Arc::new),
+        hub: Arc::new(Hub::new(cluster.clone(), stopping.clone())),
+        blocks: Arc::new(Blocks::new(cluster.clone(), reader.clone())),
+        drills: Drills::new(cluster.clone(), reader.clone(), writer.clone(), shutdown.work.clone()),
+        metrics: Arc::new(RequestMetrics::new(ROUTER.routes.len())),
+        siblings: Arc::new(siblings),
+        bot_per_minute: settings.bot_per_minute,
+        stopping: stopping.clone(),
+        cluster,
+        reader,
+        writer,
+        seal,
+        insights,
+        cache,
+        hedger,
+    })
+}
+
+fn spawn_loops(
+    services: &Services,
+    settings: &Settings,
+    endpoint: Option<Endpoint>,
+    shutdown: &Shutdown,
+) {
+    let Services { cluster, blocks, siblings, cache, worker, .. } = services;
+    for shard in cluster.ids() {
+        tokio::spawn(cluster.clone().follow(shard));
+    }
+    tokio::spawn(blocks.clone().run());
+    tokio::spawn(siblings.clone().run());
+    let cache = cache.clone();
+    tokio::spawn(async move { cache.run_housekeeping().await });
+    if let Some(endpoint) = endpoint {
+        tokio::spawn(siblings.clone().serve(endpoint));
+    }
+    if let Some(worker) = worker {
+        for (lane, limits) in Lane::BOTH.into_iter().zip(settings.lanes) {
+            shutdown.work.spawn(worker.clone().run(lane, limits, siblings.clone()));
+        }
+    }
+}
