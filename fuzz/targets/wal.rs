@@ -12,7 +12,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use wal::{Disk, File, Lsn, Wal};
+use wal::disk::File;
+use wal::{Disk, Lsn, Wal};
 
 #[derive(Default)]
 struct MemoryDisk(Mutex<BTreeMap<String, Arc<MemoryFile>>>);

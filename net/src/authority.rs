@@ -6,7 +6,7 @@ use rcgen::{
     KeyUsagePurpose,
 };
 
-use crate::Error;
+use crate::error::Error;
 
 /// A certificate and its private key, as PEM.
 pub struct Identity {

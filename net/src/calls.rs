@@ -12,7 +12,8 @@ use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{AbortHandle, JoinSet};
 
-use crate::{Endpoint, Purpose, Receiver, Stream};
+use crate::endpoint::{Endpoint, Purpose};
+use crate::stream::{Receiver, Stream};
 
 /// Calls waiting to be written; a peer that stops reading fills this and no more.
 const OUTBOX: usize = 4_096;
@@ -111,6 +112,7 @@ impl Session {
     }
 }
 
+/// A call under way. Dropped before its answer, it tells the peer to cancel.
 struct Call<'a> {
     session: &'a Session,
     number: u64,

@@ -12,7 +12,10 @@ use quinn::{ClientConfig, Connection, EndpointConfig, ServerConfig, TransportCon
 use ring::hmac;
 use tokio::time::timeout;
 
-use crate::{Credentials, Directory, Error, Stream, private_key};
+use crate::directory::Directory;
+use crate::error::Error;
+use crate::stream::Stream;
+use crate::tls::{Credentials, private_key};
 
 /// The first byte of every stream. Raised when a release can no longer talk to earlier ones.
 const PROTOCOL_VERSION: u8 = 1;

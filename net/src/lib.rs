@@ -4,6 +4,14 @@
 //! transfer gets a [`Stream`] of its own; short calls share one, through a [`Caller`], because a
 //! stream for each would cost twice as much. What the bytes mean is up to the other crates,
 //! but for [`Caller::call_node`], which three of them share.
+//!
+//! Invariants:
+//!
+//! - Both ends of a connection have shown a certificate from the cluster's authority.
+//! - A failed call says whether the peer can have started it; see [`CallError`].
+//! - Every queue has a bound, so a peer that stops reading holds up only its own stream.
+//!
+//! Begin at `endpoint.rs`, and then `calls.rs`.
 
 mod authority;
 mod calls;

@@ -10,7 +10,7 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::codec::{FramedRead, FramedWrite, LengthDelimitedCodec};
 
-use crate::Error;
+use crate::error::Error;
 
 /// Room for the largest page: a thousand messages with full bodies and mentions.
 const MAX_FRAME_BYTES: usize = 512 << 20;

@@ -11,7 +11,7 @@ use rustls::server::WebPkiClientVerifier;
 use rustls::version::TLS13;
 use rustls::{ClientConfig, RootCertStore, ServerConfig};
 
-use crate::Error;
+use crate::error::Error;
 
 #[derive(Clone, Debug)]
 pub struct Credentials {

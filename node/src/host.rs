@@ -9,24 +9,25 @@ use kidoku_net::{Callers, Endpoint, Role};
 use kidoku_replication::Peer;
 use tokio::sync::Semaphore;
 
-use crate::Settings;
 use crate::halt::Halt;
-use crate::upkeep::Room;
+use crate::settings::Settings;
+use crate::store::MemtableBudget;
 use crate::wal::Wal;
 
 pub struct Host {
     pub settings: Settings,
     pub endpoint: Endpoint,
-    pub raft_callers: Callers,
+    pub raft_callers: Arc<Callers>,
     pub node_callers: Callers,
     /// `None` with one datacenter.
     pub peer: Option<Peer>,
     pub wal: Arc<Wal>,
     pub block_cache: Arc<lsm_tree::Cache>,
-    pub room: Arc<Room>,
+    pub memtable_budget: Arc<MemtableBudget>,
     pub halt: Halt,
     /// The node is stopping, and hands over whatever it leads.
     pub draining: AtomicBool,
+    /// How many queries the node has taken.
     pub reads: AtomicU64,
     /// Bounds the threads that a stalled disk can tie up.
     pub readers: Arc<Semaphore>,
@@ -41,7 +42,7 @@ impl Host {
     }
 
     /// Runs work that may wait for the disk, away from the threads that serve the network.
-    pub async fn read<T: Send + 'static>(
+    pub async fn read_blocking<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> Result<T, Damage> + Send + 'static,
     ) -> Result<T, Failure> {

@@ -1,45 +1,42 @@
 //! A storage node: one WAL, and for each shard an LSM tree and a Raft replica.
 //!
+//! The model says what a command means; this crate makes the outcome durable and replicated. Begin
+//! at `shard/leader/proposer.rs`, which every write goes through:
+//!
 //! ```text
-//! call ─▶ shard::proposer ─ entry ─▶ raft::log ─▶ wal ─ commit ─▶ raft::machine ─▶ tables
+//! call ─▶ proposer ─ entry ─▶ raft::log ─▶ wal ─ commit ─▶ raft::machine ─▶ store
 //! ```
+//!
+//! Each layer imports only from those listed before it:
+//!
+//! | layer | holds |
+//! |---|---|
+//! | `wal`, `raft_types` | the write-ahead log; the types that openraft is given |
+//! | `store` | one shard's rows |
+//! | `raft` | openraft's log, state machine and network |
+//! | `host` | what the node's replicas share |
+//! | `shard` | one replica: its group, its leader, the operator's calls |
+//! | `upkeep` | flushing, compacting, trimming the WAL |
+//! | `server` | the [`Node`]: starting, taking calls, stopping |
+//!
+//! Invariants:
+//!
+//! - A write is acknowledged only once a majority has synced it, so stopping saves nothing.
+//! - A node that finds its storage damaged or failing halts, rather than serve from it.
 
+mod clock;
+mod files;
 mod halt;
 mod host;
 mod raft;
 mod raft_types;
 mod server;
+mod settings;
 mod shard;
 mod store;
 mod upkeep;
 mod wal;
 
-use std::path::PathBuf;
-
-use kidoku_model::{Policy, Timestamp};
-
+pub use files::OpenError;
 pub use server::Node;
-pub use server::folder::OpenError;
-
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-#[derive(Clone, Debug)]
-pub struct Settings {
-    pub name: String,
-    /// Written into the data folder, so that it is never opened for another cluster.
-    pub cluster: String,
-    pub folder: PathBuf,
-    pub shards: u16,
-    pub replicas: usize,
-    pub policy: Policy,
-    /// The most WAL to keep for an absent peer or for events.
-    pub wal_keep: u64,
-    pub wal_segment: u64,
-    /// For the unflushed rows of all shards together.
-    pub memtable_bytes: u64,
-    pub block_cache_bytes: u64,
-}
-
-fn now() -> Timestamp {
-    Timestamp(kidoku_net::clock::micros())
-}
+pub use settings::{Settings, VERSION};

@@ -3,40 +3,25 @@
 //! Each side dials the other and ships its own facts, so there are two sessions. What to send and
 //! what to accept is decided by the rules in [`kidoku_model::link`]; this crate carries them out
 //! over QUIC, on a [`Shard`] that the node provides.
+//!
+//! Invariants:
+//!
+//! - Only applied facts are shipped, and the receiver confirms only what its own group committed.
+//! - A session keeps nothing that matters: each new one starts from the two sides' greetings.
+//! - A caller who waits on a link that is down fails at once, unless a leader is handing over.
+//!
+//! Begin at `ship.rs` and `receive.rs`, the two ends of a session. `link.rs` holds what they share,
+//! and the ways for a caller to wait on the other datacenter.
 
 mod link;
 mod log_pin;
 mod receive;
 mod sessions;
+mod shard;
 mod ship;
 mod wire;
 
-use kidoku_model::link::Frame;
-use kidoku_model::protocol::Failure;
-use kidoku_model::{Decider, Error, ShardState, Tables, Tally};
-use tokio::sync::watch;
-
 pub use link::{Link, LinkDown, Peer};
 pub use receive::Incoming;
-
-/// A shard, for as long as this node leads it.
-pub trait Shard: Send + Sync + 'static {
-    /// The applied state, as it changes.
-    fn state(&self) -> watch::Receiver<ShardState>;
-
-    /// The tables as they are now, which stay that way.
-    fn tables(&self) -> impl Tables + Send + 'static;
-
-    /// Runs `decide` in the next batch and returns once that has been committed and applied. It
-    /// goes ahead of callers' commands, which may themselves be waiting for the link.
-    fn propose<T: Send + 'static>(
-        &self,
-        decide: impl FnOnce(&mut Decider<'_>) -> Result<T, Error> + Send + 'static,
-    ) -> impl Future<Output = Result<T, Failure>> + Send;
-
-    /// This datacenter's next applied facts, or `None` if the log no longer reaches back to them.
-    fn frame_after(
-        &self,
-        previous: Tally,
-    ) -> impl Future<Output = Result<Option<Frame>, Failure>> + Send;
-}
+pub use shard::Shard;
+pub use ship::Shipper;

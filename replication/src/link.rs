@@ -9,11 +9,8 @@ use kidoku_net::{Callers, Endpoint, clock};
 use tokio::sync::{Mutex, watch};
 use tokio::time::{Instant, sleep, timeout_at};
 
-use crate::Shard;
 use crate::sessions::Sessions;
-
-/// How often the peer's confirmation is written to our own log, for the next leader and the WAL.
-const RECORD_CONFIRMATION_EVERY: Duration = Duration::from_secs(1);
+use crate::shard::Shard;
 
 const ASK_AGAIN_AFTER: Duration = Duration::from_millis(20);
 
@@ -35,15 +32,15 @@ pub struct Link<S> {
     pub(crate) peer: Peer,
     pub(crate) sessions: watch::Sender<Sessions>,
     pub(crate) is_leaving: watch::Sender<bool>,
-    /// When the last barrier asked, and the peer's newest stamp that it was told.
+    /// When [`Self::barrier`] last asked the peer for its newest stamp, and the answer.
     barrier: Mutex<Option<(Instant, Stamp)>>,
 }
 
 impl<S: Shard> Link<S> {
-    /// `succeeds` says that another leader may have had the link up a moment ago.
-    pub fn new(shard: S, id: ShardId, peer: Peer, succeeds: bool) -> Self {
+    /// `follows_handover` says that another leader may have had the link up a moment ago.
+    pub fn new(shard: S, id: ShardId, peer: Peer, follows_handover: bool) -> Self {
         let mut sessions = Sessions::new(shard.state().borrow().link.confirmed, Instant::now());
-        if succeeds {
+        if follows_handover {
             sessions.expect_handover(Instant::now());
         }
         let (sessions, is_leaving) = (watch::Sender::new(sessions), watch::Sender::new(false));
@@ -55,28 +52,14 @@ impl<S: Shard> Link<S> {
         self.is_leaving.send_replace(true);
     }
 
-    /// Keeps this side's session going, until dropped.
-    pub async fn run(&self) {
-        tokio::join!(self.keep_shipping(), self.record_confirmations());
-    }
-
-    async fn record_confirmations(&self) {
-        loop {
-            sleep(RECORD_CONFIRMATION_EVERY).await;
-            let confirmed = self.confirmed();
-            if confirmed > self.shard.state().borrow().link.confirmed {
-                self.shard.propose(move |decider| Ok(decider.confirm(confirmed)?)).await.ok();
-            }
-        }
-    }
-
+    /// How much of this side's facts the peer has committed.
     pub fn confirmed(&self) -> Tally {
         self.sessions.borrow().confirmed
     }
 
     /// Whether the log has to be kept, even past its budget.
     pub fn needs_log(&self) -> bool {
-        self.sessions.borrow().reprieve.holds(Instant::now())
+        self.sessions.borrow().log_pin.holds(Instant::now())
     }
 
     pub fn health(&self) -> LinkHealth {
@@ -106,6 +89,7 @@ impl<S: Shard> Link<S> {
         }
     }
 
+    /// Whether an operator has cut the link.
     pub fn is_cut(&self) -> bool {
         self.shard.state().borrow().link.cut_until > Timestamp(clock::micros())
     }

@@ -1,7 +1,7 @@
 //! Keeps the log past `wal.keep` for a peer that is being reseeded.
 //!
 //! What is written during a reseed has to follow it from the log. Were that trimmed meanwhile, the
-//! peer would need another reseed, and so on for ever. So the log is spared while the reseed makes
+//! peer would need another reseed, and so on for ever. So the log is kept while the reseed makes
 //! progress, and for as long again afterwards, for the peer to catch up.
 
 use std::time::Duration;
@@ -11,13 +11,13 @@ use tokio::time::Instant;
 const AT_LEAST: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
-pub(crate) struct Reprieve {
+pub(crate) struct ReseedLogPin {
     /// When the reseed that is under way began.
     began: Option<Instant>,
     until: Option<Instant>,
 }
 
-impl Reprieve {
+impl ReseedLogPin {
     pub fn begin(&mut self, now: Instant) {
         self.began = Some(now);
         self.progress(now);
@@ -43,14 +43,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_log_is_spared_through_a_reseed_and_as_long_again_but_not_for_ever() {
-        let (start, mut reprieve) = (Instant::now(), Reprieve::default());
+    fn the_log_is_kept_through_a_reseed_and_as_long_again_but_not_for_ever() {
+        let (start, mut pin) = (Instant::now(), ReseedLogPin::default());
         let at = |seconds| start + Duration::from_secs(seconds);
-        reprieve.begin(at(0));
-        assert!(reprieve.holds(at(4)) && !reprieve.holds(at(5)));
-        reprieve.progress(at(60));
-        reprieve.end();
-        reprieve.progress(at(100));
-        assert!(reprieve.holds(at(124)) && !reprieve.holds(at(125)));
+        pin.begin(at(0));
+        assert!(pin.holds(at(4)) && !pin.holds(at(5)));
+        pin.progress(at(60));
+        pin.end();
+        pin.progress(at(100));
+        assert!(pin.holds(at(124)) && !pin.holds(at(125)));
     }
 }

@@ -8,9 +8,10 @@ use kidoku_model::{Refusal, ShardId};
 use kidoku_net::Stream;
 use tokio::sync::watch;
 
+use crate::link::Link;
 use crate::sessions::Sessions;
-use crate::wire::{Ended, FromReceiver, FromSender, hear};
-use crate::{Link, Shard};
+use crate::shard::Shard;
+use crate::wire::{Ended, FromReceiver, FromSender, receive_message};
 
 /// Frames that have already arrived are committed together, up to this much.
 const BATCH_BYTES: usize = 512 << 10;
@@ -23,8 +24,9 @@ pub struct Incoming {
 }
 
 impl Incoming {
-    pub async fn hear(mut stream: Stream) -> Option<Self> {
-        match hear(&mut stream.receiver).await {
+    /// Reads the hello with which a session opens.
+    pub async fn accept(mut stream: Stream) -> Option<Self> {
+        match receive_message(&mut stream.receiver).await {
             Ok(FromSender::Hello(shard, greeting)) => Some(Self { shard, greeting, stream }),
             Err(Ended::Damage(damage)) => {
                 tracing::warn!("cannot understand the other datacenter: {damage}");
@@ -34,48 +36,37 @@ impl Incoming {
         }
     }
 
+    /// Says that this node does not lead the shard.
     pub async fn redirect(mut self, leader: Option<String>) {
         self.stream.sender.send(FromReceiver::Elsewhere(leader).encode()).await.ok();
     }
-}
 
-/// Counts a session as inbound for as long as it lives.
-struct Counted<'a>(&'a watch::Sender<Sessions>);
-
-impl Drop for Counted<'_> {
-    fn drop(&mut self) {
-        self.0.send_modify(|sessions| {
-            sessions.close(tokio::time::Instant::now(), |sessions| sessions.inbound -= 1);
-        });
-    }
-}
-
-impl<S: Shard> Link<S> {
-    pub async fn receive(&self, incoming: Incoming) {
+    /// Takes in the peer's facts until the session ends.
+    pub async fn receive(self, link: &Link<impl Shard>) {
         let Err(ended) = tokio::select! {
             biased;
-            () = self.until_cut() => Err(Ended::CUT),
-            ended = self.receive_session(incoming) => ended,
+            () = link.until_cut() => Err(Ended::CUT),
+            ended = self.run_session(link) => ended,
         };
-        tracing::debug!(shard = %self.id, "stopped receiving: {ended}");
+        tracing::debug!(shard = %link.id, "stopped receiving: {ended}");
     }
 
-    async fn receive_session(&self, incoming: Incoming) -> Result<Infallible, Ended> {
-        let Incoming { greeting, stream: Stream { mut sender, mut receiver }, .. } = incoming;
-        let ours = self.shard.propose(move |decider| {
+    async fn run_session(self, link: &Link<impl Shard>) -> Result<Infallible, Ended> {
+        let Incoming { greeting, stream: Stream { mut sender, mut receiver }, .. } = self;
+        let ours = link.shard.propose(move |decider| {
             decider.greet(&greeting)?;
             Ok(decider.state().greeting())
         });
         let ours = ours.await?;
         if ours.wants_reseed {
-            tracing::warn!(shard = %self.id, "this datacenter lost data that the other holds; waiting for a reseed");
+            tracing::warn!(shard = %link.id, "this datacenter lost data that the other holds; waiting for a reseed");
         }
         sender.send(FromReceiver::Welcome(ours).encode()).await?;
-        self.sessions.send_modify(|sessions| sessions.inbound += 1);
-        let _counted = Counted(&self.sessions);
+        link.sessions.send_modify(|sessions| sessions.inbound += 1);
+        let _inbound = InboundGuard(&link.sessions);
 
-        let peer = self.peer.origin.other();
-        let (mut is_leaving, mut has_told) = (self.is_leaving.subscribe(), false);
+        let peer = link.peer.origin.other();
+        let (mut is_leaving, mut has_told) = (link.is_leaving.subscribe(), false);
         loop {
             let first = tokio::select! {
                 biased;
@@ -95,7 +86,7 @@ impl<S: Shard> Link<S> {
                 batch.push(FromSender::decode(&next)?);
             }
             let ends_reseed = matches!(batch.last(), Some(FromSender::Reseeded(_)));
-            let committed = self.shard.propose(move |decider| {
+            let committed = link.shard.propose(move |decider| {
                 for message in &batch {
                     match message {
                         FromSender::Frame(frame) => decider.accept(frame)?,
@@ -110,9 +101,20 @@ impl<S: Shard> Link<S> {
             });
             sender.send(FromReceiver::Confirm(committed.await?).encode()).await?;
             if ends_reseed {
-                tracing::info!(shard = %self.id, "reseeded by the other datacenter");
+                tracing::info!(shard = %link.id, "reseeded by the other datacenter");
                 return Err(Ended::Because("the reseed is complete"));
             }
         }
+    }
+}
+
+/// Counts a session as inbound for as long as it lives.
+struct InboundGuard<'a>(&'a watch::Sender<Sessions>);
+
+impl Drop for InboundGuard<'_> {
+    fn drop(&mut self) {
+        self.0.send_modify(|sessions| {
+            sessions.close(tokio::time::Instant::now(), |sessions| sessions.inbound -= 1);
+        });
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use kidoku_model::Tally;
 use tokio::time::Instant;
 
-use crate::log_pin::Reprieve;
+use crate::log_pin::ReseedLogPin;
 
 /// How long a planned change of leader may keep the link down.
 const HANDOVER: Duration = Duration::from_secs(2);
@@ -18,9 +18,10 @@ const ANNOUNCEMENT_LAG: Duration = Duration::from_millis(50);
 pub(crate) struct Sessions {
     /// The peer's leader, while we are shipping the log to it.
     pub outbound: Option<String>,
+    /// How many sessions the peer has open to us. An old one may outlive its successor's start.
     pub inbound: u32,
     pub confirmed: Tally,
-    pub reprieve: Reprieve,
+    pub log_pin: ReseedLogPin,
     /// Until when callers wait for a link that is down.
     awaited_until: Instant,
 }
@@ -31,7 +32,7 @@ impl Sessions {
             outbound: None,
             inbound: 0,
             confirmed,
-            reprieve: Reprieve::default(),
+            log_pin: ReseedLogPin::default(),
             awaited_until: now,
         }
     }
@@ -44,7 +45,7 @@ impl Sessions {
         self.awaited_until = now + HANDOVER;
     }
 
-    /// Ends a session by `end`.
+    /// Has `end` remove a session, and gives a handover's announcement time to arrive.
     pub fn close<T>(&mut self, now: Instant, end: impl FnOnce(&mut Self) -> T) -> T {
         if self.is_up() {
             self.awaited_until = self.awaited_until.max(now + ANNOUNCEMENT_LAG);

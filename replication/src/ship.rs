@@ -10,8 +10,9 @@ use kidoku_model::{ShardState, Tally};
 use kidoku_net::{Purpose, Receiver, Role, Sender, Stream};
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::wire::{Ended, FromReceiver, FromSender, hear};
-use crate::{Link, Shard};
+use crate::link::Link;
+use crate::shard::Shard;
+use crate::wire::{Ended, FromReceiver, FromSender, receive_message};
 
 const REDIAL_AFTER: Duration = Duration::from_millis(100);
 /// While callers are waiting for the link.
@@ -19,49 +20,74 @@ const REDIAL_SOON: Duration = Duration::from_millis(20);
 const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
 const RESEED_CHUNK_BYTES: usize = 256 << 10;
 
-impl<S: Shard> Link<S> {
-    pub(crate) async fn keep_shipping(&self) {
+/// How often the peer's confirmation is written to our own log, for the next leader and the WAL.
+const RECORD_CONFIRMATION_EVERY: Duration = Duration::from_secs(1);
+
+/// Runs the outbound session of a link, and starts another whenever one ends.
+pub struct Shipper<'a, S> {
+    pub link: &'a Link<S>,
+}
+
+impl<S: Shard> Shipper<'_, S> {
+    /// Runs until dropped.
+    pub async fn run(self) {
+        tokio::join!(self.keep_shipping(), self.record_confirmations());
+    }
+
+    async fn record_confirmations(&self) {
+        loop {
+            sleep(RECORD_CONFIRMATION_EVERY).await;
+            let confirmed = self.link.confirmed();
+            if confirmed > self.link.shard.state().borrow().link.confirmed {
+                self.link.shard.propose(move |decider| Ok(decider.confirm(confirmed)?)).await.ok();
+            }
+        }
+    }
+
+    async fn keep_shipping(&self) {
         let mut hint = None;
-        for turn in self.id.index().. {
-            let datacenter = self.peer.origin.other() as usize;
-            let nodes = self.peer.endpoint.directory().names(Role::Node, datacenter);
+        for turn in self.link.id.index().. {
+            let datacenter = self.link.peer.origin.other() as usize;
+            let nodes = self.link.peer.endpoint.directory().names(Role::Node, datacenter);
             let node = hint.take().or_else(|| nodes.get(turn % nodes.len().max(1)).cloned());
-            if let Some(node) = node.filter(|_| !self.is_cut()) {
+            if let Some(node) = node.filter(|_| !self.link.is_cut()) {
                 let Err(ended) = tokio::select! {
                     ended = self.send_session(&node) => ended,
-                    () = self.until_cut() => Err(Ended::CUT),
+                    () = self.link.until_cut() => Err(Ended::CUT),
                 };
-                self.sessions.send_modify(|sessions| sessions.reprieve.end());
+                self.link.sessions.send_modify(|sessions| sessions.log_pin.end());
                 if self.stop_shipping() {
-                    tracing::info!(shard = %self.id, "stopped shipping to {node}: {ended}");
+                    tracing::info!(shard = %self.link.id, "stopped shipping to {node}: {ended}");
                     hint = Some(node);
                 } else if let Ended::Elsewhere(leader) = ended {
                     hint = leader;
                 }
             }
-            sleep(if self.is_worth_waiting_for() { REDIAL_SOON } else { REDIAL_AFTER }).await;
+            sleep(if self.link.is_worth_waiting_for() { REDIAL_SOON } else { REDIAL_AFTER }).await;
         }
     }
 
     /// Returns whether it was shipping.
     fn stop_shipping(&self) -> bool {
-        self.sessions.send_if_modified(|sessions| {
+        self.link.sessions.send_if_modified(|sessions| {
             sessions.close(Instant::now(), |sessions| sessions.outbound.take().is_some())
         })
     }
 
     async fn send_session(&self, node: &str) -> Result<Infallible, Ended> {
-        let mut stream = self.peer.endpoint.open(node, Purpose::Link).await?;
+        let mut stream = self.link.peer.endpoint.open(node, Purpose::Link).await?;
         let greeted = timeout(GREETING_TIMEOUT, self.exchange_greetings(&mut stream)).await;
         let (theirs, plan) = greeted.map_err(|_| Ended::Because("the peer did not greet us"))??;
-        self.sessions.send_modify(|sessions| sessions.confirmed = theirs.held[self.peer.origin]);
+        self.link
+            .sessions
+            .send_modify(|sessions| sessions.confirmed = theirs.held[self.link.peer.origin]);
         let Stream { mut sender, mut receiver } = stream;
         let send = async {
             match plan {
                 Plan::Ship(from) => self.ship(node, &mut sender, from).await?,
                 Plan::Reseed => {}
                 Plan::Wait => {
-                    self.shard.state().wait_for(|state| !state.link.wants_reseed).await.ok();
+                    self.link.shard.state().wait_for(|state| !state.link.wants_reseed).await.ok();
                     return Err(Ended::Because("this side has been reseeded"));
                 }
             }
@@ -75,15 +101,15 @@ impl<S: Shard> Link<S> {
 
     async fn exchange_greetings(&self, stream: &mut Stream) -> Result<(Greeting, Plan), Ended> {
         // Through the proposer, so that a deposed leader cannot greet with an outdated state.
-        let ours = self.shard.propose(|decider| Ok(decider.state().greeting())).await?;
-        stream.sender.send(FromSender::Hello(self.id, ours).encode()).await?;
-        let theirs = match hear(&mut stream.receiver).await? {
+        let ours = self.link.shard.propose(|decider| Ok(decider.state().greeting())).await?;
+        stream.sender.send(FromSender::Hello(self.link.id, ours).encode()).await?;
+        let theirs = match receive_message(&mut stream.receiver).await? {
             FromReceiver::Welcome(theirs) => theirs,
             FromReceiver::Elsewhere(leader) => return Err(Ended::Elsewhere(leader)),
             FromReceiver::Confirm(_) | FromReceiver::Leaving => return Err(Ended::OUT_OF_TURN),
         };
-        let origin = self.peer.origin;
-        let plan = self.shard.propose(move |decider| {
+        let origin = self.link.peer.origin;
+        let plan = self.link.shard.propose(move |decider| {
             decider.greet(&theirs)?;
             Ok(decider.state().plan(origin, &theirs))
         });
@@ -92,15 +118,17 @@ impl<S: Shard> Link<S> {
 
     async fn take_confirmations(&self, receiver: &mut Receiver) -> Result<Infallible, Ended> {
         loop {
-            match hear(receiver).await? {
+            match receive_message(receiver).await? {
                 FromReceiver::Confirm(confirmed) => {
-                    self.sessions.send_modify(|sessions| {
+                    self.link.sessions.send_modify(|sessions| {
                         sessions.confirmed = confirmed;
-                        sessions.reprieve.progress(Instant::now());
+                        sessions.log_pin.progress(Instant::now());
                     });
                 }
                 FromReceiver::Leaving => {
-                    self.sessions.send_modify(|sessions| sessions.expect_handover(Instant::now()));
+                    self.link
+                        .sessions
+                        .send_modify(|sessions| sessions.expect_handover(Instant::now()));
                 }
                 _ => return Err(Ended::OUT_OF_TURN),
             }
@@ -109,12 +137,12 @@ impl<S: Shard> Link<S> {
 
     /// Returns when the log cannot give the peer what it needs next.
     async fn ship(&self, node: &str, sender: &mut Sender, mut sent: Tally) -> Result<(), Ended> {
-        tracing::info!(shard = %self.id, "shipping to {node}");
-        self.sessions.send_modify(|sessions| sessions.outbound = Some(node.to_owned()));
-        let (origin, mut state) = (self.peer.origin, self.shard.state());
+        tracing::info!(shard = %self.link.id, "shipping to {node}");
+        self.link.sessions.send_modify(|sessions| sessions.outbound = Some(node.to_owned()));
+        let (origin, mut state) = (self.link.peer.origin, self.link.shard.state());
         loop {
             state.wait_for(|state| state.held[origin].stamp > sent.stamp).await.ok();
-            let frame = self.shard.frame_after(sent).await?;
+            let frame = self.link.shard.frame_after(sent).await?;
             // Looked at after the frame was read, which may have gone past a restore.
             let link = state.borrow().link;
             if link.wants_reseed {
@@ -127,9 +155,9 @@ impl<S: Shard> Link<S> {
     }
 
     async fn reseed(&self, sender: &mut Sender) -> Result<(), Ended> {
-        tracing::warn!(shard = %self.id, "reseeding the other datacenter, which the log cannot bring up to date");
-        self.sessions.send_modify(|sessions| sessions.reprieve.begin(Instant::now()));
-        let mut source = (self.shard.tables(), Export::default());
+        tracing::warn!(shard = %self.link.id, "reseeding the other datacenter, which the log cannot bring up to date");
+        self.link.sessions.send_modify(|sessions| sessions.log_pin.begin(Instant::now()));
+        let mut source = (self.link.shard.tables(), Export::default());
         let held = ShardState::load(&source.0)?.held;
         loop {
             let read = tokio::task::spawn_blocking(move || {

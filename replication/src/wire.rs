@@ -54,6 +54,6 @@ impl From<Failure> for Ended {
     }
 }
 
-pub(crate) async fn hear<T: Codec>(receiver: &mut Receiver) -> Result<T, Ended> {
+pub(crate) async fn receive_message<T: Codec>(receiver: &mut Receiver) -> Result<T, Ended> {
     Ok(T::decode(&receiver.receive().await?)?)
 }

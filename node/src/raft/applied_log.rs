@@ -5,8 +5,8 @@ use kidoku_model::entry::Kind;
 use kidoku_model::link::Frame;
 use kidoku_model::{Damage, Entry, Origin, Position, Tally};
 
-use crate::raft::Batch;
-use crate::raft::log::Log;
+use super::log::Log;
+use crate::raft_types::Batch;
 use crate::store::View;
 
 const FRAME_BYTES: usize = 256 << 10;
@@ -16,12 +16,12 @@ const MOST_EVENTS: usize = 4_096;
 
 /// The log up to the entry that `view` reflects.
 #[derive(Clone, Copy)]
-pub struct Recent<'a> {
+pub struct AppliedLog<'a> {
     pub view: &'a View,
     pub log: &'a Log,
 }
 
-impl<'a> Recent<'a> {
+impl<'a> AppliedLog<'a> {
     /// Ends early if the log is purged meanwhile.
     pub fn batches_from(self, index: u64) -> impl Iterator<Item = Result<Entry, Damage>> + 'a {
         let entries =
@@ -29,17 +29,17 @@ impl<'a> Recent<'a> {
         entries.filter_map(|entry| entry.map(|entry| Batch::of(&entry).cloned()).transpose())
     }
 
-    /// The batches from the first whose position is news. The search gallops back from the end,
-    /// so a reader who keeps up touches only entries that are in memory.
+    /// The batches from the first whose position `is_new`. The search doubles its steps back from
+    /// the end, so a reader who keeps up touches only entries that are in memory.
     fn batches_past(
         self,
-        is_news: impl Fn(Position) -> bool,
+        is_new: impl Fn(Position) -> bool,
     ) -> Result<impl Iterator<Item = Result<Entry, Damage>> + 'a, Damage> {
         let (mut low, mut high, mut stride) = (self.log.held().start, self.view.index() + 1, 1_u64);
         while low < high {
             let middle = high.saturating_sub(stride).max(low.midpoint(high));
             let next = self.batches_from(middle).next().transpose()?;
-            if next.is_none_or(|batch| is_news(batch.position())) {
+            if next.is_none_or(|batch| is_new(batch.position())) {
                 (high, stride) = (middle, stride.saturating_mul(2));
             } else {
                 low = middle + 1;

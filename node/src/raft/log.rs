@@ -14,11 +14,11 @@ use openraft::storage::{IOFlushed, LogState, RaftLogReader, RaftLogStorage};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use super::{Batch, LogEntry, LogId, ReplicaId, Types, Vote, decode, encode};
 use crate::halt::Halt;
+use crate::raft_types::{Batch, LogEntry, LogId, ReplicaId, Types, Vote, decode, encode};
 use crate::wal::{Lsn, Wal};
 
-const RECENT_BYTES: usize = 1 << 20;
+const CACHE_BYTES: usize = 1 << 20;
 /// The most that one append to a follower carries, beyond its first entry.
 const APPEND_BYTES: usize = 512 << 10;
 
@@ -32,38 +32,38 @@ enum Record {
     Truncate {
         from: u64,
     },
-    Marks(Marks),
+    HardState(HardState),
 }
 
 /// All that the log keeps besides entries. Written whole, so only the last one is needed.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-struct Marks {
+struct HardState {
     vote: Option<Vote>,
     purged: Option<LogId>,
 }
 
-/// What the WAL holds for one replica.
+/// Where in the WAL one replica's entries are, and its last hard state.
 #[derive(Default)]
-pub struct Index {
-    marks: Marks,
-    marks_at: Option<Lsn>,
+pub struct WalIndex {
+    hard_state: HardState,
+    hard_state_at: Option<Lsn>,
     first: u64,
     places: VecDeque<Lsn>,
     /// The last entries: at least those that the WAL has not written yet.
-    recent: VecDeque<LogEntry>,
-    recent_bytes: usize,
+    cached: VecDeque<LogEntry>,
+    cached_bytes: usize,
 }
 
 fn weight(entry: &LogEntry) -> usize {
     size_of::<LogEntry>() + Batch::of(entry).map_or(0, |batch| batch.as_bytes().len())
 }
 
-impl Index {
+impl WalIndex {
     pub fn replay(&mut self, lsn: Lsn, payload: &[u8]) -> Result<(), Damage> {
-        self.take(lsn, &decode(payload)?)
+        self.apply(lsn, &decode(payload)?)
     }
 
-    fn take(&mut self, lsn: Lsn, record: &Record) -> Result<(), Damage> {
+    fn apply(&mut self, lsn: Lsn, record: &Record) -> Result<(), Damage> {
         match *record {
             Record::Entry { index } => {
                 if self.places.is_empty() {
@@ -78,9 +78,9 @@ impl Index {
                 self.places.push_back(lsn);
             }
             Record::Truncate { from } => self.keep(0..from),
-            Record::Marks(marks) => {
-                (self.marks, self.marks_at) = (marks, Some(lsn));
-                self.keep(marks.purged.map_or(0, |purged| purged.index + 1)..u64::MAX);
+            Record::HardState(hard_state) => {
+                (self.hard_state, self.hard_state_at) = (hard_state, Some(lsn));
+                self.keep(hard_state.purged.map_or(0, |purged| purged.index + 1)..u64::MAX);
             }
         }
         Ok(())
@@ -97,20 +97,20 @@ impl Index {
         self.first += dropped;
         let is_gone = |entry: &mut LogEntry| !kept.contains(&entry.log_id.index);
         while let Some(entry) =
-            self.recent.pop_back_if(is_gone).or_else(|| self.recent.pop_front_if(is_gone))
+            self.cached.pop_back_if(is_gone).or_else(|| self.cached.pop_front_if(is_gone))
         {
-            self.recent_bytes -= weight(&entry);
+            self.cached_bytes -= weight(&entry);
         }
     }
 
-    fn first_recent(&self) -> u64 {
-        self.held().end - self.recent.len() as u64
+    fn first_cached(&self) -> u64 {
+        self.held().end - self.cached.len() as u64
     }
 
     /// Whether the entries that recovery found start where the purged ones end.
     pub fn is_whole(&self) -> bool {
         self.places.is_empty()
-            || self.first == self.marks.purged.map_or(0, |purged| purged.index + 1)
+            || self.first == self.hard_state.purged.map_or(0, |purged| purged.index + 1)
     }
 }
 
@@ -118,15 +118,16 @@ impl Index {
 pub struct Log {
     id: ReplicaId,
     wal: Arc<Wal>,
-    index: Arc<Mutex<Index>>,
+    index: Arc<Mutex<WalIndex>>,
     halt: Halt,
 }
 
 impl Log {
-    pub fn new(id: ReplicaId, wal: Arc<Wal>, index: Index, halt: Halt) -> Self {
+    pub fn new(id: ReplicaId, wal: Arc<Wal>, index: WalIndex, halt: Halt) -> Self {
         Self { id, wal, index: Arc::new(Mutex::new(index)), halt }
     }
 
+    /// The indexes of the entries that have not been purged.
     pub fn held(&self) -> Range<u64> {
         self.index.lock().held()
     }
@@ -134,7 +135,7 @@ impl Log {
     /// Whether this replica has never voted or taken an entry.
     pub fn is_blank(&self) -> bool {
         let index = self.index.lock();
-        index.marks_at.is_none() && index.places.is_empty()
+        index.hard_state_at.is_none() && index.places.is_empty()
     }
 
     /// `None` if the log does not hold it. May read the disk.
@@ -143,8 +144,8 @@ impl Log {
         if !index.held().contains(&at) {
             return Ok(None);
         }
-        if let Some(offset) = at.checked_sub(index.first_recent()) {
-            return Ok(index.recent.get(offset as usize).cloned());
+        if let Some(offset) = at.checked_sub(index.first_cached()) {
+            return Ok(index.cached.get(offset as usize).cloned());
         }
         let lsn = index.places[(at - index.first) as usize];
         drop(index);
@@ -160,36 +161,36 @@ impl Log {
     }
 
     /// Writes the vote and the purge mark again if they lie before `lsn`.
-    pub async fn carry_marks_past(&self, lsn: Lsn) -> io::Result<()> {
-        if self.index.lock().marks_at.is_some_and(|at| at < lsn) {
-            self.mark(|_| {})?;
+    pub async fn carry_hard_state_past(&self, lsn: Lsn) -> io::Result<()> {
+        if self.index.lock().hard_state_at.is_some_and(|at| at < lsn) {
+            self.save_hard_state(|_| {})?;
         }
         self.wal.sync().await
     }
 
-    fn mark(&self, change: impl FnOnce(&mut Marks)) -> io::Result<()> {
+    fn save_hard_state(&self, change: impl FnOnce(&mut HardState)) -> io::Result<()> {
         let mut index = self.index.lock();
-        let mut marks = index.marks;
-        change(&mut marks);
-        self.write(&mut index, &Record::Marks(marks), &())
+        let mut hard_state = index.hard_state;
+        change(&mut hard_state);
+        self.write(&mut index, &Record::HardState(hard_state), &())
     }
 
-    fn write(&self, index: &mut Index, record: &Record, rest: &impl Serialize) -> io::Result<()> {
+    fn write(
+        &self,
+        index: &mut WalIndex,
+        record: &Record,
+        rest: &impl Serialize,
+    ) -> io::Result<()> {
         let lsn = self.wal.append(self.id, &encode(&(record, rest)));
-        index.take(lsn, record).map_err(|damage| self.fail(damage))
-    }
-
-    fn fail(&self, damage: Damage) -> io::Error {
-        self.halt.because(&damage);
-        io::Error::other(damage)
+        index.apply(lsn, record).map_err(|damage| self.halt.io_error(damage))
     }
 
     async fn entries(&self, range: Range<u64>, most_bytes: usize) -> io::Result<Vec<LogEntry>> {
-        let (log, is_recent) = (self.clone(), range.start >= self.index.lock().first_recent());
+        let (log, is_cached) = (self.clone(), range.start >= self.index.lock().first_cached());
         let read = move || {
             let (held, mut entries, mut bytes) = (log.held(), Vec::new(), 0);
             for at in range.start.max(held.start)..range.end.min(held.end) {
-                entries.extend(log.entry(at).map_err(|damage| log.fail(damage))?);
+                entries.extend(log.entry(at).map_err(|damage| log.halt.io_error(damage))?);
                 bytes += entries.last().map_or(0, weight);
                 if bytes > most_bytes {
                     break;
@@ -197,7 +198,7 @@ impl Log {
             }
             Ok(entries)
         };
-        if is_recent { read() } else { tokio::task::spawn_blocking(read).await? }
+        if is_cached { read() } else { tokio::task::spawn_blocking(read).await? }
     }
 }
 
@@ -224,7 +225,7 @@ impl RaftLogReader<Types> for Log {
     }
 
     async fn read_vote(&mut self) -> io::Result<Option<Vote>> {
-        Ok(self.index.lock().marks.vote)
+        Ok(self.index.lock().hard_state.vote)
     }
 }
 
@@ -232,7 +233,7 @@ impl RaftLogStorage<Types> for Log {
     type LogReader = Self;
 
     async fn get_log_state(&mut self) -> io::Result<LogState<Types>> {
-        let (end, purged) = (self.held().end, self.index.lock().marks.purged);
+        let (end, purged) = (self.held().end, self.index.lock().hard_state.purged);
         let last = self.entries(end.saturating_sub(1)..end, 0).await?.pop();
         Ok(LogState {
             last_purged_log_id: purged,
@@ -245,7 +246,7 @@ impl RaftLogStorage<Types> for Log {
     }
 
     async fn save_vote(&mut self, vote: &Vote) -> io::Result<()> {
-        self.mark(|marks| marks.vote = Some(*vote))?;
+        self.save_hard_state(|hard_state| hard_state.vote = Some(*vote))?;
         self.wal.sync().await
     }
 
@@ -256,13 +257,13 @@ impl RaftLogStorage<Types> for Log {
         let mut index = self.index.lock();
         for entry in entries {
             self.write(&mut index, &Record::Entry { index: entry.log_id.index }, &entry)?;
-            index.recent_bytes += weight(&entry);
-            index.recent.push_back(entry);
+            index.cached_bytes += weight(&entry);
+            index.cached.push_back(entry);
         }
-        while index.recent_bytes > RECENT_BYTES
-            && index.places[(index.first_recent() - index.first) as usize] < self.wal.synced()
+        while index.cached_bytes > CACHE_BYTES
+            && index.places[(index.first_cached() - index.first) as usize] < self.wal.synced()
         {
-            index.recent_bytes -= index.recent.pop_front().as_ref().map_or(0, weight);
+            index.cached_bytes -= index.cached.pop_front().as_ref().map_or(0, weight);
         }
         drop(index);
         self.wal.when_synced(|result| flushed.io_completed(result));
@@ -277,6 +278,6 @@ impl RaftLogStorage<Types> for Log {
 
     /// Synced by whoever deletes a segment on the strength of it.
     async fn purge(&mut self, through: LogId) -> io::Result<()> {
-        self.mark(|marks| marks.purged = Some(through))
+        self.save_hard_state(|hard_state| hard_state.purged = Some(through))
     }
 }

@@ -13,11 +13,11 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::snapshot::Rows;
-use super::{LogEntry, LogId, Membership, Types};
 use crate::halt::Halt;
-use crate::shard::{Feed, ShardFolder};
-use crate::store::Store;
-use crate::upkeep::Room;
+use crate::raft_types::{LogEntry, LogId, StoredMembership, Types};
+use crate::store::{Feed, MemtableBudget, ShardFolder, Store};
+
+pub type Raft = openraft::Raft<Types, Machine>;
 
 /// What the leader found, while deciding, that its entry does. Applying it again would give the
 /// same rows, so the work is done once.
@@ -34,33 +34,34 @@ impl Prepared {
     }
 }
 
+/// The part of the state machine that the rest of the replica shares with openraft.
 pub struct Applier {
     pub store: Store,
-    pub folder: ShardFolder,
+    pub folder: Arc<ShardFolder>,
     pub feed: Mutex<Feed>,
     pub prepared: Mutex<Option<Prepared>>,
     /// Changes with every entry applied, after the store and the feed have.
     pub progress: watch::Sender<ShardState>,
     halt: Halt,
-    room: Arc<Room>,
+    budget: Arc<MemtableBudget>,
 }
 
 #[derive(Clone)]
 pub struct Machine(pub Arc<Applier>);
 
 impl Machine {
-    pub fn new(store: Store, folder: ShardFolder, halt: Halt, room: Arc<Room>) -> Self {
+    pub fn new(store: Store, folder: ShardFolder, halt: Halt, budget: Arc<MemtableBudget>) -> Self {
         let view = store.view();
         let (feed, progress) =
             (Mutex::new(Feed::from(view.index())), watch::Sender::new(*view.state()));
         Self(Arc::new(Applier {
             store,
-            folder,
+            folder: Arc::new(folder),
             feed,
             prepared: Mutex::default(),
             progress,
             halt,
-            room,
+            budget,
         }))
     }
 
@@ -83,7 +84,7 @@ impl Applier {
         match entry.payload {
             EntryPayload::Blank => {}
             EntryPayload::Membership(members) => {
-                applied.membership = Arc::new(Membership::new(applied.log_id, members));
+                applied.membership = Arc::new(StoredMembership::new(applied.log_id, members));
             }
             EntryPayload::Normal(batch) => {
                 let prepared = self.prepared.lock().take().filter(|ours| ours.entry == batch.0);
@@ -111,16 +112,11 @@ impl Applier {
         let tree = rows.into_tree(&self.folder)?;
         self.folder.adopt(&tree).map_err(|error| Damage::Storage(error.to_string()))?;
         *self.feed.lock() = Feed::from(u64::MAX);
-        self.store.replace(tree)?.set_doomed(true);
+        self.store.replace(tree)?.set_delete_on_drop(true);
         let view = self.store.view();
         *self.feed.lock() = Feed::from(view.index());
         self.progress.send_replace(*view.state());
         Ok(())
-    }
-
-    fn fail(&self, damage: Damage) -> io::Error {
-        self.halt.because(&damage);
-        io::Error::other(damage)
     }
 }
 
@@ -128,7 +124,7 @@ impl RaftStateMachine<Types> for Machine {
     type SnapshotData = Rows;
     type SnapshotBuilder = Self;
 
-    async fn applied_state(&mut self) -> io::Result<(Option<LogId>, Membership)> {
+    async fn applied_state(&mut self) -> io::Result<(Option<LogId>, StoredMembership)> {
         let meta = self.snapshot().meta;
         Ok((meta.last_log_id, meta.last_membership))
     }
@@ -138,8 +134,8 @@ impl RaftStateMachine<Types> for Machine {
         S: Stream<Item = io::Result<EntryResponder<Types>>> + Unpin + Send,
     {
         while let Some((entry, responder)) = entries.try_next().await? {
-            self.0.room.wait().await;
-            self.0.apply(entry).map_err(|damage| self.0.fail(damage))?;
+            self.0.budget.wait_for_space().await;
+            self.0.apply(entry).map_err(|damage| self.0.halt.io_error(damage))?;
             match responder {
                 Some(responder) => responder.send(()),
                 // A follower may have a long run to apply, and heartbeats to answer meanwhile.
@@ -155,8 +151,10 @@ impl RaftStateMachine<Types> for Machine {
 
     async fn install_snapshot(&mut self, _: &SnapshotMetaOf<Types>, rows: Rows) -> io::Result<()> {
         let applier = self.0.clone();
-        tokio::task::spawn_blocking(move || applier.install(rows).map_err(|d| applier.fail(d)))
-            .await?
+        tokio::task::spawn_blocking(move || {
+            applier.install(rows).map_err(|d| applier.halt.io_error(d))
+        })
+        .await?
     }
 
     async fn get_current_snapshot(&mut self) -> io::Result<Option<SnapshotOf<Types, Rows>>> {

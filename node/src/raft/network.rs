@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use kidoku_model::ShardId;
-use kidoku_net::{Caller, Purpose};
+use kidoku_model::{Origin, ShardId};
+use kidoku_net::{Caller, Callers, Endpoint, Purpose};
 use openraft::errors::{RPCError, ReplicationClosed, StreamingError, Unreachable};
 use openraft::network::{RPCOption, RaftNetworkFactory, RaftNetworkV2};
 use openraft::raft::{
@@ -18,18 +18,16 @@ use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
 
 use super::log::Log;
-use super::snapshot::{self, Offer, Rows};
-use super::{FOLLOWER_PROMISE, ReplicaId, Seat, Types, Vote, decode, encode};
-use crate::host::Host;
-use crate::shard::Replica;
+use super::snapshot::{self, Header, Rows};
+use crate::raft_types::{RaftNode, ReplicaId, Types, Vote, decode, encode};
 
 /// An append may carry megabytes to a busy disk; a dead follower is noticed by its heartbeats.
 const APPEND_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Serialize, Deserialize)]
-enum Message {
+pub enum Message {
     Probe,
-    /// With whether the leader is warm; see [`Replica::is_warm`].
+    /// With whether the leader is warm; see `Group::is_warm`.
     Append(ReplicaId, AppendEntriesRequest<Types>, bool),
     Vote(ReplicaId, VoteRequest<Types>),
     PreVote(ReplicaId, VoteRequest<Types>),
@@ -50,56 +48,23 @@ async fn call<T: DeserializeOwned>(
     node: &Caller,
     shard: ShardId,
     message: &Message,
-    patience: Duration,
+    limit: Duration,
 ) -> Result<T, String> {
-    let reply = timeout(patience, node.call(&encode(&(shard.0, message)))).await;
+    let reply = timeout(limit, node.call(&encode(&(shard.0, message)))).await;
     let reply = reply.map_err(|_| "no answer")?.map_err(|error| error.to_string())?;
     decode::<Result<T, String>>(&reply).map_err(|damage| damage.to_string())?
 }
 
-pub async fn probe(host: &Host, node: &str, shard: ShardId, patience: Duration) -> Option<Probe> {
-    call(&host.raft_callers.to(node), shard, &Message::Probe, patience).await.ok()
-}
-
-pub async fn answer(request: &[u8], find: impl FnOnce(ShardId) -> Option<Arc<Replica>>) -> Vec<u8> {
-    fn reply<T: Serialize>(result: Result<T, impl ToString>) -> Vec<u8> {
-        encode(&result.map_err(|error| error.to_string()))
-    }
-    let refuse = |why: &str| reply(Err::<(), _>(why));
-    let Ok((shard, message)) = decode::<(u16, Message)>(request) else {
-        return refuse("malformed");
-    };
-    let Some(replica) = find(ShardId(shard)) else { return refuse("no such shard") };
-    // A restart forgets the promise that a leader's lease rests on, so it is kept blindly.
-    let may_vote = replica.log.is_blank() || replica.started.elapsed() > FOLLOWER_PROMISE;
-    match message {
-        Message::Probe => reply(Ok::<_, String>(replica.probe().await)),
-        Message::Append(to, request, is_warm) if to == replica.id => {
-            let response = replica.raft.append_entries(request).await;
-            if response
-                .as_ref()
-                .is_ok_and(|response| !matches!(response, AppendEntriesResponse::HigherVote(_)))
-            {
-                replica.heard_from_leader(is_warm);
-            }
-            reply(response)
-        }
-        Message::Vote(to, request) if to == replica.id && may_vote => {
-            reply(replica.raft.vote(request).await)
-        }
-        Message::PreVote(to, request) if to == replica.id && may_vote => {
-            reply(replica.raft.pre_vote(request).await)
-        }
-        Message::Transfer(to, request) if to == replica.id => {
-            reply(replica.raft.handle_transfer_leader(request).await)
-        }
-        _ => refuse("that replica is not here, or has only just started"),
-    }
+pub async fn probe(node: &Caller, shard: ShardId, limit: Duration) -> Option<Probe> {
+    call(node, shard, &Message::Probe, limit).await.ok()
 }
 
 #[derive(Clone)]
 pub struct Network {
-    pub host: Arc<Host>,
+    pub endpoint: Endpoint,
+    pub callers: Arc<Callers>,
+    /// This datacenter's origin, if there is another one to ship facts to.
+    pub ships: Option<Origin>,
     pub shard: ShardId,
     pub log: Log,
     pub warm: Arc<AtomicBool>,
@@ -108,9 +73,9 @@ pub struct Network {
 impl RaftNetworkFactory<Types> for Network {
     type Network = Client;
 
-    async fn new_client(&mut self, to: ReplicaId, seat: &Seat) -> Client {
-        let caller = self.host.raft_callers.to(&seat.node);
-        Client { network: self.clone(), to, node: seat.node.clone(), caller }
+    async fn new_client(&mut self, to: ReplicaId, member: &RaftNode) -> Client {
+        let caller = self.callers.to(&member.node);
+        Client { network: self.clone(), to, node: member.node.clone(), caller }
     }
 }
 
@@ -129,9 +94,9 @@ impl Client {
     async fn call<T: DeserializeOwned>(
         &self,
         message: Message,
-        patience: Duration,
+        limit: Duration,
     ) -> Result<T, RPCError<Types>> {
-        let reply = call(&self.caller, self.network.shard, &message, patience).await;
+        let reply = call(&self.caller, self.network.shard, &message, limit).await;
         reply.map_err(|cause| unreachable(cause).into())
     }
 }
@@ -182,13 +147,11 @@ impl RaftNetworkV2<Types> for Client {
         cancel: impl Future<Output = ReplicationClosed> + Send + 'static,
         _: RPCOption,
     ) -> Result<SnapshotResponse<Types>, StreamingError<Types>> {
-        let Network { host, shard, log, .. } = &self.network;
-        let policy = &host.settings.policy;
-        let offer = Offer { shard: shard.0, to: self.to, vote, meta: snapshot.meta };
+        let Network { endpoint, ships, shard, log, .. } = &self.network;
+        let header = Header { shard: shard.0, to: self.to, vote, meta: snapshot.meta };
         let send = async {
-            let stream = host.endpoint.open(&self.node, Purpose::Snapshot).await?;
-            let ships = policy.paired.then_some(policy.origin);
-            snapshot::send(stream, offer, snapshot.snapshot, log.clone(), ships).await
+            let stream = endpoint.open(&self.node, Purpose::Snapshot).await?;
+            snapshot::send(stream, header, snapshot.snapshot, log.clone(), *ships).await
         };
         tokio::select! {
             closed = cancel => Err(closed.into()),

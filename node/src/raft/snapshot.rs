@@ -4,29 +4,31 @@
 //! replica has no log to ship them from, and its election should not cost a reseed.
 
 use std::error::Error;
+use std::sync::Arc;
 use std::time::Duration;
 
 use kidoku_model::codec::Codec;
 use kidoku_model::tables::key::Table;
 use kidoku_model::tables::{Blob, Order, Row};
-use kidoku_model::{Damage, Origin, ShardId, Tables};
-use kidoku_net::Stream;
+use kidoku_model::{Damage, Origin, Tables};
+use kidoku_net::{Receiver, Stream};
 use openraft::raft::SnapshotResponse;
-use openraft::type_config::alias::{SnapshotMetaOf, SnapshotOf};
+use openraft::type_config::alias::SnapshotMetaOf;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 
+use super::applied_log::AppliedLog;
 use super::log::Log;
-use super::{ReplicaId, Types, Vote, decode, encode};
-use crate::shard::{Recent, Replica, ShardFolder};
-use crate::store::{Tree, View};
+use crate::halt::Halt;
+use crate::raft_types::{ReplicaId, Types, Vote, decode, encode};
+use crate::store::{ShardFolder, Tree, View};
 
 const CHUNK_BYTES: usize = 256 << 10;
 const STALL_TIMEOUT: Duration = Duration::from_secs(30);
 
-type Failed = Box<dyn Error + Send + Sync>;
+pub type Failed = Box<dyn Error + Send + Sync>;
 /// Keys and values. An empty chunk ends the stream.
 type Chunk = Vec<(Vec<u8>, Vec<u8>)>;
 
@@ -45,6 +47,7 @@ impl Rows {
     }
 }
 
+/// Writes rows, which come in key order, to a new tree.
 fn stage(
     folder: &ShardFolder,
     rows: impl Iterator<Item = Result<Row, Damage>>,
@@ -69,17 +72,21 @@ fn all_rows<'a>(
     tables.chain(tail).chain([Ok(view.applied().row())])
 }
 
-fn unshipped<'a>(recent: Recent<'a>, origin: Origin) -> impl Iterator<Item = Result<Row, Damage>> {
-    let (mut sent, own) = (recent.view.state().link.confirmed, recent.view.state().held[origin]);
+fn unshipped<'a>(
+    applied: AppliedLog<'a>,
+    origin: Origin,
+) -> impl Iterator<Item = Result<Row, Damage>> {
+    let (mut sent, own) = (applied.view.state().link.confirmed, applied.view.state().held[origin]);
     std::iter::from_fn(move || {
-        let frame = (sent < own).then(|| recent.frame_after(origin, sent))?.transpose()?;
+        let frame = (sent < own).then(|| applied.frame_after(origin, sent))?.transpose()?;
         sent = frame.as_ref().map_or(own, |frame| frame.through);
         Some(frame.map(|frame| frame.into_tail_row()))
     })
 }
 
+/// The first frame of a snapshot's stream.
 #[derive(Serialize, Deserialize)]
-pub struct Offer {
+pub struct Header {
     pub shard: u16,
     pub to: ReplicaId,
     pub vote: Vote,
@@ -89,18 +96,18 @@ pub struct Offer {
 /// `ships` is this datacenter's origin, if there is another one.
 pub async fn send(
     mut stream: Stream,
-    offer: Offer,
+    header: Header,
     rows: Rows,
     log: Log,
     ships: Option<Origin>,
 ) -> Result<SnapshotResponse<Types>, Failed> {
     let Rows::Local(view) = rows else { return Err("only a live replica is a source".into()) };
-    stream.sender.send(encode(&offer)).await?;
+    stream.sender.send(encode(&header)).await?;
     let (ready, mut chunks) = mpsc::channel(2);
     let reader = spawn_blocking(move || -> Result<(), Failed> {
         let tail = ships
             .into_iter()
-            .flat_map(|origin| unshipped(Recent { view: &view, log: &log }, origin));
+            .flat_map(|origin| unshipped(AppliedLog { view: &view, log: &log }, origin));
         let (mut chunk, mut bytes) = (Chunk::new(), 0);
         for row in all_rows(&view, tail) {
             let (key, value) = row?;
@@ -121,30 +128,26 @@ pub async fn send(
     Ok(decode(&stream.receiver.receive().await?)?)
 }
 
+/// Receives the rows that follow a [`Header`], calling `on_chunk` as they arrive.
 pub async fn receive(
-    mut stream: Stream,
-    find: impl FnOnce(ShardId) -> Option<std::sync::Arc<Replica>>,
-) -> Result<(), Failed> {
-    let Offer { shard, to, vote, meta } = decode(&stream.receiver.receive().await?)?;
-    let replica =
-        find(ShardId(shard)).filter(|replica| replica.id == to).ok_or("no such replica")?;
-    tracing::info!(shard, "receiving a snapshot");
+    receiver: &mut Receiver,
+    folder: Arc<ShardFolder>,
+    halt: &Halt,
+    on_chunk: impl Fn(),
+) -> Result<Rows, Failed> {
     let (arrived, mut chunks) = mpsc::channel::<Chunk>(2);
-    let applier = replica.applier.clone();
     let writer = spawn_blocking(move || {
         let rows = std::iter::from_fn(|| chunks.blocking_recv()).flatten();
-        stage(&applier.folder, rows.map(|(key, value)| Ok((key.into(), value.into()))))
+        stage(&folder, rows.map(|(key, value)| Ok((key.into(), value.into()))))
     });
     loop {
-        let chunk = Chunk::decode(&timeout(STALL_TIMEOUT, stream.receiver.receive()).await??)?;
-        replica.heard_from_leader(false);
+        let chunk = Chunk::decode(&timeout(STALL_TIMEOUT, receiver.receive()).await??)?;
+        on_chunk();
         if chunk.is_empty() || arrived.send(chunk).await.is_err() {
             break;
         }
     }
     drop(arrived);
-    let staged = writer.await?.inspect_err(|damage| drop(replica.host.halt.because(damage)))?;
-    let snapshot = SnapshotOf::<Types, _> { meta, snapshot: Rows::Staged(staged) };
-    let response = replica.raft.install_full_snapshot(vote, snapshot).await?;
-    Ok(stream.sender.send(encode(&response)).await?)
+    let staged = writer.await?.inspect_err(|damage| drop(halt.because(damage)))?;
+    Ok(Rows::Staged(staged))
 }

@@ -6,12 +6,11 @@ use openraft::StorageError;
 use openraft::testing::log::{StoreBuilder, Suite};
 use tempfile::TempDir;
 
-use super::Types;
-use super::log::{Index, Log};
+use super::log::{Log, WalIndex};
 use super::machine::Machine;
 use crate::halt::Halt;
-use crate::shard::ShardFolder;
-use crate::store::Store;
+use crate::raft_types::Types;
+use crate::store::{ShardFolder, Store};
 use crate::wal::{RealDisk, Wal};
 
 struct OnDisk;
@@ -23,7 +22,7 @@ impl StoreBuilder<Types, Log, Machine, TempDir> for OnDisk {
         let wal = Wal::open(disk, 4096, |_, _, _| Ok(()), |error| panic!("{error}")).unwrap();
         let cache = Arc::new(lsm_tree::Cache::with_capacity_bytes(1 << 20));
         let (folder, tree) = ShardFolder::open(root.path().join("shard"), cache).unwrap();
-        let log = Log::new(folder.replica, Arc::new(wal), Index::default(), Halt::default());
+        let log = Log::new(folder.replica, Arc::new(wal), WalIndex::default(), Halt::default());
         let machine =
             Machine::new(Store::open(tree).unwrap(), folder, Halt::default(), Arc::default());
         Ok((root, log, machine))

@@ -7,40 +7,15 @@
 //! shard-N/replica.json, shard-N/tables-ID/
 //! ```
 
-use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::fs::{File, TryLockError};
+use std::path::PathBuf;
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::Settings;
+use crate::files::{At, OpenError, create_folder, read_json, write_json};
+use crate::settings::Settings;
 
 const FORMAT: u32 = 1;
-
-#[derive(Debug, thiserror::Error)]
-pub enum OpenError {
-    #[error("{0} is in use by another process")]
-    InUse(PathBuf),
-    #[error("{path}: {cause}")]
-    Unusable { path: PathBuf, cause: String },
-    #[error(transparent)]
-    Wal(#[from] crate::wal::WalError),
-}
-
-/// Names the file that an error is about.
-pub(crate) trait At<T> {
-    fn at(self, path: &Path) -> Result<T, OpenError>;
-}
-
-impl<T, E: ToString> At<T> for Result<T, E> {
-    fn at(self, path: &Path) -> Result<T, OpenError> {
-        self.map_err(|cause| OpenError::Unusable {
-            path: path.to_owned(),
-            cause: cause.to_string(),
-        })
-    }
-}
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 struct Label {
@@ -78,19 +53,19 @@ impl Folder {
         let path = folder.join("node.json");
         let found = read_json::<serde_json::Value>(&path)?;
         if let Some(found) = &found {
-            label.admit(found).at(&path)?;
+            label.check_matches(found).at(&path)?;
         }
         Ok(Self { _lock: lock, label, path, used: found.is_some() })
     }
 
     /// Called once the WAL exists, so that a labelled folder without one is known to be damaged.
-    pub fn label(&self) -> Result<(), OpenError> {
+    pub fn write_label(&self) -> Result<(), OpenError> {
         if self.used { Ok(()) } else { write_json(&self.path, &self.label) }
     }
 }
 
 impl Label {
-    fn admit(&self, found: &serde_json::Value) -> Result<(), String> {
+    fn check_matches(&self, found: &serde_json::Value) -> Result<(), String> {
         if let Some(format) = found["format"].as_u64().filter(|format| *format > FORMAT.into()) {
             return Err(format!(
                 "the data has format {format}, and this Kidoku reads up to {FORMAT}; upgrade it"
@@ -106,36 +81,4 @@ impl Label {
         }
         Err(format!("this folder belongs to {}, not to {}", describe(&found), describe(self)))
     }
-}
-
-pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, OpenError> {
-    match fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        bytes => serde_json::from_slice(&bytes.at(path)?).at(path),
-    }
-}
-
-/// Replaces the file as a whole or not at all, durably.
-pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<(), OpenError> {
-    let write = || {
-        let draft = path.with_extension("new");
-        let mut file = File::create(&draft)?;
-        file.write_all(&serde_json::to_vec_pretty(value)?)?;
-        file.sync_all()?;
-        fs::rename(&draft, path)?;
-        sync_parent(path)
-    };
-    write().at(path)
-}
-
-/// Creates a folder and its parents, so that they survive a power cut.
-pub(crate) fn create_folder(path: &Path) -> io::Result<()> {
-    let path = std::path::absolute(path)?;
-    let missing: Vec<_> = path.ancestors().take_while(|folder| !folder.exists()).collect();
-    fs::create_dir_all(&path)?;
-    missing.into_iter().try_for_each(sync_parent)
-}
-
-fn sync_parent(path: &Path) -> io::Result<()> {
-    std::path::absolute(path)?.parent().map_or(Ok(()), |parent| File::open(parent)?.sync_all())
 }

@@ -1,5 +1,10 @@
-pub mod folder;
+//! The node as a whole: it locks its folder, replays the WAL, starts a replica of each shard, and
+//! hands each incoming stream or call to the right one.
+//!
+//! Invariant: a folder is used by one process at a time, and only by the node that it is labelled
+//! for. Begin at [`Node::start`].
+
+mod folder;
 mod node;
 
 pub use node::Node;
-pub(crate) use node::Replicas;

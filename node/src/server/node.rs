@@ -1,4 +1,4 @@
-//! The node as a whole: opening its data, taking calls, and stopping.
+//! A node's life: opening its data, taking calls, and stopping.
 
 use std::collections::HashMap;
 use std::pin::Pin;
@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use arc_swap::ArcSwap;
 use kidoku_model::codec::Codec;
 use kidoku_model::protocol::{self, Admin, Answer, Call, Failure, NodeStatus, Request, Response};
 use kidoku_model::{Refusal, ShardId};
@@ -17,32 +16,22 @@ use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout};
 
+use super::folder::Folder;
+use crate::files::{At, OpenError, create_folder};
 use crate::halt::Halt;
 use crate::host::Host;
-use crate::raft::log::Index;
-use crate::raft::{network, snapshot};
-use crate::server::folder::{At, Folder, create_folder};
-use crate::shard::{Caller, Replica, ShardFolder, Via};
-use crate::upkeep::Upkeep;
+use crate::raft::log::WalIndex;
+use crate::settings::Settings;
+use crate::shard::{Caller, Replica, Replicas, Via};
+use crate::store::ShardFolder;
+use crate::upkeep::compact;
+use crate::upkeep::flush::Flusher;
+use crate::upkeep::trim::Trimmer;
 use crate::wal::{Disk, RealDisk, Wal};
-use crate::{OpenError, Settings};
 
-const HAND_OVER_PATIENCE: Duration = Duration::from_secs(5);
+const HAND_OVER_TIMEOUT: Duration = Duration::from_secs(5);
 /// After handing over, how long calls on their way here are still answered with a redirect.
 const LINGER: Duration = Duration::from_millis(500);
-
-/// A node has a replica of every shard; those of groups that it is not in stay blank and idle.
-pub(crate) struct Replicas(Vec<ArcSwap<Replica>>);
-
-impl Replicas {
-    fn get(&self, shard: ShardId) -> Option<Arc<Replica>> {
-        self.0.get(shard.index()).map(ArcSwap::load_full)
-    }
-
-    pub fn all(&self) -> impl Iterator<Item = Arc<Replica>> {
-        self.0.iter().map(ArcSwap::load_full)
-    }
-}
 
 pub struct Node {
     host: Arc<Host>,
@@ -84,7 +73,7 @@ impl Node {
 
         // Frames of other owners belong to replicas that have since been moved away.
         let mut logs: HashMap<_, _> =
-            shards.iter().map(|(shard, _)| (shard.replica, Index::default())).collect();
+            shards.iter().map(|(shard, _)| (shard.replica, WalIndex::default())).collect();
         let replay = |lsn, owner, payload: &[u8]| {
             logs.get_mut(&owner)
                 .map_or(Ok(()), |log| log.replay(lsn, payload))
@@ -95,7 +84,7 @@ impl Node {
         let wal = Wal::open(disk, settings.wal_segment, replay, move |error| {
             drop(failed.because(error))
         })?;
-        folder.label()?;
+        folder.write_label()?;
 
         let callers = |purpose| Callers::new(endpoint.clone(), purpose);
         let peer = settings.policy.paired.then(|| Peer {
@@ -104,10 +93,10 @@ impl Node {
             origin: settings.policy.origin,
         });
         let host = Arc::new(Host {
-            raft_callers: callers(Purpose::RaftCalls),
+            raft_callers: Arc::new(callers(Purpose::RaftCalls)),
             node_callers: callers(Purpose::NodeCalls),
             wal: Arc::new(wal),
-            room: Arc::default(),
+            memtable_budget: Arc::default(),
             draining: false.into(),
             reads: 0.into(),
             readers: Arc::new(Semaphore::new(Host::READERS)),
@@ -120,11 +109,11 @@ impl Node {
         let mut replicas = Vec::new();
         for (shard, opened) in (0..).zip(shards) {
             let log = logs.remove(&opened.0.replica).unwrap_or_default();
-            replicas.push(Replica::start(host.clone(), ShardId(shard), opened, log).await?.into());
+            replicas.push(Replica::start(host.clone(), ShardId(shard), opened, log).await?);
         }
         let node = Arc::new(Self {
             host,
-            replicas: Arc::new(Replicas(replicas)),
+            replicas: Arc::new(Replicas::new(replicas)),
             tasks: Mutex::default(),
             _folder: folder,
         });
@@ -134,11 +123,11 @@ impl Node {
 
     fn spawn_tasks(self: &Arc<Self>) {
         let mut tasks = self.tasks.lock();
-        tasks.spawn(Upkeep { host: self.host.clone(), replicas: self.replicas.clone() }.run());
-        for shard in 0..self.replicas.0.len() {
+        tasks.spawn(run_upkeep(self.host.clone(), self.replicas.clone()));
+        for shard in (0..self.host.settings.shards).map(ShardId) {
             let (replicas, halt) = (self.replicas.clone(), self.host.halt.clone());
             tasks.spawn(async move {
-                let Err(error) = keep_replica(&replicas.0[shard]).await;
+                let Err(error) = replicas.run(shard).await;
                 halt.because(error);
             });
         }
@@ -162,19 +151,17 @@ impl Node {
             Purpose::RaftCalls => {
                 let answer = |request: bytes::Bytes| {
                     let replicas = self.replicas.clone();
-                    async move { network::answer(&request, |shard| replicas.get(shard)).await }
+                    async move { replicas.answer_raft(&request).await }
                 };
                 serve_calls(stream, answer).await;
             }
             Purpose::Snapshot => {
-                if let Err(cause) =
-                    snapshot::receive(stream, |shard| self.replicas.get(shard)).await
-                {
+                if let Err(cause) = self.replicas.receive_snapshot(stream).await {
                     tracing::warn!("a snapshot did not arrive whole: {cause}");
                 }
             }
             Purpose::Link => {
-                if let Some(incoming) = Incoming::hear(stream).await
+                if let Some(incoming) = Incoming::accept(stream).await
                     && let Some(replica) = self.replicas.get(incoming.shard)
                 {
                     replica.receive_link(incoming).await;
@@ -207,8 +194,8 @@ impl Node {
             syncs,
             sync_time: sync_time.into(),
             wal_bytes: self.host.wal.bytes(),
-            table_bytes: sum(|replica| replica.applier.store.tree().bytes()),
-            memtable_bytes: sum(|replica| replica.applier.store.memtable_bytes()),
+            table_bytes: sum(|replica| replica.data.store().tree().bytes()),
+            memtable_bytes: sum(|replica| replica.data.store().memtable_bytes()),
             queued: sum(|replica| replica.queued() as u64),
             reads: self.host.reads.load(Relaxed),
         }
@@ -223,9 +210,8 @@ impl Node {
     pub async fn drain(&self) {
         self.host.draining.store(true, Relaxed);
         let began = Instant::now();
-        let is_handing_over =
-            |replica: Arc<Replica>| replica.raft.is_leader() && replica.has_successor();
-        while self.replicas.all().any(is_handing_over) && began.elapsed() < HAND_OVER_PATIENCE {
+        let is_handing_over = |replica: Arc<Replica>| replica.can_hand_over();
+        while self.replicas.all().any(is_handing_over) && began.elapsed() < HAND_OVER_TIMEOUT {
             sleep(Duration::from_millis(20)).await;
         }
         if self.host.settings.replicas > 1 {
@@ -239,32 +225,18 @@ impl Node {
         let mut tasks = std::mem::take(&mut *self.tasks.lock());
         tasks.shutdown().await;
         for replica in self.replicas.all() {
-            replica.end_term();
-            replica.raft.shutdown().await.ok();
+            replica.stop().await;
         }
     }
 }
 
-/// Runs a shard's replica, and puts a blank one in its place whenever it is moved away.
-async fn keep_replica(place: &ArcSwap<Replica>) -> Result<std::convert::Infallible, OpenError> {
-    loop {
-        let replica = place.load_full();
-        tokio::select! {
-            () = replica.live() => {}
-            () = replica.clone().keep_leading() => std::future::pending().await,
-        }
-        tracing::info!(shard = %replica.shard, "this replica has been moved to another node; deleting it");
-        replica.end_term();
-        replica.raft.shutdown().await.ok();
-        let blank = ShardFolder::create(
-            replica.applier.folder.path().to_owned(),
-            replica.host.block_cache.clone(),
-        )?;
-        replica.applier.store.tree().set_doomed(true);
-        place.store(
-            Replica::start(replica.host.clone(), replica.shard, blank, Index::default()).await?,
-        );
-    }
+async fn run_upkeep(host: Arc<Host>, replicas: Arc<Replicas>) {
+    let (replicas, settings) = (&*replicas, &host.settings);
+    let flusher =
+        Flusher { replicas, budget: &host.memtable_budget, budget_bytes: settings.memtable_bytes };
+    let trimmer = Trimmer { replicas, wal: &host.wal, keep_bytes: settings.wal_keep };
+    let Err(damage) = tokio::try_join!(flusher.run(), compact::run(replicas), trimmer.run());
+    host.halt.because(damage);
 }
 
 impl protocol::Node for Node {

@@ -9,10 +9,9 @@ use kidoku_model::Damage;
 use lsm_tree::Cache;
 use serde::{Deserialize, Serialize};
 
-use crate::OpenError;
-use crate::raft::ReplicaId;
-use crate::server::folder::{At, create_folder, read_json, write_json};
-use crate::store::Tree;
+use super::tree::Tree;
+use crate::files::{At, OpenError, create_folder, read_json, write_json};
+use crate::raft_types::ReplicaId;
 
 const LABEL: &str = "replica.json";
 
@@ -33,7 +32,7 @@ impl ShardFolder {
     pub fn open(path: PathBuf, cache: Arc<Cache>) -> Result<(Self, Tree), OpenError> {
         let Some(Label { replica, tables }) = read_json(&path.join(LABEL))? else {
             let (folder, tree) = Self::create(path, cache)?;
-            folder.sweep(&tree)?;
+            folder.delete_other_trees(&tree)?;
             return Ok((folder, tree));
         };
         let tables = path.join(tables);
@@ -41,7 +40,7 @@ impl ShardFolder {
         fs::metadata(tables.join("current")).at(&tables)?;
         let tree = Tree::open(tables, cache.clone()).at(&path)?;
         let folder = Self { path, replica, cache };
-        folder.sweep(&tree)?;
+        folder.delete_other_trees(&tree)?;
         Ok((folder, tree))
     }
 
@@ -61,17 +60,18 @@ impl ShardFolder {
     /// A tree that is deleted again unless it is adopted.
     pub fn new_tree(&self) -> Result<Tree, Damage> {
         let path = self.path.join(format!("tables-{:016x}", fastrand::u64(..)));
-        Tree::open(path, self.cache.clone()).inspect(|tree| tree.set_doomed(true))
+        Tree::open(path, self.cache.clone()).inspect(|tree| tree.set_delete_on_drop(true))
     }
 
+    /// Makes `tree` the replica's own, durably.
     pub fn adopt(&self, tree: &Tree) -> Result<(), OpenError> {
         let tables = tree.path().file_name().unwrap_or_default().into();
-        tree.set_doomed(false);
+        tree.set_delete_on_drop(false);
         write_json(&self.path.join(LABEL), &Label { replica: self.replica, tables })
     }
 
     /// Deletes the trees that a crash left behind.
-    fn sweep(&self, keep: &Tree) -> Result<(), OpenError> {
+    fn delete_other_trees(&self, keep: &Tree) -> Result<(), OpenError> {
         for file in fs::read_dir(&self.path).at(&self.path)? {
             let path = file.at(&self.path)?.path();
             if path.is_dir() && path != keep.path() {

@@ -1,3 +1,17 @@
+//! One shard's rows: a memtable over an LSM tree.
+//!
+//! There is no journal here, since the Raft log is one. Each flush records the log index that it
+//! reflects, and after a restart Raft applies the log again from there.
+//!
+//! Invariants:
+//!
+//! - A [`View`] shows whole batches, never changes, and delays no write.
+//! - A flush reaches the tree whole or not at all, together with its `Applied` row.
+//!
+//! Begin at `versions.rs`, where the [`Store`] commits and flushes, and then `view.rs`.
+
+mod applied;
+mod budget;
 mod feed;
 mod folder;
 mod memtable;
@@ -8,9 +22,10 @@ mod tree;
 mod versions;
 mod view;
 
+pub use budget::MemtableBudget;
 pub use feed::Feed;
 pub use folder::ShardFolder;
-pub use row_limit::Allowance;
+pub use row_limit::RowLimit;
 pub use tree::{Compaction, Tree};
-pub use versions::{Applied, Store};
+pub use versions::Store;
 pub use view::View;

@@ -7,22 +7,22 @@ use std::ops::Range;
 use kidoku_model::tables::{Blob, Order, Rows};
 use kidoku_model::{Damage, Tables};
 
-pub struct Allowance<'a> {
+pub struct RowLimit<'a> {
     tables: &'a dyn Tables,
     /// `None` once a row has been refused.
     rows: Cell<Option<usize>>,
 }
 
-impl<'a> Allowance<'a> {
+impl<'a> RowLimit<'a> {
     /// What `read` returns, unless it wants more than `rows` rows.
     pub fn attempt<T>(
         tables: &'a dyn Tables,
         rows: usize,
         read: impl FnOnce(&dyn Tables) -> T,
     ) -> Option<T> {
-        let allowance = Self { tables, rows: Cell::new(Some(rows)) };
-        let result = read(&allowance);
-        allowance.rows.get().map(|_| result)
+        let limited = Self { tables, rows: Cell::new(Some(rows)) };
+        let result = read(&limited);
+        limited.rows.get().map(|_| result)
     }
 
     fn spend(&self) -> Result<(), Damage> {
@@ -31,7 +31,7 @@ impl<'a> Allowance<'a> {
     }
 }
 
-impl Tables for Allowance<'_> {
+impl Tables for RowLimit<'_> {
     fn get(&self, key: &Blob) -> Result<Option<Blob>, Damage> {
         self.spend()?;
         self.tables.get(key)
@@ -58,7 +58,7 @@ mod tests {
                 .map_while(Result::ok)
                 .count()
         };
-        assert_eq!(Allowance::attempt(&tables, 3, count), Some(3));
-        assert_eq!(Allowance::attempt(&tables, 2, count), None);
+        assert_eq!(RowLimit::attempt(&tables, 3, count), Some(3));
+        assert_eq!(RowLimit::attempt(&tables, 2, count), None);
     }
 }

@@ -10,8 +10,9 @@ use kidoku_model::tables::key::Table;
 use kidoku_model::tables::{Blob, Order};
 
 use super::Compaction::{self, Due, Early, Everything};
-use super::{Applied, Store, Tree, View};
-use crate::raft::Types;
+use super::applied::Applied;
+use super::{Store, Tree, View};
+use crate::raft_types::Types;
 
 type Model = BTreeMap<Blob, Blob>;
 

@@ -32,13 +32,13 @@ pub struct Tree {
     tree: AnyTree,
     visible: SequenceNumberCounter,
     path: PathBuf,
-    doomed: AtomicBool,
+    delete_on_drop: AtomicBool,
 }
 
 impl Drop for Tree {
     fn drop(&mut self) {
-        if self.doomed.load(Relaxed) {
-            // What is left of it is swept at the next start.
+        if self.delete_on_drop.load(Relaxed) {
+            // What is left of it is deleted at the next start.
             std::fs::remove_dir_all(&self.path).ok();
         }
     }
@@ -60,12 +60,12 @@ impl Tree {
         let tree = config.open().map_err(|cause| damage(&path, cause))?;
         next.set(tree.get_highest_persisted_seqno().map_or(1, |highest| highest + 1));
         visible.set(next.get());
-        Ok(Self { tree, visible, path, doomed: false.into() })
+        Ok(Self { tree, visible, path, delete_on_drop: false.into() })
     }
 
-    /// A doomed tree deletes its files once the last view of it is gone.
-    pub fn set_doomed(&self, doomed: bool) {
-        self.doomed.store(doomed, Relaxed);
+    /// Whether the tree deletes its files once the last view of it is gone.
+    pub fn set_delete_on_drop(&self, delete: bool) {
+        self.delete_on_drop.store(delete, Relaxed);
     }
 
     pub fn path(&self) -> &Path {

@@ -1,40 +1,18 @@
-//! One shard's rows: a memtable over an LSM tree.
-//!
-//! There is no journal here, since the Raft log is one. Each flush records the log index that it
-//! reflects, and after a restart Raft applies the log again from there.
+//! The store: the current version of a shard's tables, and the steps that publish the next.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
+use kidoku_model::tables::Writes;
 use kidoku_model::tables::key::Table;
-use kidoku_model::tables::{Blob, Writes};
 use kidoku_model::{Damage, ShardState};
 use lsm_tree::SeqNo;
 use parking_lot::{Mutex, RwLock};
-use serde::{Deserialize, Serialize};
 
+use super::applied::Applied;
 use super::tree::{Compaction, Tree};
 use super::view::{Version, View};
-
-use crate::raft::{self, LogId, Membership};
-
-/// How much of the log the tables reflect.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Applied {
-    pub log_id: Option<LogId>,
-    pub membership: Arc<Membership>,
-}
-
-impl Applied {
-    pub fn index(&self) -> u64 {
-        self.log_id.map_or(0, |log_id| log_id.index)
-    }
-
-    /// The last row of the tables, written with each flush.
-    pub fn row(&self) -> (Blob, Blob) {
-        (Table::Applied.key().done(), raft::encode(self).into())
-    }
-}
+use crate::raft_types::decode;
 
 struct Versions {
     current: Arc<Version>,
@@ -81,7 +59,7 @@ impl Store {
     fn first_version(tree: Tree) -> Result<Version, Damage> {
         let seqno = tree.now();
         let applied = tree.get(&Table::Applied.key().done(), seqno)?;
-        let applied = applied.map(|row| raft::decode(&row)).transpose()?.unwrap_or_default();
+        let applied = applied.map(|row| decode(&row)).transpose()?.unwrap_or_default();
         let (active, state) = Default::default();
         let version =
             Version { batch: 0, active, frozen: None, tree: tree.into(), seqno, applied, state };

@@ -8,11 +8,13 @@ use kidoku_model::tables::{Blob, Order, Rows, shadow};
 use kidoku_model::{Damage, ShardState, Tables};
 use lsm_tree::SeqNo;
 
+use super::applied::Applied;
 use super::memtable::Memtable;
-use super::{Applied, Tree};
+use super::tree::Tree;
 
 #[derive(Clone)]
 pub(super) struct Version {
+    /// Counts the commits since the tree was opened. Memtables are read as of this one.
     pub batch: u64,
     pub active: Arc<Memtable>,
     /// On its way into the tree.

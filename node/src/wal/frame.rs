@@ -6,7 +6,7 @@
 
 use bytes::{Buf, BufMut};
 
-use super::Lsn;
+use super::lsn::Lsn;
 
 pub const HEADER: usize = 4 + 4 + 1 + 8;
 /// A frame of the log's own: empty, or holding the place before which the log may be trimmed.

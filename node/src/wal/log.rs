@@ -1,77 +1,19 @@
-//! The write-ahead log: one for all of a node's shards, so that one fsync serves them all.
-//!
-//! The log is a run of checksummed frames, cut into segment files that are named after their
-//! first byte's [`Lsn`]. Appending only fills a buffer; one thread writes and syncs whatever has
-//! gathered, so batches grow with the load and nobody waits for a timer.
+//! The log as its users see it: append, wait for a sync, read back, trim.
 
-use std::collections::BTreeMap;
 use std::io;
-use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex, RwLock};
 
-use super::disk::{Disk, File};
+use super::disk::Disk;
+use super::error::{WalError, damaged, failed};
 use super::frame::{self, Frame};
+use super::lsn::Lsn;
+use super::shared::{Pending, Shared};
 use super::{recover, writer};
-
-/// A place in the log: how many bytes were ever written before it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Lsn(pub u64);
-
-impl Lsn {
-    pub(super) fn file_name(self) -> String {
-        format!("{:020}.wal", self.0)
-    }
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum WalError {
-    #[error("{path}: {cause}")]
-    Io { path: PathBuf, cause: io::Error },
-    #[error(
-        "{path} is damaged at byte {offset}: {why}. Move this node's data folder away and start \
-         it again, and it is rebuilt from the other replicas or the other datacenter"
-    )]
-    Damaged { path: PathBuf, offset: u64, why: String },
-}
-
-/// Told whether the frames appended before it are on disk.
-pub(super) type Callback = Box<dyn FnOnce(io::Result<()>) + Send>;
-
-#[derive(Default)]
-pub(super) struct Pending {
-    pub bytes: Vec<u8>,
-    pub callbacks: Vec<Callback>,
-    /// Where the next frame goes.
-    pub end: Lsn,
-    pub roll: bool,
-    pub closing: bool,
-    /// After one failed write or sync, the kernel may have dropped the data: nothing more is tried.
-    pub failed: bool,
-}
-
-impl Pending {
-    pub(super) fn push(&mut self, frame: &Frame<'_>) -> Lsn {
-        let lsn = self.end;
-        frame.put(&mut self.bytes, lsn);
-        self.end.0 += frame.size() as u64;
-        lsn
-    }
-}
-
-pub(super) struct Shared {
-    pub disk: Arc<dyn Disk>,
-    pub pending: Mutex<Pending>,
-    pub wake: Condvar,
-    pub segments: RwLock<BTreeMap<Lsn, Arc<dyn File>>>,
-    pub synced: AtomicU64,
-    pub syncs: AtomicU64,
-    pub sync_micros: AtomicU64,
-}
 
 pub struct Wal {
     shared: Arc<Shared>,
@@ -116,7 +58,7 @@ impl Wal {
         let mut pending = self.shared.pending.lock();
         if pending.failed {
             drop(pending);
-            return callback(Err(writer::failed()));
+            return callback(Err(writer::unwritable()));
         }
         pending.callbacks.push(Box::new(callback));
         drop(pending);
@@ -126,13 +68,13 @@ impl Wal {
     pub async fn sync(&self) -> io::Result<()> {
         let (done, synced) = tokio::sync::oneshot::channel();
         self.when_synced(|result| drop(done.send(result)));
-        synced.await.map_err(|_| writer::failed())?
+        synced.await.map_err(|_| writer::unwritable())?
     }
 
     pub(super) fn sync_blocking(&self) -> io::Result<()> {
         let (done, synced) = std::sync::mpsc::sync_channel(1);
         self.when_synced(move |result| drop(done.send(result)));
-        synced.recv().map_err(|_| writer::failed())?
+        synced.recv().map_err(|_| writer::unwritable())?
     }
 
     /// Frames before this can be read back.
@@ -202,17 +144,4 @@ impl Drop for Wal {
         self.shared.wake.notify_one();
         self.writer.take().map(JoinHandle::join);
     }
-}
-
-pub(super) fn failed(disk: &dyn Disk, name: &str) -> impl FnOnce(io::Error) -> WalError {
-    move |cause| WalError::Io { path: disk.path().join(name), cause }
-}
-
-pub(super) fn damaged(
-    disk: &dyn Disk,
-    segment: Lsn,
-    offset: u64,
-    why: impl Into<String>,
-) -> WalError {
-    WalError::Damaged { path: disk.path().join(segment.file_name()), offset, why: why.into() }
 }

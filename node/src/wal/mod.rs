@@ -1,13 +1,31 @@
-mod disk;
+//! The write-ahead log: one for all of a node's shards, so that one fsync serves them all.
+//!
+//! The log is a run of checksummed frames, cut into segment files that are named after their
+//! first byte's [`Lsn`]. Appending only fills a buffer; one thread writes and syncs whatever has
+//! gathered, so batches grow with the load and nobody waits for a timer.
+//!
+//! Invariants:
+//!
+//! - Each write is synced before the next begins, which lets recovery tell a torn tail from damage.
+//! - After one failed write or sync, nothing more is written.
+//!
+//! Begin at `log.rs`; `frame.rs` has the format. This folder uses nothing else in the crate, since
+//! the fuzzer includes it by path.
+
+pub mod disk;
+mod error;
 mod frame;
 mod log;
+mod lsn;
 mod recover;
+mod shared;
 #[cfg(test)]
 mod simulated;
 #[cfg(test)]
 mod tests;
 mod writer;
 
-pub use disk::{Disk, File, RealDisk};
-use log::{Callback, Shared, damaged, failed};
-pub use log::{Lsn, Wal, WalError};
+pub use disk::{Disk, RealDisk};
+pub use error::WalError;
+pub use log::Wal;
+pub use lsn::Lsn;

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::disk::{Disk, File};
+use super::error::{WalError, damaged, failed};
 use super::frame::{Frame, NO_OWNER, was_synced};
-use super::{Disk, File, Lsn, WalError, damaged, failed};
+use super::lsn::Lsn;
 
 pub(super) type Segments = BTreeMap<Lsn, Arc<dyn File>>;
 

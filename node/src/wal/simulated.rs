@@ -8,7 +8,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use parking_lot::Mutex;
 
-use super::{Disk, File};
+use super::disk::{Disk, File};
 
 /// What a device writes whole or not at all. Small, so that short frames tear too.
 const SECTOR: usize = 16;

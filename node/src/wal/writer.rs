@@ -6,8 +6,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use super::disk::{Disk, File};
+use super::error::{WalError, failed};
 use super::frame::{Frame, NO_OWNER};
-use super::{Callback, Disk, File, Lsn, Shared, WalError};
+use super::lsn::Lsn;
+use super::shared::{Callback, Shared};
 
 const SPARE: &str = "spare";
 /// After this much quiet an empty frame is written. Damage to the last real write is then
@@ -15,7 +18,7 @@ const SPARE: &str = "spare";
 const SEAL_AFTER: Duration = Duration::from_millis(20);
 const ZEROS_PER_SYNC: u64 = 256 << 10;
 
-pub(super) fn failed() -> io::Error {
+pub(super) fn unwritable() -> io::Error {
     io::Error::other("the WAL cannot be written")
 }
 
@@ -35,11 +38,11 @@ pub(super) fn start(
             pending.failed = true;
             let later = std::mem::take(&mut pending.callbacks);
             drop(pending);
-            callbacks.into_iter().chain(later).for_each(|callback| callback(Err(failed())));
+            callbacks.into_iter().chain(later).for_each(|callback| callback(Err(unwritable())));
         }
         writer.spare.map(JoinHandle::join);
     });
-    thread.map_err(super::failed(&*disk, ""))
+    thread.map_err(failed(&*disk, ""))
 }
 
 /// Syncing a write over zeros that are already on disk touches no metadata, and so takes half as
@@ -62,15 +65,15 @@ fn install(
     start: Lsn,
 ) -> Result<Arc<dyn File>, WalError> {
     let (disk, name) = (&*shared.disk, start.file_name());
-    let file = blank.map_err(super::failed(disk, SPARE))?;
-    disk.rename(SPARE, &name).and_then(|()| disk.sync()).map_err(super::failed(disk, &name))?;
+    let file = blank.map_err(failed(disk, SPARE))?;
+    disk.rename(SPARE, &name).and_then(|()| disk.sync()).map_err(failed(disk, &name))?;
     let previous =
         shared.segments.read().range(..start).next_back().map(|(at, f)| (*at, f.clone()));
     if let Some((at, previous)) = previous {
         let mut mark = Vec::new();
         Frame::CONTINUED.put(&mut mark, start);
         let marked = previous.write(&mark, start.0 - at.0).and_then(|()| previous.sync());
-        marked.map_err(super::failed(disk, &at.file_name()))?;
+        marked.map_err(failed(disk, &at.file_name()))?;
     }
     shared.segments.write().insert(start, file.clone());
     Ok(file)
@@ -126,7 +129,7 @@ impl Writer {
         let is_due = self.end > self.start && (roll || filled > self.segment_bytes);
         let must = roll || filled > 2 * self.segment_bytes;
         if let Some(spare) = self.spare.take_if(|spare| is_due && (must || spare.is_finished())) {
-            let blank = spare.join().unwrap_or_else(|_| Err(failed()));
+            let blank = spare.join().unwrap_or_else(|_| Err(unwritable()));
             self.file = install(&self.shared, blank, self.end)?;
             self.start = self.end;
         }
@@ -136,8 +139,7 @@ impl Writer {
         let began = Instant::now();
         let written =
             self.file.write(bytes, self.end.0 - self.start.0).and_then(|()| self.file.sync());
-        written
-            .map_err(|cause| super::failed(&*self.shared.disk, &self.start.file_name())(cause))?;
+        written.map_err(|cause| failed(&*self.shared.disk, &self.start.file_name())(cause))?;
         self.end.0 += bytes.len() as u64;
         self.shared.synced.store(self.end.0, Relaxed);
         self.shared.syncs.fetch_add(1, Relaxed);

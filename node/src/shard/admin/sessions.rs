@@ -12,6 +12,7 @@ use crate::store::View;
 const MOST: usize = 64;
 /// A view keeps old rows and files alive, so one that its caller has abandoned is dropped.
 const IDLE_LIMIT: Duration = Duration::from_secs(120);
+const EXPIRE_EVERY: Duration = Duration::from_secs(5);
 
 pub struct Session {
     pub view: View,
@@ -37,7 +38,11 @@ impl Sessions {
         self.0.lock().remove(&id).map(|(_, session)| session).ok_or_else(gone)
     }
 
-    pub fn expire(&self) {
-        self.0.lock().retain(|_, (used, _)| used.elapsed() < IDLE_LIMIT);
+    /// Runs until dropped.
+    pub async fn keep_expiring(&self) {
+        loop {
+            tokio::time::sleep(EXPIRE_EVERY).await;
+            self.0.lock().retain(|_, (used, _)| used.elapsed() < IDLE_LIMIT);
+        }
     }
 }

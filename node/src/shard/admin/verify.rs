@@ -10,24 +10,25 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use kidoku_model::audit::{Digests, Recount};
 use kidoku_model::entry::Kind;
-use kidoku_model::export::Export;
-use kidoku_model::protocol::{Admin, Answer, Call, Failure, Moment, Request, Response, Verified};
-use kidoku_model::{Change, Damage, Position, Refusal, Slot};
+use kidoku_model::protocol::{Admin, Answer, Call, Failure, Moment, Request, Verified};
+use kidoku_model::{Change, Damage, Slot};
 use tokio::time::timeout;
 
-use super::sessions::Session;
-use crate::shard::{Caller, Recent, Replica, Term};
+use crate::raft::applied_log::AppliedLog;
+use crate::shard::caller::Caller;
+use crate::shard::data::ShardData;
+use crate::shard::leader::Leader;
 use crate::store::View;
 
-const PIN_PATIENCE: Duration = Duration::from_secs(10);
+const PIN_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Another copy of the shard.
-enum Copy {
+enum OtherCopy {
     Replica(String),
     Peer,
 }
 
-impl std::fmt::Display for Copy {
+impl std::fmt::Display for OtherCopy {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.write_str(match self {
             Self::Replica(node) => node,
@@ -44,10 +45,10 @@ struct Written {
 }
 
 impl Written {
-    fn since(recent: Recent<'_>, index: u64) -> Result<Self, Damage> {
+    fn since(applied: AppliedLog<'_>, index: u64) -> Result<Self, Damage> {
         let mut written =
-            Self { slots: BTreeSet::new(), anywhere: recent.log.held().start > index + 1 };
-        for batch in recent.batches_from(index + 1) {
+            Self { slots: BTreeSet::new(), anywhere: applied.log.held().start > index + 1 };
+        for batch in applied.batches_from(index + 1) {
             for record in
                 batch?.records().filter(|record| !matches!(record, Ok(r) if r.kind == Kind::Note))
             {
@@ -61,42 +62,29 @@ impl Written {
     }
 }
 
-impl Replica {
-    pub(crate) async fn pin(&self, index: u64, after: Position, caller: Caller) -> Response {
-        let reached =
-            |view: &View| view.index() >= index && view.state().position().includes(after);
-        let view = self.view_when(caller.deadline, reached).await;
-        let view = view.map_err(|_| Refusal::unavailable("it is too far behind"))?;
-        let moment = view.moment();
-        Ok(Answer::Pinned {
-            session: self.sessions.keep(Session { view, export: Export::default() })?,
-            moment,
-        })
-    }
+/// The digests of a view's rows, and a recount of what is derived from them.
+pub async fn audit(data: &ShardData, view: View) -> Result<(Digests, Recount), Failure> {
+    data.host.read_blocking(move || Ok((Digests::of(&view)?, Recount::of(&view)?))).await
+}
 
-    pub(crate) async fn inspect(&self, session: u64) -> Response {
-        let (digests, recount) = self.audit(self.sessions.take(session)?.view).await?;
-        Ok(Answer::Inspected(digests, recount))
-    }
+pub struct Verifier<'a> {
+    pub data: &'a ShardData,
+    pub leader: &'a Leader,
+}
 
-    async fn audit(&self, view: View) -> Result<(Digests, Recount), Failure> {
-        self.host.read(move || Ok((Digests::of(&view)?, Recount::of(&view)?))).await
-    }
-
-    async fn ask(
-        &self,
-        term: &Term,
-        copy: &Copy,
-        admin: Admin,
-        patience: Duration,
-    ) -> Option<Answer> {
+impl Verifier<'_> {
+    async fn ask(&self, copy: &OtherCopy, admin: Admin, patience: Duration) -> Option<Answer> {
         let call = Call::Admin(admin);
         let ask = async {
             match copy {
-                Copy::Peer => term.link.as_ref()?.call(call, patience).await.ok(),
-                Copy::Replica(node) => {
-                    let request = Request { shard: self.shard, patience: patience.into(), call };
-                    self.host.node_callers.to(node).call_node(&request).await.ok()
+                OtherCopy::Peer => self.leader.peer.link()?.call(call, patience).await.ok(),
+                OtherCopy::Replica(node) => {
+                    let request = Request {
+                        shard: self.leader.lease.group().shard,
+                        patience: patience.into(),
+                        call,
+                    };
+                    self.data.host.node_callers.to(node).call_node(&request).await.ok()
                 }
             }
         };
@@ -104,42 +92,44 @@ impl Replica {
     }
 
     /// Pins a view of `copy` that is no older than `ours`, and waits until our log includes it.
-    async fn pin_copy(
-        &self,
-        term: &Term,
-        copy: &Copy,
-        ours: Moment,
-        caller: Caller,
-    ) -> Option<u64> {
-        let index = if matches!(copy, Copy::Peer) { 0 } else { ours.index };
-        let pinned =
-            self.ask(term, copy, Admin::Pin { index, after: ours.position }, PIN_PATIENCE).await;
+    async fn pin_copy(&self, copy: &OtherCopy, ours: Moment, caller: Caller) -> Option<u64> {
+        let index = if matches!(copy, OtherCopy::Peer) { 0 } else { ours.index };
+        let pinned = self.ask(copy, Admin::Pin { index, after: ours.position }, PIN_TIMEOUT).await;
         let Some(Answer::Pinned { session, moment }) = pinned else { return None };
         let includes = |view: &View| view.state().position().includes(moment.position);
-        self.view_when(caller.within(PIN_PATIENCE).deadline, includes).await.ok().map(|_| session)
+        self.data
+            .view_when(caller.within(PIN_TIMEOUT).deadline, includes)
+            .await
+            .ok()
+            .map(|_| session)
     }
 
-    pub(crate) async fn verify(&self, caller: Caller) -> Result<Verified, Failure> {
-        let (term, ours) = (self.term()?, self.fresh_view(caller).await?);
-        let (term, moment) = (&*term, ours.moment());
-        let others =
-            self.members().into_iter().filter(|member| member.is_voter && member.id != self.id);
-        let copies = others.map(|member| Copy::Replica(member.seat.node));
-        let copies: Vec<_> = copies.chain(term.link.as_ref().map(|_| Copy::Peer)).collect();
+    pub async fn verify(&self, caller: Caller) -> Result<Verified, Failure> {
+        let ours = self.leader.reader.fresh_view(caller).await?;
+        let (group, moment) = (self.leader.lease.group(), ours.moment());
+        let others = self
+            .leader
+            .membership
+            .members()
+            .into_iter()
+            .filter(|member| member.is_voter && member.id != group.id);
+        let copies = others.map(|member| OtherCopy::Replica(member.node));
+        let copies: Vec<_> =
+            copies.chain(self.leader.peer.link().map(|_| OtherCopy::Peer)).collect();
 
         let sessions =
-            join_all(copies.iter().map(|copy| self.pin_copy(term, copy, moment, caller))).await;
-        let (view, log) = (self.applier.store.view(), self.log.clone());
+            join_all(copies.iter().map(|copy| self.pin_copy(copy, moment, caller))).await;
         let written = self
-            .host
-            .read(move || Written::since(Recent { view: &view, log: &log }, moment.index))
+            .data
+            .read_log(self.data.view(), move |log| Written::since(log, moment.index))
             .await?;
         let theirs = copies.iter().zip(sessions).map(async |(copy, session)| {
-            self.ask(term, copy, Admin::Inspect { session: session? }, caller.patience()).await
+            self.ask(copy, Admin::Inspect { session: session? }, caller.time_left()).await
         });
-        let (theirs, ours) = tokio::join!(join_all(theirs), self.audit(ours));
+        let (theirs, ours) = tokio::join!(join_all(theirs), audit(self.data, ours));
 
-        let ((digests, recount), shard, leader) = (ours?, self.shard, &self.host.settings.name);
+        let ((digests, recount), shard, leader) =
+            (ours?, group.shard, &self.data.host.settings.name);
         let (mut verified, mut skipped) = (Verified::default(), BTreeSet::new());
         let mut recounts = vec![(leader.clone(), recount)];
         for (copy, answer) in copies.iter().zip(theirs) {

@@ -1,2 +1,21 @@
-mod lifecycle;
-pub mod membership;
+//! A replica's place in its shard's Raft group.
+//!
+//! Any replica has a [`Group`]. It answers the other replicas (`inbound.rs`), and helps to start
+//! the group or finds that it was removed (`lifecycle.rs`). Only the leader can get a [`Lease`],
+//! and from that the group's [`Membership`]. Begin at `handle.rs`, and then `lease.rs`.
+//!
+//! Invariants:
+//!
+//! - A group is bootstrapped only when every node of the datacenter holds nothing of the shard.
+//! - A replica that starts from nothing joins as a learner, and votes once it has caught up.
+//! - A follower that has heard from a leader votes for no other while that leader's lease can last.
+
+mod handle;
+pub mod inbound;
+mod lease;
+pub mod lifecycle;
+mod membership;
+
+pub use handle::Group;
+pub use lease::Lease;
+pub use membership::{Member, Membership};

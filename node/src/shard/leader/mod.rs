@@ -1,6 +1,26 @@
+//! What a replica does only while it leads. All of it is built on a lease when a term begins, and
+//! dropped when the term ends.
+//!
+//! Begin at `proposer.rs`, the one task that decides. `write.rs`, `read.rs` and `poll.rs` take the
+//! callers' calls; `term.rs` puts the parts together, and `leadership.rs` starts and ends terms.
+//!
+//! Invariants:
+//!
+//! - A leader decides only after it has applied an entry of its own term.
+//! - Every reply waits for the entry that it rests on, or for a check of the lease.
+//! - Waiting for the other datacenter happens in the caller's task, never in the proposer, and
+//!   ends with the term.
+
+mod admission;
+mod forget;
 mod forward;
-pub mod leadership;
+mod leadership;
+mod peer;
+mod poll;
 mod proposer;
 mod read;
-pub mod term;
+mod term;
 mod write;
+
+pub use leadership::Leadership;
+pub use term::Leader;

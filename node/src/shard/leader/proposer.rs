@@ -15,11 +15,11 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use crate::now;
-use crate::raft::Batch;
+use crate::clock::now;
 use crate::raft::machine::Prepared;
-use crate::shard::Replica;
-use crate::shard::leader::leadership::Mandate;
+use crate::raft_types::Batch;
+use crate::shard::data::ShardData;
+use crate::shard::group::Lease;
 
 /// Calls waiting for a shard; past this they are turned away.
 const QUEUE: usize = 8_192;
@@ -35,6 +35,7 @@ pub struct Commit {
     pub touched: Arc<Touched>,
 }
 
+/// A [`Proposal`] of any type, as the queues hold it.
 trait Job: Send {
     fn decide(&mut self, decider: &mut Decider<'_>) -> Result<(), Damage>;
     fn finish(&mut self, commit: &Arc<Commit>);
@@ -84,7 +85,7 @@ impl<F, T> Drop for Proposal<F, T> {
 pub struct Proposals {
     callers: mpsc::Sender<Box<dyn Job>>,
     /// For the link and the operator, so that neither waits behind a full queue.
-    reserved: mpsc::Sender<Box<dyn Job>>,
+    priority: mpsc::Sender<Box<dyn Job>>,
 }
 
 fn job<T: Send + 'static>(
@@ -96,7 +97,8 @@ fn job<T: Send + 'static>(
 }
 
 impl Proposals {
-    pub async fn offer<T: Send + 'static>(
+    /// Runs `decide` in a coming batch, and returns once that is applied. A full queue refuses it.
+    pub async fn try_propose<T: Send + 'static>(
         &self,
         decide: impl FnOnce(&mut Decider<'_>) -> Result<T, Error> + Send + 'static,
     ) -> Committed<T> {
@@ -109,12 +111,13 @@ impl Proposals {
         committed.await
     }
 
-    pub async fn insist<T: Send + 'static>(
+    /// The same, but ahead of the callers' queue, and waiting for a place instead of being refused.
+    pub async fn propose_with_priority<T: Send + 'static>(
         &self,
         decide: impl FnOnce(&mut Decider<'_>) -> Result<T, Error> + Send + 'static,
     ) -> Committed<T> {
         let (job, committed) = job(decide);
-        self.reserved.send(job).await.ok();
+        self.priority.send(job).await.ok();
         committed.await
     }
 
@@ -124,61 +127,56 @@ impl Proposals {
 }
 
 pub struct Proposer {
+    data: ShardData,
+    lease: Lease,
     callers: mpsc::Receiver<Box<dyn Job>>,
-    reserved: mpsc::Receiver<Box<dyn Job>>,
+    priority: mpsc::Receiver<Box<dyn Job>>,
     agenda: Agenda,
 }
 
 impl Proposer {
-    pub fn new(agenda: Agenda) -> (Self, Proposals) {
-        let (callers, reserved) = (mpsc::channel(QUEUE), mpsc::channel(16));
-        let proposals = Proposals { callers: callers.0, reserved: reserved.0 };
-        (Self { callers: callers.1, reserved: reserved.1, agenda }, proposals)
+    pub fn new(data: ShardData, lease: Lease, agenda: Agenda) -> (Self, Proposals) {
+        let (callers, priority) = (mpsc::channel(QUEUE), mpsc::channel(16));
+        let proposals = Proposals { callers: callers.0, priority: priority.0 };
+        (Self { data, lease, callers: callers.1, priority: priority.1, agenda }, proposals)
     }
 
     /// Runs until a batch fails, or until `stop`, which it heeds between batches.
-    pub async fn run(
-        mut self,
-        replica: &Replica,
-        mandate: &Mandate,
-        stop: &CancellationToken,
-    ) -> Result<(), Failure> {
+    pub async fn run(mut self, stop: CancellationToken) -> Result<(), Failure> {
         let mut jobs = Vec::new();
         while !stop.is_cancelled() {
             let first = match self.next_ready() {
                 Some(job) => Some(job),
-                None => self.wait(replica, stop).await,
+                None => self.wait(&stop).await,
             };
             // Calls that have already arrived get to join this batch; an idle shard loses nothing.
             tokio::task::yield_now().await;
             let prepared =
-                self.decide(replica, first, &mut jobs).map_err(|d| replica.host.halt.because(d))?;
+                self.decide(first, &mut jobs).map_err(|d| self.data.host.halt.because(d))?;
             let touched =
                 prepared.as_ref().map(|prepared| prepared.touched.clone()).unwrap_or_default();
             match prepared {
                 Some(prepared) => {
                     let batch = Batch(prepared.entry.clone());
-                    *replica.applier.prepared.lock() = Some(prepared);
-                    replica.commit(mandate, batch).await?;
+                    *self.data.applier.prepared.lock() = Some(prepared);
+                    self.lease.commit(batch).await?;
                 }
                 None if jobs.is_empty() => continue,
-                None => replica.confirm(mandate).await?,
+                None => self.lease.check_lease().await?,
             }
-            let commit =
-                Arc::new(Commit { moment: replica.applier.store.view().moment(), touched });
+            let commit = Arc::new(Commit { moment: self.data.view().moment(), touched });
             jobs.drain(..).for_each(|mut job| job.finish(&commit));
         }
         Ok(())
     }
 
     fn next_ready(&mut self) -> Option<Box<dyn Job>> {
-        self.reserved.try_recv().or_else(|_| self.callers.try_recv()).ok()
+        self.priority.try_recv().or_else(|_| self.callers.try_recv()).ok()
     }
 
     /// Returns `None` when it is time for a tick.
-    async fn wait(&mut self, replica: &Replica, stop: &CancellationToken) -> Option<Box<dyn Job>> {
-        let due =
-            self.agenda.due(&replica.applier.progress.borrow(), &replica.host.settings.policy);
+    async fn wait(&mut self, stop: &CancellationToken) -> Option<Box<dyn Job>> {
+        let due = self.agenda.due(&self.data.state(), self.data.policy());
         let timer = async {
             match due {
                 Timestamp::NEVER => std::future::pending().await,
@@ -187,7 +185,7 @@ impl Proposer {
         };
         tokio::select! {
             biased;
-            job = self.reserved.recv() => job,
+            job = self.priority.recv() => job,
             job = self.callers.recv() => job,
             () = timer => None,
             () = stop.cancelled() => None,
@@ -196,16 +194,14 @@ impl Proposer {
 
     fn decide(
         &mut self,
-        replica: &Replica,
         mut first: Option<Box<dyn Job>>,
         jobs: &mut Vec<Box<dyn Job>>,
     ) -> Result<Option<Prepared>, Damage> {
-        let view = replica.applier.store.view();
-        let mut decider =
-            Decider::open(&view, &mut self.agenda, &replica.host.settings.policy, now())?;
+        let view = self.data.view();
+        let mut decider = Decider::open(&view, &mut self.agenda, self.data.policy(), now())?;
         decider.tick()?;
         // Callers get a turn in every batch, however much the link has brought.
-        for queue in [&mut self.reserved, &mut self.callers] {
+        for queue in [&mut self.priority, &mut self.callers] {
             let start = decider.bytes();
             while jobs.len() < BATCH_CALLS
                 && decider.bytes() - start < BATCH_BYTES

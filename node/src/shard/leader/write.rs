@@ -1,17 +1,27 @@
 //! Runs a call's commands in order, doing outside the proposer whatever has to wait.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use kidoku_model::home::Role;
 use kidoku_model::protocol::{Answer, Failure, Moment, Outcome, Response};
-use kidoku_model::{Command, Decider, Error, Position, Step, Topic};
+use kidoku_model::{Command, Decider, Error, Origin, Position, Step, Topic};
+use tokio::time::{sleep, timeout};
+use tokio_util::task::TaskTracker;
 
-use super::proposer::{BATCH_BYTES, Commit};
-use super::term::link_down;
-use crate::shard::{Caller, Replica, Term, Via};
+use super::admission::Admission;
+use super::forward::Forwarder;
+use super::peer::{PeerLink, link_down};
+use super::proposer::{BATCH_BYTES, Commit, Proposals};
+use crate::shard::caller::{Caller, Via};
+use crate::shard::data::ShardData;
+
+/// Before a handover: the least time for the peer to be told, and the most for writes to end.
+const ANNOUNCE_TIME: Duration = Duration::from_millis(10);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// How far a call has come.
-struct Run {
+struct WriteProgress {
     commands: VecDeque<Command>,
     /// The results of the current batch, each with what it describes and how many facts preceded it.
     decided: Vec<(Outcome, Option<Topic>, u32)>,
@@ -28,7 +38,8 @@ enum Pause {
     Home(Role),
 }
 
-impl Run {
+impl WriteProgress {
+    /// Decides commands until the batch is full, or one of them has to wait.
     fn advance(&mut self, decider: &mut Decider<'_>) -> Result<(), Error> {
         let start = decider.bytes();
         while decider.bytes() - start < BATCH_BYTES
@@ -63,7 +74,9 @@ impl Run {
         Ok(())
     }
 
-    fn settle(&mut self, commit: &Commit) -> impl Iterator<Item = Outcome> {
+    /// The outcomes of the batch just committed. One is *exact*, and so may be cached, if no later
+    /// fact of that batch touched what it describes.
+    fn take_outcomes(&mut self, commit: &Commit) -> impl Iterator<Item = Outcome> {
         self.decided.drain(..).map(|(outcome, topic, facts)| {
             let touched = &commit.touched;
             let is_last = |topic| touched.topics.get(&topic).is_none_or(|last| *last <= facts);
@@ -73,59 +86,99 @@ impl Run {
     }
 }
 
-impl Replica {
-    pub(crate) async fn write(
+pub struct Writer {
+    origin: Origin,
+    admission: Admission,
+    proposals: Proposals,
+    peer: PeerLink,
+    forwarder: Forwarder,
+    /// The writes under way; closed to new ones when a handover begins.
+    in_flight: TaskTracker,
+}
+
+impl Writer {
+    pub(super) fn new(
+        data: ShardData,
+        admission: Admission,
+        proposals: Proposals,
+        peer: PeerLink,
+    ) -> Self {
+        let origin = data.policy().origin;
+        let forwarder = Forwarder { data, admission: admission.clone(), peer: peer.clone() };
+        Self { origin, admission, proposals, peer, forwarder, in_flight: TaskTracker::new() }
+    }
+
+    /// Takes no more writes, and lets those that wait for the other datacenter finish: no successor
+    /// could answer them.
+    pub(super) async fn drain(&self) {
+        self.in_flight.close();
+        if let Some(link) = self.peer.link() {
+            link.announce_leaving();
+            sleep(ANNOUNCE_TIME).await;
+        }
+        timeout(DRAIN_TIMEOUT, self.in_flight.wait()).await.ok();
+    }
+
+    /// With `remote`, the answer waits until the other datacenter has committed the write too.
+    pub async fn write(
         &self,
         commands: Vec<Command>,
         after: Position,
         remote: bool,
         caller: Caller,
     ) -> Response {
-        let term = self.term()?;
-        term.admit(after, caller).await?;
-        let _writing = term.begin_write()?;
-        if remote && term.link.as_ref().is_some_and(|link| !link.is_worth_waiting_for()) {
+        self.admission.admit(after, caller).await?;
+        let _writing = self.in_flight.token();
+        if self.in_flight.is_closed() {
+            return Err(Failure::Elsewhere(None));
+        }
+        if remote && self.peer.link().is_some_and(|link| !link.is_worth_waiting_for()) {
             return Err(link_down().into());
         }
         let (mut outcomes, mut moment) = (Vec::with_capacity(commands.len()), Moment::default());
-        match self.run(&term, commands, caller, &mut outcomes, &mut moment).await {
+        match self.run(commands, caller, &mut outcomes, &mut moment).await {
             // The caller takes the commands that are left to the new leader.
             Err(Failure::Elsewhere(_)) if !outcomes.is_empty() => {}
             ran => ran?,
         }
-        if let Some(link) = term.link.as_ref().filter(|_| remote) {
-            let own = moment.position[self.host.settings.policy.origin];
-            Box::pin(term.across_link(caller, link.delivered(own))).await?;
+        if let Some(link) = self.peer.link().filter(|_| remote) {
+            let own = moment.position[self.origin];
+            Box::pin(self.peer.wait(caller, link.delivered(own))).await?;
         }
         Ok(Answer::Written(outcomes, moment))
     }
 
     async fn run(
         &self,
-        term: &Term,
         commands: Vec<Command>,
         caller: Caller,
         outcomes: &mut Vec<Outcome>,
         moment: &mut Moment,
     ) -> Result<(), Failure> {
-        let caught_up = term.link.is_none().then_some(true);
-        let mut run =
-            Run { commands: commands.into(), decided: Vec::new(), caught_up, pause: None };
+        let caught_up = self.peer.link().is_none().then_some(true);
+        let mut run = WriteProgress {
+            commands: commands.into(),
+            decided: Vec::new(),
+            caught_up,
+            pause: None,
+        };
         while !run.commands.is_empty() {
             let commit;
             (run, commit) =
-                term.proposals.offer(|decider| run.advance(decider).map(|()| run)).await?;
-            outcomes.extend(run.settle(&commit));
+                self.proposals.try_propose(|decider| run.advance(decider).map(|()| run)).await?;
+            outcomes.extend(run.take_outcomes(&commit));
             *moment = commit.moment;
             match run.pause.take() {
-                Some(Pause::CatchUp) => run.caught_up = Some(term.try_to_catch_up(caller).await),
+                Some(Pause::CatchUp) => {
+                    run.caught_up = Some(self.peer.try_to_catch_up(caller).await)
+                }
                 // One hop at most: the sender finds out from our position that it is home now.
                 Some(Pause::Home(Role::Forwards)) if caller.via == Via::Link => break,
                 Some(Pause::Home(Role::Forwards)) => {
-                    *moment =
-                        Box::pin(self.forward(term, &mut run.commands, caller, outcomes)).await?;
+                    *moment = Box::pin(self.forwarder.forward(&mut run.commands, caller, outcomes))
+                        .await?;
                 }
-                Some(Pause::Home(_)) => Box::pin(self.await_role(term, caller)).await?,
+                Some(Pause::Home(_)) => Box::pin(self.forwarder.await_role(caller)).await?,
                 None => {}
             }
         }

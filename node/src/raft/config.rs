@@ -1,0 +1,30 @@
+//! Raft's timing, and the leader's lease that follows from it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use openraft::{Config, SnapshotPolicy};
+
+/// Faster heartbeats cost idle shards real CPU; these notice a dead leader in about two seconds.
+const HEARTBEAT_MILLIS: u64 = 250;
+const ELECTION_MILLIS: (u64, u64) = (750, 1_250);
+/// How long followers refuse to vote after hearing from a leader.
+pub const FOLLOWER_PROMISE: Duration = Duration::from_millis(ELECTION_MILLIS.1);
+/// How much of that promise a leader relies on; the rest allows for clocks that drift.
+pub const LEASE: Duration = Duration::from_millis(1_000);
+
+pub fn config() -> Arc<Config> {
+    Arc::new(Config {
+        heartbeat_interval: HEARTBEAT_MILLIS,
+        election_timeout_min: ELECTION_MILLIS.0,
+        election_timeout_max: ELECTION_MILLIS.1,
+        enable_pre_vote: Some(true),
+        enable_leader_restore: Some(false),
+        // The node's upkeep decides when the log is purged.
+        snapshot_policy: SnapshotPolicy::Never,
+        max_in_snapshot_log_to_keep: u64::MAX / 2,
+        api_channel_size: Some(1_024),
+        notification_channel_size: Some(1_024),
+        ..Config::default()
+    })
+}

@@ -1,0 +1,24 @@
+//! What a node is told when it starts.
+
+use std::path::PathBuf;
+
+use kidoku_model::Policy;
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub name: String,
+    /// Written into the data folder, so that it is never opened for another cluster.
+    pub cluster: String,
+    pub folder: PathBuf,
+    pub shards: u16,
+    pub replicas: usize,
+    pub policy: Policy,
+    /// The most WAL to keep for an absent peer or for events.
+    pub wal_keep: u64,
+    pub wal_segment: u64,
+    /// For the unflushed rows of all shards together.
+    pub memtable_bytes: u64,
+    pub block_cache_bytes: u64,
+}

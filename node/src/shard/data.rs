@@ -1,0 +1,99 @@
+//! Reading one replica's tables and log. Whether what is read is fresh is the caller's concern.
+
+use std::sync::Arc;
+
+use kidoku_model::link::Frame;
+use kidoku_model::protocol::Failure;
+use kidoku_model::{Damage, Error, Policy, Query, Refusal, Reply, ShardState, Tally};
+use tokio::sync::watch;
+use tokio::time::{Instant, timeout_at};
+
+use super::caller::{Caller, Via};
+use crate::clock::now;
+use crate::host::Host;
+use crate::raft::applied_log::AppliedLog;
+use crate::raft::log::Log;
+use crate::raft::machine::Applier;
+use crate::store::{RowLimit, Store, View};
+
+/// Enough for a page of a hundred, from both origins.
+const SHORT_QUERY_ROWS: usize = 128;
+
+#[derive(Clone)]
+pub struct ShardData {
+    pub host: Arc<Host>,
+    pub applier: Arc<Applier>,
+    pub log: Log,
+}
+
+impl ShardData {
+    pub fn policy(&self) -> &Policy {
+        &self.host.settings.policy
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.applier.store
+    }
+
+    pub fn view(&self) -> View {
+        self.store().view()
+    }
+
+    /// The state after the last applied entry. Applying waits while this is held.
+    pub fn state(&self) -> watch::Ref<'_, ShardState> {
+        self.applier.progress.borrow()
+    }
+
+    /// The tables once they are `ready`, or as they are at `deadline`.
+    pub async fn view_when(
+        &self,
+        deadline: Instant,
+        ready: impl Fn(&View) -> bool,
+    ) -> Result<View, View> {
+        let mut progress = self.applier.progress.subscribe();
+        loop {
+            let view = self.view();
+            if ready(&view) {
+                return Ok(view);
+            }
+            drop(view);
+            if !matches!(timeout_at(deadline, progress.changed()).await, Ok(Ok(()))) {
+                return Err(self.view());
+            }
+        }
+    }
+
+    /// Queries run on another thread, so that a slow disk cannot tie up the network's. A short one
+    /// from a proxy in this process skips that hop: the proxy has no other replica to turn to.
+    pub async fn answer(
+        &self,
+        query: &Query,
+        view: &View,
+        caller: Caller,
+    ) -> Result<Result<Reply, Refusal>, Failure> {
+        if caller.via == Via::Direct
+            && let Some(answer) =
+                RowLimit::attempt(view, SHORT_QUERY_ROWS, |tables| query.answer(tables, now()))
+        {
+            return Error::split(answer).map_err(|damage| self.host.halt.because(damage));
+        }
+        let (query, view) = (query.clone(), view.clone());
+        Box::pin(self.host.read_blocking(move || Error::split(query.answer(&view, now())))).await
+    }
+
+    /// Reads the log, up to the entry that `view` reflects, on another thread.
+    pub async fn read_log<T: Send + 'static>(
+        &self,
+        view: View,
+        read: impl FnOnce(AppliedLog<'_>) -> Result<T, Damage> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let log = self.log.clone();
+        self.host.read_blocking(move || read(AppliedLog { view: &view, log: &log })).await
+    }
+
+    /// This datacenter's next facts, or `None` if the log no longer reaches back to them.
+    pub async fn frame_after(&self, view: View, previous: Tally) -> Result<Option<Frame>, Failure> {
+        let origin = self.policy().origin;
+        self.read_log(view, move |log| log.frame_after(origin, previous)).await
+    }
+}

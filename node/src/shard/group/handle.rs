@@ -1,0 +1,135 @@
+//! One replica's running Raft, and what it knows of the others.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use kidoku_model::ShardId;
+use kidoku_model::protocol::Failure;
+use openraft::async_runtime::WatchReceiver;
+use openraft::errors::Fatal;
+use openraft::type_config::alias::WatchReceiverOf;
+use parking_lot::Mutex;
+use tokio::time::Instant;
+
+use crate::host::Host;
+use crate::raft::config::{FOLLOWER_PROMISE, config};
+use crate::raft::log::Log;
+use crate::raft::machine::{Machine, Raft};
+use crate::raft::network::{self, Network, Probe};
+use crate::raft_types::{Metrics, ReplicaId, Types};
+use crate::settings::VERSION;
+
+pub struct Group {
+    pub shard: ShardId,
+    /// Of this replica.
+    pub id: ReplicaId,
+    pub(super) host: Arc<Host>,
+    /// Private to this folder, so that nothing outside proposes without a lease.
+    pub(super) raft: Raft,
+    pub(super) log: Log,
+    metrics: WatchReceiverOf<Types, Metrics>,
+    started: Instant,
+    warm: Arc<AtomicBool>,
+    /// When a leader last spoke to this replica.
+    heard: Mutex<Option<Instant>>,
+}
+
+impl Group {
+    pub async fn start(
+        host: Arc<Host>,
+        shard: ShardId,
+        id: ReplicaId,
+        log: Log,
+        machine: Machine,
+    ) -> Result<Self, Fatal<Types>> {
+        let (policy, warm) = (&host.settings.policy, Arc::<AtomicBool>::default());
+        let network = Network {
+            endpoint: host.endpoint.clone(),
+            callers: host.raft_callers.clone(),
+            ships: policy.paired.then_some(policy.origin),
+            shard,
+            log: log.clone(),
+            warm: warm.clone(),
+        };
+        let raft = Raft::new(id, config(), network, log.clone(), machine).await?;
+        let (metrics, started, heard) = (raft.metrics(), Instant::now(), Mutex::default());
+        Ok(Self { shard, id, host, raft, log, metrics, started, warm, heard })
+    }
+
+    pub async fn stop(&self) {
+        self.raft.shutdown().await.ok();
+    }
+
+    pub(super) fn metrics<T>(&self, read: impl FnOnce(&Metrics) -> T) -> T {
+        read(&self.metrics.borrow_watched())
+    }
+
+    /// Whether this replica has been part of a running group since it started. If not, the start is
+    /// *cold*: the whole datacenter may have been put back to an old copy, and only the peer can tell.
+    pub fn is_warm(&self) -> bool {
+        self.warm.load(Relaxed)
+    }
+
+    pub fn set_warm(&self) {
+        self.warm.store(true, Relaxed);
+    }
+
+    pub(super) fn heard_from_leader(&self, leader_is_warm: bool) {
+        *self.heard.lock() = Some(Instant::now());
+        self.warm.fetch_or(leader_is_warm, Relaxed);
+    }
+
+    pub fn has_heard_within(&self, time: Duration) -> bool {
+        self.heard.lock().is_some_and(|heard| heard.elapsed() < time)
+    }
+
+    /// A leader's lease rests on its followers' promise not to vote for a while. A restart forgets
+    /// whether one was made, so a replica that has any history acts as if it had just made one.
+    pub(super) fn may_vote(&self) -> bool {
+        self.log.is_blank() || self.started.elapsed() > FOLLOWER_PROMISE
+    }
+
+    /// The node that leads, as far as this replica knows.
+    pub fn leader_node(&self) -> Option<String> {
+        self.metrics(|metrics| {
+            let leader =
+                metrics.membership_config.membership().get_node(&metrics.current_leader?)?;
+            Some(leader.node.clone())
+        })
+    }
+
+    /// Sends a caller to the leader.
+    pub fn redirect(&self) -> Failure {
+        Failure::Elsewhere(self.leader_node())
+    }
+
+    /// Asks a node about its replica of this shard. `None` if it does not answer within `limit`.
+    pub async fn probe(&self, node: &str, limit: Duration) -> Option<Probe> {
+        if node == self.host.settings.name {
+            return Some(self.describe());
+        }
+        network::probe(&self.host.raft_callers.to(node), self.shard, limit).await
+    }
+
+    /// This replica's answer to a probe, but for what only a leader adds.
+    pub(super) fn describe(&self) -> Probe {
+        let (is_blank, version) = (self.log.is_blank(), VERSION.to_owned());
+        Probe { id: self.id, is_blank, version, members: None }
+    }
+
+    /// Raft purges only what a snapshot covers, and not while a follower is being sent it.
+    pub async fn purge_log_through(&self, index: u64) {
+        let wait = || self.raft.wait(Some(Duration::from_secs(1)));
+        self.raft.trigger().snapshot().await.ok();
+        wait()
+            .metrics(|metrics| metrics.snapshot.is_some_and(|at| at.index >= index), "snapshot")
+            .await
+            .ok();
+        self.raft.trigger().purge_log(index).await.ok();
+        wait()
+            .metrics(|metrics| metrics.purged.is_some_and(|at| at.index >= index), "purge")
+            .await
+            .ok();
+    }
+}

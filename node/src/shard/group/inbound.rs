@@ -1,0 +1,77 @@
+//! Answers the other replicas: Raft's calls, probes and snapshots.
+
+use std::sync::Arc;
+
+use kidoku_net::Stream;
+use openraft::raft::AppendEntriesResponse;
+use openraft::type_config::alias::SnapshotOf;
+use serde::Serialize;
+
+use super::handle::Group;
+use super::lease::Lease;
+use crate::raft::network::{Message, Probe};
+use crate::raft::snapshot::{self, Failed, Header};
+use crate::raft_types::{Types, encode};
+use crate::store::ShardFolder;
+
+fn reply<T: Serialize>(result: Result<T, impl ToString>) -> Vec<u8> {
+    encode(&result.map_err(|error| error.to_string()))
+}
+
+pub fn refuse(why: &str) -> Vec<u8> {
+    reply(Err::<(), _>(why))
+}
+
+/// `lease` is this replica's, if it is serving as leader.
+pub async fn answer(group: &Group, lease: Option<&Lease>, message: Message) -> Vec<u8> {
+    match message {
+        Message::Probe => reply(Ok::<_, String>(answer_probe(group, lease).await)),
+        Message::Append(to, request, is_warm) if to == group.id => {
+            let response = group.raft.append_entries(request).await;
+            if response
+                .as_ref()
+                .is_ok_and(|response| !matches!(response, AppendEntriesResponse::HigherVote(_)))
+            {
+                group.heard_from_leader(is_warm);
+            }
+            reply(response)
+        }
+        Message::Vote(to, request) if to == group.id && group.may_vote() => {
+            reply(group.raft.vote(request).await)
+        }
+        Message::PreVote(to, request) if to == group.id && group.may_vote() => {
+            reply(group.raft.pre_vote(request).await)
+        }
+        Message::Transfer(to, request) if to == group.id => {
+            reply(group.raft.handle_transfer_leader(request).await)
+        }
+        _ => refuse("that replica is not here, or has only just started"),
+    }
+}
+
+async fn answer_probe(group: &Group, lease: Option<&Lease>) -> Probe {
+    let is_leader = match lease {
+        Some(lease) => lease.check_lease().await.is_ok(),
+        None => false,
+    };
+    let members = group.metrics(|metrics| {
+        let configs = [&metrics.membership_config, &metrics.committed_membership_config];
+        configs.iter().flat_map(|config| config.nodes().map(|(id, _)| *id)).collect()
+    });
+    Probe { members: is_leader.then_some(members), ..group.describe() }
+}
+
+/// Replaces this replica's tables with the rows that follow `header` on the stream.
+pub async fn install_snapshot(
+    group: &Group,
+    folder: Arc<ShardFolder>,
+    Header { shard, vote, meta, .. }: Header,
+    mut stream: Stream,
+) -> Result<(), Failed> {
+    tracing::info!(shard, "receiving a snapshot");
+    let on_chunk = || group.heard_from_leader(false);
+    let rows = snapshot::receive(&mut stream.receiver, folder, &group.host.halt, on_chunk).await?;
+    let snapshot = SnapshotOf::<Types, _> { meta, snapshot: rows };
+    let response = group.raft.install_full_snapshot(vote, snapshot).await?;
+    Ok(stream.sender.send(encode(&response)).await?)
+}

@@ -1,0 +1,119 @@
+//! The proof that this replica was elected, and the Raft operations that need it.
+//!
+//! A leader can be replaced without knowing it. So a lease names the election that it came from:
+//! Raft refuses its entries after any later one, and a read checks it before answering.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use kidoku_model::protocol::Failure;
+use openraft::async_runtime::WatchReceiver;
+use openraft::errors::Fatal;
+use openraft::impls::ProgressResponder;
+use openraft::type_config::alias::CommittedLeaderIdOf;
+use openraft::{Instant as _, ReadPolicy};
+use tokio::time::timeout;
+
+use super::handle::Group;
+use crate::raft::config::{FOLLOWER_PROMISE, LEASE};
+use crate::raft_types::{Batch, Metrics, ReplicaId, Types};
+
+/// A leader that has heard from no majority for this long has surely been replaced.
+pub(super) const STEP_DOWN_AFTER: Duration = Duration::from_secs(3);
+const WATCH_EVERY: Duration = Duration::from_millis(250);
+
+/// A term, and the replica that won it.
+type LeaderId = CommittedLeaderIdOf<Types>;
+
+/// This replica's id as leader, if it leads and a majority has answered it within `time`.
+fn backed_leader_id(metrics: &Metrics, time: Duration) -> Option<LeaderId> {
+    let is_alone = metrics.membership_config.voter_ids().eq([metrics.id]);
+    let is_backed =
+        is_alone || metrics.last_quorum_acked.is_some_and(|acked| acked.elapsed() < time);
+    (metrics.state.is_leader() && is_backed).then(|| *metrics.vote.leader_id())
+}
+
+fn deposed<E>(_: E) -> Failure {
+    Failure::Elsewhere(None)
+}
+
+#[derive(Clone)]
+pub struct Lease {
+    group: Arc<Group>,
+    leader_id: LeaderId,
+}
+
+impl Lease {
+    /// `None` unless this replica leads, and a majority has answered it within `time`.
+    pub fn backed_within(group: &Arc<Group>, time: Duration) -> Option<Self> {
+        let leader_id = group.metrics(|metrics| backed_leader_id(metrics, time))?;
+        Some(Self { group: group.clone(), leader_id })
+    }
+
+    /// Waits until this replica leads. Fails only if Raft has stopped.
+    pub async fn acquire(group: &Arc<Group>) -> Result<Self, Fatal<Types>> {
+        let mut changes = group.raft.server_metrics();
+        loop {
+            group.metrics(|metrics| metrics.running_state.clone().err()).map_or(Ok(()), Err)?;
+            if let Some(lease) = Self::backed_within(group, LEASE) {
+                return Ok(lease);
+            }
+            // The first answers to a new leader do not show in `changes`.
+            let is_elected = group.metrics(|metrics| metrics.state.is_leader());
+            let pause = if is_elected { Duration::from_millis(5) } else { WATCH_EVERY };
+            timeout(pause, changes.changed()).await.ok();
+        }
+    }
+
+    pub fn group(&self) -> &Group {
+        &self.group
+    }
+
+    fn is_backed_within(&self, time: Duration) -> bool {
+        self.group.metrics(|metrics| backed_leader_id(metrics, time)) == Some(self.leader_id)
+    }
+
+    /// Returns once this leader has been replaced, or surely will have been.
+    pub async fn until_lost(&self) {
+        let mut changes = self.group.raft.server_metrics();
+        while self.is_backed_within(STEP_DOWN_AFTER) {
+            timeout(WATCH_EVERY, changes.changed()).await.ok();
+        }
+    }
+
+    /// Succeeds if no other leader can have acknowledged a write before this call. It asks the
+    /// followers only if their last answers are too old to tell.
+    pub async fn check_lease(&self) -> Result<(), Failure> {
+        if self.is_backed_within(LEASE) {
+            return Ok(());
+        }
+        match Box::pin(self.group.raft.ensure_linearizable(ReadPolicy::ReadIndex)).await {
+            Ok(read) if *read.committed_leader_id() == self.leader_id => Ok(()),
+            _ => Err(self.group.redirect()),
+        }
+    }
+
+    /// Applies an empty entry of this term, and so all that any earlier leader left in the log.
+    pub async fn commit_blank(&self) -> Result<(), Failure> {
+        let blank = self.group.raft.write_blank().await.map_err(deposed)?;
+        (*blank.log_id.committed_leader_id() == self.leader_id).then_some(()).ok_or(deposed(()))
+    }
+
+    /// Returns once the batch is applied. It is refused if there has been another election.
+    pub async fn commit(&self, batch: Batch) -> Result<(), Failure> {
+        let (responder, applied) = ProgressResponder::complete_only();
+        let write = self.group.raft.write(batch).with_leader(self.leader_id).responder(responder);
+        write.await.map_err(deposed)?;
+        applied.await.map_err(deposed)?.map(drop).map_err(deposed)
+    }
+
+    pub(super) async fn transfer_to(self, successor: ReplicaId) {
+        self.group.raft.trigger().transfer_leader(successor).await.ok();
+        // A transfer releases the followers from their promise, so the lease must not be used again.
+        let mut changes = self.group.raft.server_metrics();
+        let replaced = async {
+            while self.is_backed_within(Duration::MAX) && changes.changed().await.is_ok() {}
+        };
+        timeout(2 * FOLLOWER_PROMISE, replaced).await.ok();
+    }
+}
