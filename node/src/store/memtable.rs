@@ -9,7 +9,6 @@ use std::collections::btree_map::Entry;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use kidoku_model::tables::key::Table;
 use kidoku_model::tables::{Blob, Order, Writes};
 use parking_lot::RwLock;
 
@@ -58,7 +57,8 @@ impl Cell {
 /// A map for each table, so that the few hot rows are not buried among the many new ones.
 #[derive(Default)]
 pub struct Memtable {
-    tables: RwLock<[BTreeMap<SortKey, Cell>; Table::COUNT]>,
+    /// By table number, up to the highest that has been written.
+    tables: RwLock<Vec<BTreeMap<SortKey, Cell>>>,
     bytes: AtomicU64,
     rows_written: AtomicU64,
 }
@@ -75,6 +75,8 @@ impl Memtable {
         let (mut tables, mut grown) = (self.tables.write(), 0);
         for (key, value) in writes {
             let cell = Cell { batch, value, older: None };
+            let count = tables.len().max(table_of(&key) + 1);
+            tables.resize_with(count, BTreeMap::new);
             match tables[table_of(&key)].entry(key.into()) {
                 Entry::Vacant(row) => {
                     grown += ROW_OVERHEAD + row.key().key.len() + size(&cell.value);
@@ -92,7 +94,7 @@ impl Memtable {
 
     /// The outer `None` means that an older layer has the answer.
     pub fn get(&self, key: &Blob, batch: u64) -> Option<Option<Blob>> {
-        self.tables.read()[table_of(key)].get(&key.clone().into())?.as_of(batch).cloned()
+        self.tables.read().get(table_of(key))?.get(&key.clone().into())?.as_of(batch).cloned()
     }
 
     pub fn scan(
@@ -108,7 +110,7 @@ impl Memtable {
             }
             let tables = self.tables.read();
             let cells =
-                tables[table].range(SortKey::from(range.start.clone())..range.end.clone().into());
+                tables.get(table)?.range(SortKey::from(range.start.clone())..range.end.clone().into());
             let visible =
                 order.of(cells).filter_map(|(key, cell)| Some((&key.key, cell.as_of(batch)?)));
             let mut rows = Vec::with_capacity(size);
@@ -151,5 +153,37 @@ impl Memtable {
     /// Counting rewrites: how much a restart would have to replay.
     pub fn rows_written(&self) -> u64 {
         self.rows_written.load(Relaxed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Short keys, keys that differ only by a trailing zero, and keys with a long common start.
+    fn keys(table: u8) -> Vec<Blob> {
+        let tails = [vec![], vec![0], vec![1; 40], [vec![1; 40], vec![2]].concat(), vec![255]];
+        tails.iter().map(|tail| Blob::fused(&[table], tail)).collect()
+    }
+
+    #[test]
+    fn rows_of_any_table_number_are_scanned_and_flushed_in_key_order() {
+        let (memtable, tables) = (Memtable::default(), 0..u8::MAX);
+        let all: Vec<_> = tables.clone().flat_map(keys).collect();
+        memtable.commit(1, all.iter().map(|key| (key.clone(), None)).collect(), &[]);
+        for (table, order) in tables.flat_map(|t| [(t, Order::Ascending), (t, Order::Descending)]) {
+            let keys = keys(table);
+            let scan = |range| memtable.scan(range, order, 1).map(|(key, _)| key);
+            let whole = scan(Blob::from([table])..Blob::from([table + 1]));
+            assert!(whole.eq(order.of(keys.iter().cloned())), "table {table}");
+            let part = scan(keys[1].clone()..keys[3].clone());
+            assert!(part.eq(order.of(keys[1..3].iter().cloned())), "table {table}");
+        }
+        let mut flushed = Vec::new();
+        let visited = memtable.for_each(|key, _| {
+            flushed.push(key.clone());
+            Ok::<_, ()>(())
+        });
+        assert_eq!((visited, flushed), (Ok(()), all));
     }
 }
