@@ -117,3 +117,24 @@ fn an_early_compaction_merges_the_flushes_that_a_due_one_leaves() {
     assert_eq!([Due, Early].map(runs_after), [2, 0]);
     assert_shows(&store.view(), &model, &mut random);
 }
+
+#[test]
+fn a_view_taken_during_a_commit_shows_whole_batches() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = open(folder.path());
+    let value = |index: u64| Blob::from(index.to_be_bytes());
+    let commit = |index| {
+        let writes = (0..60).map(|number| (key(number), Some(value(index)))).collect();
+        let log_id = Some(openraft::testing::log_id::<Types>(1, 1, index));
+        store.commit(Applied { log_id, ..Applied::default() }, Some((writes, Default::default())));
+    };
+    commit(1);
+    std::thread::scope(|scope| {
+        let writer = scope.spawn(|| (2..500).for_each(commit));
+        while !writer.is_finished() {
+            let view = store.view();
+            let values = view.scan(key(0)..key(60), Order::Ascending).map(|row| row.unwrap().1);
+            assert_eq!(values.collect::<Vec<_>>(), vec![value(view.index()); 60]);
+        }
+    });
+}

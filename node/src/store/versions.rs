@@ -40,9 +40,10 @@ pub struct Store {
     versions: RwLock<Versions>,
     /// The log index that the tree reflects.
     flushed: AtomicU64,
-    /// Each is held while its work goes on, and both to replace the tree.
+    /// Each is held while its work goes on, and all three, in this order, to replace the tree.
     flushing: Mutex<()>,
     compacting: Mutex<()>,
+    committing: Mutex<()>,
 }
 
 impl Store {
@@ -53,6 +54,7 @@ impl Store {
             versions: RwLock::new(Versions { current, earlier: Vec::new() }),
             flushing: Mutex::default(),
             compacting: Mutex::default(),
+            committing: Mutex::default(),
         })
     }
 
@@ -73,21 +75,28 @@ impl Store {
 
     /// Makes one log entry's outcome visible, all at once.
     pub fn commit(&self, applied: Applied, outcome: Option<(Writes, ShardState)>) {
+        let _committing = self.committing.lock();
         let mut versions = self.versions.write();
-        let readers: Vec<u64> = versions.in_use().map(|version| version.batch).collect();
-        versions.publish(|version| {
-            version.applied = applied;
-            if let Some((writes, state)) = outcome {
-                version.batch += 1;
-                version.active.commit(version.batch, writes, &readers);
-                version.state = state;
-            }
+        let Version { batch, mut state, .. } = *versions.current;
+        let active = versions.current.active.clone();
+        // Views of the current batch can still be taken while the rows go in.
+        let readers: Vec<u64> =
+            versions.in_use().map(|version| version.batch).chain([batch]).collect();
+        drop(versions);
+
+        let batch = batch + 1;
+        if let Some((writes, new_state)) = outcome {
+            active.commit(batch, writes, &readers);
+            state = new_state;
+        }
+        self.versions.write().publish(|version| {
+            (version.batch, version.applied, version.state) = (batch, applied, state);
         });
     }
 
     /// Swaps in the tree that a snapshot brought, and returns the one that it replaces.
     pub fn replace(&self, tree: Tree) -> Result<Arc<Tree>, Damage> {
-        let _work = (self.flushing.lock(), self.compacting.lock());
+        let _work = (self.flushing.lock(), self.compacting.lock(), self.committing.lock());
         let (old, new) = (self.tree(), Self::first_version(tree)?);
         self.flushed.store(new.applied.index(), Relaxed);
         *self.versions.write() = Versions { current: Arc::new(new), earlier: Vec::new() };
@@ -97,13 +106,15 @@ impl Store {
     /// Writes the memtable to the tree. Blocks.
     pub fn flush(&self) -> Result<(), Damage> {
         let _flushing = self.flushing.lock();
+        // A memtable that was frozen during a commit would hold part of a batch.
+        let between_commits = self.committing.lock();
         let mut versions = self.versions.write();
         let Version { active, applied, tree, .. } = Version::clone(&versions.current);
         if applied.index() == self.flushed() {
             return Ok(());
         }
         versions.publish(|version| version.frozen = Some(std::mem::take(&mut version.active)));
-        drop(versions);
+        drop((versions, between_commits));
 
         let mut ingestion = tree.ingestion()?;
         active.for_each(|key, value| ingestion.write(key, value))?;
