@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use kidoku_model::backup::{BackupReader, BackupWriter};
+use kidoku_model::export::{BackupReader, BackupWriter};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 fn read(file: &[u8]) {

@@ -2,9 +2,9 @@
 
 #![no_main]
 
-use kidoku_model::codec::Codec;
-use kidoku_model::link::{Frame, Greeting};
+use kidoku_model::codec::{Codec};
 use kidoku_model::protocol::{Request, Response};
+use kidoku_model::sites::{Frame, Greeting};
 
 fn check<T: Codec>(bytes: &[u8]) {
     if let Ok(message) = T::decode(bytes) {

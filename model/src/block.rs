@@ -4,9 +4,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::codec::{Archive, Decode, Encode};
-use crate::tables::Order;
+use crate::engine::Ledger;
+use crate::error::Damage;
 use crate::tables::key::{Parts, Table};
-use crate::{Damage, Latest, Ledger, Name, Tables, Timestamp, Topic};
+use crate::tables::{Order, Tables};
+use crate::value::{Latest, Name, Timestamp, Topic};
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
 pub struct Block {

@@ -9,7 +9,7 @@ use rkyv::rancor::Error;
 use rkyv::ser::allocator::ArenaHandle;
 pub use rkyv::{Archive, Deserialize as Decode, Serialize as Encode};
 
-use crate::Damage;
+use crate::error::Damage;
 
 /// The first byte of every row, record and message.
 pub const VERSION: u8 = 1;

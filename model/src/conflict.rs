@@ -9,9 +9,11 @@ use serde::Serialize;
 use crate::cart::Status;
 use crate::chat::{MessageId, MessageView};
 use crate::codec::{Archive, Decode, Encode};
-use crate::tables::Order;
+use crate::engine::{Change, Decider, Ledger};
+use crate::error::{Code, Damage, Error, Refusal};
 use crate::tables::key::Table;
-use crate::{Change, Code, Damage, Decider, Error, Ledger, Name, Refusal, Tables, Uid, User};
+use crate::tables::{Order, Tables};
+use crate::value::{Name, Uid, User};
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 pub struct Conflict {

@@ -5,36 +5,26 @@
 //! both datacenters, then runs those facts through the same [`Ledger`]. A [`Query`] reads the
 //! resulting [`Tables`].
 
-pub mod agenda;
-pub mod audit;
-pub mod backup;
 pub mod block;
 pub mod cart;
 pub mod chat;
-mod chore;
 pub mod codec;
 pub mod conflict;
-mod decider;
-pub mod entry;
+mod engine;
 mod error;
 pub mod export;
-mod fact;
-pub mod home;
-mod ledger;
-pub mod link;
 pub mod protocol;
-mod query;
-mod state;
+mod shard;
+pub mod sites;
 pub mod tables;
 mod value;
 
-pub use decider::{Command, Decider, Policy, Step};
-pub use entry::Entry;
+pub use engine::{
+    Agenda, Change, Command, Decider, Effects, Entry, Fact, Kind, Ledger, Listing, Policy, Query,
+    Record, Records, Reply, Step, Touched,
+};
 pub use error::{Code, Damage, Error, Refusal};
-pub use fact::{Change, Fact};
-pub use ledger::{Effects, Ledger, Touched};
-pub use query::{Listing, Query, Reply};
-pub use state::ShardState;
+pub use shard::{Home, Homes, Role, ShardState};
 pub use tables::Tables;
 pub use value::{
     ByOrigin, Json, Latest, Name, Origin, Position, ShardId, Slot, Span, Stamp, Tally, Timestamp,

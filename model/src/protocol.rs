@@ -6,12 +6,13 @@ use std::pin::Pin;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::audit::{Digests, Recount};
 use crate::chat::Event;
 use crate::codec::{Archive, Decode, Encode};
-use crate::entry::Records;
-use crate::home::Home;
-use crate::{Command, Origin, Position, Query, Refusal, Reply, ShardId, Span, Topic};
+use crate::engine::{Command, Query, Records, Reply};
+use crate::error::Refusal;
+use crate::export::{Digests, Recount};
+use crate::shard::Home;
+use crate::value::{Origin, Position, ShardId, Span, Topic};
 
 /// A node, as a proxy sees it.
 pub trait Node: Send + Sync {

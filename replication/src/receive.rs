@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use kidoku_model::codec::Codec;
-use kidoku_model::link::Greeting;
+use kidoku_model::sites::Greeting;
 use kidoku_model::{Refusal, ShardId};
 use kidoku_net::Stream;
 use tokio::sync::watch;

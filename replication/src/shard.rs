@@ -1,7 +1,7 @@
 //! What the link needs from the node that runs it.
 
-use kidoku_model::link::Frame;
 use kidoku_model::protocol::Failure;
+use kidoku_model::sites::Frame;
 use kidoku_model::{Decider, Error, ShardState, Tables, Tally};
 use tokio::sync::watch;
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use kidoku_model::codec::Codec;
 use kidoku_model::export::Export;
-use kidoku_model::link::{Greeting, Plan};
+use kidoku_model::sites::{Greeting, Plan};
 use kidoku_model::{ShardState, Tally};
 use kidoku_net::{Purpose, Receiver, Role, Sender, Stream};
 use tokio::time::{Instant, sleep, timeout};

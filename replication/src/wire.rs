@@ -1,10 +1,9 @@
 //! What the two ends of a session say to each other.
 
 use kidoku_model::codec::{Archive, Codec, Decode, Encode};
-use kidoku_model::entry::Records;
-use kidoku_model::link::{Frame, Greeting};
 use kidoku_model::protocol::Failure;
-use kidoku_model::{ByOrigin, Damage, ShardId, Tally};
+use kidoku_model::sites::{Frame, Greeting};
+use kidoku_model::{ByOrigin, Damage, Records, ShardId, Tally};
 use kidoku_net::Receiver;
 
 #[derive(Archive, Encode, Decode)]

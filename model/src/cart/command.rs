@@ -1,10 +1,14 @@
 //! What a caller can ask of the home.
 
-use super::request::Request;
-use super::{CartChange, Claim, HoldMove, ItemPatch, Order, RequestView, Status, Transition};
+use super::apply::CartChange;
+use super::rows::{Request, Status};
+use super::rules::{Claim, HoldMove, ItemPatch, Order, Transition};
+use super::view::RequestView;
 use crate::codec::{Archive, Decode, Encode};
-use crate::home::Role;
-use crate::{Change, Code, Damage, Decider, Error, Name, Refusal, Reply, Slot, Span, Topic, Uid};
+use crate::engine::{Change, Decider, Reply};
+use crate::error::{Code, Damage, Error, Refusal};
+use crate::shard::Role;
+use crate::value::{Name, Slot, Span, Topic, Uid};
 
 #[derive(Clone, Debug)]
 pub struct CartPolicy {
@@ -88,17 +92,17 @@ impl Decider<'_> {
     }
 
     /// Writes the next version of a request, and returns it.
-    pub(super) fn save(&mut self, id: Uid, request: Request) -> Result<Request, Damage> {
+    pub(crate) fn save(&mut self, id: Uid, request: Request) -> Result<Request, Damage> {
         let request = Request { home: self.state().homes.current, stamp: self.stamp(), ..request };
         self.emit(Change::Cart(CartChange::Request(id, Box::new(request.clone()))))?;
         Ok(request)
     }
 
-    pub(super) fn view(&self, id: Uid, request: Request) -> RequestView {
+    pub(crate) fn view(&self, id: Uid, request: Request) -> RequestView {
         RequestView::of(id, request, &self.state().homes)
     }
 
-    pub(super) fn refuse_move(&self, id: Uid, request: Request, why: &str) -> Error {
+    pub(crate) fn refuse_move(&self, id: Uid, request: Request, why: &str) -> Error {
         let request = Some(Box::new(self.view(id, request)));
         Refusal { request, ..Refusal::new(Code::InvalidTransition, why) }.into()
     }

@@ -1,9 +1,9 @@
 //! The replicated cart rows as facts.
 
-use super::CartChange;
-use super::request::Births;
-use crate::Damage;
+use super::apply::CartChange;
+use super::rows::Births;
 use crate::codec::Codec;
+use crate::error::Damage;
 use crate::tables::key::{Parts, Table};
 
 pub(crate) fn export(table: Table, key: &[u8], value: &[u8]) -> Result<Vec<CartChange>, Damage> {

@@ -1,14 +1,14 @@
 //! What a caller can ask about items, requests and carts. Either datacenter answers.
 
-use super::item::Item;
-use super::request::{self, Request};
-use super::{ItemView, Lane, Line, RequestView, Status};
+use super::rows::{Item, Lane, Request, Status, find_request, load_request};
+use super::view::{ItemView, Line, RequestView};
 use crate::codec::{Archive, Decode, Encode};
-use crate::tables::Order;
+use crate::engine::{Listing, Reply};
+use crate::error::{Damage, Error};
+use crate::shard::ShardState;
 use crate::tables::key::{Key, Parts, Table};
-use crate::{
-    Damage, Error, Listing, Name, Reply, ShardState, Slot, Stamp, Tables, Topic, Uid, User,
-};
+use crate::tables::{Order, Tables};
+use crate::value::{Name, Slot, Stamp, Topic, Uid, User};
 
 /// A request's place in a list, oldest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Archive, Encode, Decode)]
@@ -18,7 +18,7 @@ pub struct Place {
 }
 
 impl Place {
-    pub(super) fn ending(key: &[u8]) -> Result<Self, Damage> {
+    pub(crate) fn ending(key: &[u8]) -> Result<Self, Damage> {
         let mut parts = Parts::tail(key, 8 + 16);
         Ok(Self { born: Stamp(parts.number()?), id: parts.uid()? })
     }
@@ -48,7 +48,7 @@ pub enum CartQuery {
 }
 
 /// The requests that an index lists under `prefix`.
-pub(super) fn listed(
+pub(crate) fn listed(
     tables: &dyn Tables,
     prefix: Key,
     after: Option<Place>,
@@ -57,7 +57,7 @@ pub(super) fn listed(
         .rows(prefix.after(after, |key, place| key.place(place.born, place.id)), Order::Ascending);
     rows.map(|row| {
         let Place { id, .. } = Place::ending(&row?.0)?;
-        Ok((id, request::load(tables, id)?.ok_or(Damage::Malformed("index of requests"))?))
+        Ok((id, load_request(tables, id)?.ok_or(Damage::Malformed("index of requests"))?))
     })
 }
 
@@ -78,7 +78,7 @@ impl CartQuery {
                 Reply::Item(ItemView::of(tables, &homes, item, &Item::find(tables, item)?.terms)?)
             }
             Self::Request(id) => {
-                Reply::Request(RequestView::of(*id, request::find(tables, *id)?, &homes))
+                Reply::Request(RequestView::of(*id, find_request(tables, *id)?, &homes))
             }
             Self::Items { lane, after, limit } => {
                 let range =

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::item::Totals;
-use super::request::Births;
-use crate::audit::Recount;
-use crate::tables::Order;
+use super::rows::{Births, Totals};
+use crate::error::Damage;
+use crate::export::Recount;
 use crate::tables::key::{Parts, Table};
-use crate::{Damage, Name, Tables, User};
+use crate::tables::{Order, Tables};
+use crate::value::{Name, User};
 
 pub(crate) fn recount(tables: &dyn Tables, report: &mut Recount) -> Result<(), Damage> {
     let (mut totals, mut taken) =

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::query::Place;
-use super::request::{self, Request};
-use super::{Executor, Lane, Line, Rate, Status};
-use crate::agenda::Timers;
-use crate::tables::Order;
+use super::rows::{Executor, Lane, Rate, Request, Status, load_request};
+use super::view::Line;
+use crate::engine::Timers;
+use crate::error::Damage;
 use crate::tables::key::{Parts, Table};
-use crate::{Damage, Latest, Name, Span, Stamp, Tables, Timestamp, Uid};
+use crate::tables::{Order, Tables};
+use crate::value::{Latest, Name, Span, Stamp, Timestamp, Uid};
 
 /// How far ahead of its even pace an item may start, so that a late tick loses no throughput.
 const BURST: Span = Span::millis(50);
@@ -18,7 +19,7 @@ const COOL_DOWN: Span = Span::seconds(30);
 
 /// Who takes requests off a line: the tick, or claims on one lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Track {
+pub(crate) enum Track {
     Stock,
     External(Lane),
 }
@@ -58,7 +59,7 @@ pub(crate) struct Schedule {
     arrivals: HashMap<Name, u32>,
     window: Timestamp,
     /// When each popular item stops being so.
-    pub(super) rushes: Timers<Name>,
+    pub(crate) rushes: Timers<Name>,
 }
 
 impl Schedule {
@@ -66,7 +67,7 @@ impl Schedule {
         let mut schedule = Self::default();
         for row in tables.rows(Table::Unfinished.key().all(), Order::Ascending) {
             let Place { id, .. } = Place::ending(&row?.0)?;
-            request::load(tables, id)?.inspect(|request| schedule.insert(id, request));
+            load_request(tables, id)?.inspect(|request| schedule.insert(id, request));
         }
         for row in tables.decoded::<Line>(Table::Held.key().all(), Order::Ascending) {
             let (_, line) = row?;
@@ -84,7 +85,7 @@ impl Schedule {
         deadline.min(self.turn_due(Track::Stock)).min(self.rushes.due())
     }
 
-    pub(super) fn insert(&mut self, id: Uid, request: &Request) {
+    pub(crate) fn insert(&mut self, id: Uid, request: &Request) {
         if request.status.is_pending() || request.is_held() {
             self.deadlines.insert((request.due, id));
         }
@@ -99,12 +100,12 @@ impl Schedule {
         }
     }
 
-    pub(super) fn remove(&mut self, id: Uid, request: &Request) {
+    pub(crate) fn remove(&mut self, id: Uid, request: &Request) {
         self.deadlines.remove(&(request.due, id));
         self.leave_line(Track::of(request), &request.item, (request.born, id));
     }
 
-    pub(super) fn leave_line(&mut self, track: Track, item: &Name, place: (Stamp, Uid)) {
+    pub(crate) fn leave_line(&mut self, track: Track, item: &Name, place: (Stamp, Uid)) {
         let lines = &mut self.tracks[track.index()];
         let Some(line) = lines.waiting.get_mut(item) else { return };
         if let Some(lane) = line.remove(&place) {
@@ -116,16 +117,16 @@ impl Schedule {
         }
     }
 
-    pub(super) fn has_line(&self, item: &Name) -> bool {
+    pub(crate) fn has_line(&self, item: &Name) -> bool {
         self.tracks[Track::Stock.index()].waiting.contains_key(item)
     }
 
-    pub(super) fn turn_due(&self, track: Track) -> Timestamp {
+    pub(crate) fn turn_due(&self, track: Track) -> Timestamp {
         self.tracks[track.index()].turns.due()
     }
 
     /// The item whose turn it is, and its first request. The item goes to the back.
-    pub(super) fn next_turn(
+    pub(crate) fn next_turn(
         &mut self,
         track: Track,
         now: Timestamp,
@@ -137,12 +138,12 @@ impl Schedule {
         Some((item, first))
     }
 
-    pub(super) fn postpone(&mut self, track: Track, item: &Name, until: Timestamp) {
+    pub(crate) fn postpone(&mut self, track: Track, item: &Name, until: Timestamp) {
         self.tracks[track.index()].turns.set(item, until);
     }
 
     /// Counts one start against an item's rate, or says when the next may be.
-    pub(super) fn pace(
+    pub(crate) fn pace(
         &mut self,
         item: &Name,
         rate: Option<Rate>,
@@ -159,7 +160,7 @@ impl Schedule {
     }
 
     /// After a change of rate, which may also have opened the doors.
-    pub(super) fn repace(&mut self, item: &Name) {
+    pub(crate) fn repace(&mut self, item: &Name) {
         self.paces.remove(item);
         for track in Track::ALL {
             if self.tracks[track.index()].waiting.contains_key(item) {
@@ -168,13 +169,13 @@ impl Schedule {
         }
     }
 
-    pub(super) fn pop_deadline(&mut self, now: Timestamp) -> Option<Uid> {
+    pub(crate) fn pop_deadline(&mut self, now: Timestamp) -> Option<Uid> {
         self.deadlines.first().filter(|(due, _)| *due <= now)?;
         self.deadlines.pop_first().map(|(_, id)| id)
     }
 
     /// Returns how many requests the item has had in the current second.
-    pub(super) fn count_arrival(&mut self, item: &Name, now: Timestamp) -> u32 {
+    pub(crate) fn count_arrival(&mut self, item: &Name, now: Timestamp) -> u32 {
         if !(self.window..self.window + WINDOW).contains(&now) {
             self.window = now;
             self.arrivals.clear();
@@ -186,7 +187,7 @@ impl Schedule {
     }
 
     /// Keeps an item popular for a while. Returns false if that had been done within a second.
-    pub(super) fn prolong_rush(&mut self, item: &Name, now: Timestamp) -> bool {
+    pub(crate) fn prolong_rush(&mut self, item: &Name, now: Timestamp) -> bool {
         let is_due = self.rushes.time_of(item).is_none_or(|end| end < now + COOL_DOWN - WINDOW);
         if is_due {
             self.rushes.set(item, now + COOL_DOWN);
@@ -194,7 +195,7 @@ impl Schedule {
         is_due
     }
 
-    pub(super) fn track_rush(&mut self, item: &Name, rush: &Latest<bool>) {
+    pub(crate) fn track_rush(&mut self, item: &Name, rush: &Latest<bool>) {
         if rush.value {
             self.rushes.set(item, rush.stamp.time() + COOL_DOWN)
         } else {

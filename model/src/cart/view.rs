@@ -3,12 +3,12 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::item::{Terms, Totals};
-use super::request::{Request, Ticket};
-use super::{Executor, Hold, Lane, Popularity, Rate, Status};
+use super::rows::{Executor, Hold, Lane, Popularity, Rate, Request, Status, Terms, Ticket, Totals};
 use crate::codec::{Archive, Decode, Encode};
-use crate::home::Homes;
-use crate::{Damage, Json, Name, Span, Stamp, Tables, Timestamp, Uid, User};
+use crate::error::Damage;
+use crate::shard::Homes;
+use crate::tables::Tables;
+use crate::value::{Json, Name, Span, Stamp, Timestamp, Uid, User};
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[schemars(rename = "Item")]
@@ -37,7 +37,7 @@ pub struct ItemView {
 }
 
 impl ItemView {
-    pub(super) fn of(
+    pub(crate) fn of(
         tables: &dyn Tables,
         homes: &Homes,
         item: &Name,
@@ -98,7 +98,7 @@ pub struct RequestView {
 }
 
 impl RequestView {
-    pub(super) fn of(id: Uid, request: Request, homes: &Homes) -> Self {
+    pub(crate) fn of(id: Uid, request: Request, homes: &Homes) -> Self {
         let is_timed_out = request.status == Status::TimedOut;
         Self {
             id,
@@ -122,7 +122,7 @@ impl RequestView {
         }
     }
 
-    pub(super) fn claimed(id: Uid, request: Request, homes: &Homes) -> Self {
+    pub(crate) fn claimed(id: Uid, request: Request, homes: &Homes) -> Self {
         Self { claim: request.ticket.as_ref().map(Ticket::text), ..Self::of(id, request, homes) }
     }
 }

@@ -1,14 +1,13 @@
 //! What a caller can ask of a chat.
 
 use super::apply::ChatChange;
-use super::head::{Head, Settings};
-use super::member::Member;
-use super::{ChatName, ChatView, Draft, MessageId, Preferences};
-use crate::chore::Chore;
+use super::member::Preferences;
+use super::message::{ChatView, Draft};
+use super::rows::{ChatName, Head, Member, MessageId, Settings};
 use crate::codec::{Archive, Decode, Encode};
-use crate::{
-    Change, Command, Damage, Decider, Error, Json, Latest, Refusal, Reply, Span, Step, User,
-};
+use crate::engine::{Change, Chore, Command, Decider, Reply, Step};
+use crate::error::{Damage, Error, Refusal};
+use crate::value::{Json, Latest, Span, User};
 
 #[derive(Clone, Debug, Archive, Encode, Decode)]
 pub enum ChatCommand {
@@ -112,7 +111,7 @@ impl Decider<'_> {
         Ok(Reply::Chat(Box::new(ChatView::of(self.tables(), chat, &head)?)))
     }
 
-    pub(super) fn emit_chat(&mut self, chat: &ChatName, change: ChatChange) -> Result<(), Damage> {
+    pub(crate) fn emit_chat(&mut self, chat: &ChatName, change: ChatChange) -> Result<(), Damage> {
         self.emit(Change::Chat(chat.clone(), change))
     }
 }

@@ -4,9 +4,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::apply::ChatChange;
-use super::{ChatName, Mark, MessageId};
+use super::rows::{ChatName, Mark, MessageId};
 use crate::codec::{Archive, Decode, Encode};
-use crate::{Change, Fact, Stamp, User};
+use crate::engine::{Change, Fact};
+use crate::value::{Stamp, User};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -1,12 +1,12 @@
 //! A chat's replicated rows as facts.
 
 use super::apply::ChatChange;
-use super::head::Head;
-use super::member::{Member, Standing};
-use super::{ChatName, Mark, MessageRef};
+use super::rows::{ChatName, Head, Mark, Member, MessageRef, Standing};
 use crate::codec::Codec;
+use crate::engine::{Change, Fact};
+use crate::error::Damage;
 use crate::tables::key::{Parts, Table};
-use crate::{Change, Damage, Fact, Origin, Stamp, User};
+use crate::value::{Origin, Stamp, User};
 
 pub(crate) fn export(table: Table, key: &[u8], value: &[u8]) -> Result<Vec<Fact>, Damage> {
     let mut parts = Parts::of(key);

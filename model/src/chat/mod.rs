@@ -4,47 +4,30 @@
 //! nothing for any recipient. What a member has read is a [`Mark`], and their unread count is the
 //! head's count less what that member has accounted for.
 
-mod amend;
 mod apply;
-mod changes;
-mod clear;
 mod command;
-mod erase;
 mod event;
 mod export;
-mod gaps;
-mod head;
 mod history;
-mod inbox;
-mod late;
-mod mark;
 mod member;
-mod membership;
 mod message;
-mod name;
-mod page;
 mod query;
-mod read;
 mod recount;
-mod send;
-mod twins;
-mod unread;
-mod view;
+mod removal;
+mod rows;
 
 pub use apply::ChatChange;
 pub(crate) use apply::apply;
-pub use changes::{ChangeView, Changes, ChangesCursor};
 pub use command::ChatCommand;
-pub(crate) use erase::Erasure;
 pub use event::{Event, EventKind};
 pub(crate) use export::export;
-pub use inbox::{Badge, InboxKey, InboxQuery, InboxRow};
-pub(crate) use inbox::{badge, groups};
-pub use mark::{Mark, MessageId, MessageRef, Reach};
-pub use name::ChatName;
-pub use page::{Audience, Bounds, Page, PageQuery};
+pub use member::{Badge, InboxKey, InboxQuery, InboxRow, Preferences};
+pub(crate) use member::{badge, groups};
+pub use message::{
+    Audience, Bounds, ChangeView, Changes, ChangesCursor, ChatView, Draft, MemberView, MessageView,
+    Page, PageQuery,
+};
 pub use query::{ChatQuery, Readers};
-pub use read::Preferences;
 pub(crate) use recount::recount;
-pub use send::Draft;
-pub use view::{ChatView, MemberView, MessageView};
+pub(crate) use removal::Erasure;
+pub use rows::{ChatName, Mark, MessageId, MessageRef, Reach};

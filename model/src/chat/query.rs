@@ -1,11 +1,13 @@
 //! What a caller can ask about a chat.
 
-use super::head::Head;
 use super::history::{History, Stored};
-use super::member::Member;
-use super::{ChangesCursor, ChatName, ChatView, MemberView, MessageId, MessageView, PageQuery};
+use super::message::{ChangesCursor, ChatView, MemberView, MessageView, PageQuery};
+use super::rows::{ChatName, Head, Member, MessageId};
 use crate::codec::{Archive, Decode, Encode};
-use crate::{Damage, Error, Listing, Reply, Tables, User};
+use crate::engine::{Listing, Reply};
+use crate::error::{Damage, Error};
+use crate::tables::Tables;
+use crate::value::User;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
 pub enum ChatQuery {
@@ -69,7 +71,7 @@ impl History<'_> {
 
     /// Calls `reader` with the index in `messages` and the user, for each receipt that covers one.
     /// It costs a scan of the members, which is what lets a read write a single row.
-    pub(super) fn for_each_reader(
+    pub(crate) fn for_each_reader(
         &self,
         messages: &[Stored],
         mut reader: impl FnMut(usize, &User),

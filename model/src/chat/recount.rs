@@ -2,15 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::head::Head;
 use super::history::{History, ids};
-use super::member::Member;
-use super::message::Message;
-use super::{ChatName, MessageId, MessageRef, Reach};
-use crate::audit::Recount;
-use crate::tables::Order;
+use super::rows::{ChatName, Head, Member, Message, MessageId, MessageRef, Reach};
+use crate::error::Damage;
+use crate::export::Recount;
 use crate::tables::key::{Parts, Table};
-use crate::{ByOrigin, Damage, Origin, Tables, User};
+use crate::tables::{Order, Tables};
+use crate::value::{ByOrigin, Origin, Stamp, User};
 
 pub(crate) fn recount(tables: &dyn Tables, report: &mut Recount) -> Result<(), Damage> {
     for row in tables.decoded::<Head>(Table::Head.key().all(), Order::Ascending) {
@@ -26,7 +24,7 @@ pub(crate) fn recount(tables: &dyn Tables, report: &mut Recount) -> Result<(), D
 struct Coverage {
     /// Each with its member's index; the lowest id last.
     open: Vec<(Reach, usize)>,
-    stamps: Vec<crate::Stamp>,
+    stamps: Vec<Stamp>,
     tree: Vec<u64>,
 }
 

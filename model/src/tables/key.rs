@@ -7,7 +7,8 @@
 use std::ops::Range;
 
 use super::Blob;
-use crate::{Damage, Name, Origin, Slot, Uid};
+use crate::error::Damage;
+use crate::value::{Name, Origin, Slot, Uid};
 
 /// The first byte of a key. "Derived" rows are kept by `apply` and never shipped; "local" rows
 /// belong to one datacenter. An export walks the others in this order, which is why clears and

@@ -3,13 +3,13 @@
 pub mod key;
 mod overlay;
 
+pub use overlay::{Overlay, Writes, shadow};
+
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-pub use overlay::{Overlay, Writes, shadow};
-
-use crate::Damage;
 use crate::codec::Codec;
+use crate::error::Damage;
 
 /// A key or a value. Cheap to clone, and inline when short.
 pub type Blob = byteview::ByteView;

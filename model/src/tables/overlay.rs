@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{Blob, Order, Rows, Tables};
-use crate::Damage;
 use crate::codec::Codec;
+use crate::error::Damage;
 
 /// New values by key, in no order; `None` deletes.
 pub type Writes = Vec<(Blob, Option<Blob>)>;

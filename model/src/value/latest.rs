@@ -1,6 +1,6 @@
 //! A value that merges by "the later stamp wins".
 
-use crate::Stamp;
+use super::stamp::Stamp;
 use crate::codec::{Archive, Decode, Encode};
 
 /// The default has stamp zero, so it loses to any write: in a fact it means "not changed".

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::Timestamp;
+use super::time::Timestamp;
 use crate::codec::{Archive, Decode, Encode};
 
 /// The datacenter that took a write, by its place in the cluster's list.

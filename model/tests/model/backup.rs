@@ -1,8 +1,8 @@
 //! A backup file comes back whole, or is refused.
 
-use kidoku_model::backup::{BackupError, BackupReader, BackupWriter};
+use kidoku_model::Records;
 use kidoku_model::cart::Status;
-use kidoku_model::entry::Records;
+use kidoku_model::export::{BackupError, BackupReader, BackupWriter};
 
 use crate::formats::sale;
 use crate::site::Site;

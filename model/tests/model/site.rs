@@ -1,15 +1,12 @@
 //! One shard of one datacenter, led as a node would lead it, but by hand and in memory.
 
-use kidoku_model::agenda::Agenda;
-use kidoku_model::audit::{Digests, Recount};
-use kidoku_model::entry::{Kind, Records};
-use kidoku_model::export::Export;
-use kidoku_model::link::Frame;
+use kidoku_model::export::{Digests, Export, Recount};
+use kidoku_model::sites::Frame;
 use kidoku_model::tables::key::Table;
 use kidoku_model::tables::{Blob, Order, Row};
 use kidoku_model::{
-    Command, Decider, Entry, Error, Fact, Ledger, Origin, Policy, Query, Refusal, Reply,
-    ShardState, Step, Tables, Timestamp,
+    Agenda, Command, Decider, Entry, Error, Fact, Kind, Ledger, Origin, Policy, Query, Records,
+    Refusal, Reply, ShardState, Step, Tables, Timestamp,
 };
 
 use crate::counting::CountingTables;

@@ -1,9 +1,8 @@
 //! The applied part of the log, read by position: the source of shipped frames and of events.
 
 use kidoku_model::chat::Event;
-use kidoku_model::entry::Kind;
-use kidoku_model::link::Frame;
-use kidoku_model::{Damage, Entry, Origin, Position, Tally};
+use kidoku_model::sites::Frame;
+use kidoku_model::{Damage, Entry, Kind, Origin, Position, Tally};
 
 use super::log::Log;
 use crate::raft_types::Batch;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use kidoku_model::link::Frame;
 use kidoku_model::protocol::Failure;
+use kidoku_model::sites::Frame;
 use kidoku_model::{Damage, Error, Policy, Query, Refusal, Reply, ShardState, Tally};
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};

@@ -6,14 +6,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::time::Duration;
 
-use kidoku_model::agenda::Agenda;
 use kidoku_model::cart::CartPolicy;
 use kidoku_model::protocol::{
     Answer, Call, Failure, Feed, Freshness, Moment, Node, Outcome, Request, Response,
 };
 use kidoku_model::tables::MemoryTables;
 use kidoku_model::{
-    Command, Decider, Error, Origin, Policy, ShardState, Span, Step, Timestamp, Topic,
+    Agenda, Command, Decider, Error, Origin, Policy, ShardState, Span, Step, Timestamp, Topic,
 };
 use parking_lot::Mutex;
 use tokio::sync::watch;

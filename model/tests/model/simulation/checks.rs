@@ -2,8 +2,7 @@
 
 use kidoku_model::chat::{ChatQuery, PageQuery};
 use kidoku_model::conflict::ConflictKind;
-use kidoku_model::home::Role;
-use kidoku_model::{Refusal, Reply};
+use kidoku_model::{Refusal, Reply, Role};
 
 use super::chats::{DIRECT, GROUP};
 use super::world::World;

@@ -2,9 +2,8 @@
 
 use std::collections::VecDeque;
 
-use kidoku_model::entry::Records;
-use kidoku_model::link::{Frame, Greeting, Plan};
-use kidoku_model::{ByOrigin, Tally};
+use kidoku_model::sites::{Frame, Greeting, Plan};
+use kidoku_model::{ByOrigin, Records, Tally};
 
 use super::world::{Turns, World};
 

@@ -1,7 +1,6 @@
 //! Routes each of the operator's calls, and keeps the views that backups and verifications read.
 
-use kidoku_model::audit::Digests;
-use kidoku_model::export::{self, Export};
+use kidoku_model::export::{self, Digests, Export};
 use kidoku_model::protocol::{Admin, Answer, Call, Response};
 use kidoku_model::{Decider, Error, Position, Refusal};
 

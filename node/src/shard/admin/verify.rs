@@ -8,10 +8,9 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use kidoku_model::audit::{Digests, Recount};
-use kidoku_model::entry::Kind;
+use kidoku_model::export::{Digests, Recount};
 use kidoku_model::protocol::{Admin, Answer, Call, Failure, Moment, Request, Verified};
-use kidoku_model::{Change, Damage, Slot};
+use kidoku_model::{Change, Damage, Kind, Slot};
 use tokio::time::timeout;
 
 use crate::raft::applied_log::AppliedLog;

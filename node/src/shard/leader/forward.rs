@@ -3,9 +3,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use kidoku_model::home::Role;
 use kidoku_model::protocol::{Answer, Call, Failure, Moment, Outcome};
-use kidoku_model::{Code, Command, Position, Refusal, Reply};
+use kidoku_model::{Code, Command, Position, Refusal, Reply, Role};
 use tokio::time::{sleep, timeout_at};
 
 use super::admission::Admission;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use kidoku_model::agenda::Agenda;
+use kidoku_model::Agenda;
 use kidoku_model::protocol::Failure;
 use parking_lot::RwLock;
 use tokio::time::sleep;

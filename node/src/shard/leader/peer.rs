@@ -3,8 +3,8 @@
 
 use std::sync::Arc;
 
-use kidoku_model::link::Frame;
 use kidoku_model::protocol::{Call, Failure, LinkHealth, Response};
+use kidoku_model::sites::Frame;
 use kidoku_model::{Code, Decider, Error, Refusal, ShardState, Tables, Tally};
 use kidoku_replication::{Incoming, Link, LinkDown, Shard, Shipper};
 use tokio::sync::watch;

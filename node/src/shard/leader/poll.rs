@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
-use kidoku_model::home::Role;
 use kidoku_model::protocol::{Answer, Feed, Response};
-use kidoku_model::{Code, Position, Refusal};
+use kidoku_model::{Code, Position, Refusal, Role};
 
 use super::admission::Admission;
 use crate::shard::caller::Caller;

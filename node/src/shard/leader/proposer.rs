@@ -8,9 +8,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use kidoku_model::agenda::Agenda;
 use kidoku_model::protocol::{Failure, Moment};
-use kidoku_model::{Code, Damage, Decider, Error, Refusal, Timestamp, Touched};
+use kidoku_model::{Agenda, Code, Damage, Decider, Error, Refusal, Timestamp, Touched};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;

@@ -3,9 +3,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use kidoku_model::home::Role;
 use kidoku_model::protocol::{Answer, Failure, Moment, Outcome, Response};
-use kidoku_model::{Command, Decider, Error, Origin, Position, Step, Topic};
+use kidoku_model::{Command, Decider, Error, Origin, Position, Role, Step, Topic};
 use tokio::time::{sleep, timeout};
 use tokio_util::task::TaskTracker;
 

@@ -1,0 +1,89 @@
+//! Numbers that a caller gives, bounded so that no sum of them wraps or loses a unit in JSON.
+
+use std::borrow::Cow;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::codec::{Archive, Decode, Encode};
+use crate::value::{Span, deserialize_millionths, serialize_millionths};
+
+/// A whole number of things, from zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Units(pub u64);
+
+impl Units {
+    pub const MAX: u64 = 1_000_000_000_000_000;
+}
+
+/// A whole number of things, added or taken away.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Delta(pub i64);
+
+/// `3.0` is as whole as `3`, and every number in range is exact as a float.
+fn whole<'de, D: Deserializer<'de>>(least: f64, deserializer: D) -> Result<i64, D::Error> {
+    let number = f64::deserialize(deserializer)?;
+    if number.fract() != 0.0 || !(least..=Units::MAX as f64).contains(&number) {
+        return Err(D::Error::custom(format!(
+            "must be a whole number from {least} to {}",
+            Units::MAX
+        )));
+    }
+    Ok(number as i64)
+}
+
+impl<'de> Deserialize<'de> for Units {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        whole(0.0, deserializer).map(|number| Self(number as u64))
+    }
+}
+
+impl<'de> Deserialize<'de> for Delta {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        whole(-(Units::MAX as f64), deserializer).map(Self)
+    }
+}
+
+/// Starts a second, in millionths. Zero is a pause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub struct Rate(pub u64);
+
+impl Rate {
+    const MAX: u64 = 1_000_000;
+
+    /// The time between two starts; `None` if there are none.
+    pub(crate) fn interval(self) -> Option<Span> {
+        1_000_000_000_000_u64.checked_div(self.0).map(Span)
+    }
+}
+
+impl Serialize for Rate {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serialize_millionths(self.0, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Rate {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserialize_millionths(Self::MAX, deserializer).map(Self)
+    }
+}
+
+macro_rules! bounded_schema {
+    ($name:ident, $kind:literal, $least:expr, $most:expr) => {
+        impl JsonSchema for $name {
+            fn schema_name() -> Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut SchemaGenerator) -> Schema {
+                json_schema!({ "type": $kind, "minimum": $least, "maximum": $most })
+            }
+        }
+    };
+}
+
+bounded_schema!(Units, "integer", 0, Units::MAX);
+bounded_schema!(Delta, "integer", -(Units::MAX as i64), Units::MAX);
+bounded_schema!(Rate, "number", 0, Rate::MAX);

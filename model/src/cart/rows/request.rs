@@ -1,0 +1,198 @@
+//! The row of a request, and how versions of it merge.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::item::{Executor, Lane, Totals};
+use crate::codec::{Archive, Decode, Encode};
+use crate::error::{Code, Damage, Error, Refusal};
+use crate::shard::{Home, Homes};
+use crate::tables::key::Table;
+use crate::tables::{Blob, Tables};
+use crate::value::{Json, Name, Stamp, Timestamp, Uid, User};
+
+// In the order of a merge: whatever shows that more has happened wins.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Archive,
+    Encode,
+    Decode,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+#[schemars(rename = "RequestStatus")]
+pub enum Status {
+    IsQueuing,
+    TimedOut,
+    IsRequested,
+    /// It was handed to a worker that has not reported. It is never handed out again.
+    InDoubt,
+    Failed,
+    Succeeded,
+}
+
+impl Status {
+    /// Whether it will move on by itself.
+    pub fn is_pending(self) -> bool {
+        matches!(self, Self::IsQueuing | Self::IsRequested)
+    }
+
+    pub(crate) fn is_finished(self) -> bool {
+        !self.is_pending() && self != Self::InDoubt
+    }
+}
+
+/// What became of the stock that a request took.
+// Also in the order of a merge.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Archive,
+    Encode,
+    Decode,
+    Serialize,
+    JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Hold {
+    Held,
+    Expired,
+    Released,
+    Sold,
+    Returned,
+}
+
+/// The right to report on a request.
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub(crate) struct Ticket {
+    pub secret: u64,
+    /// The `Idempotency-Key` of the call that claimed it.
+    pub key: Option<Name>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub struct Request {
+    /// The stamp of its first fact: its place in the queue, and its age for the watermark.
+    pub(crate) born: Stamp,
+    pub(crate) user: User,
+    pub(crate) item: Name,
+    pub(crate) quantity: u64,
+    pub(crate) executor: Executor,
+    pub(crate) lane: Lane,
+    pub(crate) meta: Option<Json>,
+    pub(crate) created_at: Timestamp,
+    pub(crate) status: Status,
+    pub(crate) hold: Option<Hold>,
+    /// When its wait, its lease or its hold ends, whichever it is in.
+    pub(crate) due: Timestamp,
+    pub(crate) requested_at: Option<Timestamp>,
+    pub(crate) finished_at: Option<Timestamp>,
+    pub(crate) ticket: Option<Ticket>,
+    pub(crate) reason: Option<Name>,
+    pub(crate) result: Option<Json>,
+    /// Who wrote this version, and when.
+    pub(crate) home: Home,
+    pub(crate) stamp: Stamp,
+}
+
+impl Request {
+    fn rank(&self) -> (Status, Option<Hold>, Stamp) {
+        (self.status, self.hold, self.stamp)
+    }
+
+    /// An unfinished external request from before the last forced failover may have run in the
+    /// old home. That is derived rather than stored, so that the truth can still replace it.
+    pub(crate) fn shown(&self, homes: &Homes) -> Status {
+        let is_orphan = self.executor == Executor::External && self.home < homes.last_forced;
+        if is_orphan && self.status.is_pending() { Status::InDoubt } else { self.status }
+    }
+
+    pub(crate) fn is_held(&self) -> bool {
+        self.hold == Some(Hold::Held)
+    }
+
+    /// Whether something is still to happen to it.
+    pub(crate) fn is_open(&self) -> bool {
+        self.is_held() || !self.status.is_finished()
+    }
+
+    /// A sale is kept for good.
+    pub(crate) fn can_be_forgotten(&self) -> bool {
+        self.hold < Some(Hold::Sold)
+    }
+
+    /// The units that count against its item's stock and its user's limit.
+    pub(crate) fn taken(&self) -> u64 {
+        if matches!(self.hold, Some(Hold::Held | Hold::Sold)) { self.quantity } else { 0 }
+    }
+
+    /// Adds this request to its item's totals, or with -1 takes it out.
+    pub(crate) fn count_in(&self, totals: &mut Totals, sign: i64) {
+        let total = if self.is_held() { &mut totals.held } else { &mut totals.sold };
+        *total = total.saturating_add_signed(sign * self.taken() as i64);
+        if self.status == Status::IsQueuing {
+            let home = (self.executor == Executor::External).then_some(self.home);
+            let index = totals
+                .queued
+                .binary_search_by_key(&home, |(home, _)| *home)
+                .unwrap_or_else(|index| {
+                    totals.queued.insert(index, (home, 0));
+                    index
+                });
+            totals.queued[index].1 = totals.queued[index].1.saturating_add_signed(sign);
+            totals.queued.retain(|(_, count)| *count > 0);
+        }
+    }
+}
+
+/// All that is stored under one id, by birth. There are two only when both homes of a forced
+/// failover took the same key. Keeping both, and showing the one that got further, is what lets
+/// the watermark void each by its own age, in any order.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
+pub(crate) struct Births(pub Vec<Request>);
+
+impl Births {
+    pub fn key(id: Uid) -> Blob {
+        Table::Request.key().uid(id).done()
+    }
+
+    pub fn load(tables: &dyn Tables, id: Uid) -> Result<Self, Damage> {
+        tables.load_or_default(&Self::key(id))
+    }
+
+    pub fn merge(&mut self, request: Request) {
+        match self.0.binary_search_by_key(&request.born, |held| held.born) {
+            Ok(index) if self.0[index].rank() < request.rank() => self.0[index] = request,
+            Ok(_) => {}
+            Err(index) => self.0.insert(index, request),
+        }
+    }
+
+    pub fn standing(&self) -> Option<&Request> {
+        self.0.iter().max_by_key(|request| request.rank())
+    }
+}
+
+pub(crate) fn load_request(tables: &dyn Tables, id: Uid) -> Result<Option<Request>, Damage> {
+    Ok(Births::load(tables, id)?.0.into_iter().max_by_key(Request::rank))
+}
+
+pub(crate) fn find_request(tables: &dyn Tables, id: Uid) -> Result<Request, Error> {
+    Ok(load_request(tables, id)?.ok_or_else(|| {
+        Refusal::missing(Code::RequestNotFound, format!("there is no request {id}"))
+    })?)
+}

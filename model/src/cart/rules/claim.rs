@@ -1,0 +1,94 @@
+//! Handing external requests to workers, each at most once.
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::cart::query::listed;
+use crate::cart::rows::{Lane, Request, Status, Ticket};
+use crate::cart::schedule::Track;
+use crate::cart::view::RequestView;
+use crate::codec::{Archive, Decode, Encode};
+use crate::engine::Decider;
+use crate::error::Damage;
+use crate::tables::key::Table;
+use crate::value::{Name, Span, Timestamp, Uid};
+
+/// A claim stops short of its limit once its batch holds this much, as large `meta`s can make it.
+const MOST_BYTES: usize = 1 << 20;
+
+#[derive(Clone, Debug, Archive, Encode, Decode)]
+pub struct Claim {
+    /// By default both, turn by turn.
+    pub lane: Option<Lane>,
+    /// Zero only asks what `key` has taken.
+    pub limit: u16,
+    pub lease: Span,
+    pub key: Option<Name>,
+    /// Random, since the model has no randomness of its own to make a claim unguessable.
+    pub seed: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub struct Claimed {
+    pub requests: Vec<RequestView>,
+    /// How long until a request that is waiting for its item's rate may start.
+    pub next_in: Option<Span>,
+}
+
+impl Decider<'_> {
+    pub(crate) fn claim(&mut self, claim: &Claim) -> Result<Claimed, Damage> {
+        let (homes, mut requests) = (self.state().homes, Vec::new());
+        if let Some(key) = &claim.key {
+            for row in listed(self.tables(), Table::ClaimKey.key().name(key), None) {
+                let (id, request) = row?;
+                requests.push(RequestView::claimed(id, request, &homes));
+            }
+        }
+        let tracks =
+            Lane::BOTH.into_iter().filter(|lane| claim.lane.is_none_or(|only| only == *lane));
+        let mut tracks: Vec<_> = tracks.map(Track::External).collect();
+        let (limit, start) =
+            (if requests.is_empty() { claim.limit.into() } else { 0 }, self.bytes());
+        tracks.sort_by_key(|track| self.agenda().carts.turn_due(*track));
+        let mut open = tracks.clone();
+        while requests.len() < limit && self.bytes() - start < MOST_BYTES && !open.is_empty() {
+            match self.next_to_start(open[0])? {
+                Some((id, request, _)) => {
+                    requests.push(self.hand_out(
+                        id,
+                        request,
+                        claim.lease,
+                        claim.key.as_ref(),
+                        claim.seed,
+                    )?);
+                    open.rotate_left(1);
+                }
+                None => drop(open.remove(0)),
+            }
+        }
+        let next = tracks.iter().map(|track| self.agenda().carts.turn_due(*track)).min();
+        Ok(Claimed {
+            requests,
+            next_in: next.filter(|next| *next < Timestamp::NEVER).map(|next| next - self.now),
+        })
+    }
+
+    pub(crate) fn hand_out(
+        &mut self,
+        id: Uid,
+        request: Request,
+        lease: Span,
+        key: Option<&Name>,
+        seed: u64,
+    ) -> Result<RequestView, Damage> {
+        let ticket = Some(Ticket {
+            secret: xxh3_64_with_seed(&id.0.to_le_bytes(), seed),
+            key: key.cloned(),
+        });
+        let (requested_at, due) = (Some(self.now), self.now + lease);
+        let request = self.save(
+            id,
+            Request { status: Status::IsRequested, ticket, requested_at, due, ..request },
+        )?;
+        Ok(RequestView::claimed(id, request, &self.state().homes))
+    }
+}

@@ -1,0 +1,6 @@
+//! Applying chat facts.
+
+mod message;
+
+pub use message::ChatChange;
+pub(crate) use message::apply;

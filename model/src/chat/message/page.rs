@@ -1,0 +1,145 @@
+//! A page of messages, in ascending id order.
+
+use super::view::MessageView;
+use crate::chat::history::{History, Stored, Walk, ids, interleave, keep};
+use crate::chat::rows::{Member, MessageId};
+use crate::codec::{Archive, Decode, Encode};
+use crate::engine::Listing;
+use crate::error::{Damage, Error};
+use crate::tables::Order;
+use crate::value::{Origin, User};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
+pub struct PageQuery {
+    pub bounds: Bounds,
+    pub audience: Audience,
+    pub limit: u16,
+    pub with_read_by: bool,
+    pub with_unsent: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
+pub enum Bounds {
+    /// Both are exclusive.
+    Between {
+        after: Option<MessageId>,
+        before: Option<MessageId>,
+    },
+    Around(MessageId),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
+pub enum Audience {
+    Anyone,
+    /// Leaves out ids up to the member's `visible_after`.
+    Member(User),
+    /// Keeps only the member's unread, and starts at the oldest.
+    UnreadOf(User),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub struct Page {
+    pub messages: Vec<MessageView>,
+    pub has_older: bool,
+    pub has_newer: bool,
+}
+
+/// The messages that a query is about, whatever its bounds.
+struct Selection<'a> {
+    history: &'a History<'a>,
+    query: &'a PageQuery,
+    member: Member,
+}
+
+impl Selection<'_> {
+    fn walk(&self, first: MessageId, last: MessageId, order: Order) -> Result<Walk<'_>, Damage> {
+        let (history, standing) = (self.history, &self.member.standing);
+        if let Audience::UnreadOf(user) = &self.query.audience {
+            let [a, b] = Origin::BOTH
+                .map(|origin| history.uncovered(origin, &standing.read, (first, last), order));
+            return Ok(keep(interleave([a?, b?], order), |(_, message)| message.counts_for(user)));
+        }
+        let range = ids(first.max(standing.visible_after.value.next()), last);
+        if !self.query.with_unsent {
+            return Ok(history.live(range, order));
+        }
+        let walks = Origin::BOTH.map(|origin| history.rows(origin, range.clone(), order));
+        Ok(keep(interleave(walks, order), |(_, message)| message.stands()))
+    }
+
+    fn take(
+        &self,
+        (first, last): (MessageId, MessageId),
+        order: Order,
+        limit: u16,
+    ) -> Result<Listing<Stored>, Damage> {
+        if first > last {
+            return Ok(Listing { rows: Vec::new(), more: false });
+        }
+        Listing::take(self.walk(first, last, order)?, limit)
+    }
+
+    fn any(&self, (first, last): (MessageId, MessageId), order: Order) -> Result<bool, Damage> {
+        // The head names the newest message, which spares a page of history its second seek.
+        let visible = first.max(self.member.standing.visible_after.value.next())..=last;
+        let has_newest = !matches!(self.query.audience, Audience::UnreadOf(_))
+            && self.history.head.last.is_some_and(|(at, _)| visible.contains(&at.id));
+        Ok(has_newest || self.take((first, last), order, 0)?.more)
+    }
+
+    /// The rows, and whether there are older and newer ones.
+    fn rows(&self) -> Result<(Vec<Stored>, bool, bool), Damage> {
+        let (lowest, highest, limit) = (MessageId(1), MessageId::MAX, self.query.limit);
+        match self.query.bounds {
+            Bounds::Around(id) => {
+                let older = self.take((lowest, id.previous()), Order::Descending, limit)?;
+                let newer = self.take((id, highest), Order::Ascending, limit)?;
+                // Half on each side, and what one side cannot fill goes to the other.
+                let spare = limit - newer.rows.len() as u16;
+                let mut older = Listing::cut(older.rows, older.more, spare.max(limit / 2));
+                let newer = Listing::cut(newer.rows, newer.more, limit - older.rows.len() as u16);
+                older.rows.reverse();
+                older.rows.extend(newer.rows);
+                Ok((older.rows, older.more, newer.more))
+            }
+            Bounds::Between { after, before } => {
+                let first = after.map_or(lowest, MessageId::next);
+                let last = before.map_or(highest, MessageId::previous);
+                let forwards =
+                    after.is_some() || matches!(self.query.audience, Audience::UnreadOf(_));
+                let order = if forwards { Order::Ascending } else { Order::Descending };
+                let Listing { mut rows, more } = self.take((first, last), order, limit)?;
+                if !forwards {
+                    rows.reverse();
+                }
+                let has_older = (more && !forwards)
+                    || self.any((lowest, first.previous()), Order::Descending)?;
+                let has_newer =
+                    (more && forwards) || self.any((last.next(), highest), Order::Ascending)?;
+                Ok((rows, has_older, has_newer))
+            }
+        }
+    }
+}
+
+impl History<'_> {
+    pub(crate) fn page(&self, query: &PageQuery) -> Result<Page, Error> {
+        let member = match &query.audience {
+            Audience::Anyone => Member::default(),
+            Audience::Member(user) | Audience::UnreadOf(user) => {
+                Member::find(self.tables, self.chat, self.head, user)?
+            }
+        };
+        let (rows, has_older, has_newer) = Selection { history: self, query, member }.rows()?;
+        let mut read_by = vec![0; rows.len()];
+        if query.with_read_by {
+            self.for_each_reader(&rows, |index, _| read_by[index] += 1)?;
+        }
+        let mut messages = Vec::with_capacity(rows.len());
+        messages.extend(rows.into_iter().filter_map(|row| MessageView::of(self.chat, row)));
+        for (message, count) in messages.iter_mut().zip(read_by) {
+            message.read_by = query.with_read_by.then_some(count);
+        }
+        Ok(Page { messages, has_older, has_newer })
+    }
+}

@@ -1,0 +1,6 @@
+//! Removing messages.
+
+mod clear;
+mod erase;
+
+pub(crate) use erase::Erasure;

@@ -1,0 +1,100 @@
+//! The rows that describe a chat as a whole.
+
+use std::ops::Range;
+
+use super::mark::{Mark, MessageRef, Reach};
+use super::name::ChatName;
+use crate::codec::{Archive, Decode, Encode};
+use crate::error::{Code, Damage, Error, Refusal};
+use crate::tables::key::Table;
+use crate::tables::{Blob, Tables};
+use crate::value::{ByOrigin, Json, Latest, Origin, Position, Span, Timestamp};
+
+/// What a caller sets. A group exists once it has this row.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
+pub struct Settings {
+    pub(crate) meta: Latest<Option<Json>>,
+    /// Zero keeps messages forever.
+    pub(crate) retention: Latest<Span>,
+}
+
+impl Settings {
+    pub(crate) fn key(chat: &ChatName) -> Blob {
+        Table::Settings.about(chat).done()
+    }
+}
+
+/// Derived from the chat's other rows, but for `cleared` and `cleared_at`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
+pub(crate) struct Head {
+    /// Each origin's highest id and stamp, counting messages that are gone or only spoken of.
+    pub newest: Mark,
+    /// No message has a lower id, and no journal row a lower stamp. Scans start here, and so
+    /// never cross what was cleared.
+    pub floor: Mark,
+    /// The stamp of the last message that is listed as late.
+    pub late: Position,
+    /// The stamp of the last message that came in id order.
+    pub in_order: Position,
+    /// All that any member has read.
+    pub marked: Mark,
+    /// Each cleared reach that no other includes: merging them would clear what nobody did.
+    pub cleared: ByOrigin<Vec<Reach>>,
+    pub cleared_at: Position,
+    /// Rows that pages show.
+    pub live: u64,
+    /// Live rows that are not silent.
+    pub counted: u64,
+    /// Counted rows that mention someone.
+    pub mentioning: u64,
+    /// Rows that pages skip.
+    pub dead: u64,
+    pub members: u64,
+    /// The numbers of the corrections that are still kept.
+    pub corrections: Range<u64>,
+    /// The live row with the highest id, and its `sent_at`.
+    pub last: Option<(MessageRef, Timestamp)>,
+    /// Some id is not its message's stamp, so two messages might share an id.
+    pub chosen_ids: bool,
+    /// Whether the chat has a row of gaps.
+    pub gapped: bool,
+    pub retention: Span,
+}
+
+impl Head {
+    pub fn key(chat: &ChatName) -> Blob {
+        Table::Head.about(chat).done()
+    }
+
+    pub fn load(tables: &dyn Tables, chat: &ChatName) -> Result<Self, Damage> {
+        tables.load_or_default(&Self::key(chat))
+    }
+
+    /// The head of a chat that a caller named. A direct chat always exists.
+    pub fn find(tables: &dyn Tables, chat: &ChatName) -> Result<Self, Error> {
+        match tables.load(&Self::key(chat))? {
+            Some(head) => Ok(head),
+            None if chat.is_direct() => Ok(Self::default()),
+            None => {
+                let detail = format!("there is no group {chat:?}; a PUT creates it");
+                Err(Refusal::missing(Code::ChatNotFound, detail).into())
+            }
+        }
+    }
+
+    pub fn is_cleared(&self, at: MessageRef) -> bool {
+        self.cleared[at.origin()].iter().any(|reach| reach.covers(at))
+    }
+
+    /// Returns whether `reach` may cover anything that was not cleared before.
+    pub fn clear(&mut self, origin: Origin, reach: Reach) -> bool {
+        let cleared = &mut self.cleared[origin];
+        if reach == Reach::default() || cleared.iter().any(|other| other.includes(reach)) {
+            return false;
+        }
+        cleared.retain(|other| !reach.includes(*other));
+        cleared.push(reach);
+        cleared.sort();
+        true
+    }
+}

@@ -1,0 +1,125 @@
+//! A message's row, and how two versions of it merge.
+
+use super::mark::MessageRef;
+use super::name::ChatName;
+use crate::codec::{Archive, Decode, Encode};
+use crate::tables::Blob;
+use crate::tables::key::Table;
+use crate::value::{Json, Name, Stamp, Timestamp, User};
+
+/// A row, or the piece of one that a fact adds. Either half may arrive first.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
+pub struct Message {
+    pub(crate) sent: Option<Sent>,
+    pub(crate) amended: Option<Box<Amendments>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub(crate) struct Sent {
+    pub sender: User,
+    /// Dropped by an edit or an unsend.
+    pub body: Option<Json>,
+    /// Of the original body, so that a repeat is known for one after the text is gone.
+    pub digest: u64,
+    pub sent_at: Timestamp,
+    pub key: Option<Name>,
+    pub mentions: Vec<User>,
+    pub silent: bool,
+    pub imported: bool,
+    /// Its origin had already sent a higher id in this chat.
+    pub late: bool,
+}
+
+impl Sent {
+    pub fn is_same_as(&self, sender: &User, digest: u64) -> bool {
+        self.sender == *sender && self.digest == digest
+    }
+}
+
+/// Each part merges by its maximum.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
+pub(crate) struct Amendments {
+    pub edit: Option<Edit>,
+    pub unsent: Option<Stamp>,
+    pub retired: Option<Retired>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Archive, Encode, Decode)]
+pub(crate) struct Edit {
+    /// When the caller made the edit. It stays the same when the edit is carried to a twin.
+    pub version: Stamp,
+    /// The fact that put it on this row.
+    pub logged: Stamp,
+    pub body: Option<Json>,
+}
+
+/// This row gave way to a later one under the same id or key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Archive, Encode, Decode)]
+pub(crate) struct Retired {
+    pub into: MessageRef,
+    /// The two differ, so this row is a conflict rather than a retry.
+    pub conflict: bool,
+    pub logged: Stamp,
+}
+
+impl Message {
+    pub(crate) fn key(chat: &ChatName, at: MessageRef) -> Blob {
+        Table::Message.about(chat).origin(at.origin()).message(at).done()
+    }
+
+    pub(crate) fn amendment(amendments: Amendments) -> Self {
+        Self { sent: None, amended: Some(Box::new(amendments)) }
+    }
+
+    pub(crate) fn merge(&mut self, other: Self) {
+        self.sent = self.sent.take().or(other.sent);
+        if let Some(other) = other.amended {
+            let ours = self.amended.get_or_insert_default();
+            ours.unsent = ours.unsent.max(other.unsent);
+            ours.retired = ours.retired.max(other.retired);
+            ours.edit = ours.edit.take().max(other.edit).filter(|_| ours.unsent.is_none());
+        }
+        let replaced = self.is_unsent() || self.edit().is_some();
+        if let Some(sent) = self.sent.as_mut().filter(|_| replaced) {
+            sent.body = None;
+        }
+    }
+
+    pub(crate) fn edit(&self) -> Option<&Edit> {
+        self.amended.as_ref()?.edit.as_ref()
+    }
+
+    pub(crate) fn retired(&self) -> Option<Retired> {
+        self.amended.as_ref()?.retired
+    }
+
+    pub(crate) fn is_unsent(&self) -> bool {
+        self.amended.as_ref().is_some_and(|amended| amended.unsent.is_some())
+    }
+
+    /// Whether this row is what its id names, if only as a tombstone.
+    pub(crate) fn stands(&self) -> bool {
+        self.sent.is_some() && self.retired().is_none()
+    }
+
+    /// The message, if pages show it.
+    pub(crate) fn live(&self) -> Option<&Sent> {
+        self.sent.as_ref().filter(|_| self.stands() && !self.is_unsent())
+    }
+
+    /// The message, if it counts as unread for those who have not read it.
+    pub(crate) fn counted(&self) -> Option<&Sent> {
+        self.live().filter(|sent| !sent.silent)
+    }
+
+    pub(crate) fn counts_for(&self, user: &User) -> bool {
+        self.counted().is_some_and(|sent| sent.sender != *user)
+    }
+
+    /// The stamps under which the chat's journal lists this row.
+    pub(crate) fn journal(&self, at: MessageRef) -> [Option<Stamp>; 4] {
+        let unsent = self.amended.as_ref().and_then(|amended| amended.unsent);
+        let edited = self.edit().map(|edit| edit.logged);
+        [Some(at.stamp), edited, unsent, self.retired().map(|retired| retired.logged)]
+    }
+}

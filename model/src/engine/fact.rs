@@ -1,0 +1,53 @@
+//! What was decided: the only thing that crosses to the other datacenter.
+
+use crate::block::Block;
+use crate::cart::CartChange;
+use crate::chat::{ChatChange, ChatName};
+use crate::codec::{Archive, Decode, Encode};
+use crate::conflict::Dismissal;
+use crate::shard::Home;
+use crate::value::{Position, Slot, Stamp};
+
+/// **The law of facts:** applying a set of facts gives the same replicated rows, and the same
+/// answer to every query, in any order and with any repeats.
+///
+/// It holds because each [`Change`] is a piece of a row, and `apply` merges it into that row by
+/// a rule that is commutative, associative and idempotent. A whole row is therefore a fact too,
+/// which is all that a reseed or a backup needs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fact {
+    pub stamp: Stamp,
+    pub change: Change,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub enum Change {
+    /// Only moves its origin's position, and the clock of whoever applies it.
+    Nothing,
+    Chat(ChatName, ChatChange),
+    Home(Home),
+    Block(Block),
+    Dismissal(Dismissal),
+    Cart(CartChange),
+    /// Voids the cart requests born at or before it, unless they were sold.
+    Watermark(Stamp),
+    /// Opens an export, and changes no row: all that its shard held, and what more it may have
+    /// kept from a reseed that was cut short.
+    Reach {
+        held: Position,
+        glimpsed: Position,
+    },
+}
+
+impl Change {
+    /// `None` for what is about a whole shard.
+    pub fn slot(&self) -> Option<Slot> {
+        match self {
+            Self::Nothing | Self::Home(_) | Self::Watermark(_) | Self::Reach { .. } => None,
+            Self::Cart(change) => Some(change.slot()),
+            Self::Chat(chat, _) => Some(chat.slot()),
+            Self::Block(_) => Some(Slot::FIRST),
+            Self::Dismissal(dismissal) => Some(dismissal.id.slot()),
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! A backup file: the export of every shard, in checksummed frames.
+//!
+//! ```text
+//! file:   "KIDOKU-BACKUP" | version | frame... | a frame with no content
+//! frame:  length | checksum | an encoded `Records`
+//! ```
+//!
+//! Each checksum is seeded with the one before, so a frame that is lost, repeated or moved shows
+//! as plainly as a flipped bit.
+
+use std::io::{self, Read};
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::codec::{Codec, VERSION};
+use crate::engine::Records;
+use crate::error::Damage;
+
+const MAGIC: &[u8] = b"KIDOKU-BACKUP";
+/// Well above an export's chunk with its largest row, and within the limit on a request.
+const MAX_FRAME_BYTES: usize = 4 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum BackupError {
+    #[error("it is not a Kidoku backup")]
+    Foreign,
+    #[error("it is cut short, in the part that starts at byte {0}")]
+    Truncated(u64),
+    #[error("it is damaged in the frame at byte {0}")]
+    Damaged(u64),
+    #[error(transparent)]
+    Unreadable(#[from] Damage),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+#[derive(Default)]
+pub struct BackupWriter {
+    checksum: u64,
+}
+
+impl BackupWriter {
+    pub fn header() -> Vec<u8> {
+        [MAGIC, &[VERSION]].concat()
+    }
+
+    /// `None` makes the last frame.
+    pub fn frame(&mut self, facts: Option<&Records>) -> Vec<u8> {
+        let content = facts.map(Codec::encode).unwrap_or_default();
+        self.checksum = xxh3_64_with_seed(&content, self.checksum);
+        [&(content.len() as u32).to_le_bytes()[..], &self.checksum.to_le_bytes(), &content].concat()
+    }
+}
+
+pub struct BackupReader<R> {
+    file: R,
+    checksum: u64,
+    offset: u64,
+}
+
+impl<R: Read> BackupReader<R> {
+    pub fn open(file: R) -> Result<Self, BackupError> {
+        let mut reader = Self { file, checksum: 0, offset: 0 };
+        let mut header = [0; MAGIC.len() + 1];
+        reader.fill(&mut header)?;
+        match header.strip_prefix(MAGIC) {
+            Some([VERSION]) => Ok(reader),
+            Some(&[version]) => Err(Damage::Version(version).into()),
+            _ => Err(BackupError::Foreign),
+        }
+    }
+
+    fn fill(&mut self, buffer: &mut [u8]) -> Result<(), BackupError> {
+        self.file.read_exact(buffer).map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => BackupError::Truncated(self.offset),
+            _ => error.into(),
+        })?;
+        self.offset += buffer.len() as u64;
+        Ok(())
+    }
+
+    /// The next facts, each of them checked; `None` at the proper end of the file.
+    pub fn frame(&mut self) -> Result<Option<Records>, BackupError> {
+        let damaged = BackupError::Damaged(self.offset);
+        let (mut length, mut checksum) = ([0; 4], [0; 8]);
+        self.fill(&mut length)?;
+        self.fill(&mut checksum)?;
+        let length = u32::from_le_bytes(length) as usize;
+        if length > MAX_FRAME_BYTES {
+            return Err(damaged);
+        }
+        let mut content = vec![0; length];
+        self.fill(&mut content)?;
+        self.checksum = xxh3_64_with_seed(&content, self.checksum);
+        if self.checksum != u64::from_le_bytes(checksum) {
+            return Err(damaged);
+        }
+        if content.is_empty() {
+            return if self.file.read(&mut [0])? == 0 { Ok(None) } else { Err(damaged) };
+        }
+        let facts = Records::decode(&content)?;
+        facts.iter().try_for_each(|record| record?.fact().map(drop))?;
+        Ok(Some(facts))
+    }
+
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+}
