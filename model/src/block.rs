@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::codec::{Archive, Decode, Encode};
-use crate::engine::Ledger;
-use crate::error::Damage;
+use crate::damage::Damage;
+use crate::shard::Batch;
 use crate::tables::key::{Parts, Table};
 use crate::tables::{Order, Tables};
 use crate::value::{Latest, Name, Timestamp, Topic};
@@ -25,12 +25,12 @@ pub struct BlockView {
     pub until: Option<Timestamp>,
 }
 
-pub(crate) fn apply(ledger: &mut Ledger<'_>, block: Block) -> Result<(), Damage> {
+pub(crate) fn apply(batch: &mut Batch<'_>, block: Block) -> Result<(), Damage> {
     let key = Table::Block.key().last_name(&block.source).done();
-    let mut until: Latest<Timestamp> = ledger.tables().load_or_default(&key)?;
+    let mut until: Latest<Timestamp> = batch.tables().load_or_default(&key)?;
     until.merge(block.until);
-    ledger.overlay.put(key, &until);
-    ledger.touch(Topic::BLOCKS);
+    batch.overlay.put(key, &until);
+    batch.touch(Topic::BLOCKS);
     Ok(())
 }
 

@@ -9,7 +9,7 @@ use rkyv::rancor::Error;
 use rkyv::ser::allocator::ArenaHandle;
 pub use rkyv::{Archive, Deserialize as Decode, Serialize as Encode};
 
-use crate::error::Damage;
+use crate::damage::Damage;
 
 /// The first byte of every row, record and message.
 pub const VERSION: u8 = 1;
@@ -42,7 +42,7 @@ where
         match bytes.split_first() {
             Some((&VERSION, archive)) => rkyv::from_bytes::<T, Error>(archive)
                 .map_err(|_| Damage::Malformed(std::any::type_name::<T>())),
-            Some((&version, _)) => Err(Damage::Version(version)),
+            Some((&version, _)) => Err(Damage::Version { found: version, reads: VERSION }),
             None => Err(Damage::Malformed(std::any::type_name::<T>())),
         }
     }

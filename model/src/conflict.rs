@@ -6,11 +6,12 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::cart::Status;
-use crate::chat::{MessageId, MessageView};
+use crate::cart::{CartConflict, Status};
+use crate::chat::{Collision, MessageId, MessageView};
 use crate::codec::{Archive, Decode, Encode};
-use crate::engine::{Change, Decider, Ledger};
-use crate::error::{Code, Damage, Error, Refusal};
+use crate::damage::Damage;
+use crate::error::{Code, Error, Refusal};
+use crate::shard::{Batch, ConflictUpdate};
 use crate::tables::key::Table;
 use crate::tables::{Order, Tables};
 use crate::value::{Name, Uid, User};
@@ -44,16 +45,39 @@ pub struct Dismissal {
     pub level: u64,
 }
 
-impl Ledger<'_> {
-    pub(crate) fn set_conflict(&mut self, id: Uid, conflict: Option<(u64, ConflictKind)>) {
-        let conflict = conflict.map(|(level, kind)| Conflict { id, level, kind });
-        self.overlay.set(Table::Conflict.key().uid(id).done(), conflict.as_ref());
+impl From<Collision> for ConflictKind {
+    fn from(Collision { message, kept }: Collision) -> Self {
+        Self::MessageId { message, kept }
     }
 }
 
-pub(crate) fn dismiss(ledger: &mut Ledger<'_>, dismissal: Dismissal) -> Result<(), Damage> {
-    let level = dismissed(ledger.tables(), dismissal.id)?.max(Some(dismissal.level));
-    ledger.overlay.set(Table::Dismissal.key().uid(dismissal.id).done(), level.as_ref());
+impl From<CartConflict> for ConflictKind {
+    fn from(conflict: CartConflict) -> Self {
+        match conflict {
+            CartConflict::RanTwice { request, item, user, outcomes } => {
+                Self::RequestRanTwice { request, item, user, outcomes }
+            }
+            CartConflict::Overwritten { item, lost_stock, kept_stock } => {
+                Self::StockOverwritten { item, lost_stock, kept_stock }
+            }
+            CartConflict::Oversold { item, stock, oversold } => {
+                Self::Oversold { item, stock, oversold }
+            }
+        }
+    }
+}
+
+/// Stores what a subject found while it applied a fact.
+pub(crate) fn update(batch: &mut Batch<'_>, updates: Vec<ConflictUpdate<impl Into<ConflictKind>>>) {
+    for ConflictUpdate { id, open } in updates {
+        let conflict = open.map(|(level, kind)| Conflict { id, level, kind: kind.into() });
+        batch.overlay.set(Table::Conflict.key().uid(id).done(), conflict.as_ref());
+    }
+}
+
+pub(crate) fn dismiss(batch: &mut Batch<'_>, dismissal: Dismissal) -> Result<(), Damage> {
+    let level = dismissed(batch.tables(), dismissal.id)?.max(Some(dismissal.level));
+    batch.overlay.set(Table::Dismissal.key().uid(dismissal.id).done(), level.as_ref());
     Ok(())
 }
 
@@ -74,17 +98,10 @@ pub(crate) fn open(
     })
 }
 
-impl Decider<'_> {
-    pub(crate) fn dismiss(&mut self, id: Uid) -> Result<(), Error> {
-        let conflict = self.tables().load::<Conflict>(&Table::Conflict.key().uid(id).done())?;
-        let Some(Conflict { level, .. }) = conflict else {
-            return Err(
-                Refusal::missing(Code::NotFound, format!("there is no conflict {id}")).into()
-            );
-        };
-        if dismissed(self.tables(), id)? < Some(level) {
-            self.emit(Change::Dismissal(Dismissal { id, level }))?;
-        }
-        Ok(())
-    }
+/// The fact that dismisses a conflict, unless it is dismissed already.
+pub(crate) fn dismissal(tables: &dyn Tables, id: Uid) -> Result<Option<Dismissal>, Error> {
+    let Some(Conflict { level, .. }) = tables.load(&Table::Conflict.key().uid(id).done())? else {
+        return Err(Refusal::missing(Code::NotFound, format!("there is no conflict {id}")).into());
+    };
+    Ok((dismissed(tables, id)? < Some(level)).then_some(Dismissal { id, level }))
 }

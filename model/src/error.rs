@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::cart::RequestView;
-use crate::codec::{Archive, Decode, Encode, VERSION};
+use crate::codec::{Archive, Decode, Encode};
+use crate::damage::Damage;
+use crate::value::Json;
 
 /// The stable name of a refusal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
@@ -45,8 +46,8 @@ pub struct Refusal {
     /// The other datacenter may hold what was named. The node catches up and tries again, so a
     /// caller sees this set only when the link was down.
     pub stale: bool,
-    /// The request as it stands, when a move of it is refused.
-    pub request: Option<Box<RequestView>>,
+    /// The cart request as callers see it now, when a move of it is refused.
+    pub request: Option<Json>,
 }
 
 impl Refusal {
@@ -66,17 +67,6 @@ impl Refusal {
     pub fn missing(code: Code, detail: impl Into<String>) -> Self {
         Self { stale: true, ..Self::new(code, detail) }
     }
-}
-
-/// Stored or received bytes that cannot be used. A node that meets this in its own data stops.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Damage {
-    #[error("the bytes are not a valid {0}")]
-    Malformed(&'static str),
-    #[error("the data has format version {0}, and this Kidoku reads only {VERSION}; upgrade it")]
-    Version(u8),
-    #[error("{0}")]
-    Storage(String),
 }
 
 #[derive(Debug, thiserror::Error)]

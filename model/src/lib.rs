@@ -1,15 +1,26 @@
 //! What Kidoku means, with no I/O, runtime or clock.
 //!
 //! A [`Command`] is a wish that may be refused; a [`Fact`] is what was decided. A shard's leader
-//! runs commands through a [`Decider`], which writes facts into a log [`Entry`]. Every replica, in
+//! runs commands through [`decide`], which writes facts into a log [`Entry`]. Every replica, in
 //! both datacenters, then runs those facts through the same [`Ledger`]. A [`Query`] reads the
 //! resulting [`Tables`].
+//!
+//! The model is handed the time and the tables, so the same inputs always give the same result.
+//! Each module uses only those to its left:
+//!
+//! ```text
+//! damage < codec < value < error, tables < shard < chat, cart < block, conflict
+//!        < engine < sites, export < protocol
+//! ```
+//!
+//! Begin with `engine/decide.rs`; `tables/key.rs` lists every row.
 
 pub mod block;
 pub mod cart;
 pub mod chat;
 pub mod codec;
 pub mod conflict;
+mod damage;
 mod engine;
 mod error;
 pub mod export;
@@ -19,14 +30,17 @@ pub mod sites;
 pub mod tables;
 mod value;
 
+pub use damage::Damage;
 pub use engine::{
-    Agenda, Change, Command, Decider, Effects, Entry, Fact, Kind, Ledger, Listing, Policy, Query,
-    Record, Records, Reply, Step, Touched,
+    Agenda, Change, Command, Decider, Entry, Fact, Kind, Ledger, Query, Record, Records, Reply,
+    Step, decide, forget_requests, tick,
 };
-pub use error::{Code, Damage, Error, Refusal};
-pub use shard::{Home, Homes, Role, ShardState};
+pub use error::{Code, Error, Refusal};
+pub use shard::{
+    CartPolicy, Effects, Home, Homes, LinkState, Policy, Recount, Role, ShardState, Touched,
+};
 pub use tables::Tables;
 pub use value::{
-    ByOrigin, Json, Latest, Name, Origin, Position, ShardId, Slot, Span, Stamp, Tally, Timestamp,
-    Topic, Uid, User, nesting,
+    ByOrigin, Json, Latest, Listing, Name, Origin, Position, ShardId, Slot, Span, Stamp, Tally,
+    Timestamp, Topic, Uid, User, nesting,
 };

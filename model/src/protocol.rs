@@ -10,8 +10,8 @@ use crate::chat::Event;
 use crate::codec::{Archive, Decode, Encode};
 use crate::engine::{Command, Query, Records, Reply};
 use crate::error::Refusal;
-use crate::export::{Digests, Recount};
-use crate::shard::Home;
+use crate::export::Digests;
+use crate::shard::{Home, Recount};
 use crate::value::{Origin, Position, ShardId, Span, Topic};
 
 /// A node, as a proxy sees it.

@@ -67,7 +67,9 @@ pub fn encode(value: &impl Serialize) -> Vec<u8> {
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Damage> {
     match bytes.split_first() {
-        Some((&version, _)) if version != VERSION => Err(Damage::Version(version)),
+        Some((&version, _)) if version != VERSION => {
+            Err(Damage::Version { found: version, reads: VERSION })
+        }
         _ => match postcard::from_bytes::<(u8, T)>(bytes) {
             Ok((_, value)) => Ok(value),
             Err(_) => Err(Damage::Malformed(std::any::type_name::<T>())),

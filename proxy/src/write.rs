@@ -9,7 +9,7 @@ use futures_util::future::try_join_all;
 use http::StatusCode;
 use http::header::LOCATION;
 use kidoku_model::protocol::{Answer, Call, Outcome};
-use kidoku_model::{Command, Position, Refusal, Reply, ShardId, Topic};
+use kidoku_model::{Command, Position, Query, Refusal, Reply, ShardId, Topic};
 
 use crate::cluster::{Cluster, Version, unexpected_answer};
 use crate::http::{HttpReply, RequestOptions};
@@ -146,7 +146,7 @@ impl Writer {
         let Some(body) = self.renderer.render(&reply, None, position) else {
             return Ok(HttpReply::empty().at(shard, position));
         };
-        let (echo, is_pending) = (reply.echo(), is_pending(&reply));
+        let (echo, is_pending) = (Query::answered_by(&reply), is_pending(&reply));
         // If a later command of the same batch outdated the reply, it counts as the oldest version.
         let version = Version { index: outcome.exact_at.unwrap_or(0), ..version };
         // Messages sent in bulk are seldom read back one by one, and would push out of the cache

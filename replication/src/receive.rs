@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use kidoku_model::codec::Codec;
 use kidoku_model::sites::Greeting;
-use kidoku_model::{Refusal, ShardId};
+use kidoku_model::{Refusal, ShardId, sites};
 use kidoku_net::Stream;
 use tokio::sync::watch;
 
@@ -54,8 +54,8 @@ impl Incoming {
     async fn run_session(self, link: &Link<impl Shard>) -> Result<Infallible, Ended> {
         let Incoming { greeting, stream: Stream { mut sender, mut receiver }, .. } = self;
         let ours = link.shard.propose(move |decider| {
-            decider.greet(&greeting)?;
-            Ok(decider.state().greeting())
+            sites::greet(decider, &greeting)?;
+            Ok(Greeting::of(decider.state()))
         });
         let ours = ours.await?;
         if ours.wants_reseed {
@@ -89,9 +89,9 @@ impl Incoming {
             let committed = link.shard.propose(move |decider| {
                 for message in &batch {
                     match message {
-                        FromSender::Frame(frame) => decider.accept(frame)?,
-                        FromSender::Import(facts) => decider.import(facts)?,
-                        FromSender::Reseeded(held) => decider.finish_reseed(*held)?,
+                        FromSender::Frame(frame) => sites::accept(decider, frame)?,
+                        FromSender::Import(facts) => sites::import(decider, facts)?,
+                        FromSender::Reseeded(held) => sites::finish_reseed(decider, *held)?,
                         FromSender::Hello(..) => {
                             return Err(Refusal::invalid("a second hello").into());
                         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use kidoku_model::codec::Codec;
 use kidoku_model::export::Export;
 use kidoku_model::sites::{Greeting, Plan};
-use kidoku_model::{ShardState, Tally};
+use kidoku_model::{ShardState, Tally, sites};
 use kidoku_net::{Purpose, Receiver, Role, Sender, Stream};
 use tokio::time::{Instant, sleep, timeout};
 
@@ -39,7 +39,11 @@ impl<S: Shard> Shipper<'_, S> {
             sleep(RECORD_CONFIRMATION_EVERY).await;
             let confirmed = self.link.confirmed();
             if confirmed > self.link.shard.state().borrow().link.confirmed {
-                self.link.shard.propose(move |decider| Ok(decider.confirm(confirmed)?)).await.ok();
+                self.link
+                    .shard
+                    .propose(move |decider| Ok(sites::confirm(decider, confirmed)?))
+                    .await
+                    .ok();
             }
         }
     }
@@ -101,7 +105,7 @@ impl<S: Shard> Shipper<'_, S> {
 
     async fn exchange_greetings(&self, stream: &mut Stream) -> Result<(Greeting, Plan), Ended> {
         // Through the proposer, so that a deposed leader cannot greet with an outdated state.
-        let ours = self.link.shard.propose(|decider| Ok(decider.state().greeting())).await?;
+        let ours = self.link.shard.propose(|decider| Ok(Greeting::of(decider.state()))).await?;
         stream.sender.send(FromSender::Hello(self.link.id, ours).encode()).await?;
         let theirs = match receive_message(&mut stream.receiver).await? {
             FromReceiver::Welcome(theirs) => theirs,
@@ -110,8 +114,8 @@ impl<S: Shard> Shipper<'_, S> {
         };
         let origin = self.link.peer.origin;
         let plan = self.link.shard.propose(move |decider| {
-            decider.greet(&theirs)?;
-            Ok(decider.state().plan(origin, &theirs))
+            sites::greet(decider, &theirs)?;
+            Ok(Plan::of(decider.state(), origin, &theirs))
         });
         Ok((theirs, plan.await?))
     }

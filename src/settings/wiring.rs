@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use http::{HeaderMap, HeaderName, HeaderValue, Uri};
-use kidoku_model::cart::CartPolicy;
-use kidoku_model::{Origin, Policy};
+use kidoku_model::{CartPolicy, Origin, Policy};
 use kidoku_net::{Credentials, Process, Role};
 use kidoku_proxy::{BackendSettings, CaptureSettings, Keys, LaneLimits};
 

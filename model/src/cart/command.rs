@@ -1,24 +1,9 @@
 //! What a caller can ask of the home.
 
-use super::apply::CartChange;
-use super::rows::{Request, Status};
+use super::rows::Status;
 use super::rules::{Claim, HoldMove, ItemPatch, Order, Transition};
-use super::view::RequestView;
 use crate::codec::{Archive, Decode, Encode};
-use crate::engine::{Change, Decider, Reply};
-use crate::error::{Code, Damage, Error, Refusal};
-use crate::shard::Role;
-use crate::value::{Name, Slot, Span, Topic, Uid};
-
-#[derive(Clone, Debug)]
-pub struct CartPolicy {
-    /// Whether a request for an item that was never put goes to external workers, or is refused.
-    pub takes_unknown_items: bool,
-    /// How long a finished request and its key last.
-    pub keep: Span,
-    /// The requests in a second that make an item popular.
-    pub hot_per_second: u32,
-}
+use crate::value::{Name, Slot, Topic, Uid};
 
 #[derive(Clone, Debug, Archive, Encode, Decode)]
 pub enum CartCommand {
@@ -61,49 +46,5 @@ impl CartCommand {
             }
             Self::Order(_) | Self::Hold(..) => true,
         }
-    }
-}
-
-impl Decider<'_> {
-    pub fn role(&self) -> Role {
-        self.state().role(self.policy)
-    }
-
-    pub(crate) fn decide_cart(&mut self, command: &CartCommand) -> Result<Reply, Error> {
-        if self.role() != Role::Decides {
-            return Err(Refusal::new(
-                Code::HomeUnreachable,
-                "this datacenter is not deciding carts",
-            )
-            .into());
-        }
-        match command {
-            CartCommand::PutItem(item, patch) => self.put_item(item, patch),
-            CartCommand::Restock { item, quantity, key } => {
-                self.restock(item, *quantity, key.as_ref())
-            }
-            CartCommand::Order(order) => self.order(order),
-            CartCommand::Claim(claim) => Ok(Reply::Claimed(self.claim(claim)?)),
-            CartCommand::Transition(id, transition) => {
-                self.transition(*id, transition).map(Reply::Request)
-            }
-            CartCommand::Hold(id, change) => self.move_hold(*id, *change).map(Reply::Request),
-        }
-    }
-
-    /// Writes the next version of a request, and returns it.
-    pub(crate) fn save(&mut self, id: Uid, request: Request) -> Result<Request, Damage> {
-        let request = Request { home: self.state().homes.current, stamp: self.stamp(), ..request };
-        self.emit(Change::Cart(CartChange::Request(id, Box::new(request.clone()))))?;
-        Ok(request)
-    }
-
-    pub(crate) fn view(&self, id: Uid, request: Request) -> RequestView {
-        RequestView::of(id, request, &self.state().homes)
-    }
-
-    pub(crate) fn refuse_move(&self, id: Uid, request: Request, why: &str) -> Error {
-        let request = Some(Box::new(self.view(id, request)));
-        Refusal { request, ..Refusal::new(Code::InvalidTransition, why) }.into()
     }
 }

@@ -1,9 +1,8 @@
 //! The replicated cart rows as facts.
 
-use super::apply::CartChange;
-use super::rows::Births;
+use super::rows::{CartChange, RequestVersions};
 use crate::codec::Codec;
-use crate::error::Damage;
+use crate::damage::Damage;
 use crate::tables::key::{Parts, Table};
 
 pub(crate) fn export(table: Table, key: &[u8], value: &[u8]) -> Result<Vec<CartChange>, Damage> {
@@ -14,8 +13,10 @@ pub(crate) fn export(table: Table, key: &[u8], value: &[u8]) -> Result<Vec<CartC
         Table::Restock => CartChange::Restock(parts.uid()?, Codec::decode(value)?),
         Table::Overwrite => CartChange::Overwrite(Box::new(Codec::decode(value)?)),
         _ => {
-            let (id, births) = (parts.uid()?, Births::decode(value)?.0.into_iter());
-            return Ok(births.map(|request| CartChange::Request(id, Box::new(request))).collect());
+            let (id, versions) = (parts.uid()?, RequestVersions::decode(value)?.0.into_iter());
+            return Ok(versions
+                .map(|request| CartChange::Request(id, Box::new(request)))
+                .collect());
         }
     }])
 }

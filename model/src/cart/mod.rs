@@ -1,8 +1,12 @@
 //! Carts: a queue of requests that each run at most once, in front of stock that is never oversold.
 //!
 //! An item, its requests, its queue and its holds share a shard, so taking stock is one atomic
-//! batch. Only the [home](crate::home) decides. Each fact carries a whole row and the home that
+//! batch. Only the [home](crate::Home) decides. Each fact carries a whole row and the home that
 //! wrote it, so that two homes' histories still merge after a forced failover.
+//! `docs/design/home.md` gives the reasons.
+//!
+//! `rows` is what is stored, `rules` what the home decides, and `apply` merges facts on every
+//! replica. Begin with `rules/order.rs`, then `rows/request.rs`.
 
 mod apply;
 mod command;
@@ -14,14 +18,19 @@ mod rules;
 mod schedule;
 mod view;
 
-pub use apply::CartChange;
-pub(crate) use apply::apply;
-pub use command::{CartCommand, CartPolicy};
+pub(crate) use apply::{CartConflict, apply, raise_watermark};
+pub use command::CartCommand;
 pub(crate) use export::export;
-pub use query::{CartQuery, Place};
+pub use query::CartQuery;
+pub(crate) use query::{item, items, lines, request, requests};
 pub(crate) use recount::recount;
-pub use rows::{Delta, Executor, Hold, Lane, Popularity, Rate, Status, Units};
-pub(crate) use rules::raise_watermark;
+pub use rows::{
+    CartChange, Delta, Executor, Hold, Lane, Line, Place, Popularity, Rate, Status, Units,
+};
+pub(crate) use rules::{
+    CartDecider, Registration, claim, detect_overwrite, move_hold, order, put_item, restock,
+    run_timers, transition,
+};
 pub use rules::{Claim, Claimed, HoldMove, ItemPatch, Order, Transition, forgettable};
 pub(crate) use schedule::Schedule;
-pub use view::{ItemView, Line, RequestView};
+pub use view::{ItemView, RequestView};

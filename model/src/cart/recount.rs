@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::rows::{Births, Totals};
-use crate::error::Damage;
-use crate::export::Recount;
+use super::rows::{RequestVersions, Totals};
+use crate::damage::Damage;
+use crate::shard::Recount;
 use crate::tables::key::{Parts, Table};
 use crate::tables::{Order, Tables};
 use crate::value::{Name, User};
@@ -13,9 +13,9 @@ pub(crate) fn recount(tables: &dyn Tables, report: &mut Recount) -> Result<(), D
     let (mut totals, mut taken) =
         (BTreeMap::<Name, Totals>::new(), BTreeMap::<(Name, User), u64>::new());
     let (mut requests, mut held, mut unfinished) = (0, 0, 0);
-    for row in tables.decoded::<Births>(Table::Request.key().all(), Order::Ascending) {
-        let births = row?.1;
-        let Some(request) = births.standing() else { continue };
+    for row in tables.decoded::<RequestVersions>(Table::Request.key().all(), Order::Ascending) {
+        let versions = row?.1;
+        let Some(request) = versions.current() else { continue };
         request.count_in(totals.entry(request.item.clone()).or_default(), 1);
         if request.taken() > 0 {
             *taken.entry((request.item.clone(), request.user.clone())).or_default() +=

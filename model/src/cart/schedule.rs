@@ -2,11 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::query::Place;
-use super::rows::{Executor, Lane, Rate, Request, Status, load_request};
-use super::view::Line;
-use crate::engine::Timers;
-use crate::error::Damage;
+use super::rows::{Executor, Lane, Line, Place, Rate, Request, Status, load_request};
+use crate::damage::Damage;
+use crate::shard::Timers;
 use crate::tables::key::{Parts, Table};
 use crate::tables::{Order, Tables};
 use crate::value::{Latest, Name, Span, Stamp, Timestamp, Uid};
@@ -67,7 +65,9 @@ impl Schedule {
         let mut schedule = Self::default();
         for row in tables.rows(Table::Unfinished.key().all(), Order::Ascending) {
             let Place { id, .. } = Place::ending(&row?.0)?;
-            load_request(tables, id)?.inspect(|request| schedule.insert(id, request));
+            if let Some(request) = load_request(tables, id)? {
+                schedule.insert(id, &request);
+            }
         }
         for row in tables.decoded::<Line>(Table::Held.key().all(), Order::Ascending) {
             let (_, line) = row?;

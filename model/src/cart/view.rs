@@ -1,11 +1,13 @@
-//! Items, requests and cart lines as callers see them.
+//! Items and requests as callers see them.
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::rows::{Executor, Hold, Lane, Popularity, Rate, Request, Status, Terms, Ticket, Totals};
+use super::rows::{
+    Executor, Hold, ItemSettings, Lane, Popularity, Rate, Request, Status, Ticket, Totals,
+};
 use crate::codec::{Archive, Decode, Encode};
-use crate::error::Damage;
+use crate::damage::Damage;
 use crate::shard::Homes;
 use crate::tables::Tables;
 use crate::value::{Json, Name, Span, Stamp, Timestamp, Uid, User};
@@ -41,24 +43,24 @@ impl ItemView {
         tables: &dyn Tables,
         homes: &Homes,
         item: &Name,
-        terms: &Terms,
+        settings: &ItemSettings,
     ) -> Result<Self, Damage> {
         let totals = Totals::load(tables, item)?;
         Ok(Self {
             item: item.clone(),
-            executor: terms.executor,
-            stock: terms.stock,
-            available: terms.stock.saturating_sub(totals.taken()),
+            executor: settings.executor,
+            stock: settings.stock,
+            available: settings.stock.saturating_sub(totals.taken()),
             held: totals.held,
             sold: totals.sold,
-            oversold: totals.taken().saturating_sub(terms.stock),
+            oversold: totals.taken().saturating_sub(settings.stock),
             queued: totals.queued(homes),
-            popular: terms.popular,
-            lane: terms.lane(tables, item)?,
-            rate: terms.rate,
-            max_queue: terms.max_queue,
-            limit_per_user: terms.limit_per_user,
-            hold_seconds: terms.hold,
+            popular: settings.popular,
+            lane: settings.lane(tables, item)?,
+            rate: settings.rate,
+            max_queue: settings.max_queue,
+            limit_per_user: settings.limit_per_user,
+            hold_seconds: settings.hold,
         })
     }
 }
@@ -125,22 +127,4 @@ impl RequestView {
     pub(crate) fn claimed(id: Uid, request: Request, homes: &Homes) -> Self {
         Self { claim: request.ticket.as_ref().map(Ticket::text), ..Self::of(id, request, homes) }
     }
-}
-
-impl Ticket {
-    pub fn text(&self) -> String {
-        format!("{:016x}", self.secret)
-    }
-}
-
-/// A held request, in its user's cart.
-#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
-#[schemars(rename = "CartLine")]
-pub struct Line {
-    pub request: Uid,
-    #[serde(skip)]
-    pub born: Stamp,
-    pub item: Name,
-    pub quantity: u64,
-    pub expires_at: Timestamp,
 }

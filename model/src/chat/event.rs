@@ -3,24 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::apply::ChatChange;
-use super::rows::{ChatName, Mark, MessageId};
+use super::rows::{ChatChange, ChatName, EventKind, Mark, MessageId};
 use crate::codec::{Archive, Decode, Encode};
-use crate::engine::{Change, Fact};
 use crate::value::{Stamp, User};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum EventKind {
-    Message,
-    Edited,
-    Unsent,
-    Merged,
-    Read,
-    Joined,
-    Left,
-    Cleared,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 pub struct Event {
@@ -46,8 +31,7 @@ pub struct Event {
 }
 
 impl Event {
-    pub fn of(Fact { stamp, change }: Fact) -> Option<Self> {
-        let Change::Chat(chat, change) = change else { return None };
+    pub(crate) fn of(chat: ChatName, stamp: Stamp, change: ChatChange) -> Option<Self> {
         let bare = |kind, id| Self {
             kind,
             chat,

@@ -1,26 +1,28 @@
 //! A chat's replicated rows as facts.
 
-use super::apply::ChatChange;
-use super::rows::{ChatName, Head, Mark, Member, MessageRef, Standing};
+use super::rows::{ChatChange, ChatName, Head, Mark, Member, MemberState, MessageRef};
 use crate::codec::Codec;
-use crate::engine::{Change, Fact};
-use crate::error::Damage;
+use crate::damage::Damage;
 use crate::tables::key::{Parts, Table};
 use crate::value::{Origin, Stamp, User};
 
-pub(crate) fn export(table: Table, key: &[u8], value: &[u8]) -> Result<Vec<Fact>, Damage> {
+pub(crate) fn export(
+    table: Table,
+    key: &[u8],
+    value: &[u8],
+) -> Result<Vec<(Stamp, ChatName, ChatChange)>, Damage> {
     let mut parts = Parts::of(key);
     let chat = ChatName(parts.subject()?);
-    let fact = |stamp, change| Fact { stamp, change: Change::Chat(chat.clone(), change) };
+    let fact = |stamp, change| (stamp, chat.clone(), change);
     let change = match table {
         Table::Settings => ChatChange::Settings(Codec::decode(value)?),
         Table::Message => ChatChange::Message(MessageRef::ending(key)?, Codec::decode(value)?),
         Table::Member => {
-            let standing = Member::decode(value)?.standing;
-            if standing == Standing::default() {
+            let state = Member::decode(value)?.state;
+            if state == MemberState::default() {
                 return Ok(Vec::new());
             }
-            ChatChange::Member(User(parts.last_name()?), Box::new(standing), None)
+            ChatChange::Member(User(parts.last_name()?), Box::new(state), None)
         }
         _ => {
             let (head, mut facts) = (Head::decode(value)?, Vec::new());

@@ -2,10 +2,24 @@
 //!
 //! Sending writes the message, its journal row, the chat's head and the sender's member row, and
 //! nothing for any recipient. What a member has read is a [`Mark`], and their unread count is the
-//! head's count less what that member has accounted for.
+//! head's count less what that member has accounted for. `docs/design/unread.md` gives the reasons.
+//!
+//! Each folder uses only those above it in this list:
+//!
+//! | folder | job |
+//! |---|---|
+//! | `rows` | what is stored, and how two versions of a row merge |
+//! | `history` | walks and counts over a chat's rows |
+//! | `message` | sending, editing, paging |
+//! | `member` | joining, reading, and a user's inbox |
+//! | `removal` | clears, retention, disbanding and erasure, in bounded steps |
+//! | `apply` | merges facts into rows, and keeps derived rows in step |
+//!
+//! Begin with `message/send.rs`, then `apply/message.rs`.
 
 mod apply;
 mod command;
+mod decider;
 mod event;
 mod export;
 mod history;
@@ -15,19 +29,25 @@ mod query;
 mod recount;
 mod removal;
 mod rows;
+mod settings;
 
-pub use apply::ChatChange;
-pub(crate) use apply::apply;
+pub(crate) use apply::{Collision, apply};
 pub use command::ChatCommand;
-pub use event::{Event, EventKind};
+pub(crate) use decider::ChatDecider;
+pub use event::Event;
 pub(crate) use export::export;
-pub use member::{Badge, InboxKey, InboxQuery, InboxRow, Preferences};
-pub(crate) use member::{badge, groups};
+pub(crate) use history::History;
+pub use member::{Badge, InboxKey, InboxQuery, InboxRow, MemberView, Preferences};
+pub(crate) use member::{badge, groups, join, leave, member, members, prefer, read};
 pub use message::{
-    Audience, Bounds, ChangeView, Changes, ChangesCursor, ChatView, Draft, MemberView, MessageView,
-    Page, PageQuery,
+    Audience, Bounds, ChangeView, Changes, ChangesCursor, Draft, MessageView, Page, PageQuery,
+    Readers,
 };
-pub use query::{ChatQuery, Readers};
+pub(crate) use message::{Sending, changes, edit, message, page, readers, reconcile, send, unsend};
+pub use query::ChatQuery;
 pub(crate) use recount::recount;
-pub(crate) use removal::Erasure;
-pub use rows::{ChatName, Mark, MessageId, MessageRef, Reach};
+pub(crate) use removal::{Erasure, clear_step, disband_step, enforce_retention, erase_step};
+pub(crate) use rows::Head;
+pub use rows::{ChatChange, ChatName, EventKind, Mark, MessageId, MessageRef, Reach};
+pub use settings::ChatView;
+pub(crate) use settings::put;

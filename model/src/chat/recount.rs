@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::history::{History, ids};
 use super::rows::{ChatName, Head, Member, Message, MessageId, MessageRef, Reach};
-use crate::error::Damage;
-use crate::export::Recount;
+use crate::damage::Damage;
+use crate::shard::Recount;
 use crate::tables::key::{Parts, Table};
 use crate::tables::{Order, Tables};
 use crate::value::{ByOrigin, Origin, Stamp, User};
@@ -62,7 +62,7 @@ fn recount_chat(history: &History<'_>, report: &mut Recount) -> Result<(), Damag
     let members: Vec<(User, Member)> = Member::all(tables, chat, None).collect::<Result<_, _>>()?;
     let index: HashMap<&User, usize> = members.iter().map(|(user, _)| user).zip(0..).collect();
     let mut coverage = ByOrigin::from_fn(|origin| {
-        Coverage::new(members.iter().map(|(_, member)| member.standing.read[origin]))
+        Coverage::new(members.iter().map(|(_, member)| member.state.read[origin]))
     });
     let (mut accounted, mut mentions) = (vec![0; members.len()], vec![0; members.len()]);
     let (mut live, mut counted, mut dead, mut last) = (0, 0, 0, None);
@@ -77,8 +77,10 @@ fn recount_chat(history: &History<'_>, report: &mut Recount) -> Result<(), Damag
         let Some(sent) = message.counted() else { continue };
         counted += 1;
         coverage[at.origin()].add(at, &mut accounted);
-        let uncovered = |user| index.get(user).filter(|&&i| !members[i].1.standing.read.covers(at));
-        uncovered(&sent.sender).inspect(|&&sender| accounted[sender] += 1);
+        let uncovered = |user| index.get(user).filter(|&&i| !members[i].1.state.read.covers(at));
+        if let Some(&sender) = uncovered(&sent.sender) {
+            accounted[sender] += 1;
+        }
         for &named in
             sent.mentions.iter().filter(|user| **user != sent.sender).filter_map(uncovered)
         {
@@ -89,7 +91,7 @@ fn recount_chat(history: &History<'_>, report: &mut Recount) -> Result<(), Damag
         coverage[origin].close_below(MessageId::MAX.next(), &mut accounted);
     }
 
-    let joined = members.iter().filter(|(_, member)| member.standing.joined.value.is_some());
+    let joined = members.iter().filter(|(_, member)| member.state.joined.value.is_some());
     report.compare(
         format_args!("the head of {chat:?}"),
         (head.live, head.counted, head.dead, head.members, head.last),

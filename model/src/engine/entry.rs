@@ -9,12 +9,10 @@
 
 use bytes::{Buf, BufMut, Bytes};
 
-use super::chore::Chore;
 use super::fact::{Change, Fact};
 use crate::codec::{Archive, Codec, Decode, Encode, VERSION};
-use crate::error::Damage;
-use crate::sites::LinkState;
-use crate::value::{ByOrigin, Origin, Position, Stamp, Tally, Uid};
+use crate::damage::Damage;
+use crate::value::{ByOrigin, Position, Stamp, Tally};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -24,18 +22,8 @@ pub enum Kind {
     Received = 1,
     /// A fact from a reseed or a backup. It makes no event.
     Imported = 2,
-    /// A [`Note`].
+    /// A [`Note`](super::note::Note).
     Note = 3,
-}
-
-/// What a datacenter replicates among its own nodes and never ships. Notes have one writer, so
-/// unlike facts they apply in order.
-#[derive(Clone, Debug, Archive, Encode, Decode)]
-pub(crate) enum Note {
-    Holds(Origin, Tally),
-    Link(LinkState),
-    Chore(Uid, Option<Chore>),
-    Clock(Stamp),
 }
 
 #[derive(Clone, Copy)]
@@ -128,7 +116,9 @@ impl Entry {
 
     pub fn parse(bytes: Bytes) -> Result<Self, Damage> {
         match bytes.first() {
-            Some(&version) if version != VERSION => Err(Damage::Version(version)),
+            Some(&version) if version != VERSION => {
+                Err(Damage::Version { found: version, reads: VERSION })
+            }
             _ if bytes.len() < Self::HEADER => Err(Damage::Malformed("log entry")),
             _ => Ok(Self(bytes)),
         }

@@ -2,7 +2,7 @@
 
 use crate::block::Block;
 use crate::cart::CartChange;
-use crate::chat::{ChatChange, ChatName};
+use crate::chat::{ChatChange, ChatName, Event};
 use crate::codec::{Archive, Decode, Encode};
 use crate::conflict::Dismissal;
 use crate::shard::Home;
@@ -20,6 +20,14 @@ pub struct Fact {
     pub change: Change,
 }
 
+impl Fact {
+    /// How event streams tell of this fact, if they do.
+    pub fn event(self) -> Option<Event> {
+        let Change::Chat(chat, change) = self.change else { return None };
+        Event::of(chat, self.stamp, change)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
 pub enum Change {
     /// Only moves its origin's position, and the clock of whoever applies it.
@@ -35,7 +43,7 @@ pub enum Change {
     /// kept from a reseed that was cut short.
     Reach {
         held: Position,
-        glimpsed: Position,
+        seen_in_exports: Position,
     },
 }
 

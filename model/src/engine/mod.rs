@@ -1,19 +1,36 @@
-//! Commands, facts and queries.
+//! Joins the subjects into one state machine: commands in, facts and log entries out, rows updated.
+//!
+//! ```text
+//! Command ─ decide ─▶ Fact ─▶ Entry (Raft, then the link) ─ Ledger::apply ─▶ rows ─ Query ─▶ Reply
+//! ```
+//!
+//! - Only a leader decides, and only `decide` and `tick` may refuse or look at the time.
+//! - Every replica applies, and reaches the same rows whatever the order of the facts: see [`Fact`].
+//! - No batch does more than a bounded step of work. What is larger is a chore.
+//!
+//! Begin with `decide.rs`, then `ledger.rs`. `chats.rs` and `carts.rs` lead to each rule.
 
 mod agenda;
+mod carts;
+mod chats;
 mod chore;
+mod command;
+mod decide;
 mod decider;
 mod entry;
 mod fact;
 mod ledger;
+mod note;
 mod query;
+mod reply;
 
 pub use agenda::Agenda;
-pub(crate) use agenda::Timers;
-pub(crate) use chore::Chore;
-pub use decider::{Command, Decider, Policy, Step};
-pub(crate) use entry::Note;
+pub use command::{Command, Step};
+pub use decide::{decide, forget_requests, tick};
+pub use decider::Decider;
 pub use entry::{Entry, Kind, Record, Records};
 pub use fact::{Change, Fact};
-pub use ledger::{Effects, Ledger, Touched};
-pub use query::{Listing, Query, Reply};
+pub use ledger::Ledger;
+pub(crate) use note::Note;
+pub use query::Query;
+pub use reply::Reply;

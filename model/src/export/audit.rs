@@ -6,8 +6,9 @@ use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use super::rows::Export;
 use crate::codec::{Archive, Decode, Encode};
+use crate::damage::Damage;
 use crate::engine::Change;
-use crate::error::Damage;
+use crate::shard::Recount;
 use crate::tables::Tables;
 use crate::value::Slot;
 use crate::{cart, chat};
@@ -48,33 +49,10 @@ impl Digests {
     }
 }
 
-/// The derived counters that disagree with the rows that they count.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
-pub struct Recount {
-    pub checked: u64,
-    /// The first few.
-    pub findings: Vec<String>,
-}
-
-impl Recount {
-    const MOST_FINDINGS: usize = 100;
-
-    pub fn of(tables: &dyn Tables) -> Result<Self, Damage> {
-        let mut recount = Self::default();
-        chat::recount(tables, &mut recount)?;
-        cart::recount(tables, &mut recount)?;
-        Ok(recount)
-    }
-
-    pub(crate) fn compare<T: PartialEq + std::fmt::Debug>(
-        &mut self,
-        what: std::fmt::Arguments<'_>,
-        kept: T,
-        counted: T,
-    ) {
-        self.checked += 1;
-        if kept != counted && self.findings.len() < Self::MOST_FINDINGS {
-            self.findings.push(format!("{what} is kept as {kept:?}, but counts as {counted:?}"));
-        }
-    }
+/// Counts all of a shard's rows afresh, and reports each kept counter that disagrees.
+pub fn recount(tables: &dyn Tables) -> Result<Recount, Damage> {
+    let mut report = Recount::default();
+    chat::recount(tables, &mut report)?;
+    cart::recount(tables, &mut report)?;
+    Ok(report)
 }

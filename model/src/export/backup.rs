@@ -13,8 +13,8 @@ use std::io::{self, Read};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::codec::{Codec, VERSION};
+use crate::damage::Damage;
 use crate::engine::Records;
-use crate::error::Damage;
 
 const MAGIC: &[u8] = b"KIDOKU-BACKUP";
 /// Well above an export's chunk with its largest row, and within the limit on a request.
@@ -65,7 +65,7 @@ impl<R: Read> BackupReader<R> {
         reader.fill(&mut header)?;
         match header.strip_prefix(MAGIC) {
             Some([VERSION]) => Ok(reader),
-            Some(&[version]) => Err(Damage::Version(version).into()),
+            Some(&[version]) => Err(Damage::Version { found: version, reads: VERSION }.into()),
             _ => Err(BackupError::Foreign),
         }
     }

@@ -1,10 +1,10 @@
-//! A shard's replicated rows, turned back into facts: the stuff of reseeds, backups and digests.
+//! The walk through a shard's replicated tables.
 
 use crate::block::Block;
 use crate::codec::Codec;
 use crate::conflict::Dismissal;
+use crate::damage::Damage;
 use crate::engine::{Change, Fact, Kind, Records};
-use crate::error::Damage;
 use crate::shard::{Home, ShardState};
 use crate::tables::key::{Parts, Table};
 use crate::tables::{Blob, Order, Tables};
@@ -79,7 +79,8 @@ fn facts_of(table: Table, key: &[u8], value: &[u8]) -> Result<Vec<Fact>, Damage>
             Change::Dismissal(Dismissal { id: parts.uid()?, level: u64::decode(value)? })
         }
         Table::Head | Table::Settings | Table::Message | Table::Member => {
-            return chat::export(table, key, value);
+            let fact = |(stamp, chat, change)| Fact { stamp, change: Change::Chat(chat, change) };
+            return Ok(chat::export(table, key, value)?.into_iter().map(fact).collect());
         }
         _ => {
             return Ok(cart::export(table, key, value)?
@@ -102,7 +103,10 @@ fn shard_facts(state: &ShardState) -> Vec<Fact> {
     let homes = [state.homes.last_forced, state.homes.current];
     let homes = homes.into_iter().filter(|home| *home != Home::default()).map(Change::Home);
     let clock = Fact { stamp: state.clock, change: Change::Nothing };
-    let reach = unstamped(Change::Reach { held: state.position(), glimpsed: state.link.glimpsed });
+    let reach = unstamped(Change::Reach {
+        held: state.position(),
+        seen_in_exports: state.link.seen_in_exports,
+    });
     let watermark = (state.watermark != Stamp::ZERO).then_some(Change::Watermark(state.watermark));
     [clock, reach].into_iter().chain(homes.chain(watermark).map(unstamped)).collect()
 }

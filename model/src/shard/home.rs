@@ -1,10 +1,6 @@
 //! Which datacenter decides stock. The home is a fact in each shard's log, and the highest wins.
 
-use super::state::ShardState;
 use crate::codec::{Archive, Decode, Encode};
-use crate::engine::{Change, Decider, Note, Policy};
-use crate::error::{Code, Damage, Error, Refusal};
-use crate::sites::LinkState;
 use crate::value::{Origin, Stamp};
 
 /// The default, which no fact has to state, is the first datacenter at epoch zero.
@@ -45,57 +41,4 @@ pub enum Role {
     /// It is home by its own log, but may have been replaced while it was away, or has yet to
     /// receive the rest of the reseed that made it home.
     Unsure,
-}
-
-impl ShardState {
-    pub fn role(&self, policy: &Policy) -> Role {
-        let link = &self.link;
-        if !policy.paired {
-            Role::Decides
-        } else if self.homes.current.datacenter != policy.origin {
-            Role::Forwards
-        } else if link.wants_reseed
-            || !self.position().holds(self.homes.current.stamp)
-            || link.peer_home > self.homes.current
-            || (link.stood.is_some() && !link.forced)
-        {
-            Role::Unsure
-        } else {
-            Role::Decides
-        }
-    }
-}
-
-impl Decider<'_> {
-    /// A planned failover. This is the old home's last cart fact, so the new one starts exactly
-    /// when it has received all the others.
-    pub fn hand_over(&mut self, to: Origin) -> Result<(), Error> {
-        if self.state().homes.current.datacenter == to {
-            return Ok(());
-        }
-        if self.state().role(self.policy) != Role::Decides {
-            let detail = "this datacenter is not deciding carts, so it cannot hand them over";
-            return Err(Refusal::new(Code::HomeUnreachable, detail).into());
-        }
-        Ok(self.move_home(to, false)?)
-    }
-
-    /// A forced failover: this datacenter goes on alone.
-    pub fn take_over(&mut self) -> Result<(), Error> {
-        if self.state().link.wants_reseed {
-            let detail = "this datacenter lost data and is being reseeded; it cannot take over";
-            return Err(Refusal::unavailable(detail).into());
-        }
-        if self.state().role(self.policy) != Role::Decides {
-            self.note(Note::Link(LinkState { forced: true, met: true, ..self.state().link }))?;
-            self.move_home(self.policy.origin, true)?;
-        }
-        Ok(())
-    }
-
-    pub(crate) fn move_home(&mut self, datacenter: Origin, forced: bool) -> Result<(), Damage> {
-        let state = self.state();
-        let epoch = state.homes.current.max(state.link.peer_home).epoch.saturating_add(1);
-        self.emit(Change::Home(Home { epoch, stamp: self.stamp(), datacenter, forced }))
-    }
 }

@@ -1,7 +1,27 @@
-//! The state of a shard as a whole.
+//! What belongs to a shard as a whole, and what every subject (`chat`, `cart`) builds on.
+//!
+//! A subject is handed a [`Batch`] when it applies a fact, and a [`Context`] when it decides one.
+//! Neither knows of any subject; `engine` joins them up.
+//!
+//! [`ShardState`] is one row, written with every batch, so it always matches the other rows. Its
+//! clock and position only rise. Begin with `state.rs`.
 
+mod batch;
+mod context;
 mod home;
+mod link;
+mod policy;
+mod recount;
 mod state;
+mod timers;
 
+pub(crate) use batch::{Batch, ConflictUpdate};
+pub use batch::{Effects, Touched};
+pub(crate) use context::Context;
 pub use home::{Home, Homes, Role};
+pub use link::LinkState;
+pub(crate) use link::tail_after;
+pub use policy::{CartPolicy, Policy};
+pub use recount::Recount;
 pub use state::ShardState;
+pub(crate) use timers::Timers;

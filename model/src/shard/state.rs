@@ -1,9 +1,10 @@
 //! The one row that describes a shard as a whole.
 
-use super::home::Homes;
+use super::home::{Homes, Role};
+use super::link::LinkState;
+use super::policy::Policy;
 use crate::codec::{Archive, Decode, Encode};
-use crate::error::Damage;
-use crate::sites::LinkState;
+use crate::damage::Damage;
 use crate::tables::Tables;
 use crate::tables::key::Table;
 use crate::value::{ByOrigin, Position, Stamp, Tally};
@@ -27,5 +28,31 @@ impl ShardState {
 
     pub fn position(&self) -> Position {
         Position::from_fn(|origin| self.held[origin].stamp)
+    }
+
+    pub fn role(&self, policy: &Policy) -> Role {
+        let link = &self.link;
+        if !policy.paired {
+            Role::Decides
+        } else if self.homes.current.datacenter != policy.origin {
+            Role::Forwards
+        } else if link.wants_reseed
+            || !self.position().holds(self.homes.current.stamp)
+            || link.peer_home > self.homes.current
+            || (link.stamp_at_cold_start.is_some() && !link.forced)
+        {
+            Role::Unsure
+        } else {
+            Role::Decides
+        }
+    }
+
+    /// Whether calls may be served. After a cold start they wait for the peer's greeting, and
+    /// go on without it once it is `overdue`.
+    pub fn serves(&self, overdue: bool) -> bool {
+        let link = &self.link;
+        !link.wants_reseed
+            && (link.stamp_at_cold_start.is_none()
+                || (link.has_met_peer && (overdue || link.forced)))
     }
 }

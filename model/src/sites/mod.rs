@@ -1,5 +1,26 @@
-//! The link between datacenters.
+//! The rules between the two datacenters: the link that ships facts, and the home that decides stock.
+//!
+//! Each direction of the link is a session: the two leaders exchange a [`Greeting`], then the sender
+//! follows its [`Plan`]. The sockets are in the `kidoku-replication` crate; the simulation drives
+//! these same functions.
+//!
+//! - A [`Frame`] is committed only if it starts exactly where the shard stands, so delivery is in
+//!   order and exactly once, whoever crashes. A gap means a reseed, never a skip.
+//! - A side that finds that it lost data serves nothing until it has been reseeded.
+//! - A planned failover is the old home's last cart fact, so two homes never overlap. Only a forced
+//!   one can.
+//!
+//! Begin with `greeting.rs`. `docs/design/link.md` and `docs/design/home.md` give the reasons.
 
+mod failover;
+mod frame;
 mod greeting;
+mod link;
+mod merge;
+mod reseed;
 
-pub use greeting::{Frame, Greeting, LinkState, Plan};
+pub use failover::{hand_over, take_over};
+pub use frame::{Frame, accept};
+pub use greeting::{Greeting, Plan, greet};
+pub use link::{confirm, cut, start_cold};
+pub use reseed::{finish_reseed, finish_restore, import};

@@ -6,8 +6,8 @@
 
 use std::ops::Range;
 
-use super::Blob;
-use crate::error::Damage;
+use super::read::Blob;
+use crate::damage::Damage;
 use crate::value::{Name, Origin, Slot, Uid};
 
 /// The first byte of a key. "Derived" rows are kept by `apply` and never shipped; "local" rows

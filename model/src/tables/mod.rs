@@ -1,99 +1,15 @@
-//! The little that the model asks of storage: get a row, and scan a range of rows.
+//! A shard's data is one sorted map of keys to values, divided into tables by each key's first byte.
+//!
+//! The model reads it through [`Tables`], which a node implements on its LSM tree, and never writes to
+//! it: a batch collects its changes in an [`Overlay`], and the node commits them together.
+//!
+//! Begin with `key.rs`, which lists every table and what its rows hold.
 
 pub mod key;
+mod memory;
 mod overlay;
+mod read;
 
+pub use memory::MemoryTables;
 pub use overlay::{Overlay, Writes, shadow};
-
-use std::collections::BTreeMap;
-use std::ops::Range;
-
-use crate::codec::Codec;
-use crate::error::Damage;
-
-/// A key or a value. Cheap to clone, and inline when short.
-pub type Blob = byteview::ByteView;
-pub type Row = (Blob, Blob);
-pub type Rows<'a> = Box<dyn Iterator<Item = Result<Row, Damage>> + 'a>;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
-    Ascending,
-    Descending,
-}
-
-impl Order {
-    pub fn precedes<T: Ord>(self, a: &T, b: &T) -> bool {
-        match self {
-            Self::Ascending => a < b,
-            Self::Descending => a > b,
-        }
-    }
-
-    pub fn of<'a, T>(
-        self,
-        items: impl DoubleEndedIterator<Item = T> + 'a,
-    ) -> Box<dyn Iterator<Item = T> + 'a> {
-        match self {
-            Self::Ascending => Box::new(items),
-            Self::Descending => Box::new(items.rev()),
-        }
-    }
-}
-
-/// One shard's rows, unchanging for as long as they are borrowed.
-pub trait Tables {
-    fn get(&self, key: &Blob) -> Result<Option<Blob>, Damage>;
-
-    /// `range` is not empty, and lies within one [`key::Table`].
-    fn scan(&self, range: Range<Blob>, order: Order) -> Rows<'_>;
-}
-
-impl dyn Tables + '_ {
-    pub(crate) fn load<T: Codec>(&self, key: &Blob) -> Result<Option<T>, Damage> {
-        self.get(key)?.map(|value| T::decode(&value)).transpose()
-    }
-
-    pub(crate) fn load_or_default<T: Codec + Default>(&self, key: &Blob) -> Result<T, Damage> {
-        Ok(self.load(key)?.unwrap_or_default())
-    }
-
-    /// Like [`Tables::scan`], but the range may be empty.
-    pub fn rows(&self, range: Range<Blob>, order: Order) -> Rows<'_> {
-        if range.is_empty() { Box::new(std::iter::empty()) } else { self.scan(range, order) }
-    }
-
-    pub(crate) fn decoded<T: Codec>(
-        &self,
-        range: Range<Blob>,
-        order: Order,
-    ) -> impl Iterator<Item = Result<(Blob, T), Damage>> {
-        self.rows(range, order)
-            .map(|row| row.and_then(|(key, value)| Ok((key, T::decode(&value)?))))
-    }
-}
-
-/// Tables held in memory, for tests and simulations.
-#[derive(Clone, Debug, Default)]
-pub struct MemoryTables(BTreeMap<Blob, Blob>);
-
-impl MemoryTables {
-    pub fn commit(&mut self, writes: Writes) {
-        for (key, value) in writes {
-            match value {
-                Some(value) => self.0.insert(key, value),
-                None => self.0.remove(&key),
-            };
-        }
-    }
-}
-
-impl Tables for MemoryTables {
-    fn get(&self, key: &Blob) -> Result<Option<Blob>, Damage> {
-        Ok(self.0.get(key).cloned())
-    }
-
-    fn scan(&self, range: Range<Blob>, order: Order) -> Rows<'_> {
-        order.of(self.0.range(range).map(|(key, value)| Ok((key.clone(), value.clone()))))
-    }
-}
+pub use read::{Blob, Order, Row, Rows, Tables};

@@ -4,15 +4,15 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{Blob, Order, Rows, Tables};
+use super::read::{Blob, Order, Rows, Tables};
 use crate::codec::Codec;
-use crate::error::Damage;
+use crate::damage::Damage;
 
 /// New values by key, in no order; `None` deletes.
 pub type Writes = Vec<(Blob, Option<Blob>)>;
 
 #[derive(Default)]
-struct Known {
+struct Cached {
     value: Option<Blob>,
     is_written: bool,
 }
@@ -21,7 +21,7 @@ pub struct Overlay<'a> {
     base: &'a dyn Tables,
     /// What the batch has written, and also what it has read: `apply` asks again for most of the
     /// rows that `decide` did, and a rush asks for the same few throughout.
-    known: RefCell<foldhash::HashMap<Blob, Known>>,
+    cached: RefCell<foldhash::HashMap<Blob, Cached>>,
     /// The written keys. Most batches never scan, so they are put in order only when one does.
     unsorted: RefCell<Vec<Blob>>,
     sorted: RefCell<BTreeSet<Blob>>,
@@ -30,8 +30,8 @@ pub struct Overlay<'a> {
 
 impl<'a> Overlay<'a> {
     pub(crate) fn new(base: &'a dyn Tables) -> Self {
-        let (known, unsorted, sorted, scratch) = Default::default();
-        Self { base, known, unsorted, sorted, scratch }
+        let (cached, unsorted, sorted, scratch) = Default::default();
+        Self { base, cached, unsorted, sorted, scratch }
     }
 
     pub(crate) fn put(&mut self, key: Blob, value: &impl Codec) {
@@ -52,27 +52,27 @@ impl<'a> Overlay<'a> {
     }
 
     fn write(&mut self, key: Blob, value: Option<Blob>) {
-        let known = self.known.get_mut().entry(key.clone()).or_default();
-        if !std::mem::replace(known, Known { value, is_written: true }).is_written {
+        let cached = self.cached.get_mut().entry(key.clone()).or_default();
+        if !std::mem::replace(cached, Cached { value, is_written: true }).is_written {
             self.unsorted.get_mut().push(key);
         }
     }
 
     pub(crate) fn into_writes(self) -> Writes {
-        let written = self.known.into_inner().into_iter().filter(|(_, known)| known.is_written);
-        written.map(|(key, known)| (key, known.value)).collect()
+        let written = self.cached.into_inner().into_iter().filter(|(_, cached)| cached.is_written);
+        written.map(|(key, cached)| (key, cached.value)).collect()
     }
 }
 
 impl Tables for Overlay<'_> {
     fn get(&self, key: &Blob) -> Result<Option<Blob>, Damage> {
-        if let Some(known) = self.known.borrow().get(key) {
-            return Ok(known.value.clone());
+        if let Some(cached) = self.cached.borrow().get(key) {
+            return Ok(cached.value.clone());
         }
         let value = self.base.get(key)?;
-        self.known
+        self.cached
             .borrow_mut()
-            .insert(key.clone(), Known { value: value.clone(), is_written: false });
+            .insert(key.clone(), Cached { value: value.clone(), is_written: false });
         Ok(value)
     }
 
@@ -86,7 +86,7 @@ impl Tables for Overlay<'_> {
                 Order::Ascending => keys.next().inspect(|key| rest.start = Blob::fused(key, &[0])),
                 Order::Descending => keys.next_back().inspect(|key| rest.end = Blob::clone(key)),
             }?;
-            Some((key.clone(), self.known.borrow().get(key)?.value.clone()))
+            Some((key.clone(), self.cached.borrow().get(key)?.value.clone()))
         });
         shadow(newer, self.base.scan(range, order), order)
     }

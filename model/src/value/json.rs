@@ -17,6 +17,10 @@ pub struct Json(Box<str>);
 impl Json {
     pub const MAX_BYTES: usize = 64 * 1024;
 
+    pub(crate) fn of(value: &impl Serialize) -> Option<Self> {
+        serde_json::value::to_raw_value(value).ok().map(Self::from)
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -5,6 +5,7 @@
 
 mod json;
 mod latest;
+mod listing;
 mod name;
 mod slot;
 mod stamp;
@@ -12,6 +13,7 @@ mod time;
 
 pub use json::{Json, nesting};
 pub use latest::Latest;
+pub use listing::Listing;
 pub(crate) use name::parse_text_or_integer;
 pub use name::{Name, User};
 pub use slot::{ShardId, Slot, Topic, Uid};

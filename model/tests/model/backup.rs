@@ -1,8 +1,8 @@
 //! A backup file comes back whole, or is refused.
 
-use kidoku_model::Records;
 use kidoku_model::cart::Status;
 use kidoku_model::export::{BackupError, BackupReader, BackupWriter};
+use kidoku_model::{Records, sites};
 
 use crate::formats::sale;
 use crate::site::Site;
@@ -24,7 +24,7 @@ fn restore_brings_back_the_rows_with_unfinished_requests_in_doubt() {
     let (source, mut restored) = (sale(), Site::alone(2));
     restored.import(&read(&parts(&source.export()).concat()).unwrap());
     assert_eq!(restored.digests(), source.digests());
-    restored.batch(|decider| decider.finish_restore()).unwrap();
+    restored.batch(sites::finish_restore).unwrap();
     restored.assert_recount_is_clean();
     assert_eq!(restored.item("shoe"), source.item("shoe"));
     assert_eq!(restored.requests("seat").last().unwrap().status, Status::InDoubt);

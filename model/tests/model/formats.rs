@@ -7,7 +7,7 @@ use std::path::Path;
 
 use kidoku_model::cart::{CartCommand, Claim, HoldMove, ItemPatch, Order, Status, Transition};
 use kidoku_model::chat::{ChatCommand, Draft, MessageId, Preferences};
-use kidoku_model::{Policy, Span};
+use kidoku_model::{Policy, Span, sites};
 
 use crate::cart::calls::{claim, name, order, transition};
 use crate::cart::deed::opening;
@@ -52,7 +52,7 @@ pub fn sale() -> Site {
     let (shoe, seat) = (order("ann", "shoe", b"k"), order("bob", "seat", b"k"));
     opening().into_iter().for_each(|command| drop(sites[0].cart(command)));
     converge(&mut sites);
-    sites[1].batch(|decider| decider.take_over()).unwrap();
+    sites[1].batch(sites::take_over).unwrap();
     for (site, quantity) in sites.iter_mut().zip([1, 2]) {
         site.policy.carts.hot_per_second = 1;
         let limit = ItemPatch { limit_per_user: Some(Some(9)), ..ItemPatch::default() };
@@ -69,7 +69,7 @@ pub fn sale() -> Site {
         }
     }
     sites[0].now = sites[0].now + Span::seconds(30);
-    sites[0].batch(|decider| decider.tick()).unwrap();
+    sites[0].batch(kidoku_model::tick).unwrap();
     let (result, reason) = (Some(json("result")), Some(name("reason")));
     let report = Transition { result, reason, is_admin: true, ..transition(Status::Failed) };
     sites[0].cart(CartCommand::Transition(seat.id, report)).unwrap();

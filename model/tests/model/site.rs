@@ -1,12 +1,12 @@
 //! One shard of one datacenter, led as a node would lead it, but by hand and in memory.
 
-use kidoku_model::export::{Digests, Export, Recount};
+use kidoku_model::export::{Digests, Export};
 use kidoku_model::sites::Frame;
 use kidoku_model::tables::key::Table;
 use kidoku_model::tables::{Blob, Order, Row};
 use kidoku_model::{
     Agenda, Command, Decider, Entry, Error, Fact, Kind, Ledger, Origin, Policy, Query, Records,
-    Refusal, Reply, ShardState, Step, Tables, Timestamp,
+    Refusal, Reply, ShardState, Step, Tables, Timestamp, sites,
 };
 
 use crate::counting::CountingTables;
@@ -52,7 +52,8 @@ impl Site {
     /// Takes only the first step of a command, which leaves any chore to [`Self::tick`].
     pub fn begin(&mut self, command: &Command) -> Result<Step, Refusal> {
         let logged = self.log.len();
-        let step = Error::split(self.batch(|decider| decider.decide(command, true))).unwrap();
+        let step = Error::split(self.batch(|decider| kidoku_model::decide(decider, command, true)))
+            .unwrap();
         assert!(step.is_ok() || self.log.len() == logged, "a refusal wrote something");
         step
     }
@@ -75,7 +76,7 @@ impl Site {
             if self.agenda.due(&self.state(), &self.policy) > self.now {
                 return;
             }
-            self.batch(|decider| decider.tick()).unwrap();
+            self.batch(kidoku_model::tick).unwrap();
         }
         panic!("the agenda never empties");
     }
@@ -103,7 +104,7 @@ impl Site {
         }
         let is_news = !frame.facts.is_empty();
         if is_news {
-            self.batch(|decider| decider.accept(&frame)).unwrap();
+            self.batch(|decider| sites::accept(decider, &frame)).unwrap();
         }
         is_news
     }
@@ -143,7 +144,7 @@ impl Site {
 
     pub fn import(&mut self, chunks: &[Records]) {
         for chunk in chunks {
-            self.batch(|decider| decider.import(chunk)).unwrap();
+            self.batch(|decider| sites::import(decider, chunk)).unwrap();
         }
     }
 
@@ -152,7 +153,7 @@ impl Site {
     }
 
     pub fn assert_recount_is_clean(&self) {
-        assert_eq!(Recount::of(&self.tables).unwrap().findings, [""; 0]);
+        assert_eq!(kidoku_model::export::recount(&self.tables).unwrap().findings, [""; 0]);
     }
 
     /// Every row of every table.
@@ -177,7 +178,7 @@ fn policy(origin: Origin, paired: bool, step: usize) -> Policy {
         origin,
         paired,
         step,
-        carts: kidoku_model::cart::CartPolicy {
+        carts: kidoku_model::CartPolicy {
             takes_unknown_items: false,
             keep: kidoku_model::Span::seconds(60),
             hot_per_second: 50,

@@ -81,7 +81,7 @@ impl<'a> AppliedLog<'a> {
             for record in batch.records() {
                 let record = record?;
                 if matches!(record.kind, Kind::Own | Kind::Received) && !after.holds(record.stamp) {
-                    events.extend(Event::of(record.fact()?));
+                    events.extend(record.fact()?.event());
                 }
             }
             through = through.join(batch.position());

@@ -3,7 +3,7 @@
 use http::StatusCode;
 use http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
 use kidoku_model::cart::RequestView;
-use kidoku_model::{Code, Refusal};
+use kidoku_model::{Code, Json, Refusal};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -47,7 +47,8 @@ pub struct Problem<'a> {
     stale: bool,
     /// The cart request as it stands, when a move of it is refused.
     #[serde(skip_serializing_if = "Option::is_none")]
-    request: Option<&'a RequestView>,
+    #[schemars(with = "Option<RequestView>")]
+    request: Option<&'a Json>,
 }
 
 impl<'a> Problem<'a> {
@@ -59,7 +60,7 @@ impl<'a> Problem<'a> {
             code: *code,
             detail,
             stale: *stale,
-            request: request.as_deref(),
+            request: request.as_ref(),
         }
     }
 }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::time::Duration;
 
-use kidoku_model::cart::CartPolicy;
 use kidoku_model::protocol::{
     Answer, Call, Failure, Feed, Freshness, Moment, Node, Outcome, Request, Response,
 };
 use kidoku_model::tables::MemoryTables;
 use kidoku_model::{
-    Agenda, Command, Decider, Error, Origin, Policy, ShardState, Span, Step, Timestamp, Topic,
+    Agenda, CartPolicy, Command, Decider, Error, Origin, Policy, ShardState, Span, Step, Timestamp,
+    Topic,
 };
 use parking_lot::Mutex;
 use tokio::sync::watch;
@@ -81,7 +81,9 @@ impl Shard {
             (self.log.borrow().last().unwrap().0.clone(), Agenda::default());
         let mut decider =
             Decider::open(&tables, &mut agenda, &policy, Timestamp(1_000_000)).unwrap();
-        let Ok(Step::Done(reply)) = decider.decide(command, true) else { panic!("refused") };
+        let Ok(Step::Done(reply)) = kidoku_model::decide(&mut decider, command, true) else {
+            panic!("refused")
+        };
         if let Some((_, effects)) = decider.close() {
             tables.commit(effects.writes);
             self.log.send_modify(|log| {

@@ -1,6 +1,11 @@
-//! Applying cart facts.
+//! Merges cart facts into their rows, and keeps totals, indexes and conflicts in step.
+//!
+//! This runs on every replica of both datacenters, so it decides nothing. Begin with `fact.rs`.
 
+mod fact;
+mod item;
 mod request;
+mod writer;
 
-pub use request::CartChange;
-pub(crate) use request::{age_row, apply};
+pub(crate) use fact::{apply, raise_watermark};
+pub(crate) use writer::CartConflict;

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::amount::Rate;
 use crate::codec::{Archive, Decode, Encode};
-use crate::error::{Code, Damage, Error, Refusal};
+use crate::damage::Damage;
+use crate::error::{Code, Error, Refusal};
 use crate::shard::{Home, Homes};
 use crate::tables::key::Table;
 use crate::tables::{Blob, Tables};
@@ -70,7 +71,7 @@ pub enum Auto {
 
 /// What a caller sets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode)]
-pub(crate) struct Terms {
+pub(crate) struct ItemSettings {
     /// All that was ever supplied, so that setting it twice is harmless.
     pub stock: u64,
     pub executor: Executor,
@@ -81,7 +82,7 @@ pub(crate) struct Terms {
     pub hold: Span,
 }
 
-impl Default for Terms {
+impl Default for ItemSettings {
     fn default() -> Self {
         Self {
             stock: 0,
@@ -95,7 +96,7 @@ impl Default for Terms {
     }
 }
 
-impl Terms {
+impl ItemSettings {
     pub fn lane(&self, tables: &dyn Tables, item: &Name) -> Result<Lane, Damage> {
         let is_hot = match self.popular {
             Popularity::Fixed(is_hot) => is_hot,
@@ -112,7 +113,7 @@ pub(crate) fn is_rushed(tables: &dyn Tables, item: &Name) -> Result<bool, Damage
 /// The later home wins, and within one home the later stamp.
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
 pub struct Item {
-    pub(crate) terms: Terms,
+    pub(crate) settings: ItemSettings,
     pub(crate) home: Home,
     pub(crate) stamp: Stamp,
     /// What the writer held, which tells whether it knew of the row that it replaces.
@@ -139,10 +140,10 @@ impl Item {
         Ok(Self::load(tables, item)?.ok_or_else(missing)?)
     }
 
-    /// The terms that an item's requests run under, whether or not it has a row.
-    pub(crate) fn terms(tables: &dyn Tables, item: &Name) -> Result<Terms, Damage> {
-        let unknown = Terms { executor: Executor::External, ..Terms::default() };
-        Ok(Self::load(tables, item)?.map_or(unknown, |item| item.terms))
+    /// The settings that an item's requests run under, whether or not it has a row.
+    pub(crate) fn settings(tables: &dyn Tables, item: &Name) -> Result<ItemSettings, Damage> {
+        let unknown = ItemSettings { executor: Executor::External, ..ItemSettings::default() };
+        Ok(Self::load(tables, item)?.map_or(unknown, |item| item.settings))
     }
 
     pub(crate) fn rank(&self) -> (Home, Stamp) {

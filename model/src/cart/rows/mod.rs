@@ -1,11 +1,22 @@
-//! The rows of items and requests.
+//! What is stored about items and requests, and the facts that change it.
+//!
+//! Of two versions of a row the one with the higher `rank` wins, whole. Begin with `request.rs`.
 
 mod amount;
+mod change;
+mod index;
 mod item;
+mod overwrite;
 mod request;
+mod restock;
 
 pub use amount::{Delta, Rate, Units};
+pub use change::CartChange;
+pub use index::{Line, Place};
+pub(crate) use index::{age_row, born_within, listed};
 pub use item::{Executor, Lane, Popularity};
-pub(crate) use item::{Item, Terms, Totals, is_rushed, taken_row};
-pub(crate) use request::{Births, Request, Ticket, find_request, load_request};
+pub(crate) use item::{Item, ItemSettings, Totals, is_rushed, taken_row};
+pub(crate) use overwrite::Overwrite;
 pub use request::{Hold, Status};
+pub(crate) use request::{Request, RequestVersions, Ticket, find_request, load_request};
+pub(crate) use restock::Restock;

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::item::{Executor, Lane, Totals};
 use crate::codec::{Archive, Decode, Encode};
-use crate::error::{Code, Damage, Error, Refusal};
+use crate::damage::Damage;
+use crate::error::{Code, Error, Refusal};
 use crate::shard::{Home, Homes};
 use crate::tables::key::Table;
 use crate::tables::{Blob, Tables};
@@ -82,6 +83,12 @@ pub(crate) struct Ticket {
     pub secret: u64,
     /// The `Idempotency-Key` of the call that claimed it.
     pub key: Option<Name>,
+}
+
+impl Ticket {
+    pub fn text(&self) -> String {
+        format!("{:016x}", self.secret)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
@@ -163,9 +170,9 @@ impl Request {
 /// failover took the same key. Keeping both, and showing the one that got further, is what lets
 /// the watermark void each by its own age, in any order.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
-pub(crate) struct Births(pub Vec<Request>);
+pub(crate) struct RequestVersions(pub Vec<Request>);
 
-impl Births {
+impl RequestVersions {
     pub fn key(id: Uid) -> Blob {
         Table::Request.key().uid(id).done()
     }
@@ -182,13 +189,13 @@ impl Births {
         }
     }
 
-    pub fn standing(&self) -> Option<&Request> {
+    pub fn current(&self) -> Option<&Request> {
         self.0.iter().max_by_key(|request| request.rank())
     }
 }
 
 pub(crate) fn load_request(tables: &dyn Tables, id: Uid) -> Result<Option<Request>, Damage> {
-    Ok(Births::load(tables, id)?.0.into_iter().max_by_key(Request::rank))
+    Ok(RequestVersions::load(tables, id)?.0.into_iter().max_by_key(Request::rank))
 }
 
 pub(crate) fn find_request(tables: &dyn Tables, id: Uid) -> Result<Request, Error> {

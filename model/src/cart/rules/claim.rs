@@ -2,13 +2,13 @@
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::cart::query::listed;
-use crate::cart::rows::{Lane, Request, Status, Ticket};
+use super::decider::{CartDecider, save};
+use super::timers::next_to_start;
+use crate::cart::rows::{Lane, Request, Status, Ticket, listed};
 use crate::cart::schedule::Track;
 use crate::cart::view::RequestView;
 use crate::codec::{Archive, Decode, Encode};
-use crate::engine::Decider;
-use crate::error::Damage;
+use crate::damage::Damage;
 use crate::tables::key::Table;
 use crate::value::{Name, Span, Timestamp, Uid};
 
@@ -34,61 +34,58 @@ pub struct Claimed {
     pub next_in: Option<Span>,
 }
 
-impl Decider<'_> {
-    pub(crate) fn claim(&mut self, claim: &Claim) -> Result<Claimed, Damage> {
-        let (homes, mut requests) = (self.state().homes, Vec::new());
-        if let Some(key) = &claim.key {
-            for row in listed(self.tables(), Table::ClaimKey.key().name(key), None) {
-                let (id, request) = row?;
-                requests.push(RequestView::claimed(id, request, &homes));
-            }
+pub(crate) fn claim(decider: &mut dyn CartDecider, claim: &Claim) -> Result<Claimed, Damage> {
+    let (homes, mut requests) = (decider.state().homes, Vec::new());
+    if let Some(key) = &claim.key {
+        for row in listed(decider.tables(), Table::ClaimKey.key().name(key), None) {
+            let (id, request) = row?;
+            requests.push(RequestView::claimed(id, request, &homes));
         }
-        let tracks =
-            Lane::BOTH.into_iter().filter(|lane| claim.lane.is_none_or(|only| only == *lane));
-        let mut tracks: Vec<_> = tracks.map(Track::External).collect();
-        let (limit, start) =
-            (if requests.is_empty() { claim.limit.into() } else { 0 }, self.bytes());
-        tracks.sort_by_key(|track| self.agenda().carts.turn_due(*track));
-        let mut open = tracks.clone();
-        while requests.len() < limit && self.bytes() - start < MOST_BYTES && !open.is_empty() {
-            match self.next_to_start(open[0])? {
-                Some((id, request, _)) => {
-                    requests.push(self.hand_out(
-                        id,
-                        request,
-                        claim.lease,
-                        claim.key.as_ref(),
-                        claim.seed,
-                    )?);
-                    open.rotate_left(1);
-                }
-                None => drop(open.remove(0)),
-            }
-        }
-        let next = tracks.iter().map(|track| self.agenda().carts.turn_due(*track)).min();
-        Ok(Claimed {
-            requests,
-            next_in: next.filter(|next| *next < Timestamp::NEVER).map(|next| next - self.now),
-        })
     }
+    let tracks = Lane::BOTH.into_iter().filter(|lane| claim.lane.is_none_or(|only| only == *lane));
+    let mut tracks: Vec<_> = tracks.map(Track::External).collect();
+    let (limit, start) =
+        (if requests.is_empty() { claim.limit.into() } else { 0 }, decider.batch_bytes());
+    tracks.sort_by_key(|track| decider.schedule().turn_due(*track));
+    let mut open = tracks.clone();
+    while requests.len() < limit && decider.batch_bytes() - start < MOST_BYTES && !open.is_empty() {
+        match next_to_start(decider, open[0])? {
+            Some((id, request, _)) => {
+                requests.push(hand_out(
+                    decider,
+                    id,
+                    request,
+                    claim.lease,
+                    claim.key.as_ref(),
+                    claim.seed,
+                )?);
+                open.rotate_left(1);
+            }
+            None => drop(open.remove(0)),
+        }
+    }
+    let next = tracks.iter().map(|track| decider.schedule().turn_due(*track)).min();
+    Ok(Claimed {
+        requests,
+        next_in: next.filter(|next| *next < Timestamp::NEVER).map(|next| next - decider.now()),
+    })
+}
 
-    pub(crate) fn hand_out(
-        &mut self,
-        id: Uid,
-        request: Request,
-        lease: Span,
-        key: Option<&Name>,
-        seed: u64,
-    ) -> Result<RequestView, Damage> {
-        let ticket = Some(Ticket {
-            secret: xxh3_64_with_seed(&id.0.to_le_bytes(), seed),
-            key: key.cloned(),
-        });
-        let (requested_at, due) = (Some(self.now), self.now + lease);
-        let request = self.save(
-            id,
-            Request { status: Status::IsRequested, ticket, requested_at, due, ..request },
-        )?;
-        Ok(RequestView::claimed(id, request, &self.state().homes))
-    }
+pub(crate) fn hand_out(
+    decider: &mut dyn CartDecider,
+    id: Uid,
+    request: Request,
+    lease: Span,
+    key: Option<&Name>,
+    seed: u64,
+) -> Result<RequestView, Damage> {
+    let ticket =
+        Some(Ticket { secret: xxh3_64_with_seed(&id.0.to_le_bytes(), seed), key: key.cloned() });
+    let (requested_at, due) = (Some(decider.now()), decider.now() + lease);
+    let request = save(
+        decider,
+        id,
+        Request { status: Status::IsRequested, ticket, requested_at, due, ..request },
+    )?;
+    Ok(RequestView::claimed(id, request, &decider.state().homes))
 }

@@ -1,6 +1,10 @@
-//! What the home decides.
+//! What the home decides about items and requests.
+//!
+//! A request only moves forward, each move is checked against its stored state in the same batch,
+//! and repeating a move changes nothing. Begin with `order.rs`, then `claim.rs`.
 
 mod claim;
+mod decider;
 mod forget;
 mod hold;
 mod order;
@@ -9,12 +13,17 @@ mod supply;
 mod timers;
 mod transition;
 
+pub(crate) use claim::claim;
 pub use claim::{Claim, Claimed};
+pub(crate) use decider::CartDecider;
 pub use forget::forgettable;
-pub(crate) use forget::raise_watermark;
 pub use hold::HoldMove;
+pub(crate) use hold::move_hold;
 pub use order::Order;
-pub(crate) use overwrite::Overwrite;
+pub(crate) use order::{Registration, order};
+pub(crate) use overwrite::detect_overwrite;
 pub use supply::ItemPatch;
-pub(crate) use supply::Restock;
+pub(crate) use supply::{put_item, restock};
+pub(crate) use timers::run_timers;
 pub use transition::Transition;
+pub(crate) use transition::transition;

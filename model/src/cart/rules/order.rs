@@ -1,13 +1,14 @@
 //! Registering a request, and taking stock for it.
 
-use crate::cart::apply::CartChange;
+use super::decider::{CartDecider, request_view, save};
 use crate::cart::rows::{
-    Executor, Hold, Item, Popularity, Request, Status, Terms, Totals, is_rushed, load_request,
-    taken_row,
+    CartChange, Executor, Hold, Item, ItemSettings, Popularity, Request, Status, Totals, is_rushed,
+    load_request, taken_row,
 };
+use crate::cart::view::RequestView;
 use crate::codec::{Archive, Decode, Encode};
-use crate::engine::{Change, Decider, Reply};
-use crate::error::{Code, Damage, Error, Refusal};
+use crate::damage::Damage;
+use crate::error::{Code, Error, Refusal};
 use crate::value::{Json, Latest, Name, Slot, Span, Uid, User};
 
 #[derive(Clone, Debug, Archive, Encode, Decode)]
@@ -39,110 +40,124 @@ impl Order {
     }
 }
 
-impl Decider<'_> {
-    pub(crate) fn order(&mut self, order: &Order) -> Result<Reply, Error> {
-        let (id, item, now) = (order.id, &order.item, self.now);
-        if let Some(request) = load_request(self.tables(), id)? {
-            if !order.repeats(&request) {
-                let detail =
-                    "this Idempotency-Key was used for a request with another quantity or meta";
-                return Err(Refusal::new(Code::IdempotencyKeyReused, detail).into());
-            }
-            return Ok(Reply::Request(self.view(id, request)));
-        }
-        if order.is_blocked {
-            return Err(Order::blocked().into());
-        }
-        let terms = match self.policy.carts.takes_unknown_items {
-            true => Item::terms(self.tables(), item)?,
-            false => Item::find(self.tables(), item)?.terms,
-        };
-        // Nobody passes those who are already waiting.
-        let carts = &mut self.agenda().carts;
-        let starts = terms.executor == Executor::Stock
-            && !carts.has_line(item)
-            && carts.pace(item, terms.rate, now).is_ok();
-        if !starts
-            && Totals::load(self.tables(), item)?.queued(&self.state().homes) >= terms.max_queue
-        {
-            self.agenda().carts.count_arrival(item, now);
+pub(crate) enum Registration {
+    New(RequestView),
+    /// The request that was already there under this key, as it is now.
+    Repeated(RequestView),
+}
+
+pub(crate) fn order(decider: &mut dyn CartDecider, order: &Order) -> Result<Registration, Error> {
+    let (id, item, now) = (order.id, &order.item, decider.now());
+    if let Some(request) = load_request(decider.tables(), id)? {
+        if !order.repeats(&request) {
             let detail =
-                format!("the queue of {item:?} is full, at its `max_queue` of {}", terms.max_queue);
-            return Err(Refusal::new(Code::Throttled, detail).into());
+                "this Idempotency-Key was used for a request with another quantity or meta";
+            return Err(Refusal::new(Code::IdempotencyKeyReused, detail).into());
         }
-        self.notice_rush(item, &terms)?;
-        let mut request = Request {
-            born: self.stamp(),
-            user: order.user.clone(),
-            item: item.clone(),
-            quantity: order.quantity,
-            executor: terms.executor,
-            lane: terms.lane(self.tables(), item)?,
-            meta: order.meta.clone(),
-            created_at: now,
-            status: Status::IsQueuing,
-            hold: None,
-            due: now + order.timeout,
-            requested_at: None,
-            finished_at: None,
-            ticket: None,
-            reason: None,
-            result: None,
-            home: self.state().homes.current,
-            stamp: self.stamp(),
-        };
-        if starts {
-            request = self.allocate(request, &terms)?;
+        return Ok(Registration::Repeated(request_view(decider, id, request)));
+    }
+    if order.is_blocked {
+        return Err(Order::blocked().into());
+    }
+    let settings = match decider.policy().carts.takes_unknown_items {
+        true => Item::settings(decider.tables(), item)?,
+        false => Item::find(decider.tables(), item)?.settings,
+    };
+    // Nobody passes those who are already waiting.
+    let carts = decider.schedule();
+    let starts = settings.executor == Executor::Stock
+        && !carts.has_line(item)
+        && carts.pace(item, settings.rate, now).is_ok();
+    if !starts
+        && Totals::load(decider.tables(), item)?.queued(&decider.state().homes)
+            >= settings.max_queue
+    {
+        decider.schedule().count_arrival(item, now);
+        let detail =
+            format!("the queue of {item:?} is full, at its `max_queue` of {}", settings.max_queue);
+        return Err(Refusal::new(Code::Throttled, detail).into());
+    }
+    notice_rush(decider, item, &settings)?;
+    let mut request = Request {
+        born: decider.stamp(),
+        user: order.user.clone(),
+        item: item.clone(),
+        quantity: order.quantity,
+        executor: settings.executor,
+        lane: settings.lane(decider.tables(), item)?,
+        meta: order.meta.clone(),
+        created_at: now,
+        status: Status::IsQueuing,
+        hold: None,
+        due: now + order.timeout,
+        requested_at: None,
+        finished_at: None,
+        ticket: None,
+        reason: None,
+        result: None,
+        home: decider.state().homes.current,
+        stamp: decider.stamp(),
+    };
+    if starts {
+        request = allocate(decider, request, &settings)?;
+    }
+    let request = save(decider, id, request)?;
+    Ok(Registration::New(request_view(decider, id, request)))
+}
+
+/// Takes stock for a request, or fails it.
+pub(crate) fn allocate(
+    decider: &dyn CartDecider,
+    request: Request,
+    settings: &ItemSettings,
+) -> Result<Request, Damage> {
+    let Request { item, user, quantity, .. } = &request;
+    let is_over_limit = match settings.limit_per_user {
+        Some(limit) => {
+            decider.tables().load_or_default::<u64>(&taken_row(item, user))? + quantity > limit
         }
-        let request = self.save(id, request)?;
-        Ok(Reply::Ordered(self.view(id, request)))
-    }
-
-    /// Takes stock for a request, or fails it.
-    pub(crate) fn allocate(&self, request: Request, terms: &Terms) -> Result<Request, Damage> {
-        let Request { item, user, quantity, .. } = &request;
-        let is_over_limit = match terms.limit_per_user {
-            Some(limit) => {
-                self.tables().load_or_default::<u64>(&taken_row(item, user))? + quantity > limit
-            }
-            None => false,
-        };
-        let is_out_of_stock = Totals::load(self.tables(), item)?.taken() + quantity > terms.stock;
-        let request =
-            Request { requested_at: Some(self.now), finished_at: Some(self.now), ..request };
-        let reason = match (is_over_limit, is_out_of_stock) {
-            (true, _) => "limit_reached",
-            (_, true) => "out_of_stock",
-            _ => {
-                return Ok(Request {
-                    status: Status::Succeeded,
-                    hold: Some(Hold::Held),
-                    due: self.now + terms.hold,
-                    ..request
-                });
-            }
-        };
-        Ok(Request { status: Status::Failed, reason: Some(Name::unchecked(reason)), ..request })
-    }
-
-    fn notice_rush(&mut self, item: &Name, terms: &Terms) -> Result<(), Damage> {
-        let now = self.now;
-        let is_rush =
-            self.agenda().carts.count_arrival(item, now) >= self.policy.carts.hot_per_second;
-        if is_rush
-            && matches!(terms.popular, Popularity::Found(_))
-            && self.agenda().carts.prolong_rush(item, now)
-            && !is_rushed(self.tables(), item)?
-        {
-            self.set_rush(item, true)?;
+        None => false,
+    };
+    let is_out_of_stock = Totals::load(decider.tables(), item)?.taken() + quantity > settings.stock;
+    let request =
+        Request { requested_at: Some(decider.now()), finished_at: Some(decider.now()), ..request };
+    let reason = match (is_over_limit, is_out_of_stock) {
+        (true, _) => "limit_reached",
+        (_, true) => "out_of_stock",
+        _ => {
+            return Ok(Request {
+                status: Status::Succeeded,
+                hold: Some(Hold::Held),
+                due: decider.now() + settings.hold,
+                ..request
+            });
         }
-        Ok(())
-    }
+    };
+    Ok(Request { status: Status::Failed, reason: Some(Name::unchecked(reason)), ..request })
+}
 
-    pub(crate) fn set_rush(&mut self, item: &Name, is_rushed: bool) -> Result<(), Damage> {
-        self.emit(Change::Cart(CartChange::Rush(
-            item.clone(),
-            Latest::new(self.stamp(), is_rushed),
-        )))
+fn notice_rush(
+    decider: &mut dyn CartDecider,
+    item: &Name,
+    settings: &ItemSettings,
+) -> Result<(), Damage> {
+    let now = decider.now();
+    let is_rush =
+        decider.schedule().count_arrival(item, now) >= decider.policy().carts.hot_per_second;
+    if is_rush
+        && matches!(settings.popular, Popularity::Found(_))
+        && decider.schedule().prolong_rush(item, now)
+        && !is_rushed(decider.tables(), item)?
+    {
+        set_rush(decider, item, true)?;
     }
+    Ok(())
+}
+
+pub(crate) fn set_rush(
+    decider: &mut dyn CartDecider,
+    item: &Name,
+    is_rushed: bool,
+) -> Result<(), Damage> {
+    decider.emit(CartChange::Rush(item.clone(), Latest::new(decider.stamp(), is_rushed)))
 }

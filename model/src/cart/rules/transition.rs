@@ -1,9 +1,11 @@
 //! Moves that a caller makes by id. Each is conditional, and repeating one changes nothing.
 
+use super::claim::hand_out;
+use super::decider::{CartDecider, refuse_move, request_view, save};
+use super::timers::expire;
 use crate::cart::rows::{Executor, Item, Request, Status, find_request};
 use crate::cart::view::RequestView;
 use crate::codec::{Archive, Decode, Encode};
-use crate::engine::Decider;
 use crate::error::{Code, Error, Refusal};
 use crate::value::{Json, Name, Span, Uid};
 
@@ -21,81 +23,78 @@ pub struct Transition {
     pub is_admin: bool,
 }
 
-impl Decider<'_> {
-    pub(crate) fn transition(
-        &mut self,
-        id: Uid,
-        transition: &Transition,
-    ) -> Result<RequestView, Error> {
-        use Status::*;
-        let request = find_request(self.tables(), id)?;
-        let (from, to) = (request.shown(&self.state().homes), transition.to);
-        let ticket = request.ticket.as_ref();
-        let has_claim = ticket.is_some_and(|ticket| transition.claim == Some(ticket.text()));
-        let overrules = transition.is_admin && transition.claim.is_none();
-        let moved = match (from, to) {
-            (TimedOut, TimedOut) => request,
-            (IsQueuing, TimedOut) => self.expire(id, request)?,
-            _ if request.executor == Executor::Stock => {
-                return Err(self.refuse_move(id, request, "Kidoku runs this request itself; a caller can only time it out while it is queuing"));
-            }
-            (IsQueuing, IsRequested) => return self.start(id, request, transition),
-            (_, IsRequested)
-                if ticket
-                    .is_some_and(|ticket| ticket.key.is_some() && ticket.key == transition.key) =>
-            {
-                return Ok(RequestView::claimed(id, request, &self.state().homes));
-            }
-            (Succeeded | Failed | InDoubt, _) if from == to && (has_claim || overrules) => request,
-            (IsRequested | InDoubt, Succeeded | Failed | InDoubt)
-                if has_claim || (overrules && from == InDoubt) =>
-            {
-                let (reason, result) = (transition.reason.clone(), transition.result.clone());
-                let finished_at = (to != InDoubt).then_some(self.now);
-                self.save(id, Request { status: to, finished_at, reason, result, ..request })?
-            }
-            (IsRequested | InDoubt, Succeeded | Failed | InDoubt) => {
-                return Err(self.refuse_move(
-                    id,
-                    request,
-                    "`claim` is not the one that this request was handed out with",
-                ));
-            }
-            _ => {
-                return Err(self.refuse_move(
-                    id,
-                    request,
-                    "the request cannot go there from its current `status`",
-                ));
-            }
-        };
-        Ok(self.view(id, moved))
-    }
+pub(crate) fn transition(
+    decider: &mut dyn CartDecider,
+    id: Uid,
+    transition: &Transition,
+) -> Result<RequestView, Error> {
+    use Status::*;
+    let request = find_request(decider.tables(), id)?;
+    let (from, to) = (request.shown(&decider.state().homes), transition.to);
+    let ticket = request.ticket.as_ref();
+    let has_claim = ticket.is_some_and(|ticket| transition.claim == Some(ticket.text()));
+    let overrules = transition.is_admin && transition.claim.is_none();
+    let moved = match (from, to) {
+        (TimedOut, TimedOut) => request,
+        (IsQueuing, TimedOut) => expire(decider, id, request)?,
+        _ if request.executor == Executor::Stock => {
+            return Err(refuse_move(
+                decider,
+                id,
+                request,
+                "Kidoku runs this request itself; a caller can only time it out while it is queuing",
+            ));
+        }
+        (IsQueuing, IsRequested) => return start(decider, id, request, transition),
+        (_, IsRequested)
+            if ticket
+                .is_some_and(|ticket| ticket.key.is_some() && ticket.key == transition.key) =>
+        {
+            return Ok(RequestView::claimed(id, request, &decider.state().homes));
+        }
+        (Succeeded | Failed | InDoubt, _) if from == to && (has_claim || overrules) => request,
+        (IsRequested | InDoubt, Succeeded | Failed | InDoubt)
+            if has_claim || (overrules && from == InDoubt) =>
+        {
+            let (reason, result) = (transition.reason.clone(), transition.result.clone());
+            let finished_at = (to != InDoubt).then_some(decider.now());
+            save(decider, id, Request { status: to, finished_at, reason, result, ..request })?
+        }
+        (IsRequested | InDoubt, Succeeded | Failed | InDoubt) => {
+            return Err(refuse_move(
+                decider,
+                id,
+                request,
+                "`claim` is not the one that this request was handed out with",
+            ));
+        }
+        _ => {
+            return Err(refuse_move(
+                decider,
+                id,
+                request,
+                "the request cannot go there from its current `status`",
+            ));
+        }
+    };
+    Ok(request_view(decider, id, moved))
+}
 
-    fn start(
-        &mut self,
-        id: Uid,
-        request: Request,
-        transition: &Transition,
-    ) -> Result<RequestView, Error> {
-        let now = self.now;
-        if request.due <= now {
-            return Err(self.refuse_move(id, request, "the request's deadline has passed"));
-        }
-        let rate = Item::terms(self.tables(), &request.item)?.rate;
-        if self.agenda().carts.pace(&request.item, rate, now).is_err() {
-            return Err(Refusal::new(
-                Code::Throttled,
-                "the item's `rate` allows no start just now",
-            )
-            .into());
-        }
-        Ok(self.hand_out(
-            id,
-            request,
-            transition.lease,
-            transition.key.as_ref(),
-            transition.seed,
-        )?)
+fn start(
+    decider: &mut dyn CartDecider,
+    id: Uid,
+    request: Request,
+    transition: &Transition,
+) -> Result<RequestView, Error> {
+    let now = decider.now();
+    if request.due <= now {
+        return Err(refuse_move(decider, id, request, "the request's deadline has passed"));
     }
+    let rate = Item::settings(decider.tables(), &request.item)?.rate;
+    if decider.schedule().pace(&request.item, rate, now).is_err() {
+        return Err(
+            Refusal::new(Code::Throttled, "the item's `rate` allows no start just now").into()
+        );
+    }
+    Ok(hand_out(decider, id, request, transition.lease, transition.key.as_ref(), transition.seed)?)
 }

@@ -1,6 +1,13 @@
-//! Applying chat facts.
+//! Merges a chat's facts into its rows, and keeps every derived row in step.
+//!
+//! This runs on every replica of both datacenters, with the facts in different orders, so it decides
+//! nothing and reads no clock. Begin with `fact.rs`.
 
+mod clear;
+mod fact;
+mod member;
 mod message;
+mod writer;
 
-pub use message::ChatChange;
-pub(crate) use message::apply;
+pub(crate) use fact::apply;
+pub(crate) use writer::Collision;

@@ -5,16 +5,12 @@
 //! The index holds every message that is behind a higher id with an earlier stamp, and may hold
 //! more.
 
-use super::walk::{History, Stored, Walk, keep};
-use crate::chat::rows::{ChatName, MessageId, MessageRef, Reach};
-use crate::error::Damage;
+use super::walk::{History, MessageRow, Walk, filter};
+use crate::chat::rows::{MessageId, MessageRef, Reach};
+use crate::damage::Damage;
+use crate::tables::Order;
 use crate::tables::key::Table;
-use crate::tables::{Blob, Order};
 use crate::value::Origin;
-
-pub(crate) fn late_row(chat: &ChatName, at: MessageRef) -> Blob {
-    Table::Late.about(chat).origin(at.origin()).number(at.stamp.0).done()
-}
 
 impl<'a> History<'a> {
     /// The late messages that came after `reach` was made, whatever their ids.
@@ -29,9 +25,9 @@ impl<'a> History<'a> {
     }
 
     /// The rows that came after `reach` was made, with ids below it; in id order.
-    pub(crate) fn late(&self, origin: Origin, reach: Reach) -> Result<Vec<Stored>, Damage> {
+    pub(crate) fn late(&self, origin: Origin, reach: Reach) -> Result<Vec<MessageRow>, Damage> {
         let mut late = Vec::new();
-        for at in keep(self.late_since(origin, reach), move |at| at.id <= reach.up_to) {
+        for at in filter(self.late_since(origin, reach), move |at| at.id <= reach.up_to) {
             let at = at?;
             late.extend(self.get(at)?.map(|message| (at, message)));
         }

@@ -1,13 +1,11 @@
-//! Ways through a chat's rows.
+//! Reading one chat: walks through its messages, and the counts made of them.
+//!
+//! Nothing here writes, and no walk crosses cleared rows or a long run of unsent ones. Begin with
+//! `walk.rs`, then `unread.rs`.
 
 mod gaps;
 mod late;
 mod unread;
 mod walk;
 
-pub(crate) use gaps::{Gaps, SHORTEST_GAP};
-pub(crate) use late::late_row;
-pub(crate) use unread::{Correction, mention_row};
-pub(crate) use walk::{
-    History, Stored, Walk, ids, interleave, journal_row, keep, key_row, not_found,
-};
+pub(crate) use walk::{History, MessageRow, Walk, filter, ids, interleave, not_found};

@@ -5,31 +5,12 @@
 //! asked. Wherever there are two ways to a count, both are walked in step and the shorter one wins.
 
 use super::walk::{History, Walk, ids};
-use crate::chat::rows::{ChatName, Mark, Member, MessageId, MessageRef};
-use crate::codec::{Archive, Decode, Encode};
-use crate::engine::Policy;
-use crate::error::Damage;
+use crate::chat::rows::{Correction, Mark, Member, MessageId, MessageRef, mention_row};
+use crate::damage::Damage;
+use crate::shard::Policy;
+use crate::tables::Order;
 use crate::tables::key::Table;
-use crate::tables::{Blob, Order};
 use crate::value::{Origin, User};
-
-/// A message that someone's read may cover began or ceased to count.
-#[derive(Clone, Debug, Archive, Encode, Decode)]
-pub(crate) struct Correction {
-    pub at: MessageRef,
-    pub sender: User,
-    pub change: i8,
-}
-
-impl Correction {
-    pub fn key(chat: &ChatName, number: u64) -> Blob {
-        Table::Correction.about(chat).number(number).done()
-    }
-}
-
-pub(crate) fn mention_row(chat: &ChatName, user: &User, at: MessageRef) -> Blob {
-    Table::Mention.about(chat).name(user).origin(at.origin()).message(at).done()
-}
 
 /// A sum that is `base` plus what each row adds.
 type Sum<'a> = (i64, Walk<'a, i64>);
@@ -68,7 +49,7 @@ impl History<'_> {
     }
 
     /// `weight` for each message that counts for `user`, is covered by `within` and not by `mark`.
-    fn weigh<'s>(
+    fn sum_uncovered<'s>(
         &'s self,
         user: &'s User,
         mark: &Mark,
@@ -87,7 +68,7 @@ impl History<'_> {
     /// What each correction that the member lacks, up to number `end`, adds to their count.
     fn corrections<'s>(&'s self, user: &'s User, member: &Member, end: u64) -> Walk<'s, i64> {
         let [first, end] = [member.corrected, end].map(|n| Correction::key(self.chat, n));
-        let read = member.standing.read;
+        let read = member.state.read;
         Box::new(self.tables.decoded(first..end, Order::Ascending).map(move |row| {
             let (_, Correction { at, sender, change }) = row?;
             Ok(-i64::from(change) * i64::from(sender != *user && read.covers(at)))
@@ -125,7 +106,7 @@ impl History<'_> {
         member: &Member,
         rows: usize,
     ) -> Result<Option<u64>, Damage> {
-        let (head, read) = (self.head, member.standing.read);
+        let (head, read) = (self.head, member.state.read);
         if head.counted == 0 || read.covers_all_of(&head.newest) {
             return Ok(Some(0));
         }
@@ -133,7 +114,7 @@ impl History<'_> {
         if member.corrected == head.corrections.end {
             return Ok(Some(uncorrected as u64));
         }
-        let recount = self.weigh(user, &read, head.newest, 1)?;
+        let recount = self.sum_uncovered(user, &read, head.newest, 1)?;
         if member.corrected < head.corrections.start {
             return Ok(Some(recount.sum::<Result<i64, _>>()? as u64));
         }
@@ -154,8 +135,8 @@ impl History<'_> {
             return Ok(Some(0));
         }
         let before = self.unread(user, member)? as i64;
-        let newly_read = self.weigh(user, &member.standing.read, *read, -1)?;
-        let still_unread = self.weigh(user, read, self.head.newest, 1)?;
+        let newly_read = self.sum_uncovered(user, &member.state.read, *read, -1)?;
+        let still_unread = self.sum_uncovered(user, read, self.head.newest, 1)?;
         let unread = shorter([(before, newly_read), (0, still_unread)], rows)?;
         Ok(unread.map(|unread| unread as u64))
     }
@@ -164,7 +145,7 @@ impl History<'_> {
     pub(crate) fn mentions(&self, user: &User, member: &Member) -> Result<u64, Damage> {
         let mut mentions = 0;
         for origin in Origin::BOTH.into_iter().filter(|_| self.head.mentioning > 0) {
-            let reach = member.standing.read[origin];
+            let reach = member.state.read[origin];
             let all = self.extent(origin);
             let above = MessageRef::before(reach.up_to.next()).max(all.start);
             let prefix = Table::Mention.about(self.chat).name(user).origin(origin);

@@ -5,15 +5,15 @@
 
 use std::ops::Range;
 
-use super::gaps::Gaps;
-use crate::chat::rows::{ChatName, Head, Message, MessageId, MessageRef};
-use crate::error::{Code, Damage, Error, Refusal};
+use crate::chat::rows::{ChatName, Gaps, Head, Message, MessageId, MessageRef, key_row};
+use crate::damage::Damage;
+use crate::error::{Code, Error, Refusal};
 use crate::tables::key::{Parts, Table};
-use crate::tables::{Blob, Order, Tables};
+use crate::tables::{Order, Tables};
 use crate::value::{Name, Origin, Stamp, User};
 
-pub(crate) type Stored = (MessageRef, Message);
-pub(crate) type Walk<'a, T = Stored> = Box<dyn Iterator<Item = Result<T, Damage>> + 'a>;
+pub(crate) type MessageRow = (MessageRef, Message);
+pub(crate) type Walk<'a, T = MessageRow> = Box<dyn Iterator<Item = Result<T, Damage>> + 'a>;
 
 pub(crate) struct History<'a> {
     pub tables: &'a dyn Tables,
@@ -25,14 +25,6 @@ pub(crate) struct History<'a> {
 /// The rows with ids from `first` to `last`.
 pub(crate) fn ids(first: MessageId, last: MessageId) -> Range<MessageRef> {
     MessageRef::before(first)..MessageRef::before(last.next())
-}
-
-pub(crate) fn key_row(chat: &ChatName, sender: &User, key: &Name) -> Blob {
-    Table::MessageKey.about(chat).name(sender).last_name(key).done()
-}
-
-pub(crate) fn journal_row(chat: &ChatName, stamp: Stamp) -> Blob {
-    Table::Journal.about(chat).origin(stamp.origin()).number(stamp.0).done()
 }
 
 impl<'a> History<'a> {
@@ -88,7 +80,7 @@ impl<'a> History<'a> {
             [true, _] => walk(Origin::Second),
             _ => interleave(Origin::BOTH.map(walk), order),
         };
-        keep(rows, |(_, message)| message.live().is_some())
+        filter(rows, |(_, message)| message.live().is_some())
     }
 
     /// The journal rows of one origin past `after`: each stamp, and the message that it changed.
@@ -110,12 +102,12 @@ impl<'a> History<'a> {
         let journal = self.journal(origin, after);
         let within =
             journal.take_while(move |row| !matches!(row, Ok((stamp, _)) if *stamp > through));
-        let sends = keep(Box::new(within), |(stamp, at)| *stamp == at.stamp);
+        let sends = filter(Box::new(within), |(stamp, at)| *stamp == at.stamp);
         Box::new(sends.map(|row| row.map(|(_, at)| at)))
     }
 
     /// Every row under an id, the latest last.
-    pub fn with_id(&self, id: MessageId) -> Result<Vec<Stored>, Damage> {
+    pub fn with_id(&self, id: MessageId) -> Result<Vec<MessageRow>, Damage> {
         if !self.head.chosen_ids {
             let at = MessageRef { id, stamp: Stamp(id.0) };
             return Ok(self.get(at)?.map(|message| (at, message)).into_iter().collect());
@@ -125,7 +117,7 @@ impl<'a> History<'a> {
     }
 
     /// Every row under an idempotency key, the latest last.
-    pub fn with_key(&self, sender: &User, key: &Name) -> Result<Vec<Stored>, Damage> {
+    pub fn with_key(&self, sender: &User, key: &Name) -> Result<Vec<MessageRow>, Damage> {
         let sent: Vec<MessageRef> =
             self.tables.load_or_default(&key_row(self.chat, sender, key))?;
         let rows = sent.into_iter().map(|at| Ok(self.get(at)?.map(|message| (at, message))));
@@ -134,7 +126,7 @@ impl<'a> History<'a> {
 
     /// The row that `row` was merged into, and so on: itself, if it stands. A row that lost a
     /// conflict, or whose survivor was cleared, leads nowhere.
-    pub fn survivor(&self, mut row: Stored) -> Result<Option<Stored>, Damage> {
+    pub fn survivor(&self, mut row: MessageRow) -> Result<Option<MessageRow>, Damage> {
         while let Some(retired) = row.1.retired() {
             match self.get(retired.into)? {
                 Some(message) if !retired.conflict => row = (retired.into, message),
@@ -145,12 +137,12 @@ impl<'a> History<'a> {
     }
 
     /// The message that an id names, even if it is unsent.
-    pub fn named(&self, id: MessageId) -> Result<Option<Stored>, Damage> {
+    pub fn named(&self, id: MessageId) -> Result<Option<MessageRow>, Damage> {
         self.with_id(id)?.pop().map_or(Ok(None), |latest| self.survivor(latest))
     }
 
     /// The live message that a caller named.
-    pub fn find(&self, id: MessageId) -> Result<Stored, Error> {
+    pub fn find(&self, id: MessageId) -> Result<MessageRow, Error> {
         match self.named(id)? {
             None => Err(not_found(self.chat, id).into()),
             Some((_, message)) if message.is_unsent() => {
@@ -165,7 +157,10 @@ pub(crate) fn not_found(chat: &ChatName, id: MessageId) -> Refusal {
     Refusal::missing(Code::MessageNotFound, format!("there is no message {id} in {chat:?}"))
 }
 
-pub(crate) fn keep<'a, T: 'a>(walk: Walk<'a, T>, wanted: impl Fn(&T) -> bool + 'a) -> Walk<'a, T> {
+pub(crate) fn filter<'a, T: 'a>(
+    walk: Walk<'a, T>,
+    wanted: impl Fn(&T) -> bool + 'a,
+) -> Walk<'a, T> {
     Box::new(walk.filter(move |row| row.as_ref().map_or(true, &wanted)))
 }
 

@@ -8,16 +8,16 @@ use std::cmp::Reverse;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::view::MemberView;
 use crate::chat::history::History;
-use crate::chat::message::{ChangesCursor, MemberView, MessageView};
+use crate::chat::message::{ChangesCursor, MessageView};
 use crate::chat::rows::{ChatName, Head, Member, MessageId};
 use crate::codec::{Archive, Decode, Encode};
-use crate::engine::Listing;
-use crate::error::Damage;
+use crate::damage::Damage;
 use crate::shard::ShardState;
 use crate::tables::key::{Parts, Table};
 use crate::tables::{Order, Tables};
-use crate::value::{Timestamp, User};
+use crate::value::{Listing, Timestamp, User};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
 pub struct InboxQuery {
@@ -104,16 +104,16 @@ impl Listed {
     fn load(tables: &dyn Tables, user: &User, chat: ChatName) -> Result<Option<Self>, Damage> {
         let head = Head::load(tables, &chat)?;
         let member = Member::load(tables, &chat, &head, user)?;
-        let standing = &member.standing;
-        let last = head.last.filter(|(at, _)| at.id > standing.visible_after.value);
+        let state = &member.state;
+        let last = head.last.filter(|(at, _)| at.id > state.visible_after.value);
         let place = last.map(|(at, sent_at)| (sent_at, at.id));
-        let place = place.or(standing.joined.value.map(|since| (since, MessageId::NONE)));
+        let place = place.or(state.joined.value.map(|since| (since, MessageId::NONE)));
         let Some((time, id)) = place.filter(|_| member.is_in(&chat, user)) else { return Ok(None) };
         Ok(Some(Self { key: InboxKey { time, id, chat }, head, member }))
     }
 
     fn is_hidden(&self) -> bool {
-        self.member.standing.is_hidden(&self.head)
+        self.member.state.is_hidden(&self.head)
     }
 
     fn view(&self, tables: &dyn Tables, user: &User) -> Result<MemberView, Damage> {

@@ -1,12 +1,16 @@
 //! Reads and receipts, and the private settings that count as reads.
+//!
+//! Both may have a long stretch of messages to count. They then take one bounded step and return
+//! `None`, and the caller asks again in the next batch.
 
-use crate::chat::command::ChatCommand;
-use crate::chat::event::EventKind;
+use super::emit::{catch_up_on_corrections, change_member, member_now};
+use super::view::MemberView;
+use crate::chat::decider::ChatDecider;
 use crate::chat::history::{History, interleave};
-use crate::chat::rows::{ChatName, Head, Mark, Member, MessageId, Standing};
+use crate::chat::rows::{ChatName, EventKind, Head, Mark, Member, MemberState, MessageId};
 use crate::codec::{Archive, Decode, Encode};
-use crate::engine::{Command, Decider, Step};
-use crate::error::{Damage, Error};
+use crate::damage::Damage;
+use crate::error::Error;
 use crate::tables::Order;
 use crate::value::{Latest, Origin, User};
 
@@ -19,152 +23,134 @@ pub struct Preferences {
     pub visible_after: Option<MessageId>,
 }
 
-impl History<'_> {
-    /// The mark that leaves the member nothing unread up to `id`. One below their last read also
-    /// covers the late messages in between, as any read does, so it is made only if need be.
-    fn covering(&self, user: &User, member: &Member, id: MessageId) -> Result<Mark, Damage> {
-        let old = &member.standing.read;
-        let mut needed = id > old.up_to();
-        for origin in Origin::BOTH {
-            let mut rows = self.uncovered(origin, old, (MessageId::NONE, id), Order::Ascending)?;
-            while !needed && let Some(row) = rows.next() {
-                needed = row?.1.counts_for(user);
-            }
+/// The mark that leaves the member nothing unread up to `id`. One below their last read also
+/// covers the late messages in between, as any read does, so it is made only if need be.
+fn covering(
+    history: &History<'_>,
+    user: &User,
+    member: &Member,
+    id: MessageId,
+) -> Result<Mark, Damage> {
+    let old = &member.state.read;
+    let mut needed = id > old.up_to();
+    for origin in Origin::BOTH {
+        let mut rows = history.uncovered(origin, old, (MessageId::NONE, id), Order::Ascending)?;
+        while !needed && let Some(row) = rows.next() {
+            needed = row?.1.counts_for(user);
         }
-        Ok(if needed { self.head.newest.clipped(id.max(old.up_to())) } else { Mark::default() })
+    }
+    Ok(if needed { history.head.newest.clipped(id.max(old.up_to())) } else { Mark::default() })
+}
+
+pub(crate) fn read(
+    decider: &mut dyn ChatDecider,
+    chat: &ChatName,
+    head: &Head,
+    user: &User,
+    up_to: Option<MessageId>,
+    receipt: bool,
+) -> Result<Option<MemberView>, Error> {
+    let member = Member::find(decider.tables(), chat, head, user)?;
+    expect_message(decider, chat, head, up_to)?;
+    let (old, wanted) = (&member.state, up_to.unwrap_or(MessageId::MAX));
+    let advanced = |mark: &Mark| head.newest.clipped(wanted.max(mark.up_to()));
+    let read = advanced(&old.read);
+    if step_towards(decider, chat, head, user, &member, &read)? {
+        return Ok(None);
+    }
+    let piece = MemberState {
+        read,
+        receipt: if receipt { advanced(&old.receipt) } else { Mark::default() },
+        marked_unread: Latest::new(decider.stamp(), false),
+        ..MemberState::default()
+    };
+    let is_news = old.marked_unread.value
+        || !old.read.covers_all_of(&piece.read)
+        || !old.receipt.covers_all_of(&piece.receipt);
+    if is_news {
+        change_member(decider, chat, user, piece, Some(EventKind::Read))?;
+    }
+    Ok(Some(member_now(decider, chat, user)?))
+}
+
+pub(crate) fn prefer(
+    decider: &mut dyn ChatDecider,
+    chat: &ChatName,
+    head: &Head,
+    user: &User,
+    preferences: &Preferences,
+) -> Result<Option<MemberView>, Error> {
+    let member = Member::find(decider.tables(), chat, head, user)?;
+    expect_message(decider, chat, head, preferences.visible_after)?;
+    let visible_after = preferences.visible_after.map(|id| id.min(head.newest.up_to()));
+    let read = match (preferences.hidden, visible_after) {
+        (Some(true), _) => head.newest,
+        (_, Some(id)) => {
+            covering(&History::open(decider.tables(), chat, head)?, user, &member, id)?
+        }
+        _ => Mark::default(),
+    };
+    if step_towards(decider, chat, head, user, &member, &read)? {
+        return Ok(None);
+    }
+    let stamp = decider.stamp();
+    let hidden = preferences.hidden.map(|hidden| hidden.then(|| head.newest.seen()));
+    let piece = MemberState {
+        read,
+        visible_after: Latest::maybe(stamp, visible_after),
+        muted: Latest::maybe(stamp, preferences.muted),
+        marked_unread: Latest::maybe(stamp, preferences.marked_unread),
+        hidden: Latest::maybe(stamp, hidden),
+        ..MemberState::default()
+    };
+    if *preferences != Preferences::default() {
+        change_member(decider, chat, user, piece, None)?;
+    }
+    Ok(Some(member_now(decider, chat, user)?))
+}
+
+/// A caller who names a message that is missing here may have seen it in the other datacenter.
+fn expect_message(
+    decider: &dyn ChatDecider,
+    chat: &ChatName,
+    head: &Head,
+    id: Option<MessageId>,
+) -> Result<(), Error> {
+    match id.filter(|_| !decider.is_caught_up()) {
+        Some(id) if History::open(decider.tables(), chat, head)?.with_id(id)?.is_empty() => {
+            decider.catch_up_first()
+        }
+        _ => Ok(()),
     }
 }
 
-impl Decider<'_> {
-    pub(crate) fn read(
-        &mut self,
-        chat: &ChatName,
-        head: &Head,
-        command: &ChatCommand,
-        user: &User,
-        up_to: Option<MessageId>,
-        receipt: bool,
-    ) -> Result<Step, Error> {
-        let member = Member::find(self.tables(), chat, head, user)?;
-        self.expect_message(chat, head, up_to)?;
-        let (old, wanted) = (&member.standing, up_to.unwrap_or(MessageId::MAX));
-        let advanced = |mark: &Mark| head.newest.clipped(wanted.max(mark.up_to()));
-        let read = advanced(&old.read);
-        if self.approach(chat, head, user, &member, &read)? {
-            return Ok(Step::Then(Command::Chat(chat.clone(), command.clone())));
-        }
-        let piece = Standing {
-            read,
-            receipt: if receipt { advanced(&old.receipt) } else { Mark::default() },
-            marked_unread: Latest::new(self.stamp(), false),
-            ..Standing::default()
-        };
-        let is_news = old.marked_unread.value
-            || !old.read.covers_all_of(&piece.read)
-            || !old.receipt.covers_all_of(&piece.receipt);
-        if is_news {
-            self.change_member(chat, user, piece, Some(EventKind::Read))?;
-        }
-        Ok(Step::Done(self.member_reply(chat, user)?))
+/// A read into the middle of a long unread stretch has much to count on either side. This
+/// moves the mark one bounded step towards `read` instead, and returns whether it had to.
+fn step_towards(
+    decider: &mut dyn ChatDecider,
+    chat: &ChatName,
+    head: &Head,
+    user: &User,
+    member: &Member,
+    read: &Mark,
+) -> Result<bool, Damage> {
+    let (old, rows) = (&member.state.read, decider.policy().step);
+    if old.merged(read).covers_all_of(&head.newest) {
+        return Ok(false);
     }
-
-    pub(crate) fn prefer(
-        &mut self,
-        chat: &ChatName,
-        head: &Head,
-        command: &ChatCommand,
-        user: &User,
-        wishes: &Preferences,
-    ) -> Result<Step, Error> {
-        let member = Member::find(self.tables(), chat, head, user)?;
-        self.expect_message(chat, head, wishes.visible_after)?;
-        let visible_after = wishes.visible_after.map(|id| id.min(head.newest.up_to()));
-        let read = match (wishes.hidden, visible_after) {
-            (Some(true), _) => head.newest,
-            (_, Some(id)) => {
-                History::open(self.tables(), chat, head)?.covering(user, &member, id)?
-            }
-            _ => Mark::default(),
-        };
-        if self.approach(chat, head, user, &member, &read)? {
-            return Ok(Step::Then(Command::Chat(chat.clone(), command.clone())));
-        }
-        let stamp = self.stamp();
-        let hidden = wishes.hidden.map(|hidden| hidden.then(|| head.newest.seen()));
-        let piece = Standing {
-            read,
-            visible_after: Latest::maybe(stamp, visible_after),
-            muted: Latest::maybe(stamp, wishes.muted),
-            marked_unread: Latest::maybe(stamp, wishes.marked_unread),
-            hidden: Latest::maybe(stamp, hidden),
-            ..Standing::default()
-        };
-        if *wishes != Preferences::default() {
-            self.change_member(chat, user, piece, None)?;
-        }
-        Ok(Step::Done(self.member_reply(chat, user)?))
+    if catch_up_on_corrections(decider, chat, head, user, member)? {
+        return Ok(true);
     }
-
-    /// A caller who names a message that is missing here may have seen it in the other datacenter.
-    fn expect_message(
-        &self,
-        chat: &ChatName,
-        head: &Head,
-        id: Option<MessageId>,
-    ) -> Result<(), Error> {
-        match id.filter(|_| !self.caught_up) {
-            Some(id) if History::open(self.tables(), chat, head)?.with_id(id)?.is_empty() => {
-                self.catch_up_first()
-            }
-            _ => Ok(()),
-        }
+    let history = History::open(decider.tables(), chat, head)?;
+    if history.unread_after(user, member, &old.merged(read), rows)?.is_some() {
+        return Ok(false);
     }
-
-    /// A member with much unread may be a million unsends behind. A change that changes nothing
-    /// has `apply` take in some of them, in both datacenters. Returns whether one was needed.
-    pub(crate) fn catch_up_on_corrections(
-        &mut self,
-        chat: &ChatName,
-        head: &Head,
-        user: &User,
-        member: &Member,
-    ) -> Result<bool, Damage> {
-        let history = History::open(self.tables(), chat, head)?;
-        let is_behind = history.needs_correcting(user, member, self.policy.step)?;
-        if is_behind {
-            self.change_member(chat, user, Standing::default(), None)?;
-        }
-        Ok(is_behind)
-    }
-
-    /// A read into the middle of a long unread stretch has much to count on either side. This
-    /// moves the mark one bounded step towards `read` instead, and returns whether it had to.
-    fn approach(
-        &mut self,
-        chat: &ChatName,
-        head: &Head,
-        user: &User,
-        member: &Member,
-        read: &Mark,
-    ) -> Result<bool, Damage> {
-        let (old, rows) = (&member.standing.read, self.policy.step);
-        if old.merged(read).covers_all_of(&head.newest) {
-            return Ok(false);
-        }
-        if self.catch_up_on_corrections(chat, head, user, member)? {
-            return Ok(true);
-        }
-        let history = History::open(self.tables(), chat, head)?;
-        if history.unread_after(user, member, &old.merged(read), rows)?.is_some() {
-            return Ok(false);
-        }
-        let ids = (old.up_to().next(), read.up_to().previous());
-        let [first, second] =
-            Origin::BOTH.map(|origin| history.uncovered(origin, old, ids, Order::Ascending));
-        let stop = interleave([first?, second?], Order::Ascending).nth(rows - 1).transpose()?;
-        let Some((at, _)) = stop else { return Ok(false) };
-        let piece = Standing { read: read.clipped(at.id), ..Standing::default() };
-        self.change_member(chat, user, piece, None)?;
-        Ok(true)
-    }
+    let ids = (old.up_to().next(), read.up_to().previous());
+    let [first, second] =
+        Origin::BOTH.map(|origin| history.uncovered(origin, old, ids, Order::Ascending));
+    let stop = interleave([first?, second?], Order::Ascending).nth(rows - 1).transpose()?;
+    let Some((at, _)) = stop else { return Ok(false) };
+    let piece = MemberState { read: read.clipped(at.id), ..MemberState::default() };
+    change_member(decider, chat, user, piece, None)?;
+    Ok(true)
 }

@@ -13,11 +13,11 @@ use super::view::MessageView;
 use crate::chat::history::{History, interleave};
 use crate::chat::rows::{Member, MessageId};
 use crate::codec::{Archive, Decode, Encode};
-use crate::engine::Listing;
-use crate::error::{Damage, Error};
+use crate::damage::Damage;
+use crate::error::Error;
 use crate::shard::ShardState;
 use crate::tables::Order;
-use crate::value::{Origin, Position, User};
+use crate::value::{Listing, Origin, Position, User};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
 pub struct ChangesCursor {
@@ -66,51 +66,49 @@ pub struct Changes {
     pub cursor: ChangesCursor,
 }
 
-impl History<'_> {
-    pub(crate) fn changes(
-        &self,
-        since: Option<ChangesCursor>,
-        viewer: Option<&User>,
-        limit: u16,
-    ) -> Result<Changes, Error> {
-        let viewer = viewer.map(|user| Member::find(self.tables, self.chat, self.head, user));
-        let visible_after = viewer.transpose()?.unwrap_or_default().standing.visible_after;
-        let clears = self.head.cleared_at.join(Position::of(visible_after.stamp));
-        let now = ShardState::load(self.tables)?.position().join(clears);
-        let mut cursor =
-            since.unwrap_or(ChangesCursor { through: Position::default(), clears: now });
-        if !cursor.clears.includes(clears) {
-            let changes = Listing { rows: vec![ChangeView::Cleared], more: false };
-            return Ok(Changes { changes, cursor: ChangesCursor::at(now) });
-        }
-
-        let journals = Origin::BOTH.map(|origin| self.journal(origin, cursor.through[origin]));
-        let journal = Listing::take(interleave(journals, Order::Ascending), limit)?;
-        let (mut rows, mut told) = (Vec::new(), HashSet::new());
-        for (stamp, at) in journal.rows {
-            cursor.through[stamp.origin()] = stamp;
-            if at.id > visible_after.value && told.insert(at.id) {
-                rows.extend(self.change_to(at.id)?);
-            }
-        }
-        // Messages go out as they are now, so a datacenter that is behind this one must not
-        // continue from here: it could bring back a text that the device saw unsent.
-        cursor.clears = cursor.clears.join(now);
-        if !journal.more {
-            cursor.through = cursor.through.join(now);
-        }
-        Ok(Changes { changes: Listing { rows, more: journal.more }, cursor })
+pub(crate) fn changes(
+    history: &History<'_>,
+    since: Option<ChangesCursor>,
+    viewer: Option<&User>,
+    limit: u16,
+) -> Result<Changes, Error> {
+    let viewer = viewer.map(|user| Member::find(history.tables, history.chat, history.head, user));
+    let visible_after = viewer.transpose()?.unwrap_or_default().state.visible_after;
+    let clears = history.head.cleared_at.join(Position::of(visible_after.stamp));
+    let now = ShardState::load(history.tables)?.position().join(clears);
+    let mut cursor = since.unwrap_or(ChangesCursor { through: Position::default(), clears: now });
+    if !cursor.clears.includes(clears) {
+        let changes = Listing { rows: vec![ChangeView::Cleared], more: false };
+        return Ok(Changes { changes, cursor: ChangesCursor::at(now) });
     }
 
-    fn change_to(&self, id: MessageId) -> Result<Option<ChangeView>, Damage> {
-        let Some(latest) = self.with_id(id)?.pop() else { return Ok(None) };
-        Ok(match latest.1.retired() {
-            Some(retired) if retired.into.id != id => {
-                Some(ChangeView::Merged { id, into: retired.into.id })
-            }
-            _ if latest.1.live().is_none() => Some(ChangeView::Unsent { id }),
-            _ => MessageView::of(self.chat, latest)
-                .map(|message| ChangeView::Message { id, message }),
-        })
+    let journals = Origin::BOTH.map(|origin| history.journal(origin, cursor.through[origin]));
+    let journal = Listing::take(interleave(journals, Order::Ascending), limit)?;
+    let (mut rows, mut told) = (Vec::new(), HashSet::new());
+    for (stamp, at) in journal.rows {
+        cursor.through[stamp.origin()] = stamp;
+        if at.id > visible_after.value && told.insert(at.id) {
+            rows.extend(change_to(history, at.id)?);
+        }
     }
+    // Messages go out as they are now, so a datacenter that is behind this one must not
+    // continue from here: it could bring back a text that the device saw unsent.
+    cursor.clears = cursor.clears.join(now);
+    if !journal.more {
+        cursor.through = cursor.through.join(now);
+    }
+    Ok(Changes { changes: Listing { rows, more: journal.more }, cursor })
+}
+
+fn change_to(history: &History<'_>, id: MessageId) -> Result<Option<ChangeView>, Damage> {
+    let Some(latest) = history.with_id(id)?.pop() else { return Ok(None) };
+    Ok(match latest.1.retired() {
+        Some(retired) if retired.into.id != id => {
+            Some(ChangeView::Merged { id, into: retired.into.id })
+        }
+        _ if latest.1.live().is_none() => Some(ChangeView::Unsent { id }),
+        _ => {
+            MessageView::of(history.chat, latest).map(|message| ChangeView::Message { id, message })
+        }
+    })
 }

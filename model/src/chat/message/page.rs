@@ -1,13 +1,14 @@
 //! A page of messages, in ascending id order.
 
+use super::readers::for_each_reader;
 use super::view::MessageView;
-use crate::chat::history::{History, Stored, Walk, ids, interleave, keep};
+use crate::chat::history::{History, MessageRow, Walk, filter, ids, interleave};
 use crate::chat::rows::{Member, MessageId};
 use crate::codec::{Archive, Decode, Encode};
-use crate::engine::Listing;
-use crate::error::{Damage, Error};
+use crate::damage::Damage;
+use crate::error::Error;
 use crate::tables::Order;
-use crate::value::{Origin, User};
+use crate::value::{Listing, Origin, User};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
 pub struct PageQuery {
@@ -53,18 +54,20 @@ struct Selection<'a> {
 
 impl Selection<'_> {
     fn walk(&self, first: MessageId, last: MessageId, order: Order) -> Result<Walk<'_>, Damage> {
-        let (history, standing) = (self.history, &self.member.standing);
+        let (history, state) = (self.history, &self.member.state);
         if let Audience::UnreadOf(user) = &self.query.audience {
             let [a, b] = Origin::BOTH
-                .map(|origin| history.uncovered(origin, &standing.read, (first, last), order));
-            return Ok(keep(interleave([a?, b?], order), |(_, message)| message.counts_for(user)));
+                .map(|origin| history.uncovered(origin, &state.read, (first, last), order));
+            return Ok(filter(interleave([a?, b?], order), |(_, message)| {
+                message.counts_for(user)
+            }));
         }
-        let range = ids(first.max(standing.visible_after.value.next()), last);
+        let range = ids(first.max(state.visible_after.value.next()), last);
         if !self.query.with_unsent {
             return Ok(history.live(range, order));
         }
         let walks = Origin::BOTH.map(|origin| history.rows(origin, range.clone(), order));
-        Ok(keep(interleave(walks, order), |(_, message)| message.stands()))
+        Ok(filter(interleave(walks, order), |(_, message)| message.stands()))
     }
 
     fn take(
@@ -72,7 +75,7 @@ impl Selection<'_> {
         (first, last): (MessageId, MessageId),
         order: Order,
         limit: u16,
-    ) -> Result<Listing<Stored>, Damage> {
+    ) -> Result<Listing<MessageRow>, Damage> {
         if first > last {
             return Ok(Listing { rows: Vec::new(), more: false });
         }
@@ -81,14 +84,14 @@ impl Selection<'_> {
 
     fn any(&self, (first, last): (MessageId, MessageId), order: Order) -> Result<bool, Damage> {
         // The head names the newest message, which spares a page of history its second seek.
-        let visible = first.max(self.member.standing.visible_after.value.next())..=last;
+        let visible = first.max(self.member.state.visible_after.value.next())..=last;
         let has_newest = !matches!(self.query.audience, Audience::UnreadOf(_))
             && self.history.head.last.is_some_and(|(at, _)| visible.contains(&at.id));
         Ok(has_newest || self.take((first, last), order, 0)?.more)
     }
 
     /// The rows, and whether there are older and newer ones.
-    fn rows(&self) -> Result<(Vec<Stored>, bool, bool), Damage> {
+    fn rows(&self) -> Result<(Vec<MessageRow>, bool, bool), Damage> {
         let (lowest, highest, limit) = (MessageId(1), MessageId::MAX, self.query.limit);
         match self.query.bounds {
             Bounds::Around(id) => {
@@ -122,24 +125,22 @@ impl Selection<'_> {
     }
 }
 
-impl History<'_> {
-    pub(crate) fn page(&self, query: &PageQuery) -> Result<Page, Error> {
-        let member = match &query.audience {
-            Audience::Anyone => Member::default(),
-            Audience::Member(user) | Audience::UnreadOf(user) => {
-                Member::find(self.tables, self.chat, self.head, user)?
-            }
-        };
-        let (rows, has_older, has_newer) = Selection { history: self, query, member }.rows()?;
-        let mut read_by = vec![0; rows.len()];
-        if query.with_read_by {
-            self.for_each_reader(&rows, |index, _| read_by[index] += 1)?;
+pub(crate) fn page(history: &History<'_>, query: &PageQuery) -> Result<Page, Error> {
+    let member = match &query.audience {
+        Audience::Anyone => Member::default(),
+        Audience::Member(user) | Audience::UnreadOf(user) => {
+            Member::find(history.tables, history.chat, history.head, user)?
         }
-        let mut messages = Vec::with_capacity(rows.len());
-        messages.extend(rows.into_iter().filter_map(|row| MessageView::of(self.chat, row)));
-        for (message, count) in messages.iter_mut().zip(read_by) {
-            message.read_by = query.with_read_by.then_some(count);
-        }
-        Ok(Page { messages, has_older, has_newer })
+    };
+    let (rows, has_older, has_newer) = Selection { history, query, member }.rows()?;
+    let mut read_by = vec![0; rows.len()];
+    if query.with_read_by {
+        for_each_reader(history, &rows, |index, _| read_by[index] += 1)?;
     }
+    let mut messages = Vec::with_capacity(rows.len());
+    messages.extend(rows.into_iter().filter_map(|row| MessageView::of(history.chat, row)));
+    for (message, count) in messages.iter_mut().zip(read_by) {
+        message.read_by = query.with_read_by.then_some(count);
+    }
+    Ok(Page { messages, has_older, has_newer })
 }

@@ -1,11 +1,10 @@
 //! Sending a message, at most once for each id or key.
 
 use super::view::MessageView;
-use crate::chat::apply::ChatChange;
-use crate::chat::history::{History, Stored};
-use crate::chat::rows::{ChatName, Head, Member, Message, MessageId, MessageRef, Sent};
+use crate::chat::decider::ChatDecider;
+use crate::chat::history::{History, MessageRow};
+use crate::chat::rows::{ChatChange, ChatName, Head, Member, Message, MessageId, MessageRef, Sent};
 use crate::codec::{Archive, Decode, Encode};
-use crate::engine::{Decider, Reply};
 use crate::error::{Code, Error, Refusal};
 use crate::value::{Json, Name, Timestamp, User};
 
@@ -22,81 +21,82 @@ pub struct Draft {
     pub imported: bool,
 }
 
-impl Decider<'_> {
-    pub(crate) fn send(
-        &mut self,
-        chat: &ChatName,
-        head: &Head,
-        draft: &Draft,
-    ) -> Result<Reply, Error> {
-        let digest = Json::digest(draft.body.as_ref());
-        // A repeat is answered even if its sender has since left.
-        if let Some(message) = self.sent_before(chat, head, draft, digest)? {
-            return Ok(Reply::Message(message));
-        }
-        if !draft.imported && !chat.names(&draft.sender) {
-            Member::find(self.tables(), chat, head, &draft.sender)?;
-        }
-        let stamp = self.stamp();
-        let above_newest = stamp.origin().next_above(head.newest.up_to().0);
-        let id = draft.id.unwrap_or(MessageId(stamp.0.max(above_newest)));
-        if id > MessageId::MAX {
-            let detail = format!("no id is left above the newest in {chat:?}; choose an `id`");
-            return Err(Refusal::new(Code::IdTaken, detail).into());
-        }
-        let mut named = std::collections::BTreeSet::new();
-        let sent = Sent {
-            sender: draft.sender.clone(),
-            body: draft.body.clone(),
-            digest,
-            sent_at: draft.sent_at.unwrap_or(self.now),
-            key: draft.key.clone(),
-            mentions: draft.mentions.iter().filter(|user| named.insert(*user)).cloned().collect(),
-            silent: draft.silent,
-            imported: draft.imported,
-            late: id <= head.newest[stamp.origin()].up_to,
-        };
-        let at = MessageRef { id, stamp };
-        let view = MessageView::as_sent(chat, id, sent.clone());
-        self.emit_chat(chat, ChatChange::Message(at, Message { sent: Some(sent), amended: None }))?;
-        Ok(Reply::Sent(view))
-    }
+pub(crate) enum Sending {
+    Stored(MessageView),
+    /// The message that was already there under this id or key, as it is now.
+    Repeated(MessageView),
+}
 
-    /// The message that `draft` repeats, as it is now; or a refusal, if its id or key is taken.
-    fn sent_before(
-        &self,
-        chat: &ChatName,
-        head: &Head,
-        draft: &Draft,
-        digest: u64,
-    ) -> Result<Option<MessageView>, Error> {
-        if draft.id.is_none() && draft.key.is_none() {
-            return Ok(None);
-        }
-        let history = History::open(self.tables(), chat, head)?;
-        let is_same = |(_, message): &Stored| {
-            message.sent.as_ref().is_some_and(|sent| sent.is_same_as(&draft.sender, digest))
-        };
-        let current = |row: Stored| -> Result<Option<MessageView>, Error> {
-            Ok(history.survivor(row)?.and_then(|row| MessageView::of(chat, row)))
-        };
-        if let Some(id) = draft.id
-            && let Some(latest) = history.with_id(id)?.pop()
-        {
-            let repeat = if is_same(&latest) { current(latest)? } else { None };
-            let detail = || format!("id {id} is taken by a message with another sender or body");
-            return Ok(Some(repeat.ok_or_else(|| Refusal::new(Code::IdTaken, detail()))?));
-        }
-        if let Some(key) = &draft.key
-            && let Some(latest) = history.with_key(&draft.sender, key)?.pop()
-        {
-            let repeat =
-                if is_same(&latest) && draft.id.is_none() { current(latest)? } else { None };
-            let detail = "this Idempotency-Key was used for a message with another id or body";
-            return Ok(Some(
-                repeat.ok_or_else(|| Refusal::new(Code::IdempotencyKeyReused, detail))?,
-            ));
-        }
-        Ok(None)
+pub(crate) fn send(
+    decider: &mut dyn ChatDecider,
+    chat: &ChatName,
+    head: &Head,
+    draft: &Draft,
+) -> Result<Sending, Error> {
+    let digest = Json::digest(draft.body.as_ref());
+    // A repeat is answered even if its sender has since left.
+    if let Some(message) = sent_before(decider, chat, head, draft, digest)? {
+        return Ok(Sending::Repeated(message));
     }
+    if !draft.imported && !chat.names(&draft.sender) {
+        Member::find(decider.tables(), chat, head, &draft.sender)?;
+    }
+    let stamp = decider.stamp();
+    let above_newest = stamp.origin().next_above(head.newest.up_to().0);
+    let id = draft.id.unwrap_or(MessageId(stamp.0.max(above_newest)));
+    if id > MessageId::MAX {
+        let detail = format!("no id is left above the newest in {chat:?}; choose an `id`");
+        return Err(Refusal::new(Code::IdTaken, detail).into());
+    }
+    let mut named = std::collections::BTreeSet::new();
+    let sent = Sent {
+        sender: draft.sender.clone(),
+        body: draft.body.clone(),
+        digest,
+        sent_at: draft.sent_at.unwrap_or(decider.now()),
+        key: draft.key.clone(),
+        mentions: draft.mentions.iter().filter(|user| named.insert(*user)).cloned().collect(),
+        silent: draft.silent,
+        imported: draft.imported,
+        late: id <= head.newest[stamp.origin()].up_to,
+    };
+    let at = MessageRef { id, stamp };
+    let view = MessageView::as_sent(chat, id, sent.clone());
+    decider.emit(chat, ChatChange::Message(at, Message { sent: Some(sent), amended: None }))?;
+    Ok(Sending::Stored(view))
+}
+
+/// The message that `draft` repeats, as it is now; or a refusal, if its id or key is taken.
+fn sent_before(
+    decider: &dyn ChatDecider,
+    chat: &ChatName,
+    head: &Head,
+    draft: &Draft,
+    digest: u64,
+) -> Result<Option<MessageView>, Error> {
+    if draft.id.is_none() && draft.key.is_none() {
+        return Ok(None);
+    }
+    let history = History::open(decider.tables(), chat, head)?;
+    let is_same = |(_, message): &MessageRow| {
+        message.sent.as_ref().is_some_and(|sent| sent.is_same_as(&draft.sender, digest))
+    };
+    let current = |row: MessageRow| -> Result<Option<MessageView>, Error> {
+        Ok(history.survivor(row)?.and_then(|row| MessageView::of(chat, row)))
+    };
+    if let Some(id) = draft.id
+        && let Some(latest) = history.with_id(id)?.pop()
+    {
+        let repeat = if is_same(&latest) { current(latest)? } else { None };
+        let detail = || format!("id {id} is taken by a message with another sender or body");
+        return Ok(Some(repeat.ok_or_else(|| Refusal::new(Code::IdTaken, detail()))?));
+    }
+    if let Some(key) = &draft.key
+        && let Some(latest) = history.with_key(&draft.sender, key)?.pop()
+    {
+        let repeat = if is_same(&latest) && draft.id.is_none() { current(latest)? } else { None };
+        let detail = "this Idempotency-Key was used for a message with another id or body";
+        return Ok(Some(repeat.ok_or_else(|| Refusal::new(Code::IdempotencyKeyReused, detail))?));
+    }
+    Ok(None)
 }

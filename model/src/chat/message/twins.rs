@@ -5,29 +5,32 @@
 //! sides decide alike, and the exchange ends because a carried edit keeps its version and a fact
 //! that would change nothing is not written.
 
-use crate::chat::history::{History, Stored};
+use super::emit::amend;
+use crate::chat::decider::ChatDecider;
+use crate::chat::history::{History, MessageRow};
 use crate::chat::rows::{Amendments, ChatName, Edit, Head, MessageRef, Retired};
-use crate::engine::Decider;
-use crate::error::Damage;
+use crate::damage::Damage;
 use crate::value::Stamp;
 
-impl Decider<'_> {
-    /// Settles the row `at` with its twins, and those with theirs.
-    pub(crate) fn reconcile(&mut self, chat: &ChatName, at: MessageRef) -> Result<(), Damage> {
-        let mut unsettled = vec![at];
-        while let Some(&at) = unsettled.last() {
-            let head = Head::load(self.tables(), chat)?;
-            let history = History::open(self.tables(), chat, &head)?;
-            match next_amendment(&history, at, self.stamp())? {
-                Some((target, amendments)) => {
-                    self.amend(chat, target, amendments)?;
-                    unsettled.push(target);
-                }
-                None => drop(unsettled.pop()),
+/// Settles the row `at` with its twins, and those with theirs.
+pub(crate) fn reconcile(
+    decider: &mut dyn ChatDecider,
+    chat: &ChatName,
+    at: MessageRef,
+) -> Result<(), Damage> {
+    let mut unsettled = vec![at];
+    while let Some(&at) = unsettled.last() {
+        let head = Head::load(decider.tables(), chat)?;
+        let history = History::open(decider.tables(), chat, &head)?;
+        match next_amendment(&history, at, decider.stamp())? {
+            Some((target, amendments)) => {
+                amend(decider, chat, target, amendments)?;
+                unsettled.push(target);
             }
+            None => drop(unsettled.pop()),
         }
-        Ok(())
     }
+    Ok(())
 }
 
 fn next_amendment(
@@ -48,7 +51,11 @@ fn next_amendment(
 }
 
 /// The next thing that a pair of twins lacks.
-fn settle(earlier: &Stored, later: &Stored, stamp: Stamp) -> Option<(MessageRef, Amendments)> {
+fn settle(
+    earlier: &MessageRow,
+    later: &MessageRow,
+    stamp: Stamp,
+) -> Option<(MessageRef, Amendments)> {
     let (ours, theirs) = (earlier.1.sent.as_ref()?, later.1.sent.as_ref()?);
     let conflict = !ours.is_same_as(&theirs.sender, theirs.digest);
     let nothing = Amendments::default();

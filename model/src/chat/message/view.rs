@@ -1,43 +1,17 @@
-//! Chats, messages and members as callers see them.
+//! Messages as callers see them.
 
 use std::ops::Not;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::chat::history::{History, Stored};
-use crate::chat::rows::{ChatName, Head, Member, Message, MessageId, Sent, Settings};
+use crate::chat::history::{History, MessageRow};
+use crate::chat::rows::{ChatName, Head, Message, MessageId, Sent};
 use crate::codec::{Archive, Decode, Encode};
-use crate::error::Damage;
+use crate::damage::Damage;
+use crate::error::Error;
 use crate::tables::Tables;
-use crate::value::{Json, Name, Span, Timestamp, User};
-
-#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
-#[schemars(rename = "Chat")]
-pub struct ChatView {
-    pub chat: ChatName,
-    pub member_count: u64,
-    /// Not counting unsent or cleared ones.
-    pub message_count: u64,
-    pub last_message: Option<MessageView>,
-    pub meta: Option<Json>,
-    /// Zero keeps messages forever.
-    pub retention_seconds: Span,
-}
-
-impl ChatView {
-    pub(crate) fn of(tables: &dyn Tables, chat: &ChatName, head: &Head) -> Result<Self, Damage> {
-        let settings: Settings = tables.load_or_default(&Settings::key(chat))?;
-        Ok(Self {
-            chat: chat.clone(),
-            member_count: head.members + chat.direct_members().count() as u64,
-            message_count: head.live,
-            last_message: MessageView::last(tables, chat, head)?,
-            meta: settings.meta.value,
-            retention_seconds: settings.retention.value,
-        })
-    }
-}
+use crate::value::{Json, Name, Timestamp, User};
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[schemars(rename = "Message")]
@@ -73,7 +47,7 @@ impl MessageView {
     }
 
     /// `None` for a row that only an amendment has reached.
-    pub(crate) fn of(chat: &ChatName, (at, message): Stored) -> Option<Self> {
+    pub(crate) fn of(chat: &ChatName, (at, message): MessageRow) -> Option<Self> {
         let mut view = Self::as_sent(chat, at.id, message.sent?);
         if let Some(amended) = message.amended {
             view.unsent = amended.unsent.is_some();
@@ -95,40 +69,8 @@ impl MessageView {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
-#[schemars(rename = "Member")]
-pub struct MemberView {
-    pub chat: ChatName,
-    pub user: User,
-    /// Others' messages that this user has not read, but for silent and unsent ones.
-    pub unread: u64,
-    /// The unread messages that name this user.
-    pub mentions: u64,
-    pub read_up_to: Option<MessageId>,
-    /// How far the other members are told that this user has read.
-    pub receipt_up_to: Option<MessageId>,
-    /// This user's pages leave out messages up to here.
-    pub visible_after: Option<MessageId>,
-    pub muted: bool,
-    /// Left out of the inbox and the badge.
-    pub hidden: bool,
-    pub marked_unread: bool,
-}
-
-impl MemberView {
-    pub(crate) fn of(history: &History<'_>, user: &User, member: &Member) -> Result<Self, Damage> {
-        let (standing, unread) = (&member.standing, history.unread(user, member)?);
-        Ok(Self {
-            chat: history.chat.clone(),
-            user: user.clone(),
-            unread,
-            mentions: if unread == 0 { 0 } else { history.mentions(user, member)? },
-            read_up_to: standing.read.up_to().some(),
-            receipt_up_to: standing.receipt.up_to().some(),
-            visible_after: standing.visible_after.value.some(),
-            muted: standing.muted.value,
-            hidden: standing.is_hidden(history.head),
-            marked_unread: standing.marked_unread.value,
-        })
-    }
+/// The live message that an id names.
+pub(crate) fn message(history: &History<'_>, id: MessageId) -> Result<MessageView, Error> {
+    let view = MessageView::of(history.chat, history.find(id)?);
+    Ok(view.ok_or(Damage::Malformed("live message"))?)
 }

@@ -1,28 +1,15 @@
-//! The rows that describe a chat as a whole.
+//! A chat's head: its counters, and the bounds that keep scans short.
 
 use std::ops::Range;
 
 use super::mark::{Mark, MessageRef, Reach};
 use super::name::ChatName;
 use crate::codec::{Archive, Decode, Encode};
-use crate::error::{Code, Damage, Error, Refusal};
+use crate::damage::Damage;
+use crate::error::{Code, Error, Refusal};
 use crate::tables::key::Table;
 use crate::tables::{Blob, Tables};
-use crate::value::{ByOrigin, Json, Latest, Origin, Position, Span, Timestamp};
-
-/// What a caller sets. A group exists once it has this row.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
-pub struct Settings {
-    pub(crate) meta: Latest<Option<Json>>,
-    /// Zero keeps messages forever.
-    pub(crate) retention: Latest<Span>,
-}
-
-impl Settings {
-    pub(crate) fn key(chat: &ChatName) -> Blob {
-        Table::Settings.about(chat).done()
-    }
-}
+use crate::value::{ByOrigin, Origin, Position, Span, Timestamp};
 
 /// Derived from the chat's other rows, but for `cleared` and `cleared_at`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]

@@ -8,7 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::codec::{Archive, Decode, Encode};
-use crate::error::Damage;
+use crate::damage::Damage;
 use crate::tables::key::{Key, Parts};
 use crate::value::{ByOrigin, Origin, Position, Stamp, parse_text_or_integer};
 

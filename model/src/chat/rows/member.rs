@@ -4,20 +4,21 @@ use super::head::Head;
 use super::mark::{Mark, MessageId, MessageRef};
 use super::name::ChatName;
 use crate::codec::{Archive, Decode, Encode};
-use crate::error::{Code, Damage, Error, Refusal};
+use crate::damage::Damage;
+use crate::error::{Code, Error, Refusal};
 use crate::tables::key::{Parts, Table};
 use crate::tables::{Blob, Order, Tables};
 use crate::value::{Latest, Position, Timestamp, User};
 
 /// The replicated half of the row, or the piece of it that a fact adds.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
-pub struct Standing {
+pub struct MemberState {
     /// Since when they are in the group. A direct chat's members need none.
     pub(crate) joined: Latest<Option<Timestamp>>,
     pub(crate) read: Mark,
     pub(crate) receipt: Mark,
     /// What the chat held when they joined it without history.
-    pub(crate) blind: Mark,
+    pub(crate) before_joining: Mark,
     pub(crate) visible_after: Latest<MessageId>,
     pub(crate) muted: Latest<bool>,
     pub(crate) marked_unread: Latest<bool>,
@@ -25,12 +26,12 @@ pub struct Standing {
     pub(crate) hidden: Latest<Option<Position>>,
 }
 
-impl Standing {
+impl MemberState {
     pub(crate) fn merge(&mut self, other: Self) {
         self.joined.merge(other.joined);
         self.read = self.read.merged(&other.read);
         self.receipt = self.receipt.merged(&other.receipt);
-        self.blind = self.blind.merged(&other.blind);
+        self.before_joining = self.before_joining.merged(&other.before_joining);
         self.visible_after.merge(other.visible_after);
         self.muted.merge(other.muted);
         self.marked_unread.merge(other.marked_unread);
@@ -42,13 +43,13 @@ impl Standing {
     }
 
     pub(crate) fn is_reader_of(&self, at: MessageRef) -> bool {
-        self.receipt.covers(at) && !self.blind.covers(at)
+        self.receipt.covers(at) && !self.before_joining.covers(at)
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
 pub(crate) struct Member {
-    pub standing: Standing,
+    pub state: MemberState,
     /// The counted messages that are their own or covered, but for later corrections.
     pub accounted: i64,
     /// The number of the first correction that `accounted` lacks.
@@ -93,7 +94,7 @@ impl Member {
     }
 
     pub fn is_in(&self, chat: &ChatName, user: &User) -> bool {
-        self.standing.joined.value.is_some() || chat.names(user)
+        self.state.joined.value.is_some() || chat.names(user)
     }
 
     /// Everyone with a row, whether or not they have left, by name.

@@ -1,13 +1,24 @@
-//! A chat's rows.
+//! What is stored about a chat, and the facts that change it.
+//!
+//! Every replicated row has a `merge` that is commutative, associative and idempotent, and a fact is
+//! a row with only the changed parts filled in. Begin with `message.rs`, then `mark.rs`.
 
+mod change;
+mod gaps;
 mod head;
+mod index;
 mod mark;
 mod member;
 mod message;
 mod name;
+mod settings;
 
-pub(crate) use head::{Head, Settings};
+pub use change::{ChatChange, EventKind};
+pub(crate) use gaps::{Gaps, SHORTEST_GAP};
+pub(crate) use head::Head;
+pub(crate) use index::{Correction, journal_row, key_row, late_row, mention_row};
 pub use mark::{Mark, MessageId, MessageRef, Reach};
-pub(crate) use member::{Member, Standing};
+pub(crate) use member::{Member, MemberState};
 pub(crate) use message::{Amendments, Edit, Message, Retired, Sent};
 pub use name::ChatName;
+pub(crate) use settings::Settings;

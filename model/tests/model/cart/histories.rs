@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use kidoku_model::cart::Status;
-use kidoku_model::{Policy, Span};
+use kidoku_model::{Policy, Span, sites};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -48,7 +48,7 @@ fn play(site: &mut Site, books: &mut Books, number: usize, turn: Turn) {
         }
         Turn::Wait { seconds } => site.now = site.now + Span::seconds(seconds),
         Turn::Restart => site.restart(),
-        Turn::Switch(_) => site.batch(|decider| decider.forget()).unwrap(),
+        Turn::Switch(_) => site.batch(kidoku_model::forget_requests).unwrap(),
     }
     site.tick();
 }
@@ -91,7 +91,7 @@ fn facts_in_any_order_with_any_repeats_give_one_state() {
                     converge(&mut sites);
                 }
                 (sites[1 - at].now, at) = (sites[at].now, 1 - at);
-                sites[at].batch(|decider| decider.take_over()).unwrap();
+                sites[at].batch(sites::take_over).unwrap();
             }
         }
         converge(&mut sites);

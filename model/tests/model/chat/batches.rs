@@ -12,7 +12,7 @@ const CHAT: &str = "dm:ann,bob";
 fn send_at_once(site: &mut Site, draft: Draft, times: usize) -> usize {
     let send = Command::Chat(CHAT.parse().unwrap(), ChatCommand::Send(draft));
     site.batch(|decider| {
-        let steps = (0..times).map(|_| decider.decide(&send, true).unwrap());
+        let steps = (0..times).map(|_| kidoku_model::decide(decider, &send, true).unwrap());
         steps.filter(|step| matches!(step, Step::Done(Reply::Sent(_)))).count()
     })
 }
@@ -51,7 +51,9 @@ fn naming_what_is_missing_here_asks_to_catch_up_first() {
         ("g", ChatCommand::Leave(user("bob"))),
     ] {
         let command = Command::Chat(chat.parse().unwrap(), command);
-        let step = Error::split(site.batch(|decider| decider.decide(&command, false))).unwrap();
+        let step =
+            Error::split(site.batch(|decider| kidoku_model::decide(decider, &command, false)))
+                .unwrap();
         assert!(step.is_err_and(|refusal| refusal.stale), "{command:?}");
     }
     assert_eq!(site.log.len(), 1);

@@ -13,7 +13,8 @@ const MANY: u64 = 4_000;
 fn run_all(site: &mut Site, commands: impl Iterator<Item = ChatCommand>) {
     site.batch(|decider| {
         for command in commands {
-            decider.decide(&Command::Chat("g".parse().unwrap(), command), true).unwrap();
+            kidoku_model::decide(decider, &Command::Chat("g".parse().unwrap(), command), true)
+                .unwrap();
         }
     });
 }

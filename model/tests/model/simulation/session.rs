@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use kidoku_model::sites::{Frame, Greeting, Plan};
-use kidoku_model::{ByOrigin, Records, Tally};
+use kidoku_model::{ByOrigin, Records, Tally, sites};
 
 use super::world::{Turns, World};
 
@@ -48,14 +48,14 @@ impl World {
     pub fn send(&mut self, at: usize) -> bool {
         let (state, origin) = (self.sites[at].state(), self.sites[at].policy.origin);
         self.sessions[at].stage = match self.sessions[at].stage {
-            Stage::Down => Stage::Hello(state.greeting()),
+            Stage::Down => Stage::Hello(Greeting::of(&state)),
             Stage::Hello(greeting) => Stage::Welcome(self.sites[1 - at].batch(|decider| {
-                decider.greet(&greeting).unwrap();
-                decider.state().greeting()
+                sites::greet(decider, &greeting).unwrap();
+                Greeting::of(decider.state())
             })),
             Stage::Welcome(theirs) => {
-                self.sites[at].batch(|decider| decider.greet(&theirs)).unwrap();
-                match self.sites[at].state().plan(origin, &theirs) {
+                self.sites[at].batch(|decider| sites::greet(decider, &theirs)).unwrap();
+                match Plan::of(&self.sites[at].state(), origin, &theirs) {
                     Plan::Ship(from) => Stage::Shipping(from),
                     Plan::Reseed => self.reseed(at),
                     Plan::Wait => Stage::Waiting,
@@ -114,16 +114,18 @@ impl World {
         let receiver = &mut self.sites[to];
         match message {
             Message::Frame(frame, turns) => {
-                if receiver.batch(|decider| decider.accept(&frame)).is_err() {
+                if receiver.batch(|decider| sites::accept(decider, &frame)).is_err() {
                     session.end();
                     return true;
                 }
                 self.disks[to].holds |= turns;
                 session.last_frame = Some(frame);
             }
-            Message::Import(facts) => receiver.batch(|decider| decider.import(&facts)).unwrap(),
+            Message::Import(facts) => {
+                receiver.batch(|decider| sites::import(decider, &facts)).unwrap()
+            }
             Message::Reseeded(held, turns) => {
-                receiver.batch(|decider| decider.finish_reseed(held)).unwrap();
+                receiver.batch(|decider| sites::finish_reseed(decider, held)).unwrap();
                 self.disks[to].holds |= turns;
                 session.end();
             }
@@ -131,14 +133,14 @@ impl World {
         // A confirmation is recorded only now and then.
         if self.turn.is_multiple_of(2) {
             let confirmed = receiver.state().held[receiver.policy.origin.other()];
-            self.sites[from].batch(|decider| decider.confirm(confirmed)).unwrap();
+            self.sites[from].batch(|decider| sites::confirm(decider, confirmed)).unwrap();
         }
         true
     }
 
     pub fn repeat(&mut self, from: usize) {
         if let Some(frame) = &self.sessions[from].last_frame {
-            let again = self.sites[1 - from].batch(|decider| decider.accept(frame));
+            let again = self.sites[1 - from].batch(|decider| sites::accept(decider, frame));
             assert!(again.is_err(), "a frame was taken twice");
         }
     }

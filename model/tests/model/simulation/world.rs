@@ -1,6 +1,6 @@
 //! The two sites, their clocks and their misfortunes.
 
-use kidoku_model::{Command, Entry, Refusal, Reply, Span, Timestamp};
+use kidoku_model::{Command, Entry, Refusal, Reply, Span, Timestamp, sites};
 
 use super::chats::{self, Transcript};
 use super::session::Session;
@@ -87,7 +87,9 @@ impl World {
             Event::Heal => self.heal(),
             Event::Forget => {
                 self.heal();
-                self.sites.iter_mut().for_each(|site| site.batch(|it| it.forget()).unwrap());
+                self.sites
+                    .iter_mut()
+                    .for_each(|site| site.batch(kidoku_model::forget_requests).unwrap());
             }
             Event::Wait { seconds } => {
                 self.clocks = self.clocks.map(|clock| clock + Span::seconds(seconds.into()));
@@ -109,11 +111,11 @@ impl World {
             Event::HandOver => {
                 let site = &mut self.sites[at];
                 let to = site.policy.origin.other();
-                site.batch(|decider| decider.hand_over(to)).ok();
+                site.batch(|decider| sites::hand_over(decider, to)).ok();
             }
             Event::TakeOver => {
                 self.was_forced = true;
-                self.sites[at].batch(|decider| decider.take_over()).ok();
+                self.sites[at].batch(sites::take_over).ok();
             }
         }
     }
@@ -149,6 +151,6 @@ impl World {
     fn start_cold(&mut self, at: usize) {
         self.hang_up();
         self.sites[at].restart();
-        self.sites[at].batch(|decider| decider.start_cold()).unwrap();
+        self.sites[at].batch(sites::start_cold).unwrap();
     }
 }

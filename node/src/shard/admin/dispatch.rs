@@ -2,7 +2,7 @@
 
 use kidoku_model::export::{self, Digests, Export};
 use kidoku_model::protocol::{Admin, Answer, Call, Response};
-use kidoku_model::{Decider, Error, Position, Refusal};
+use kidoku_model::{Decider, Error, Position, Refusal, sites};
 
 use super::failover::failover;
 use super::sessions::{Session, Sessions};
@@ -46,7 +46,9 @@ impl AdminCalls {
             }
             Admin::Status => status(data, &*leader()?).await.map(Answer::Status),
             Admin::PeerStatus => leader()?.peer.call(Call::Admin(Admin::Status), caller).await,
-            Admin::Cut(lasts) => propose(&*leader()?, move |decider| Ok(decider.cut(lasts)?)).await,
+            Admin::Cut(lasts) => {
+                propose(&*leader()?, move |decider| Ok(sites::cut(decider, lasts)?)).await
+            }
             Admin::Failover { to, force } => failover(data, &*leader()?, to, force, caller).await,
             Admin::Move { from, to } => {
                 leader()?.membership.begin_move(&from, &to).await?;
@@ -56,10 +58,10 @@ impl AdminCalls {
                 Verifier { data, leader: &*leader()? }.verify(caller).await.map(Answer::Verified)
             }
             Admin::Import(facts) => {
-                propose(&*leader()?, move |decider| decider.import(&facts)).await
+                propose(&*leader()?, move |decider| sites::import(decider, &facts)).await
             }
             Admin::FinishRestore => {
-                propose(&*leader()?, |decider| Ok(decider.finish_restore()?)).await
+                propose(&*leader()?, |decider| Ok(sites::finish_restore(decider)?)).await
             }
             Admin::Digest => {
                 let view = leader()?.reader.fresh_view(caller).await?;

@@ -1,7 +1,7 @@
 //! Moves the cart home from one datacenter to the other.
 
-use kidoku_model::Origin;
 use kidoku_model::protocol::{Admin, Answer, Call, Response};
+use kidoku_model::{Origin, sites};
 
 use crate::shard::caller::Caller;
 use crate::shard::data::ShardData;
@@ -17,7 +17,7 @@ pub async fn failover(
 ) -> Response {
     let (Leader { proposals, peer, .. }, origin) = (leader, data.policy().origin);
     if force {
-        proposals.propose_with_priority(|decider| decider.take_over()).await?;
+        proposals.propose_with_priority(sites::take_over).await?;
         return Ok(Answer::Done);
     }
     let Some(link) = peer.link() else { return Ok(Answer::Done) };
@@ -26,7 +26,7 @@ pub async fn failover(
     let is_home = data.state().homes.current.datacenter == origin;
     if is_home && to != origin {
         let (_, commit) =
-            proposals.propose_with_priority(move |decider| decider.hand_over(to)).await?;
+            proposals.propose_with_priority(move |decider| sites::hand_over(decider, to)).await?;
         peer.wait(caller, link.delivered(commit.moment.position[origin])).await?;
     } else if !is_home && to == origin {
         return peer.call(Call::Admin(Admin::Failover { to, force }), caller).await;

@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use kidoku_model::export::{Digests, Recount};
+use kidoku_model::export::Digests;
 use kidoku_model::protocol::{Admin, Answer, Call, Failure, Moment, Request, Verified};
-use kidoku_model::{Change, Damage, Kind, Slot};
+use kidoku_model::{Change, Damage, Kind, Recount, Slot};
 use tokio::time::timeout;
 
 use crate::raft::applied_log::AppliedLog;
@@ -63,7 +63,9 @@ impl Written {
 
 /// The digests of a view's rows, and a recount of what is derived from them.
 pub async fn audit(data: &ShardData, view: View) -> Result<(Digests, Recount), Failure> {
-    data.host.read_blocking(move || Ok((Digests::of(&view)?, Recount::of(&view)?))).await
+    data.host
+        .read_blocking(move || Ok((Digests::of(&view)?, kidoku_model::export::recount(&view)?)))
+        .await
 }
 
 pub struct Verifier<'a> {

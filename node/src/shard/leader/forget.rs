@@ -35,5 +35,9 @@ async fn forget_some(data: &ShardData, peer: &PeerLink, proposals: &Proposals) -
         let caller = Caller::new(Via::Direct, Span::seconds(10));
         peer.catch_up(caller).await.and(peer.wait(caller, link.delivered(own)).await).ok()?;
     }
-    proposals.propose_with_priority(|decider| Ok(decider.forget()?)).await.ok().map(drop)
+    proposals
+        .propose_with_priority(|decider| Ok(kidoku_model::forget_requests(decider)?))
+        .await
+        .ok()
+        .map(drop)
 }

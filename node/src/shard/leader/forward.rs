@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use kidoku_model::protocol::{Answer, Call, Failure, Moment, Outcome};
-use kidoku_model::{Code, Command, Position, Refusal, Reply, Role};
+use kidoku_model::{Code, Command, Position, Query, Refusal, Reply, Role};
 use tokio::time::{sleep, timeout_at};
 
 use super::admission::Admission;
@@ -89,7 +89,7 @@ impl Forwarder {
 
 /// Whether reading here now would give just what the home replied.
 fn is_current(reply: &Reply, view: &View) -> bool {
-    match (reply, reply.echo().and_then(|query| query.answer(view, now()).ok())) {
+    match (reply, Query::answered_by(reply).and_then(|query| query.answer(view, now()).ok())) {
         (Reply::Ordered(request), Some(Reply::Request(here))) => *request == here,
         (_, here) => here.as_ref() == Some(reply),
     }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use kidoku_model::Agenda;
 use kidoku_model::protocol::Failure;
+use kidoku_model::{Agenda, sites};
 use parking_lot::RwLock;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
@@ -79,8 +79,9 @@ impl Leadership {
         let mut proposer = AbortOnDropHandle::new(tokio::spawn(proposer.run(stop.clone())));
         let serve = async {
             if leader.peer.link().is_some() && !self.group.is_warm() {
-                let start =
-                    leader.proposals.propose_with_priority(|decider| Ok(decider.start_cold()?));
+                let start = leader
+                    .proposals
+                    .propose_with_priority(|decider| Ok(sites::start_cold(decider)?));
                 start.await.ok()?;
             }
             self.group.set_warm();

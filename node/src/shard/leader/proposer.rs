@@ -198,7 +198,7 @@ impl Proposer {
     ) -> Result<Option<Prepared>, Damage> {
         let view = self.data.view();
         let mut decider = Decider::open(&view, &mut self.agenda, self.data.policy(), now())?;
-        decider.tick()?;
+        kidoku_model::tick(&mut decider)?;
         // Callers get a turn in every batch, however much the link has brought.
         for queue in [&mut self.priority, &mut self.callers] {
             let start = decider.bytes();

@@ -48,7 +48,11 @@ impl WriteProgress {
                 self.pause = Some(Pause::Home(decider.role()));
                 break;
             }
-            let result = match Error::split(decider.decide(command, self.caught_up.is_some()))? {
+            let result = match Error::split(kidoku_model::decide(
+                decider,
+                command,
+                self.caught_up.is_some(),
+            ))? {
                 Ok(Step::Done(reply)) => Ok(reply),
                 Ok(Step::Then(next)) => {
                     *command = next;

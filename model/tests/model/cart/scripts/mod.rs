@@ -9,7 +9,8 @@ use std::collections::HashMap;
 use std::error::Error;
 
 use goldenscript::Context;
-use kidoku_model::{Command, Policy, Query, Refusal, Reply, Span, Uid};
+use kidoku_model::sites::Greeting;
+use kidoku_model::{Command, Policy, Query, Refusal, Reply, Span, Uid, sites};
 
 use self::parse::{Call, Line};
 use crate::site::{Site, converge};
@@ -63,16 +64,16 @@ impl Story {
                 let Reply::Conflicts(listed) = listed else { unreachable!() };
                 return site.run(&Command::Dismiss(listed.rows[0].id));
             }
-            Call::HandOver => split(site.batch(|decider| decider.hand_over(peer)))?,
-            Call::TakeOver => split(site.batch(|decider| decider.take_over()))?,
-            Call::Forget => site.batch(|decider| decider.forget()).unwrap(),
+            Call::HandOver => split(site.batch(|decider| sites::hand_over(decider, peer)))?,
+            Call::TakeOver => split(site.batch(sites::take_over))?,
+            Call::Forget => site.batch(kidoku_model::forget_requests).unwrap(),
             Call::Restart => site.restart(),
-            Call::StartCold => site.batch(|decider| decider.start_cold()).unwrap(),
+            Call::StartCold => site.batch(sites::start_cold).unwrap(),
             Call::Wait(span) => self.pass(span),
             Call::Sync => {
                 for at in 0..2 {
-                    let greeting = self.sites[1 - at].state().greeting();
-                    self.sites[at].batch(|decider| decider.greet(&greeting)).unwrap();
+                    let greeting = Greeting::of(&self.sites[1 - at].state());
+                    self.sites[at].batch(|decider| sites::greet(decider, &greeting)).unwrap();
                 }
                 converge(&mut self.sites);
                 assert_eq!(self.sites[0].digests(), self.sites[1].digests());

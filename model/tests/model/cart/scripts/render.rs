@@ -2,7 +2,7 @@
 
 use kidoku_model::cart::{ItemView, Lane, RequestView};
 use kidoku_model::conflict::ConflictKind;
-use kidoku_model::{Refusal, Reply, Uid};
+use kidoku_model::{Json, Refusal, Reply, Uid};
 
 use super::Names;
 
@@ -41,6 +41,18 @@ impl Names {
         words.join(" ")
     }
 
+    /// The request that a refusal carries, as JSON.
+    fn refused(&self, request: &Json) -> String {
+        let request: serde_json::Value = serde_json::from_str(request.as_str()).unwrap();
+        let variant = |field: &str| {
+            let words = request[field].as_str()?.split('_');
+            Some(words.map(|word| word[..1].to_uppercase() + &word[1..]).collect::<String>())
+        };
+        let name = self.name(request["id"].as_str().unwrap().parse().unwrap()).to_owned();
+        let words = [Some(name), variant("status"), variant("hold")];
+        words.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
     pub fn outcome(&self, outcome: &Result<Reply, Refusal>) -> String {
         match outcome {
             Ok(Reply::Done) => "done".to_owned(),
@@ -64,7 +76,7 @@ impl Names {
             }),
             Ok(other) => panic!("{other:?} is not about carts"),
             Err(refusal) => {
-                let request = refusal.request.as_ref().map(|it| format!(" ({})", self.request(it)));
+                let request = refusal.request.as_ref().map(|it| format!(" ({})", self.refused(it)));
                 format!("refused: {:?}{}", refusal.code, request.unwrap_or_default())
             }
         }

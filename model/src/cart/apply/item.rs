@@ -1,0 +1,96 @@
+//! Merging into the rows of an item.
+
+use super::writer::{CartConflict, Writer};
+use crate::cart::rows::{Item, Overwrite, Restock, Totals, age_row};
+use crate::damage::Damage;
+use crate::tables::key::Table;
+use crate::value::{Latest, Name, Slot, Topic, Uid};
+
+pub(crate) fn merge_item(
+    writer: &mut Writer<'_, '_>,
+    name: &Name,
+    item: &Item,
+) -> Result<(), Damage> {
+    let old = Item::load(writer.batch.tables(), name)?;
+    if old.as_ref().is_some_and(|old| old.rank() >= item.rank()) {
+        return Ok(());
+    }
+    writer.batch.overlay.put(Item::key(name), item);
+    writer.batch.touch(Topic::of(name));
+    if old.as_ref().map(|old| old.settings.rate) != Some(item.settings.rate) {
+        writer.batch.touch(Topic::WORK);
+        if let Some(schedule) = &mut writer.schedule {
+            schedule.repace(name);
+        }
+    }
+    let taken = Totals::load(writer.batch.tables(), name)?.taken();
+    update_oversold(
+        writer,
+        name,
+        (old.map_or(0, |old| old.settings.stock), taken),
+        (item.settings.stock, taken),
+    );
+    Ok(())
+}
+
+pub(crate) fn merge_rush(
+    writer: &mut Writer<'_, '_>,
+    item: &Name,
+    rush: Latest<bool>,
+) -> Result<(), Damage> {
+    let key = Table::Rush.about(item).done();
+    let mut held: Latest<bool> = writer.batch.tables().load_or_default(&key)?;
+    held.merge(rush);
+    writer.batch.overlay.put(key, &held);
+    writer.batch.touch(Topic::of(item));
+    if let Some(schedule) = &mut writer.schedule {
+        schedule.track_rush(item, &held);
+    }
+    Ok(())
+}
+
+pub(crate) fn merge_restock(
+    writer: &mut Writer<'_, '_>,
+    id: Uid,
+    restock: Restock,
+) -> Result<(), Damage> {
+    let held: Option<Restock> = writer.batch.tables().load(&Restock::key(id))?;
+    if restock.born > writer.batch.state.watermark && held < Some(restock) {
+        if let Some(held) = held {
+            writer.batch.overlay.delete(age_row(held.born, id));
+        }
+        writer.batch.overlay.put(age_row(restock.born, id), &());
+        writer.batch.overlay.put(Restock::key(id), &restock);
+    }
+    Ok(())
+}
+
+pub(crate) fn merge_overwrite(
+    writer: &mut Writer<'_, '_>,
+    overwrite: Overwrite,
+) -> Result<(), Damage> {
+    let (id, key) = (overwrite.id(), Table::Overwrite.key().uid(overwrite.id()).done());
+    if writer.batch.tables().load::<Overwrite>(&key)?.is_none_or(|held| held < overwrite) {
+        writer.batch.overlay.put(key, &overwrite);
+        let Overwrite { item, lost_stock, kept_stock, loser: (_, stamp), .. } = overwrite;
+        writer.set_conflict(
+            id,
+            Some((stamp.0, CartConflict::Overwritten { item, lost_stock, kept_stock })),
+        );
+    }
+    Ok(())
+}
+
+/// Each pair is the item's stock and what is taken of it.
+pub(crate) fn update_oversold(
+    writer: &mut Writer<'_, '_>,
+    item: &Name,
+    old: (u64, u64),
+    (stock, taken): (u64, u64),
+) {
+    if old.1 > old.0 || taken > stock {
+        let id = Uid::derive(Slot::of(item), &[b"oversold", item.as_bytes()]);
+        let kind = || CartConflict::Oversold { item: item.clone(), stock, oversold: taken - stock };
+        writer.set_conflict(id, (taken > stock).then(|| (taken, kind())));
+    }
+}

@@ -1,0 +1,69 @@
+//! The derived lists of requests, each oldest first.
+
+use std::ops::Range;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::request::{Request, load_request};
+use crate::codec::{Archive, Decode, Encode};
+use crate::damage::Damage;
+use crate::tables::key::{Key, Parts, Table};
+use crate::tables::{Blob, Order, Tables};
+use crate::value::{Name, Stamp, Timestamp, Uid};
+
+/// A request's place in a list, oldest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Archive, Encode, Decode)]
+pub struct Place {
+    pub born: Stamp,
+    pub id: Uid,
+}
+
+impl Place {
+    pub(crate) fn ending(key: &[u8]) -> Result<Self, Damage> {
+        let mut parts = Parts::tail(key, 8 + 16);
+        Ok(Self { born: Stamp(parts.number()?), id: parts.uid()? })
+    }
+}
+
+impl Key {
+    /// A request's place in a list, oldest first.
+    pub(crate) fn place(self, born: Stamp, id: Uid) -> Self {
+        self.number(born.0).uid(id)
+    }
+}
+
+pub(crate) fn age_row(born: Stamp, id: Uid) -> Blob {
+    Table::Age.key().place(born, id).done()
+}
+
+/// The rows of the age index in `(after, through]`.
+pub(crate) fn born_within(after: Stamp, through: Stamp) -> Range<Blob> {
+    Table::Age.key().number(after.0 + 1).done()..Table::Age.key().number(through.0 + 1).done()
+}
+
+/// A held request, in its user's cart.
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
+#[schemars(rename = "CartLine")]
+pub struct Line {
+    pub request: Uid,
+    #[serde(skip)]
+    pub born: Stamp,
+    pub item: Name,
+    pub quantity: u64,
+    pub expires_at: Timestamp,
+}
+
+/// The requests that an index lists under `prefix`.
+pub(crate) fn listed(
+    tables: &dyn Tables,
+    prefix: Key,
+    after: Option<Place>,
+) -> impl Iterator<Item = Result<(Uid, Request), Damage>> {
+    let rows = tables
+        .rows(prefix.after(after, |key, place| key.place(place.born, place.id)), Order::Ascending);
+    rows.map(|row| {
+        let Place { id, .. } = Place::ending(&row?.0)?;
+        Ok((id, load_request(tables, id)?.ok_or(Damage::Malformed("index of requests"))?))
+    })
+}

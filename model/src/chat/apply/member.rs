@@ -1,0 +1,33 @@
+//! Merging into a member's row, and keeping their count exact.
+
+use super::writer::Writer;
+use crate::chat::rows::{Member, MemberState};
+use crate::damage::Damage;
+use crate::value::{Origin, User};
+
+pub(crate) fn merge_member(
+    writer: &mut Writer<'_, '_>,
+    user: &User,
+    piece: MemberState,
+) -> Result<(), Damage> {
+    let old = writer.load_member(user)?;
+    let mut member = old.clone();
+    member.state.merge(piece);
+    let read = member.state.read;
+    if read != old.state.read {
+        // A mark is evidence of messages that may not have arrived here yet.
+        for origin in Origin::BOTH {
+            writer.raise_newest(origin, read[origin])?;
+        }
+        writer.head.marked = writer.head.marked.merged(&read);
+        let unread = writer.history()?.unread_after(user, &old, &read, usize::MAX)?;
+        member.accounted = (writer.head.counted - unread.unwrap_or_default()) as i64;
+        member.corrected = writer.head.corrections.end;
+    } else if member.corrected < writer.head.corrections.end {
+        writer.history()?.correct(user, &mut member)?;
+    }
+    writer.head.members += u64::from(member.state.joined.value.is_some());
+    writer.head.members -= u64::from(old.state.joined.value.is_some());
+    writer.batch.overlay.put(Member::key(writer.chat, user), &member);
+    Ok(())
+}

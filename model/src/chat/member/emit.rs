@@ -1,0 +1,46 @@
+//! What the rules about members share: writing a piece of a row, and showing the result.
+
+use super::view::MemberView;
+use crate::chat::decider::ChatDecider;
+use crate::chat::history::History;
+use crate::chat::rows::{ChatChange, ChatName, EventKind, Head, Member, MemberState};
+use crate::damage::Damage;
+use crate::value::User;
+
+pub(crate) fn change_member(
+    decider: &mut dyn ChatDecider,
+    chat: &ChatName,
+    user: &User,
+    piece: MemberState,
+    event: Option<EventKind>,
+) -> Result<(), Damage> {
+    decider.emit(chat, ChatChange::Member(user.clone(), Box::new(piece), event))
+}
+
+pub(crate) fn member_now(
+    decider: &dyn ChatDecider,
+    chat: &ChatName,
+    user: &User,
+) -> Result<MemberView, Damage> {
+    let head = Head::load(decider.tables(), chat)?;
+    let member = Member::load(decider.tables(), chat, &head, user)?;
+    let history = History::open(decider.tables(), chat, &head)?;
+    MemberView::of(&history, user, &member)
+}
+
+/// A member with much unread may be a million unsends behind. A change that changes nothing
+/// has `apply` take in some of them, in both datacenters. Returns whether one was needed.
+pub(crate) fn catch_up_on_corrections(
+    decider: &mut dyn ChatDecider,
+    chat: &ChatName,
+    head: &Head,
+    user: &User,
+    member: &Member,
+) -> Result<bool, Damage> {
+    let history = History::open(decider.tables(), chat, head)?;
+    let is_behind = history.needs_correcting(user, member, decider.policy().step)?;
+    if is_behind {
+        change_member(decider, chat, user, MemberState::default(), None)?;
+    }
+    Ok(is_behind)
+}

@@ -1,0 +1,49 @@
+//! Who has read a message.
+
+use crate::chat::history::{History, MessageRow};
+use crate::chat::rows::Member;
+use crate::codec::{Archive, Decode, Encode};
+use crate::damage::Damage;
+use crate::value::{Listing, User};
+
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub struct Readers {
+    pub count: u64,
+    pub users: Listing<User>,
+}
+
+/// Calls `reader` with the index in `messages` and the user, for each receipt that covers one.
+/// It costs a scan of the members, which is what lets a read write a single row.
+pub(crate) fn for_each_reader(
+    history: &History<'_>,
+    messages: &[MessageRow],
+    mut reader: impl FnMut(usize, &User),
+) -> Result<(), Damage> {
+    for row in Member::all(history.tables, history.chat, None) {
+        let (user, member) = row?;
+        for (index, (at, message)) in messages.iter().enumerate() {
+            if member.state.is_reader_of(*at)
+                && message.sent.as_ref().is_some_and(|sent| sent.sender != user)
+            {
+                reader(index, &user);
+            }
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn readers(
+    history: &History<'_>,
+    message: &MessageRow,
+    after: Option<&User>,
+    limit: u16,
+) -> Result<Readers, Damage> {
+    let (mut count, mut users) = (0, Vec::new());
+    for_each_reader(history, std::slice::from_ref(message), |_, user| {
+        count += 1;
+        if Some(user) > after && users.len() <= limit.into() {
+            users.push(user.clone());
+        }
+    })?;
+    Ok(Readers { count, users: Listing::cut(users, false, limit) })
+}

@@ -1,0 +1,21 @@
+//! What a caller sets on a chat.
+
+use super::name::ChatName;
+use crate::codec::{Archive, Decode, Encode};
+use crate::tables::Blob;
+use crate::tables::key::Table;
+use crate::value::{Json, Latest, Span};
+
+/// A group exists once it has this row.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
+pub struct Settings {
+    pub(crate) meta: Latest<Option<Json>>,
+    /// Zero keeps messages forever.
+    pub(crate) retention: Latest<Span>,
+}
+
+impl Settings {
+    pub(crate) fn key(chat: &ChatName) -> Blob {
+        Table::Settings.about(chat).done()
+    }
+}

@@ -1,0 +1,78 @@
+//! `decide`: a leader turns commands into facts.
+//!
+//! A command checks everything before its first fact, so a refusal writes nothing.
+
+use super::carts::decide_cart;
+use super::chats::decide_chat;
+use super::chore::{begin_chore, resume_chore};
+use super::command::{Command, Step};
+use super::decider::Decider;
+use super::fact::Change;
+use super::note::Chore;
+use super::reply::Reply;
+use crate::block::Block;
+use crate::chat::Erasure;
+use crate::damage::Damage;
+use crate::error::Error;
+use crate::shard::{Context, Role};
+use crate::value::{Latest, Name, Timestamp};
+use crate::{cart, chat, conflict};
+
+/// Unless `caught_up`, a command that would be better decided with the other datacenter's
+/// newest facts is refused as [stale](crate::Refusal::stale).
+pub fn decide(
+    decider: &mut Decider<'_>,
+    command: &Command,
+    caught_up: bool,
+) -> Result<Step, Error> {
+    decider.is_caught_up = caught_up || !decider.policy().paired;
+    match command {
+        Command::Chat(chat, command) => return decide_chat(decider, chat, command),
+        Command::Cart(command) => return decide_cart(decider, command).map(Step::Done),
+        Command::Erase(user) => {
+            decider.catch_up_first()?;
+            return Ok(begin_chore(decider, Chore::Erase(Erasure::new(user.clone())))?);
+        }
+        Command::Continue(id) => return Ok(resume_chore(decider, *id)?),
+        Command::Block { source, lasts } => {
+            let until = lasts.map_or(Timestamp::NEVER, |lasts| decider.now() + lasts);
+            block_until(decider, source, until)?;
+        }
+        Command::Unblock { source } => block_until(decider, source, Timestamp::default())?,
+        Command::Dismiss(id) => {
+            if let Some(dismissal) = conflict::dismissal(decider.tables(), *id)? {
+                decider.emit(Change::Dismissal(dismissal))?;
+            }
+        }
+    }
+    Ok(Step::Done(Reply::Done))
+}
+
+fn block_until(decider: &mut Decider<'_>, source: &Name, until: Timestamp) -> Result<(), Damage> {
+    let until = Latest::new(decider.stamp(), until);
+    decider.emit(Change::Block(Block { source: source.clone(), until }))
+}
+
+/// Does whatever has fallen due: the commands that a leader gives itself.
+pub fn tick(decider: &mut Decider<'_>) -> Result<(), Damage> {
+    if decider.state().link.wants_reseed {
+        return Ok(());
+    }
+    if let Some(id) = decider.agenda().next_chore() {
+        resume_chore(decider, id)?;
+    }
+    if decider.role() == Role::Decides {
+        cart::run_timers(decider)?;
+    }
+    chat::enforce_retention(decider)
+}
+
+/// Forgets the finished cart requests that are old enough. Call this only when caught up with the
+/// other datacenter: a request that an earlier home acknowledged would otherwise be void before it
+/// arrived.
+pub fn forget_requests(decider: &mut Decider<'_>) -> Result<(), Damage> {
+    match cart::forgettable(decider.tables(), decider.policy(), decider.now())? {
+        Some(watermark) => decider.emit(Change::Watermark(watermark)),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,48 @@
+//! What a shard answers, to both commands and queries.
+
+use crate::block::BlockView;
+use crate::cart::{Claimed, ItemView, Line, RequestView};
+use crate::chat::{
+    Badge, Changes, ChatName, ChatView, InboxRow, MemberView, MessageView, Page, Readers,
+};
+use crate::codec::{Archive, Decode, Encode};
+use crate::conflict::Conflict;
+use crate::value::Listing;
+
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub enum Reply {
+    Done,
+    Chat(Box<ChatView>),
+    Message(MessageView),
+    /// A message that this command stored, as opposed to one that it found.
+    Sent(MessageView),
+    Member(MemberView),
+    Members(Listing<MemberView>),
+    Page(Page),
+    Readers(Readers),
+    Changes(Changes),
+    Inbox(Listing<InboxRow>),
+    Badge(Badge),
+    Groups(Vec<ChatName>),
+    Conflicts(Listing<Conflict>),
+    Blocks(Listing<BlockView>),
+    Item(ItemView),
+    Items(Listing<ItemView>),
+    Request(RequestView),
+    /// A request that this command registered, as opposed to one that it found.
+    Ordered(RequestView),
+    Requests(Listing<RequestView>),
+    Claimed(Claimed),
+    Cart(Listing<Line>),
+}
+
+impl Reply {
+    /// The cart requests in a write's reply, which it may have changed along with their items.
+    pub fn requests(&self) -> &[RequestView] {
+        match self {
+            Self::Ordered(request) | Self::Request(request) => std::slice::from_ref(request),
+            Self::Claimed(claimed) => &claimed.requests,
+            _ => &[],
+        }
+    }
+}

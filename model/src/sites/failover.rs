@@ -1,0 +1,47 @@
+//! Moving the home: the datacenter that decides stock.
+
+use crate::damage::Damage;
+use crate::engine::{Change, Decider, Note};
+use crate::error::{Code, Error, Refusal};
+use crate::shard::{Context, Home, LinkState, Role};
+use crate::value::Origin;
+
+/// A planned failover. This is the old home's last cart fact, so the new one starts exactly
+/// when it has received all the others.
+pub fn hand_over(decider: &mut Decider<'_>, to: Origin) -> Result<(), Error> {
+    if decider.state().homes.current.datacenter == to {
+        return Ok(());
+    }
+    if decider.role() != Role::Decides {
+        let detail = "this datacenter is not deciding carts, so it cannot hand them over";
+        return Err(Refusal::new(Code::HomeUnreachable, detail).into());
+    }
+    Ok(move_home(decider, to, false)?)
+}
+
+/// A forced failover: this datacenter goes on alone.
+pub fn take_over(decider: &mut Decider<'_>) -> Result<(), Error> {
+    if decider.state().link.wants_reseed {
+        let detail = "this datacenter lost data and is being reseeded; it cannot take over";
+        return Err(Refusal::unavailable(detail).into());
+    }
+    if decider.role() != Role::Decides {
+        decider.note(Note::Link(LinkState {
+            forced: true,
+            has_met_peer: true,
+            ..decider.state().link
+        }))?;
+        move_home(decider, decider.policy().origin, true)?;
+    }
+    Ok(())
+}
+
+pub(crate) fn move_home(
+    decider: &mut Decider<'_>,
+    datacenter: Origin,
+    forced: bool,
+) -> Result<(), Damage> {
+    let state = decider.state();
+    let epoch = state.homes.current.max(state.link.peer_home).epoch.saturating_add(1);
+    decider.emit(Change::Home(Home { epoch, stamp: decider.stamp(), datacenter, forced }))
+}

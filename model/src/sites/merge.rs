@@ -1,0 +1,42 @@
+//! Applying facts that were decided elsewhere.
+
+use super::link::change_link;
+use crate::damage::Damage;
+use crate::engine::{Change, Decider, Kind, Records};
+use crate::error::{Error, Refusal};
+use crate::{cart, chat};
+
+/// Applies facts decided elsewhere, and emits our own where they collide with what is here.
+pub(crate) fn apply_remote(
+    decider: &mut Decider<'_>,
+    kind: Kind,
+    records: &Records,
+) -> Result<(), Error> {
+    let facts: Vec<_> = records
+        .iter()
+        .map(|record| record.and_then(|record| Ok((record, record.fact()?))))
+        .collect::<Result<_, Damage>>()
+        .map_err(|damage| Refusal::invalid(damage.to_string()))?;
+    for (record, fact) in facts {
+        let message = match &fact.change {
+            Change::Chat(chat, change) => change.message().map(|at| (chat.clone(), at)),
+            _ => None,
+        };
+        match &fact.change {
+            Change::Cart(change) => cart::detect_overwrite(decider, change)?,
+            Change::Reach { held, seen_in_exports } => change_link(decider, |link| {
+                link.seen_in_exports = link.seen_in_exports.join(*held);
+                // What the peer saw in exports came from here, so it is news only after a loss.
+                if link.wants_reseed {
+                    link.seen_in_exports = link.seen_in_exports.join(*seen_in_exports);
+                }
+            })?,
+            _ => {}
+        }
+        decider.adopt(kind, record, fact)?;
+        if let Some((chat, at)) = message {
+            chat::reconcile(decider, &chat, at)?;
+        }
+    }
+    Ok(())
+}

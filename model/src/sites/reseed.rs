@@ -1,0 +1,64 @@
+//! Taking in a whole export: from the peer, when its log no longer reaches back far enough or this
+//! side lost data (a reseed), or from a backup (a restore).
+
+use super::failover::move_home;
+use super::link::{change_link, own_tally};
+use super::merge::apply_remote;
+use crate::damage::Damage;
+use crate::engine::{Change, Decider, Kind, Note, Records};
+use crate::error::Error;
+use crate::shard::Context;
+use crate::value::{ByOrigin, Position, Tally};
+
+/// Merges a chunk of a reseed or a backup.
+pub fn import(decider: &mut Decider<'_>, facts: &Records) -> Result<(), Error> {
+    apply_remote(decider, Kind::Imported, facts)
+}
+
+/// The last batch of a reseed, whose sender held `theirs` when it took the export.
+pub fn finish_reseed(decider: &mut Decider<'_>, theirs: ByOrigin<Tally>) -> Result<(), Damage> {
+    let (origin, state, own) = (decider.policy().origin, *decider.state(), own_tally(decider));
+    let peer = origin.other();
+    decider.note(Note::Holds(peer, state.held[peer].max(theirs[peer])))?;
+
+    // If the peer held facts of ours that we had lost, our log no longer leads to our position.
+    let own_at_start = state.link.stamp_at_cold_start.unwrap_or(own.stamp);
+    let forked = theirs[origin].stamp > own_at_start;
+    if forked {
+        let stamp = own.stamp.max(theirs[origin].stamp);
+        decider.note(Note::Holds(origin, Tally { stamp, count: theirs[origin].count }))?;
+    }
+    let events_from = decider.state().position();
+    // An export may hold stamps of our origin from a backup; our position must pass them.
+    decider.emit(Change::Nothing)?;
+    // Whatever survived a loss here may be news to the peer, whichever stamps it has.
+    let has_remains =
+        (forked || state.link.wants_reseed) && state.position() != Position::default();
+    let is_ahead = !Position::from_fn(|of| theirs[of].stamp).includes(state.link.seen_in_exports);
+    let log_from = match (has_remains || is_ahead, forked) {
+        (true, _) => own_tally(decider).stamp,
+        (false, true) => theirs[origin].stamp,
+        (false, false) => state.link.log_from,
+    };
+    change_link(decider, |link| {
+        (link.wants_reseed, link.stamp_at_cold_start, link.forced) = (false, None, false);
+        (link.log_from, link.events_from) = (log_from, events_from);
+    })?;
+    if state.link.wants_reseed && decider.state().homes.current.datacenter == origin {
+        move_home(decider, origin, true)?;
+    }
+    Ok(())
+}
+
+/// The last batch of a restore. What the backup left unfinished may have run since, so this
+/// is a forced home; and the restored facts are not in the log, so the peer gets a reseed.
+pub fn finish_restore(decider: &mut Decider<'_>) -> Result<(), Damage> {
+    let origin = decider.policy().origin;
+    if !decider.policy().paired {
+        let stamp = decider.state().clock.next(origin.other(), decider.now());
+        decider.note(Note::Holds(origin.other(), Tally { stamp, count: 0 }))?;
+    }
+    move_home(decider, origin, true)?;
+    let position = decider.state().position();
+    change_link(decider, |link| (link.log_from, link.events_from) = (position[origin], position))
+}
