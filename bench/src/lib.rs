@@ -12,11 +12,10 @@ pub mod flags;
 pub mod flash_sale;
 pub mod http;
 pub mod load;
-mod process;
+mod machine;
 pub mod replay;
 pub mod report;
 pub mod slow_disk;
-mod socket;
 pub mod workload;
 
 pub use failure::Failure;

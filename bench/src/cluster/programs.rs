@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use crate::process::on_path;
+use crate::machine::on_path;
 
 const DISK_LIBRARY: &str = "libkidoku_disk_faults.so";
 

@@ -5,6 +5,7 @@
 
 mod pgwire;
 mod postgres;
+mod process;
 mod resp;
 mod system;
 mod valkey;
@@ -87,7 +88,7 @@ pub async fn run(options: &Options) -> Result<Report> {
     let parent = options.data.clone().unwrap_or_else(std::env::temp_dir);
     let mut systems = Vec::new();
     for (system, program) in installed(options, &mut report)? {
-        report.setting(system.name(), crate::process::version(&program)?);
+        report.setting(system.name(), crate::machine::version(&program)?);
         let running =
             system.start(&program, &parent, &dataset, options.load.connections, &workloads);
         systems.push(running.await.with_context(|| format!("cannot start {}", system.name()))?);

@@ -6,7 +6,7 @@ use std::net::Ipv4Addr;
 use bytes::{Buf, BufMut};
 
 use crate::Failure;
-use crate::socket::{Socket, malformed};
+use crate::http::socket::{Socket, malformed};
 
 const PROTOCOL_3_0: u32 = 3 << 16;
 

@@ -11,8 +11,8 @@ use anyhow::{Context, ensure};
 use tempfile::TempDir;
 
 use super::pgwire::Connection;
+use super::process::Process;
 use crate::Failure;
-use crate::process::Process;
 use crate::workload::{Dataset, Op, PAGE, STOCK, Store};
 
 const USER: &str = "bench";

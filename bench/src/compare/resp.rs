@@ -7,7 +7,7 @@ use std::net::Ipv4Addr;
 use bytes::Buf;
 
 use crate::Failure;
-use crate::socket::{Socket, malformed};
+use crate::http::socket::{Socket, malformed};
 
 pub struct Connection {
     socket: Socket,

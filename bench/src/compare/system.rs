@@ -8,10 +8,11 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::postgres::{self, PostgresStore};
+use super::process::Process;
 use super::valkey::{self, ValkeyStore};
 use crate::Failure;
 use crate::http::{Call, Target};
-use crate::process::{self, Process};
+use crate::machine;
 use crate::workload::{Dataset, KidokuStore, Op, Session, Store, Workload};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -55,7 +56,7 @@ impl System {
             .ok()
             .filter(|_| self == Self::Kidoku)
             .map(|own| own.with_file_name(program));
-        let found = beside.filter(|path| path.is_file()).or_else(|| process::on_path(program));
+        let found = beside.filter(|path| path.is_file()).or_else(|| machine::on_path(program));
         found.with_context(|| {
             format!("{} is missing: `{program}` is not on PATH, {hint}", self.name())
         })
@@ -70,7 +71,7 @@ impl System {
         connections: usize,
         workloads: &[Workload],
     ) -> Result<Running> {
-        let (folder, port) = (process::scratch(parent)?, process::free_ports()?);
+        let (folder, port) = (machine::scratch(parent)?, machine::free_ports()?);
         let mut stores = Vec::new();
         let process = match self {
             Self::Kidoku => {

@@ -10,10 +10,10 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
+use super::process::Process;
 use super::resp::{Connection, Value};
 use crate::Failure;
-use crate::process::Process;
-use crate::socket::malformed;
+use crate::http::socket::malformed;
 use crate::workload::{Dataset, Op, PAGE, STOCK, Store};
 
 const SEND: &str = "

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::Options;
-use super::rig::{Rig, Shape};
-use super::timing::plan;
-use super::traffic::{self, Traffic};
+use super::harness::Options;
+use super::harness::rig::{Rig, Shape};
+use super::harness::timing::plan;
+use super::harness::traffic::{self, Traffic};
 use crate::http::Consistency::{self, Cached, Fresh};
 use crate::load::Pace;
 use crate::report::{Report, throughput};

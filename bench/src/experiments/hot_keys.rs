@@ -7,10 +7,10 @@ use anyhow::Result;
 use parking_lot::Mutex;
 use serde::Deserialize;
 
-use super::Options;
-use super::batch::Batch;
-use super::rig::Shape;
-use super::timing::{at_least, at_most, plan};
+use super::harness::Options;
+use super::harness::batch::Batch;
+use super::harness::rig::Shape;
+use super::harness::timing::{at_least, at_most, plan};
 use crate::http::{Call, Connection, Target};
 use crate::load::{self, Keys, Outcome, Pace, Spread, Worker};
 use crate::report::{Measurement, Report};

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use tokio::time::sleep;
 
-use super::timing::at_most;
-use super::{Options, chat, traffic};
+use super::harness::timing::at_most;
+use super::harness::{Options, chat, traffic};
 use crate::report::Report;
 
 pub async fn run(options: &Options, report: &mut Report) -> Result<()> {

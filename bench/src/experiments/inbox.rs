@@ -3,9 +3,9 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::batch::fill;
-use super::timing::{Stopwatch, at_most, latency, ratio};
-use super::{Options, chat};
+use super::harness::batch::fill;
+use super::harness::timing::{Stopwatch, at_most, latency, ratio};
+use super::harness::{Options, chat};
 use crate::Failure;
 use crate::http::{Call, Connection};
 use crate::report::Report;

@@ -3,28 +3,22 @@
 //! Targets are ratios within one run where they can be, so that they hold on any machine.
 
 mod backend;
-mod batch;
-mod chat;
 mod costs;
 mod growth;
+mod harness;
 mod hot_keys;
 mod idle;
 mod inbox;
 mod link;
 mod overload;
-mod rig;
 mod streams;
-mod timing;
-mod traffic;
-mod usage;
 mod visibility;
 
 use anyhow::Result;
 
-use crate::cluster::Programs;
-use crate::flags;
+pub use harness::Options;
+
 use crate::report::Report;
-use rig::{Rig, Shape};
 
 #[derive(clap::Subcommand)]
 pub enum Experiment {
@@ -50,16 +44,6 @@ pub enum Experiment {
     Costs(Options),
 }
 
-#[derive(Debug, clap::Args)]
-#[group(id = "experiment")]
-pub struct Options {
-    /// Multiplies sizes, rates and durations; the targets are meant for 1
-    #[arg(long, default_value = "1", value_parser = flags::scale)]
-    pub scale: f64,
-    #[command(flatten)]
-    pub programs: Programs,
-}
-
 impl Experiment {
     pub async fn run(&self) -> Result<Report> {
         match self {
@@ -74,53 +58,5 @@ impl Experiment {
             Self::Growth(options) => options.conduct("growth", growth::run).await,
             Self::Costs(options) => options.conduct("costs", costs::run).await,
         }
-    }
-}
-
-impl Options {
-    /// An error part of the way through is a failed check, so the figures before it are kept.
-    async fn conduct(
-        &self,
-        name: &str,
-        experiment: impl AsyncFnOnce(&Self, &mut Report) -> Result<()>,
-    ) -> Result<Report> {
-        let mut report = Report::new(format!("Experiment: {name}"));
-        report.setting("scale", self.scale);
-        match experiment(self, &mut report).await {
-            Ok(()) => {}
-            Err(error) if report.figures.is_empty() && report.measurements.is_empty() => {
-                return Err(error);
-            }
-            Err(error) => {
-                report.check("the experiment ran to its end", false, format!("{error:#}"))
-            }
-        }
-        if !report.measurements.is_empty() {
-            report.require_clean_calls();
-        }
-        if self.scale < 1.0 {
-            report.notes.push("this is a trial; the targets are meant for --scale 1".to_owned());
-        }
-        Ok(report)
-    }
-
-    async fn dev(&self, sites: usize, flags: &[&str]) -> Result<Rig> {
-        Rig::dev(&self.programs, sites, flags).await
-    }
-
-    async fn apart(&self, shape: Shape, settings: &[&str]) -> Result<Rig> {
-        Rig::apart(&self.programs, shape, settings).await
-    }
-
-    fn count(&self, full: usize) -> usize {
-        ((full as f64 * self.scale).round() as usize).max(1)
-    }
-
-    fn rate(&self, full: f64) -> f64 {
-        (full * self.scale).max(100.0)
-    }
-
-    fn seconds(&self, full: f64) -> f64 {
-        (full * self.scale).max(1.0)
     }
 }

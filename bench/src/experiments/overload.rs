@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use tokio::time::sleep;
 
-use super::rig::Shape;
-use super::timing::{at_least, at_most, plan};
-use super::{Options, chat, traffic};
+use super::harness::rig::Shape;
+use super::harness::timing::{at_least, at_most, plan};
+use super::harness::{Options, chat, traffic};
 use crate::Failure;
 use crate::http::{Connection, Target};
 use crate::load::{self, Outcome, Pace, Worker};

@@ -10,14 +10,14 @@ use serde::Deserialize;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use super::Options;
-use super::batch::text;
-use super::timing::{at_least, at_most, latency, plan};
+use super::harness::Options;
+use super::harness::batch::text;
+use super::harness::timing::{at_least, at_most, latency, plan};
 use crate::Failure;
+use crate::http::socket::Socket;
 use crate::http::{Call, Connection, Target};
 use crate::load::{self, Outcome, Pace, Recorder, Worker, each};
 use crate::report::{Report, throughput};
-use crate::socket::Socket;
 
 const DELIVERY: &str = "from the start of a send to its event";
 const WARM_UP: f64 = 1.0;

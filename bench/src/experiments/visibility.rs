@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::rig::Shape;
-use super::timing::{Stopwatch, at_most, latency};
-use super::{Options, chat, traffic};
+use super::harness::rig::Shape;
+use super::harness::timing::{Stopwatch, at_most, latency};
+use super::harness::{Options, chat, traffic};
 use crate::Failure;
 use crate::http::{Call, Connection};
 use crate::load::Pace;

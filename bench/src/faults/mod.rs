@@ -28,9 +28,8 @@ use crate::flags;
 use crate::report::{Report, grouped};
 use client::Client;
 use history::History;
-use nemesis::Nemesis;
+use nemesis::{Nemesis, SHARDS};
 
-const SHARDS: u16 = 3;
 const CHATTERS: usize = 12;
 const SHOPPERS: usize = 4;
 

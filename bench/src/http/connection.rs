@@ -1,12 +1,13 @@
 //! One keep-alive connection that reopens itself, so a worker outlives a restart of the server.
 
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep, timeout_at};
 
-use super::{Call, Reply, Target};
-use crate::socket::Socket;
+use super::socket::Socket;
+use super::{Call, Reply};
 
 /// Above the longest `Prefer: wait`.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(40);
@@ -18,7 +19,9 @@ const FIRST_PAUSE: Duration = Duration::from_millis(10);
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
 pub struct Connection {
-    target: Target,
+    address: Arc<str>,
+    /// The header lines that every call carries.
+    headers: Arc<str>,
     /// Empty during a call, so a failed or cancelled one leaves no half-read reply behind.
     socket: Option<Socket>,
     last_call: Instant,
@@ -28,9 +31,10 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub(super) fn new(target: Target) -> Self {
+    pub(super) fn new(address: Arc<str>, headers: Arc<str>) -> Self {
         Self {
-            target,
+            address,
+            headers,
             socket: None,
             last_call: Instant::now(),
             output: Vec::new(),
@@ -81,10 +85,10 @@ impl Connection {
     async fn exchange(&mut self, call: Call<'_>) -> io::Result<Reply> {
         let mut socket = match self.socket.take() {
             Some(socket) => socket,
-            None => Socket::connect(&*self.target.address).await?,
+            None => Socket::connect(&*self.address).await?,
         };
         self.output.clear();
-        call.encode(&self.target.headers, &mut self.output)?;
+        call.encode(&self.headers, &mut self.output)?;
         socket.write(&self.output).await?;
         let (reply, open) = Reply::read(&mut socket).await?;
         self.socket = open.then_some(socket);

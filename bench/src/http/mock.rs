@@ -7,7 +7,7 @@ use serde_json::Value;
 use tokio::net::TcpListener;
 
 use super::Target;
-use crate::socket::Socket;
+use super::socket::Socket;
 
 pub struct Request {
     pub method: String,

@@ -9,6 +9,7 @@ mod connection;
 #[cfg(test)]
 pub(crate) mod mock;
 mod reply;
+pub(crate) mod socket;
 mod target;
 
 pub use call::{Call, Consistency, segment};

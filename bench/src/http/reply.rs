@@ -6,8 +6,8 @@ use bytes::{Buf, Bytes, BytesMut};
 use httparse::Status;
 use serde::Deserialize;
 
+use super::socket::{Socket, malformed};
 use crate::Failure;
-use crate::socket::{Socket, malformed};
 
 const MAX_HEADERS: usize = 32;
 

@@ -15,9 +15,9 @@ const READY_WITHIN: Duration = Duration::from_secs(30);
 #[derive(Clone)]
 pub struct Target {
     /// `host:port`.
-    pub(super) address: Arc<str>,
+    address: Arc<str>,
     /// The header lines that every call carries.
-    pub(super) headers: Arc<str>,
+    headers: Arc<str>,
 }
 
 impl Target {
@@ -43,7 +43,7 @@ impl Target {
 
     /// A connection that opens at its first call.
     pub fn connection(&self) -> Connection {
-        Connection::new(self.clone())
+        Connection::new(self.address.clone(), self.headers.clone())
     }
 
     pub fn connections(&self, count: usize) -> Vec<Connection> {

@@ -1,24 +1,13 @@
 //! The report as one HTML file that needs no script and no network.
 
-use std::fmt::{self, Display, Formatter, Write};
+use std::fmt::{self, Display, Formatter};
 
+use super::escape::Escaped;
 use super::plot::{Line, Plot};
 use super::table::{COLUMNS, grouped, number, row};
 use super::{Measurement, Report, Second};
 
 pub(super) struct Html<'a>(pub &'a Report);
-
-/// Text that stays text. File names, chat names and servers' messages all end up in reports.
-pub(super) struct Escaped<'a>(pub &'a str);
-
-impl Display for Escaped<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|character| match character {
-            '&' | '<' | '>' | '"' | '\'' => write!(f, "&#{};", u32::from(character)),
-            _ => f.write_char(character),
-        })
-    }
-}
 
 impl Display for Html<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::html::Escaped;
+use super::escape::Escaped;
 use super::table::number;
 
 const LEFT: f64 = 64.0;

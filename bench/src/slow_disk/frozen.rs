@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::{SHARDS, prepare};
+use super::setup::{SHARDS, prepare};
 use crate::cluster::{Cluster, Programs, proxy};
 use crate::flags;
 use crate::http::Consistency;

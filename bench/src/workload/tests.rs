@@ -7,7 +7,9 @@ use clap::Parser;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::http::Consistency;
 use crate::http::mock::{self, Request};
+use crate::load::{Pace, Plan, Until};
 
 #[derive(Parser)]
 struct Flags {

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use super::Options;
-use super::timing::{at_least, at_most, plan, ratio};
+use super::harness::Options;
+use super::harness::timing::{at_least, at_most, plan, ratio};
 use crate::Failure;
 use crate::http::{Call, Connection};
 use crate::load::{self, Outcome, Pace, Recorder, Worker, each};

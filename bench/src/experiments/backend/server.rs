@@ -11,8 +11,8 @@ use parking_lot::Mutex;
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
+use crate::http::socket::Socket;
 use crate::load::{Outcome, Recorder};
-use crate::socket::Socket;
 
 const SLOTS: usize = 4;
 const SERVICE: Duration = Duration::from_millis(20);

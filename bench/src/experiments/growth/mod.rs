@@ -1,5 +1,6 @@
 //! Whether anything gets slower or larger as one chat grows huge. All parts share one fill.
 
+mod chats;
 mod operations;
 mod pages;
 mod volume;
@@ -7,17 +8,10 @@ mod worst_cases;
 
 use anyhow::{Result, ensure};
 
-use super::Options;
-use super::batch::fill;
-use crate::http::{Call, Target};
+use super::harness::Options;
+use crate::http::Call;
 use crate::report::Report;
-
-const HUGE: &str = "huge";
-/// The member who sends. The others are named by [`member`], and each is used for one read.
-const SENDER: &str = "sender";
-/// The messages in a chat of ordinary size.
-const SMALL: usize = 100;
-const ROUNDS: usize = 300;
+use chats::{HUGE, SENDER, SMALL, member, small_chat};
 
 pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
     let (million, members) = (options.count(1_000_000).max(1_000), options.count(100_000));
@@ -47,16 +41,4 @@ pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
     pages::run(&target, &flushed, million, report).await?;
     report.figure("peak memory since the restart, MB", rig.usage()?.peak_megabytes);
     Ok(())
-}
-
-fn member(number: usize) -> String {
-    format!("member{number}")
-}
-
-/// Makes a group of two, and returns the ids of its messages.
-async fn small_chat(target: &Target, chat: &str, messages: usize) -> Result<Vec<u64>> {
-    let body = serde_json::json!({"members": [SENDER, member(0)]}).to_string();
-    target.connection().call(Call::put(&format!("/v1/chats/{chat}"), &body)).await?.success()?;
-    let title = if messages > SMALL { "sending" } else { "" };
-    fill(title, target, 0..messages, |batch, _| batch.send(chat, SENDER)).await
 }

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use super::{HUGE, ROUNDS, SENDER, SMALL, member, small_chat};
-use crate::experiments::chat;
-use crate::experiments::timing::{Stopwatch, at_most, ratio};
+use super::chats::{HUGE, ROUNDS, SENDER, SMALL, member, small_chat};
+use crate::experiments::harness::chat;
+use crate::experiments::harness::timing::{Stopwatch, at_most, ratio};
 use crate::http::{Connection, Target};
 use crate::report::Report;
 

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::{ROUNDS, SMALL, small_chat};
-use crate::experiments::batch::{fill, text};
-use crate::experiments::chat;
-use crate::experiments::timing::{Stopwatch, ratio};
+use super::chats::{ROUNDS, SMALL, small_chat};
+use crate::experiments::harness::batch::{fill, text};
+use crate::experiments::harness::chat;
+use crate::experiments::harness::timing::{Stopwatch, ratio};
 use crate::http::Target;
 use crate::report::Report;
 

@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{HUGE, SENDER};
-use crate::experiments::batch::{BODY_BYTES, fill};
-use crate::experiments::chat;
-use crate::experiments::rig::Rig;
-use crate::experiments::timing::{at_least, at_most};
+use super::chats::{HUGE, SENDER};
+use crate::experiments::harness::batch::{BODY_BYTES, fill};
+use crate::experiments::harness::chat;
+use crate::experiments::harness::rig::Rig;
+use crate::experiments::harness::timing::{at_least, at_most};
 use crate::report::Report;
 
 /// Returns the ids of the huge chat's messages.

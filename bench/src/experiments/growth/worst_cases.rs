@@ -5,11 +5,11 @@ use std::time::Duration;
 use anyhow::Result;
 use tokio::time::sleep;
 
-use super::{HUGE, ROUNDS, member};
+use super::chats::{HUGE, ROUNDS, member};
 use crate::Failure;
-use crate::experiments::batch::fill;
-use crate::experiments::timing::{Stopwatch, at_most, latency};
-use crate::experiments::{chat, traffic};
+use crate::experiments::harness::batch::fill;
+use crate::experiments::harness::timing::{Stopwatch, at_most, latency};
+use crate::experiments::harness::{chat, traffic};
 use crate::http::Target;
 use crate::load::Pace;
 use crate::report::Report;

@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
-use super::DELAY;
-use crate::experiments::batch::{Batch, fill};
-use crate::experiments::rig::Shape;
-use crate::experiments::timing::{at_least, at_most};
-use crate::experiments::{Options, chat, traffic};
+use super::delay::DELAY;
+use crate::experiments::harness::batch::{Batch, fill};
+use crate::experiments::harness::rig::Shape;
+use crate::experiments::harness::timing::{at_least, at_most};
+use crate::experiments::harness::{Options, chat, traffic};
 use crate::http::{Call, Target};
 use crate::report::Report;
 

@@ -7,9 +7,9 @@ use serde_json::Value;
 use tokio::time::sleep;
 
 use crate::Failure;
-use crate::experiments::rig::Rig;
-use crate::experiments::timing::{at_most, latency};
-use crate::experiments::{chat, traffic};
+use crate::experiments::harness::rig::Rig;
+use crate::experiments::harness::timing::{at_most, latency};
+use crate::experiments::harness::{chat, traffic};
 use crate::http::{Call, Connection};
 use crate::load::{self, Outcome, Pace, Worker};
 use crate::report::Report;

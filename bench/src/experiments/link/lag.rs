@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use futures_util::future::try_join_all;
 
-use crate::experiments::rig::Rig;
-use crate::experiments::timing::{Stopwatch, at_least, at_most, latency, plan};
-use crate::experiments::{Options, chat, traffic};
+use crate::experiments::harness::rig::Rig;
+use crate::experiments::harness::timing::{Stopwatch, at_least, at_most, latency, plan};
+use crate::experiments::harness::{Options, chat, traffic};
 use crate::http::Call;
 use crate::load::Pace;
 use crate::report::{Report, throughput};

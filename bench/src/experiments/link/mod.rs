@@ -1,16 +1,16 @@
 //! Two datacenters some way apart: moving the cart home, keeping up, and catching up.
 
 mod backlog;
+mod delay;
 mod failover;
 mod lag;
 
 use anyhow::Result;
 
-use super::rig::Shape;
-use super::{Options, traffic};
+use super::harness::rig::Shape;
+use super::harness::{Options, traffic};
 use crate::report::Report;
-
-const DELAY: &str = "link.delay=10ms";
+use delay::DELAY;
 
 pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
     report.setting("delay each way", DELAY.trim_start_matches("link.delay="));

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 
-use super::Nemesis;
+use super::injector::Injector;
 use crate::cluster::{REPLICAS, nodes, proxy};
 
-impl Nemesis<'_> {
+impl Injector<'_> {
     pub(super) async fn kill_leader(&mut self, site: usize, down: Range<f64>) -> Result<()> {
         let node = self.some_leader(site).await?;
         self.kill(&node)?;

@@ -3,11 +3,11 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::Nemesis;
+use super::injector::Injector;
 use crate::cluster::{SITES, nodes, processes};
 use crate::http::Call;
 
-impl Nemesis<'_> {
+impl Injector<'_> {
     pub(super) async fn cut(&mut self, site: usize) -> Result<()> {
         self.cluster.order(site, Call::put("/v1/admin/link", r#"{"state":"cut"}"#)).await?;
         self.pause(1.0..10.0).await;

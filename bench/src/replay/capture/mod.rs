@@ -14,17 +14,7 @@ use anyhow::Result;
 pub use file::{BadCapture, Capture};
 
 use super::Options;
-use crate::flags;
 use crate::report::{Report, grouped};
-
-/// A multiple of the captured pace; flat out is an infinite one.
-pub(super) fn speed(text: &str) -> Result<f64, String> {
-    match text.to_ascii_lowercase().as_str() {
-        "max" => Ok(f64::INFINITY),
-        multiple => flags::positive(multiple.trim_end_matches('x'))
-            .map_err(|why| format!("{why}, or `max` for flat out")),
-    }
-}
 
 pub(super) async fn replay(capture: Capture, options: &Options, report: &mut Report) -> Result<()> {
     anyhow::ensure!(

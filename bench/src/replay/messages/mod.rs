@@ -1,6 +1,7 @@
 //! Replays a message log, and holds the server's unread counts to a tally of its own.
 
 mod check;
+mod error;
 mod field;
 mod layout;
 mod log;
@@ -14,7 +15,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-pub use log::{BadLog, Body, Chat, Log, Message};
+pub use error::BadLog;
+pub use log::{Body, Chat, Log, Message};
 
 use super::Options;
 use crate::http::Target;

@@ -7,10 +7,9 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::usage::Usage;
-use crate::cluster::{Cluster, Programs, SITES, until};
+use crate::cluster::{Cluster, Programs, SITES, Usage, until};
 use crate::http::Target;
-use crate::process::free_ports;
+use crate::machine::free_ports;
 
 const DEV: &str = "dev";
 

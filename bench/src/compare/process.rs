@@ -1,9 +1,7 @@
 //! A server that this program started: it is stopped, and its data removed, when it is dropped.
 
 use std::fs::{self, File};
-use std::net::{Ipv4Addr, TcpListener, UdpSocket};
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -13,8 +11,6 @@ use tempfile::TempDir;
 use crate::Failure;
 
 const START_WITHIN: Duration = Duration::from_secs(30);
-/// `kidoku dev` takes ports this far above the one that it is given.
-const PORT_SPAN: u16 = 50;
 const LOG: &str = "server.log";
 
 pub struct Process {
@@ -82,45 +78,10 @@ impl Drop for Process {
     }
 }
 
-pub fn on_path(program: &str) -> Option<PathBuf> {
-    let folders = std::env::var_os("PATH")?;
-    let found = std::env::split_paths(&folders)
-        .map(|folder| folder.join(program))
-        .find(|path| path.is_file());
-    std::path::absolute(found?).ok()
-}
-
-/// The version number that the program gives for `--version`.
-pub fn version(program: &Path) -> Result<String> {
-    let output = Command::new(program).arg("--version").output();
-    let output = output.with_context(|| format!("cannot run {}", program.display()))?;
-    let text = String::from_utf8_lossy(&output.stdout);
-    let number = text
-        .split([' ', '=', '\n'])
-        .find(|word| word.starts_with(|first: char| first.is_ascii_digit()));
-    Ok(number.unwrap_or("unknown version").to_owned())
-}
-
-pub fn scratch(parent: &Path) -> Result<TempDir> {
-    let folder = tempfile::Builder::new().prefix("kidoku-bench-").tempdir_in(parent);
-    folder.with_context(|| format!("cannot make a folder in {}", parent.display()))
-}
-
-/// The first of a run of free loopback ports, below those that the kernel gives to clients.
-pub fn free_ports() -> Result<u16> {
-    let is_free = |port| {
-        let address = (Ipv4Addr::LOCALHOST, port);
-        TcpListener::bind(address).is_ok() && UdpSocket::bind(address).is_ok()
-    };
-    let mut candidates = std::iter::repeat_with(|| fastrand::u16(20_000..32_000)).take(100);
-    candidates
-        .find(|&first| (first..=first + PORT_SPAN).all(is_free))
-        .context("no free ports on loopback")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::machine::scratch;
 
     #[tokio::test]
     async fn a_server_that_dies_is_quoted_and_its_folder_removed() {

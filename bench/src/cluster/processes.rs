@@ -1,0 +1,165 @@
+//! Starts, signals, kills and wipes a cluster's processes, and reads their logs.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::TempDir;
+use tokio::time::{Instant, sleep};
+
+use super::{Programs, SITES};
+use crate::http::Target;
+use crate::machine;
+
+const EXIT_WITHIN: Duration = Duration::from_secs(30);
+
+/// Its processes are killed, and its folder removed, when it is dropped.
+pub(crate) struct Cluster {
+    kidoku: PathBuf,
+    disk_library: Option<PathBuf>,
+    running: BTreeMap<String, Child>,
+    /// One for each site.
+    pub proxies: Vec<Target>,
+    folder: TempDir,
+}
+
+impl Cluster {
+    /// Writes the cluster's file and certificates, and starts nothing.
+    pub fn init(programs: &Programs, sites: usize, shards: u16) -> Result<Self> {
+        let (folder, port) = (machine::scratch(&programs.data())?, machine::free_ports()?);
+        let target = |site| Target::new(&format!("127.0.0.1:{}", usize::from(port) + site), None);
+        let cluster = Self {
+            kidoku: programs.kidoku()?,
+            disk_library: programs.disk_library()?,
+            running: BTreeMap::new(),
+            proxies: (0..sites).map(target).collect::<Result<_>>()?,
+            folder,
+        };
+        let mut init = cluster.kidoku();
+        init.args(["init", ".", "--datacenters", &SITES[..sites].join(",")]);
+        init.args([format!("--shards={shards}"), format!("--base-port={port}")]);
+        let output = init.output().with_context(|| format!("cannot run {init:?}"))?;
+        ensure!(output.status.success(), "{init:?}: {}", String::from_utf8_lossy(&output.stderr));
+        Ok(cluster)
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Leaves the logs and the data behind, for whoever looks into a finding.
+    pub fn keep_folder(&mut self) {
+        self.folder.disable_cleanup(true);
+    }
+
+    /// The command, deaf to whatever the environment says about the user's own cluster.
+    pub fn kidoku(&self) -> Command {
+        let mut command = Command::new(&self.kidoku);
+        for (name, _) in std::env::vars_os() {
+            if name.as_encoded_bytes().starts_with(b"KIDOKU_") {
+                command.env_remove(name);
+            }
+        }
+        // In a group of its own, Ctrl-C reaches only this program, which then cleans up in order.
+        command.current_dir(self.folder()).stdin(Stdio::null()).process_group(0);
+        command
+    }
+
+    fn file(&self, name: &str, extension: &str) -> PathBuf {
+        self.folder().join(name).with_extension(extension)
+    }
+
+    fn data(&self, name: &str) -> PathBuf {
+        self.folder().join("data").join(name)
+    }
+
+    /// Starts a process with a disk that is well. `settings` are `KEY=VALUE`.
+    pub fn start(&mut self, name: &str, settings: &[&str]) -> Result<()> {
+        ensure!(!self.running.contains_key(name), "{name} is already running");
+        let log = File::options().create(true).append(true).open(self.file(name, "log"))?;
+        let mut serve = self.kidoku();
+        serve.args(["serve", "--config", "cluster.toml", name]);
+        serve.args(settings.iter().flat_map(|setting| ["--set", setting]));
+        if let Some(library) = &self.disk_library {
+            self.set_disk(name, "well")?;
+            serve.env("LD_PRELOAD", library).env("DISK_FAULTS_FOLDER", self.data(name));
+            serve.env("DISK_FAULTS_SWITCH", self.file(name, "disk"));
+        }
+        let child = serve.stdout(log.try_clone()?).stderr(log).spawn()?;
+        self.running.insert(name.to_owned(), child);
+        Ok(())
+    }
+
+    pub fn can_break_disks(&self) -> bool {
+        self.disk_library.is_some()
+    }
+
+    /// `state` is one that the disk library knows.
+    pub fn set_disk(&self, name: &str, state: &str) -> Result<()> {
+        Ok(fs::write(self.file(name, "disk"), state)?)
+    }
+
+    pub fn pid(&self, name: &str) -> Result<u32> {
+        Ok(self.running.get(name).with_context(|| format!("{name} is not running"))?.id())
+    }
+
+    /// Goes through the shell's `kill`, since the standard library can send only SIGKILL.
+    pub fn signal(&self, name: &str, signal: &str) -> Result<()> {
+        let script = format!("kill -s {signal} {}", self.pid(name)?);
+        ensure!(Command::new("sh").args(["-c", &script]).status()?.success(), "`{script}` failed");
+        Ok(())
+    }
+
+    pub fn kill(&mut self, name: &str) -> Result<()> {
+        self.require_running()?;
+        let mut child = self.running.remove(name).context("it is not running")?;
+        child.kill()?;
+        Ok(child.wait().map(drop)?)
+    }
+
+    pub fn wipe(&self, name: &str) -> Result<()> {
+        Ok(fs::remove_dir_all(self.data(name))?)
+    }
+
+    /// Waits for a process that has been given a reason to end.
+    pub async fn exit(&mut self, name: &str) -> Result<ExitStatus> {
+        let deadline = Instant::now() + EXIT_WITHIN;
+        while Instant::now() < deadline {
+            if let Some(status) = self.running.get_mut(name).context("not running")?.try_wait()? {
+                self.running.remove(name);
+                return Ok(status);
+            }
+            sleep(Duration::from_millis(20)).await;
+        }
+        bail!("{name} is still running after {EXIT_WITHIN:?}")
+    }
+
+    /// Fails if a process has ended that nobody ended.
+    pub fn require_running(&mut self) -> Result<()> {
+        let ended =
+            |(name, child): (&String, &mut Child)| Some((name.clone(), child.try_wait().ok()??));
+        let Some((name, status)) = self.running.iter_mut().find_map(ended) else { return Ok(()) };
+        self.running.remove(&name);
+        bail!("{name} ended by itself with {status}: {}", self.last_words(&name))
+    }
+
+    pub fn log(&self, name: &str) -> String {
+        fs::read_to_string(self.file(name, "log")).unwrap_or_default()
+    }
+
+    pub fn last_words(&self, name: &str) -> String {
+        self.log(name).lines().next_back().unwrap_or_default().to_owned()
+    }
+}
+
+impl Drop for Cluster {
+    fn drop(&mut self) {
+        for child in self.running.values_mut() {
+            child.kill().and_then(|()| child.wait()).ok();
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! The kinds of fault. Their comments are the help text of `--faults`.
+
+use clap::ValueEnum;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+pub enum Fault {
+    /// kill -9 a shard's leader, and start it again six seconds later
+    KillLeader,
+    /// kill -9 two nodes of a site, the second at any moment of the election
+    KillMajority,
+    /// kill -9 a proxy
+    KillProxy,
+    /// Stop a leader's process for some seconds
+    Freeze,
+    /// Kill a node and delete its data
+    Wipe,
+    /// SIGTERM each node of a site in turn
+    RollingRestart,
+    /// Stall some of a node's reads
+    SlowDisk,
+    /// Fail a node's writes for lack of space
+    FullDisk,
+    /// Fail all of a node's file calls
+    FailingDisk,
+    /// Cut the link, and perhaps kill a leader as it heals
+    Cut,
+    /// Move the cart home, and perhaps kill a leader meanwhile
+    Failover,
+    /// kill -9 every process of a site
+    Blackout,
+    /// Kill a site and delete all its data, force a failover, and start the site again
+    LoseSite,
+}
+
+impl Fault {
+    pub(super) fn needs_disk_library(self) -> bool {
+        matches!(self, Self::SlowDisk | Self::FullDisk | Self::FailingDisk)
+    }
+
+    pub(super) fn name(self) -> String {
+        self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,109 @@
+//! Brings about one fault after another, and waits for the cluster to be whole between them.
+
+use std::collections::BTreeMap;
+use std::io::IsTerminal;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+use fastrand::Rng;
+use tokio::time::Instant;
+
+use super::Fault;
+use super::injector::Injector;
+use crate::cluster::{Cluster, SITES, processes};
+use crate::faults::history::{Harm, History};
+use crate::report::Report;
+
+pub struct Nemesis<'a> {
+    injector: Injector<'a>,
+    harm: BTreeMap<Fault, Vec<Harm>>,
+}
+
+impl<'a> Nemesis<'a> {
+    pub fn new(cluster: &'a mut Cluster, history: &'a History, random: Rng) -> Self {
+        Self { injector: Injector { cluster, history, random }, harm: BTreeMap::new() }
+    }
+
+    /// Those that were asked for, or else all that can be had.
+    pub fn choose(&self, asked: &[Fault], report: &mut Report) -> Result<Vec<Fault>> {
+        let mut faults = if asked.is_empty() { Fault::value_variants() } else { asked }.to_vec();
+        if !self.injector.cluster.can_break_disks() && faults.iter().any(|f| f.needs_disk_library())
+        {
+            ensure!(asked.is_empty(), "disk faults need --disk-library");
+            report.notes.push("disk faults were left out, for lack of --disk-library".to_owned());
+            faults.retain(|fault| !fault.needs_disk_library());
+        }
+        Ok(faults)
+    }
+
+    pub async fn start_cluster(&mut self) -> Result<()> {
+        (0..SITES.len()).flat_map(processes).try_for_each(|name| self.injector.start(&name))?;
+        self.injector.cluster.whole().await.context("the cluster does not start")
+    }
+
+    /// Deals the faults like a deck of cards, so that none is left out by chance.
+    pub async fn run(&mut self, mut faults: Vec<Fault>, duration: Duration) -> Result<()> {
+        let end = Instant::now() + duration;
+        self.injector.pause(1.0..2.0).await;
+        if duration.is_zero() {
+            for &fault in &faults {
+                self.strike(fault).await?;
+            }
+        }
+        while Instant::now() < end {
+            self.injector.random.shuffle(&mut faults);
+            for &fault in faults.iter().take_while(|_| Instant::now() < end) {
+                self.strike(fault).await?;
+            }
+        }
+        self.injector.history.is_over.set(true);
+        Ok(())
+    }
+
+    async fn strike(&mut self, fault: Fault) -> Result<()> {
+        let site = self.injector.random.usize(..SITES.len());
+        let name = format!("{} in {}", fault.name(), SITES[site]);
+        self.injector.history.note(format_args!("FAULT {name}"))?;
+        self.injector.history.harm.take();
+        let inflicted = match fault {
+            Fault::KillLeader => self.injector.kill_leader(site, 6.0..6.5).await,
+            Fault::KillMajority => self.injector.kill_majority(site).await,
+            Fault::KillProxy => self.injector.kill_proxy(site).await,
+            Fault::Freeze => self.injector.freeze(site).await,
+            Fault::Wipe => self.injector.wipe(site).await,
+            Fault::RollingRestart => self.injector.rolling_restart(site).await,
+            Fault::SlowDisk => self.injector.slow_disk(site).await,
+            Fault::FullDisk => self.injector.break_disk(site, "full", "No space left").await,
+            Fault::FailingDisk => {
+                self.injector.break_disk(site, "failing", "Input/output error").await
+            }
+            Fault::Cut => self.injector.cut(site).await,
+            Fault::Failover => self.injector.failover(site).await,
+            Fault::Blackout => self.injector.blackout(site).await,
+            Fault::LoseSite => self.injector.lose_site(site).await,
+        };
+        inflicted.with_context(|| format!("during {name}"))?;
+        self.injector.cluster.whole().await.with_context(|| format!("after {name}"))?;
+        // Calls that the fault held up end now, and are charged to it.
+        self.injector.pause(1.0..2.0).await;
+        drop(self.injector.history.remote.write().await);
+        let harm @ Harm { failed_calls, longest_write } = self.injector.history.harm.take();
+        self.harm.entry(fault).or_default().push(harm);
+        let line = format!("{name}: {failed_calls} calls failed; a write took {longest_write:.2?}");
+        if std::io::stderr().is_terminal() {
+            eprintln!("{:>5}s {line}", self.injector.history.elapsed().as_secs());
+        }
+        Ok(self.injector.history.note(format_args!("WHOLE after {line}"))?)
+    }
+
+    pub fn describe(&self, report: &mut Report) {
+        for (fault, harms) in &self.harm {
+            let name = format!("{} ({} times)", fault.name(), harms.len());
+            let longest = harms.iter().map(|harm| harm.longest_write).max().unwrap_or_default();
+            report.figure(format!("{name}: longest write, seconds"), longest.as_secs_f64());
+            let failed: u64 = harms.iter().map(|harm| harm.failed_calls).sum();
+            report.figure(format!("{name}: failed calls"), failed as f64);
+        }
+    }
+}

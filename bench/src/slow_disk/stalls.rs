@@ -1,0 +1,84 @@
+//! `run slow-disk`: what hedged reads are for. One node's disk stalls now and then, and the same
+//! reads are timed with hedging and without.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use super::setup::{SHARDS, prepare, start_proxy};
+use crate::cluster::{Cluster, Programs, proxy};
+use crate::flags;
+use crate::http::Consistency;
+use crate::load::{Pace, Plan, Until};
+use crate::report::Report;
+use crate::workload::{KidokuStore, Workload};
+
+const HEDGES_SENT: &str = r#"kidoku_hedges_total{result="sent"}"#;
+/// Longer than the longest stall.
+const STALLS_END: Duration = Duration::from_secs(4);
+const LEAST_GAIN: f64 = 20.0;
+const MOST_EXTRA_READS: f64 = 0.05;
+
+#[derive(Debug, clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    pub programs: Programs,
+    /// How long to measure each way
+    #[arg(long, default_value = "30s", value_parser = flags::measured)]
+    pub duration: Duration,
+    /// Reads a second, timed from when each was due
+    #[arg(long, default_value = "1000", value_parser = flags::positive)]
+    pub rate: f64,
+    /// The share of one node's table-file reads that stall for 1 to 3 seconds
+    #[arg(long, default_value = "0.01", value_parser = flags::share)]
+    pub stalled: f64,
+}
+
+pub async fn run(options: &Options) -> Result<Report> {
+    let mut report = Report::new("A slow disk");
+    report.setting("duration", humantime::format_duration(options.duration));
+    report.setting("rate", format!("{}/s", options.rate));
+    report.setting("stalled", options.stalled);
+
+    let mut cluster = Cluster::init(&options.programs, 1, SHARDS)?;
+    ensure!(
+        cluster.can_break_disks(),
+        "this needs the library that `cargo build -p kidoku-disk-faults` makes; see --disk-library"
+    );
+    let mut session = prepare(&mut cluster, 256).await?;
+    let slow = cluster.leader(0, 0).await?;
+    let plan = Plan {
+        pace: Pace::Fixed(options.rate),
+        warm_up: Duration::from_secs(2),
+        until: Until::Elapsed(options.duration),
+    };
+    let offered = options.rate * (plan.warm_up + options.duration).as_secs_f64();
+    let (mut tails, mut extra) = (Vec::new(), 0.0);
+    for (phase, hedge) in [("hedged", true), ("not hedged", false)] {
+        if !hedge {
+            cluster.kill(&proxy(0))?;
+            start_proxy(&mut cluster, false)?;
+            cluster.whole().await?;
+            session
+                .reconnect(|dataset, count| KidokuStore::many(&cluster.proxies[0], dataset, count));
+        }
+        cluster.set_disk(&slow, &format!("slow {}", options.stalled))?;
+        let before = cluster.metric(0, HEDGES_SENT).await?;
+        let measured = session.measure(Workload::Unread, Consistency::Cached, plan.clone()).await?;
+        cluster.set_disk(&slow, "well")?;
+        tokio::time::sleep(STALLS_END).await;
+        extra += (cluster.metric(0, HEDGES_SENT).await? - before) / offered;
+        let latency = measured.first().and_then(|reads| reads.latency_ms);
+        tails.push(latency.context("no read succeeded")?.p999);
+        report.phase(phase, measured);
+    }
+    let gain = tails[1] / tails[0];
+    report.figure("p99.9 without hedging over p99.9 with it", gain);
+    report.figure("extra reads, %", 100.0 * extra);
+    report.require_clean_calls();
+    let detail = format!("{:.1} ms against {:.1} ms", tails[0], tails[1]);
+    report.check(format!("hedging cuts p99.9 {LEAST_GAIN} times"), gain >= LEAST_GAIN, detail);
+    let name = format!("it costs at most {}% more reads", 100.0 * MOST_EXTRA_READS);
+    report.check(name, extra <= MOST_EXTRA_READS, format!("{:.2}%", 100.0 * extra));
+    Ok(report)
+}
