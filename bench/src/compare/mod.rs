@@ -3,10 +3,8 @@
 //! One generator drives all three, each through its own protocol, with the same checks. They take
 //! turns in every round, so a machine whose speed drifts favours none of them.
 
-mod pgwire;
 mod postgres;
 mod process;
-mod resp;
 mod system;
 mod valkey;
 

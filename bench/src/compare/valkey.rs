@@ -3,17 +3,17 @@
 //! Unread is the chat's total less what the member has accounted for, so no operation depends on
 //! a chat's length. Each write is one Lua script: atomic, and one round trip.
 
-use std::io;
 use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
 
+use redis::aio::MultiplexedConnection;
+use redis::io::tcp::TcpSettings;
+use redis::{AsyncConnectionConfig, Client, IntoConnectionInfo, RedisError, Value, cmd};
 use tempfile::TempDir;
 
 use super::process::Process;
-use super::resp::{Connection, Value};
 use crate::Failure;
-use crate::http::socket::malformed;
 use crate::workload::{Dataset, Op, PAGE, STOCK, Store};
 
 const SEND: &str = "
@@ -39,14 +39,28 @@ pub async fn start(program: &Path, folder: TempDir, port: u16) -> anyhow::Result
     // A snapshot or a rewrite of the log would run on into another system's turn.
     command.args(["--save", "", "--auto-aof-rewrite-percentage", "0"]);
     let mut process = Process::spawn(command, folder)?;
-    process.wait_until(async || load(&mut Connection::open(port).await?, READ).await).await?;
+    process.wait_until(async || load(&mut connect(port).await?, READ).await).await?;
     Ok(process)
 }
 
+async fn connect(port: u16) -> Result<MultiplexedConnection, Failure> {
+    // Like the other two clients: no Nagle's algorithm, and no timeout but the one in `system.rs`.
+    // The crate's default of half a second would turn a slow fsync into an error.
+    let tcp = TcpSettings::default().set_nodelay(true);
+    let client = Client::open(("127.0.0.1", port).into_connection_info()?.set_tcp_settings(tcp))?;
+    let config = AsyncConnectionConfig::new().set_response_timeout(None);
+    Ok(client.get_multiplexed_async_connection_with_config(&config).await?)
+}
+
+/// One connection, which is shared with no other store.
 pub struct ValkeyStore {
-    connection: Connection,
+    connection: MultiplexedConnection,
     dataset: Arc<Dataset>,
-    /// The scripts' hashes.
+    scripts: Scripts,
+}
+
+/// The hashes of the loaded scripts.
+struct Scripts {
     send: String,
     read: String,
     buy: String,
@@ -54,83 +68,94 @@ pub struct ValkeyStore {
 
 impl ValkeyStore {
     pub async fn connect(port: u16, dataset: &Arc<Dataset>) -> Result<Self, Failure> {
-        let mut connection = Connection::open(port).await?;
-        Ok(Self {
+        let mut connection = connect(port).await?;
+        let scripts = Scripts {
             send: load(&mut connection, SEND).await?,
             read: load(&mut connection, READ).await?,
             buy: load(&mut connection, BUY).await?,
-            dataset: dataset.clone(),
-            connection,
-        })
-    }
-
-    fn queue(&mut self, op: Op<'_>) -> io::Result<()> {
-        let counters = |chat| format!("chat:{chat}");
-        let stream = |chat| format!("messages:{chat}");
-        let connection = &mut self.connection;
-        match op {
-            Op::Send(chat) => connection.queue(&[
-                "EVALSHA",
-                &self.send,
-                "2",
-                &counters(chat),
-                &stream(chat),
-                &self.dataset.body,
-            ]),
-            Op::Batch(chats) => chats.iter().try_for_each(|chat| self.queue(Op::Send(*chat))),
-            Op::Unread(chat, _) => connection.queue(&["HMGET", &counters(chat), "total", "owner"]),
-            Op::Page(chat, _) => connection.queue(&[
-                "XREVRANGE",
-                &stream(chat),
-                "+",
-                "-",
-                "COUNT",
-                &PAGE.to_string(),
-            ]),
-            Op::Read(chat) => connection.queue(&["EVALSHA", &self.read, "1", &counters(chat)]),
-            Op::Stored(chat) => connection.queue(&["XLEN", &stream(chat)]),
-            Op::Supply => connection.queue(&["INCRBY", "stock", &STOCK.to_string()]),
-            Op::Buy(buyer) => {
-                connection.queue(&["EVALSHA", &self.buy, "1", &format!("cart:{buyer}")])
-            }
-            Op::Available => connection.queue(&["GET", "stock"]),
-            Op::Inbox(..) => Err(io::Error::other("the Valkey schema keeps no inboxes")),
-        }
+        };
+        Ok(Self { connection, dataset: dataset.clone(), scripts })
     }
 }
 
 impl Store for ValkeyStore {
     async fn perform(&mut self, op: Op<'_>) -> Result<u64, Failure> {
-        self.queue(op)?;
-        let mut answer = 0;
-        let add = |value: Value<'_>| {
-            answer += match (op, value) {
-                (Op::Unread(..), Value::Array(_, counters)) => difference(counters)?,
-                (_, value) => value.number()?,
-            };
-            Ok(())
+        let Self { connection, dataset, scripts } = self;
+        let send = |chat| {
+            let mut send = cmd("EVALSHA");
+            send.arg(&scripts.send).arg(2).arg(counters(chat)).arg(stream(chat)).arg(&dataset.body);
+            send
         };
-        self.connection.flush(add).await?;
-        Ok(answer)
+        Ok(match op {
+            Op::Send(chat) => send(chat).query_async(connection).await?,
+            Op::Batch(chats) => {
+                let mut pipeline = redis::pipe();
+                for &chat in chats {
+                    pipeline.add_command(send(chat));
+                }
+                pipeline.query_async::<Vec<u64>>(connection).await?.iter().sum()
+            }
+            Op::Unread(chat, _) => {
+                let (total, read): (Option<u64>, Option<u64>) = cmd("HMGET")
+                    .arg(counters(chat))
+                    .arg(&["total", "owner"])
+                    .query_async(connection)
+                    .await?;
+                let unread = total.unwrap_or(0).checked_sub(read.unwrap_or(0));
+                unread.ok_or_else(|| Failure::Wrong("more was read than sent".to_owned()))?
+            }
+            Op::Page(chat, _) => {
+                let page: Vec<Value> = cmd("XREVRANGE")
+                    .arg(stream(chat))
+                    .arg(&["+", "-", "COUNT"])
+                    .arg(PAGE)
+                    .query_async(connection)
+                    .await?;
+                page.len() as u64
+            }
+            Op::Read(chat) => {
+                cmd("EVALSHA")
+                    .arg(&scripts.read)
+                    .arg(1)
+                    .arg(counters(chat))
+                    .query_async(connection)
+                    .await?
+            }
+            Op::Stored(chat) => cmd("XLEN").arg(stream(chat)).query_async(connection).await?,
+            Op::Supply => cmd("INCRBY").arg("stock").arg(STOCK).query_async(connection).await?,
+            Op::Buy(buyer) => {
+                cmd("EVALSHA")
+                    .arg(&scripts.buy)
+                    .arg(1)
+                    .arg(format!("cart:{buyer}"))
+                    .query_async(connection)
+                    .await?
+            }
+            Op::Available => cmd("GET").arg("stock").query_async(connection).await?,
+            Op::Inbox(..) => {
+                return Err(Failure::Error("the Valkey schema keeps no inboxes".to_owned()));
+            }
+        })
     }
 }
 
-fn difference(mut pair: &[u8]) -> io::Result<u64> {
-    let mut next =
-        || Value::parse(&mut pair)?.ok_or_else(|| malformed("a counter is missing"))?.number();
-    next()?.checked_sub(next()?).ok_or_else(|| malformed("more was read than sent"))
+/// The key of a chat's hash of counters.
+fn counters(chat: usize) -> String {
+    format!("chat:{chat}")
 }
 
-async fn load(connection: &mut Connection, script: &str) -> Result<String, Failure> {
-    connection.queue(&["SCRIPT", "LOAD", script])?;
-    let mut hash = String::new();
-    let keep = |value: Value<'_>| {
-        let Value::Text(text) = value else {
-            return Err(malformed("not a script's hash"));
-        };
-        hash = String::from_utf8_lossy(text).into();
-        Ok(())
-    };
-    connection.flush(keep).await?;
-    Ok(hash)
+/// The key of a chat's stream of messages.
+fn stream(chat: usize) -> String {
+    format!("messages:{chat}")
+}
+
+/// Returns the hash by which the script is run.
+async fn load(connection: &mut MultiplexedConnection, script: &str) -> Result<String, Failure> {
+    Ok(cmd("SCRIPT").arg("LOAD").arg(script).query_async(connection).await?)
+}
+
+impl From<RedisError> for Failure {
+    fn from(error: RedisError) -> Self {
+        Self::Error(error.to_string())
+    }
 }

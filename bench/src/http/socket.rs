@@ -1,5 +1,4 @@
-//! A TCP stream with a read buffer: all that the three protocol clients have in common, so that
-//! none of them pays for I/O in a way that the others do not.
+//! A TCP stream with a read buffer, for the client and for the small servers that stand in for others.
 
 use std::io;
 
