@@ -62,7 +62,7 @@ pub enum Experiment {
     /// Start a cluster, freeze a replica, and watch the proxy's tasks and memory through many reads
     FrozenReplica(slow_disk::frozen::Options),
     #[command(flatten)]
-    Promise(experiments::Experiment),
+    SelfHosted(experiments::Experiment),
 }
 
 impl Command {
@@ -91,7 +91,7 @@ impl Experiment {
             Self::Faults(options) => return faults::run(options).await,
             Self::SlowDisk(options) => return slow_disk::stalls::run(options).await,
             Self::FrozenReplica(options) => return slow_disk::frozen::run(options).await,
-            Self::Promise(experiment) => return experiment.run().await,
+            Self::SelfHosted(experiment) => return experiment.run().await,
         };
         workload::run(workload, options, &target).await
     }

@@ -1,7 +1,19 @@
 //! Measures Kidoku from outside, over HTTP, and checks every answer that it times.
 //!
-//! An experiment is made of [`http`] to call the server, [`load`] to pace and time the calls, and
-//! [`report`] to show what it found.
+//! Two rules hold throughout. It depends on none of Kidoku's crates, so a fault in the server cannot
+//! also be in the check. And only a call that was answered correctly counts as throughput.
+//!
+//! Each row uses only the rows below it:
+//!
+//! | modules | |
+//! |---|---|
+//! | [`compare`], [`experiments`], [`flash_sale`], [`slow_disk`] | commands that build on the steady workloads |
+//! | [`workload`], [`faults`], [`replay`] | steady workloads, fault injection, and recorded traffic |
+//! | [`cluster`], [`flags`] | a real cluster on loopback; flags that commands share |
+//! | [`http`], [`load`] | making a call; pacing and timing many |
+//! | [`report`] | what a command found |
+//!
+//! Begin with [`workload::run`], the simplest whole command. `cli.rs` leads to the others.
 
 pub mod cluster;
 pub mod compare;

@@ -1,10 +1,10 @@
-//! What a run needs of the machine to start servers: their programs, a folder and free ports.
+//! What starting servers needs of the machine: their programs, a folder, free ports and signals.
 
 use std::net::{Ipv4Addr, TcpListener, UdpSocket};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
 /// `kidoku dev` takes ports this far above the one that it is given.
@@ -44,4 +44,17 @@ pub fn free_ports() -> Result<u16> {
     candidates
         .find(|&first| (first..=first + PORT_SPAN).all(is_free))
         .context("no free ports on loopback")
+}
+
+/// Sends a signal, such as `STOP`. It goes through the shell's `kill`, since the standard library
+/// can send only SIGKILL.
+pub fn signal(pid: u32, signal: &str) -> Result<()> {
+    let script = format!("kill -s {signal} {pid}");
+    ensure!(Command::new("sh").args(["-c", &script]).status()?.success(), "`{script}` failed");
+    Ok(())
+}
+
+/// The file of this name in the folder of this program, if there is one.
+pub fn beside_this_program(name: &str) -> Option<PathBuf> {
+    Some(std::env::current_exe().ok()?.with_file_name(name)).filter(|path| path.is_file())
 }

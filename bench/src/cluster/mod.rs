@@ -1,4 +1,7 @@
 //! A real cluster on loopback, one process for each node and proxy, for experiments that break it.
+//!
+//! It runs in a temporary folder and ignores the user's `KIDOKU_…` variables, and dropping it kills
+//! its processes. Begin with `Cluster` in `processes.rs`; `status.rs` waits for it to be healthy.
 
 mod names;
 mod processes;
@@ -9,5 +12,5 @@ mod usage;
 pub(crate) use names::{REPLICAS, SITES, nodes, processes, proxy};
 pub(crate) use processes::Cluster;
 pub use programs::Programs;
-pub(crate) use status::until;
+pub(crate) use status::retry_until_ok;
 pub(crate) use usage::Usage;

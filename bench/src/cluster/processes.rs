@@ -56,7 +56,7 @@ impl Cluster {
         self.folder.disable_cleanup(true);
     }
 
-    /// The command, deaf to whatever the environment says about the user's own cluster.
+    /// The `kidoku` command, without the `KIDOKU_…` variables, which describe the user's own cluster.
     pub fn kidoku(&self) -> Command {
         let mut command = Command::new(&self.kidoku);
         for (name, _) in std::env::vars_os() {
@@ -77,7 +77,7 @@ impl Cluster {
         self.folder().join("data").join(name)
     }
 
-    /// Starts a process with a disk that is well. `settings` are `KEY=VALUE`.
+    /// Starts a process with no disk fault. `settings` are `KEY=VALUE`.
     pub fn start(&mut self, name: &str, settings: &[&str]) -> Result<()> {
         ensure!(!self.running.contains_key(name), "{name} is already running");
         let log = File::options().create(true).append(true).open(self.file(name, "log"))?;
@@ -98,7 +98,7 @@ impl Cluster {
         self.disk_library.is_some()
     }
 
-    /// `state` is one that the disk library knows.
+    /// `state` is the text of the switch file of `kidoku-disk-faults`, such as `full`.
     pub fn set_disk(&self, name: &str, state: &str) -> Result<()> {
         Ok(fs::write(self.file(name, "disk"), state)?)
     }
@@ -107,11 +107,8 @@ impl Cluster {
         Ok(self.running.get(name).with_context(|| format!("{name} is not running"))?.id())
     }
 
-    /// Goes through the shell's `kill`, since the standard library can send only SIGKILL.
     pub fn signal(&self, name: &str, signal: &str) -> Result<()> {
-        let script = format!("kill -s {signal} {}", self.pid(name)?);
-        ensure!(Command::new("sh").args(["-c", &script]).status()?.success(), "`{script}` failed");
-        Ok(())
+        machine::signal(self.pid(name)?, signal)
     }
 
     pub fn kill(&mut self, name: &str) -> Result<()> {
@@ -125,8 +122,8 @@ impl Cluster {
         Ok(fs::remove_dir_all(self.data(name))?)
     }
 
-    /// Waits for a process that has been given a reason to end.
-    pub async fn exit(&mut self, name: &str) -> Result<ExitStatus> {
+    /// Waits for a process that is expected to exit, as after SIGTERM or on a full disk.
+    pub async fn wait_for_exit(&mut self, name: &str) -> Result<ExitStatus> {
         let deadline = Instant::now() + EXIT_WITHIN;
         while Instant::now() < deadline {
             if let Some(status) = self.running.get_mut(name).context("not running")?.try_wait()? {
@@ -138,20 +135,20 @@ impl Cluster {
         bail!("{name} is still running after {EXIT_WITHIN:?}")
     }
 
-    /// Fails if a process has ended that nobody ended.
+    /// Fails if a process has exited unexpectedly.
     pub fn require_running(&mut self) -> Result<()> {
         let ended =
             |(name, child): (&String, &mut Child)| Some((name.clone(), child.try_wait().ok()??));
         let Some((name, status)) = self.running.iter_mut().find_map(ended) else { return Ok(()) };
         self.running.remove(&name);
-        bail!("{name} ended by itself with {status}: {}", self.last_words(&name))
+        bail!("{name} ended by itself with {status}: {}", self.last_log_line(&name))
     }
 
     pub fn log(&self, name: &str) -> String {
         fs::read_to_string(self.file(name, "log")).unwrap_or_default()
     }
 
-    pub fn last_words(&self, name: &str) -> String {
+    pub fn last_log_line(&self, name: &str) -> String {
         self.log(name).lines().next_back().unwrap_or_default().to_owned()
     }
 }

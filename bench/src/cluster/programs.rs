@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use crate::machine::on_path;
+use crate::machine::{beside_this_program, on_path};
 
 const DISK_LIBRARY: &str = "libkidoku_disk_faults.so";
 
@@ -24,8 +24,7 @@ pub struct Programs {
 /// Absolute, since processes run in the cluster's folder.
 fn find(given: Option<&PathBuf>, name: &str) -> Result<Option<PathBuf>> {
     let Some(given) = given else {
-        let beside = std::env::current_exe()?.with_file_name(name);
-        return Ok(beside.is_file().then_some(beside));
+        return Ok(beside_this_program(name));
     };
     given.canonicalize().map(Some).with_context(|| format!("cannot use {}", given.display()))
 }

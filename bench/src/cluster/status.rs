@@ -1,4 +1,4 @@
-//! What the cluster says of itself, and waiting for it to be whole.
+//! What the cluster says of itself, and waiting for it to be healthy.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep};
 use super::{Cluster, REPLICAS, SITES};
 use crate::http::Call;
 
-const PATIENCE: Duration = Duration::from_secs(90);
+const GIVE_UP_AFTER: Duration = Duration::from_secs(90);
 
 #[derive(Debug, Deserialize)]
 pub struct Status {
@@ -36,12 +36,12 @@ pub struct Replica {
 }
 
 /// Tries until it succeeds, or returns the last error.
-pub async fn until<T>(mut attempt: impl AsyncFnMut() -> Result<T>) -> Result<T> {
-    let deadline = Instant::now() + PATIENCE;
+pub async fn retry_until_ok<T>(mut attempt: impl AsyncFnMut() -> Result<T>) -> Result<T> {
+    let deadline = Instant::now() + GIVE_UP_AFTER;
     loop {
         match attempt().await {
             Err(_) if Instant::now() < deadline => sleep(Duration::from_millis(100)).await,
-            result => return result.with_context(|| format!("even after {PATIENCE:?}")),
+            result => return result.with_context(|| format!("even after {GIVE_UP_AFTER:?}")),
         }
     }
 }
@@ -52,7 +52,7 @@ impl Cluster {
     }
 
     pub async fn leader(&self, site: usize, shard: usize) -> Result<String> {
-        until(async || {
+        retry_until_ok(async || {
             let shards = self.status(site).await?.shards;
             shards.into_iter().nth(shard).and_then(|shard| shard.leader).context("no leader")
         })
@@ -60,9 +60,10 @@ impl Cluster {
     }
 
     /// Repeats an admin call until it succeeds.
-    pub async fn order(&self, site: usize, call: Call<'_>) -> Result<()> {
+    pub async fn call_until_ok(&self, site: usize, call: Call<'_>) -> Result<()> {
         let mut connection = self.proxies[site].connection();
-        let done = until(async || Ok(connection.call(call).await?.success().map(drop)?)).await;
+        let done =
+            retry_until_ok(async || Ok(connection.call(call).await?.success().map(drop)?)).await;
         done.with_context(|| format!("{} {} in {}", call.path, call.body, SITES[site]))
     }
 
@@ -75,7 +76,7 @@ impl Cluster {
         values.reduce(|sum, value| sum + value).with_context(|| format!("/metrics lacks {name}"))
     }
 
-    async fn require_whole(&self, site: usize) -> Result<()> {
+    async fn require_healthy(&self, site: usize) -> Result<()> {
         let Status { link, shards } = self.status(site).await?;
         for (number, Shard { leader, replicas }) in shards.iter().enumerate() {
             ensure!(leader.is_some(), "shard {number} has no leader");
@@ -89,21 +90,21 @@ impl Cluster {
     }
 
     /// Waits until every replica votes, the link is up and every shard serves.
-    pub async fn whole(&mut self) -> Result<()> {
+    pub async fn wait_until_healthy(&mut self) -> Result<()> {
         for (site, name) in SITES.iter().enumerate().take(self.proxies.len()) {
             let attempt = async || match self.require_running() {
-                Ok(()) => self.require_whole(site).await.map(Ok),
+                Ok(()) => self.require_healthy(site).await.map(Ok),
                 ended => Ok(ended),
             };
-            until(attempt).await.with_context(|| format!("{name} is not whole"))??;
+            retry_until_ok(attempt).await.with_context(|| format!("{name} is not whole"))??;
         }
         Ok(())
     }
 
     /// Waits until each site has, at some moment, shipped all that it had.
-    pub async fn shipped(&self) -> Result<()> {
+    pub async fn wait_until_shipped(&self) -> Result<()> {
         for (site, name) in SITES.iter().enumerate() {
-            until(async || {
+            retry_until_ok(async || {
                 let Link { state, pending } = self.status(site).await?.link;
                 ensure!(state == "up" && pending == 0, "{name} has {pending} writes to ship");
                 Ok(())

@@ -27,6 +27,11 @@ impl Usage {
             .with_context(|| format!("process {process} has ended"))
     }
 
+    /// Resident memory, in units of 2²⁰ bytes.
+    pub fn mebibytes(self) -> f64 {
+        self.megabytes * 1e6 / 1_048_576.0
+    }
+
     fn parse(stat: &str, status: &str) -> Option<Self> {
         // The program's name may hold spaces, so fields are counted from its closing bracket.
         let times = stat.rsplit_once(')')?.1.split_whitespace().skip(11).take(2);

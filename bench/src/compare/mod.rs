@@ -2,6 +2,9 @@
 //!
 //! One generator drives all three, each through its own protocol, with the same checks. They take
 //! turns in every round, so a machine whose speed drifts favours none of them.
+//!
+//! Begin with [`run`]. `system.rs` starts a server; `valkey.rs` and `postgres.rs` each hold a schema
+//! and a `Store` for it.
 
 mod postgres;
 mod process;

@@ -1,4 +1,4 @@
-//! The three systems behind one face: finding, starting and filling each.
+//! Finds, starts and fills each of the three systems, and gives them one interface.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -52,11 +52,8 @@ impl System {
             Self::Valkey => ("valkey-server", "and conda-forge has it as `valkey-server`"),
             Self::Postgres => ("postgres", "and conda-forge has it in `postgresql`"),
         };
-        let beside = std::env::current_exe()
-            .ok()
-            .filter(|_| self == Self::Kidoku)
-            .map(|own| own.with_file_name(program));
-        let found = beside.filter(|path| path.is_file()).or_else(|| machine::on_path(program));
+        let beside = machine::beside_this_program(program).filter(|_| self == Self::Kidoku);
+        let found = beside.or_else(|| machine::on_path(program));
         found.with_context(|| {
             format!("{} is missing: `{program}` is not on PATH, {hint}", self.name())
         })

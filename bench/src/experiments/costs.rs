@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::harness::Options;
-use super::harness::rig::{Rig, Shape};
+use super::harness::rig::{Rig, Topology};
 use super::harness::timing::plan;
 use super::harness::traffic::{self, Traffic};
 use crate::http::Consistency::{self, Cached, Fresh};
@@ -31,11 +31,11 @@ pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
     report.setting("connections", CONNECTIONS);
     let mut base = None;
     for (name, shape) in [
-        ("one replica", Shape::SINGLE),
-        ("three replicas", Shape { nodes: 3, ..Shape::SINGLE }),
-        ("two datacenters", Shape::PAIR),
+        ("one replica", Topology::SINGLE),
+        ("three replicas", Topology { nodes: 3, ..Topology::SINGLE }),
+        ("two datacenters", Topology::PAIR),
     ] {
-        let mut bench = Bench::new(options, options.apart(shape, &[]).await?);
+        let mut bench = Bench::new(options, options.separate_processes(shape, &[]).await?);
         let cost = bench.measure(name, Workload::Sends, Cached, report).await?;
         bench.traffic.audit(report).await;
         let Some(base) = &base else {

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::harness::Options;
 use super::harness::batch::Batch;
-use super::harness::rig::Shape;
+use super::harness::rig::Topology;
 use super::harness::timing::{at_least, at_most, plan};
 use crate::http::{Call, Connection, Target};
 use crate::load::{self, Keys, Outcome, Pace, Spread, Worker};
@@ -44,7 +44,7 @@ struct Counted {
 }
 
 pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
-    let rig = options.apart(Shape::SINGLE, &["cache.ttl=0s"]).await?;
+    let rig = options.separate_processes(Topology::SINGLE, &["cache.ttl=0s"]).await?;
     let (target, keys) = (rig.proxy(0), options.count(1_000_000).max(1_000));
     report.setting("keys", format!("{keys}, zipf {EXPONENT}"));
 

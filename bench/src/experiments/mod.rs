@@ -1,6 +1,7 @@
-//! Experiments that each start their own Kidoku and hold one of its promises to a target.
+//! Experiments that each start their own Kidoku and measure one property of it against a target.
 //!
-//! Targets are ratios within one run where they can be, so that they hold on any machine.
+//! Targets are ratios within one run where they can be, so that they hold on any machine. No
+//! experiment uses another; what they share is in `harness`. Begin with `idle.rs`, the shortest.
 
 mod backend;
 mod costs;
@@ -47,16 +48,18 @@ pub enum Experiment {
 impl Experiment {
     pub async fn run(&self) -> Result<Report> {
         match self {
-            Self::Idle(options) => options.conduct("idle", idle::run).await,
-            Self::Backend(options) => options.conduct("backend", backend::run).await,
-            Self::Visibility(options) => options.conduct("visibility", visibility::run).await,
-            Self::HotKeys(options) => options.conduct("hot-keys", hot_keys::run).await,
-            Self::Overload(options) => options.conduct("overload", overload::run).await,
-            Self::Link(options) => options.conduct("link", link::run).await,
-            Self::Inbox(options) => options.conduct("inbox", inbox::run).await,
-            Self::Streams(options) => options.conduct("streams", streams::run).await,
-            Self::Growth(options) => options.conduct("growth", growth::run).await,
-            Self::Costs(options) => options.conduct("costs", costs::run).await,
+            Self::Idle(options) => options.run_experiment("idle", idle::run).await,
+            Self::Backend(options) => options.run_experiment("backend", backend::run).await,
+            Self::Visibility(options) => {
+                options.run_experiment("visibility", visibility::run).await
+            }
+            Self::HotKeys(options) => options.run_experiment("hot-keys", hot_keys::run).await,
+            Self::Overload(options) => options.run_experiment("overload", overload::run).await,
+            Self::Link(options) => options.run_experiment("link", link::run).await,
+            Self::Inbox(options) => options.run_experiment("inbox", inbox::run).await,
+            Self::Streams(options) => options.run_experiment("streams", streams::run).await,
+            Self::Growth(options) => options.run_experiment("growth", growth::run).await,
+            Self::Costs(options) => options.run_experiment("costs", costs::run).await,
         }
     }
 }

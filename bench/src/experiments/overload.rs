@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use tokio::time::sleep;
 
-use super::harness::rig::Shape;
+use super::harness::rig::Topology;
 use super::harness::timing::{at_least, at_most, plan};
 use super::harness::{Options, chat, traffic};
 use crate::Failure;
@@ -28,7 +28,7 @@ struct Sender {
 
 pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
     let deadline = format!("proxy.deadline={}", humantime::format_duration(DEADLINE));
-    let rig = options.apart(Shape::SINGLE, &[&deadline]).await?;
+    let rig = options.separate_processes(Topology::SINGLE, &[&deadline]).await?;
     let (target, many) = (rig.proxy(0), options.count(5_000).max(FEW));
     report.setting("connections", format!("few {FEW}, many {many}"));
     report.setting("deadline", humantime::format_duration(DEADLINE));

@@ -21,7 +21,7 @@ use crate::report::{Report, throughput};
 
 const DELIVERY: &str = "from the start of a send to its event";
 const WARM_UP: f64 = 1.0;
-const PATIENCE: Duration = Duration::from_secs(5);
+const GIVE_UP_AFTER: Duration = Duration::from_secs(5);
 
 struct Post {
     users: u64,
@@ -60,7 +60,7 @@ pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
     let senders = target.connections(64).into_iter().map(sender).collect();
     let plan = plan(Pace::Fixed(rate), WARM_UP, options.seconds(6.0));
     let (_, sends) = load::run("sending", plan, senders).await?;
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + GIVE_UP_AFTER;
     while !post.awaited.lock().is_empty() && Instant::now() < deadline {
         sleep(Duration::from_millis(10)).await;
     }
@@ -82,7 +82,7 @@ async fn open(target: &Target, user: usize) -> Result<Socket> {
     // HTTP/1.0 has no chunks, so the body is the events and nothing else.
     let request = format!("GET /v1/events?user=u{user} HTTP/1.0\r\nhost: {address}\r\n\r\n");
     socket.write(request.as_bytes()).await?;
-    let status = timeout(PATIENCE, line(&mut socket)).await??;
+    let status = timeout(GIVE_UP_AFTER, line(&mut socket)).await??;
     ensure!(status.contains(" 200"), "an event stream was answered with {status}");
     while !line(&mut socket).await?.is_empty() {}
     Ok(socket)

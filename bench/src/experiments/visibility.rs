@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::harness::rig::Shape;
+use super::harness::rig::Topology;
 use super::harness::timing::{Stopwatch, at_most, latency};
 use super::harness::{Options, chat, traffic};
 use crate::Failure;
@@ -16,11 +16,11 @@ use crate::report::Report;
 const OTHER_SENDS_PER_SECOND: f64 = 1_000.0;
 /// Enough to fall on every shard.
 const CHATS: usize = 16;
-const PATIENCE: Duration = Duration::from_secs(5);
+const GIVE_UP_AFTER: Duration = Duration::from_secs(5);
 const SEEN: &str = "from a write's answer until the other proxy shows it";
 
 pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
-    let rig = options.apart(Shape { proxies: 2, ..Shape::SINGLE }, &[]).await?;
+    let rig = options.separate_processes(Topology { proxies: 2, ..Topology::SINGLE }, &[]).await?;
     let (mut writer, mut reader) = (rig.proxy(0).connection(), rig.proxy(1).connection());
     let rate = options.rate(OTHER_SENDS_PER_SECOND);
     report.setting("other sends", format!("{rate}/s"));
@@ -52,7 +52,7 @@ async fn poll(
     unread: usize,
     must_hit: bool,
 ) -> Result<(), Failure> {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + GIVE_UP_AFTER;
     while Instant::now() < deadline {
         let reply = connection.call(Call::get(path)).await?;
         if !must_hit && reply.json::<Value>()?["unread"] == unread - 1 {
@@ -63,5 +63,5 @@ async fn poll(
             return Ok(());
         }
     }
-    Err(Failure::Error(format!("the cache did not have {unread} unread within {PATIENCE:?}")))
+    Err(Failure::Error(format!("the cache did not have {unread} unread within {GIVE_UP_AFTER:?}")))
 }

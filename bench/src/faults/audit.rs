@@ -1,4 +1,4 @@
-//! The reckoning: what each site holds in the end, against what the clients were told.
+//! The final check: compares what each site holds with what the clients were told.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use super::cart::{Order, STOCK};
 use super::chat::Member;
 use super::oracle::{Chat, MEMBERS};
-use crate::cluster::{Cluster, SITES, until};
+use crate::cluster::{Cluster, SITES, retry_until_ok};
 use crate::http::{Call, Connection};
 use crate::report::{Report, grouped};
 
@@ -59,8 +59,8 @@ async fn get<T: DeserializeOwned>(http: &mut Connection, path: &str) -> Result<T
 }
 
 async fn agreement(cluster: &Cluster) -> Result<String> {
-    until(async || {
-        cluster.shipped().await?;
+    retry_until_ok(async || {
+        cluster.wait_until_shipped().await?;
         let digest = async |site: usize| {
             get::<Digest>(&mut cluster.proxies[site].connection(), "/v1/admin/digest").await
         };

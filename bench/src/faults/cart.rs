@@ -30,7 +30,9 @@ pub async fn shopper((number, mut client): (usize, Client<'_>)) -> Result<Vec<Or
         let item = format!("item-{}", client.history.elapsed().as_secs() / SECONDS_PER_ITEM);
         if item != stocked {
             let body = json!({"stock": STOCK, "hold_seconds": HOLD_SECONDS}).to_string();
-            client.insist(Route::Roaming, Call::put(&format!("/v1/items/{item}"), &body)).await?;
+            client
+                .call_until_answered(Route::Roaming, Call::put(&format!("/v1/items/{item}"), &body))
+                .await?;
             stocked = item;
         }
         let user = format!("shopper-{number}-{}", orders.len());
@@ -44,7 +46,7 @@ async fn shop(client: &mut Client<'_>, user: &str, item: &str) -> Result<Order> 
     let headers = [("idempotency-key", "once"), ("prefer", "wait=5")];
     let call = Call::post("/v1/cart/requests", &body).headers(&headers);
     let order = loop {
-        let order: Order = client.insist(Route::Roaming, call).await?.json()?;
+        let order: Order = client.call_until_answered(Route::Roaming, call).await?.json()?;
         if order.status != "is_queuing" {
             break order;
         }
@@ -55,5 +57,5 @@ async fn shop(client: &mut Client<'_>, user: &str, item: &str) -> Result<Order> 
         _ => return Ok(order),
     };
     let path = format!("/v1/cart/requests/{}/{next}", order.id);
-    client.insist(Route::Roaming, Call::post(&path, "")).await?.json()
+    client.call_until_answered(Route::Roaming, Call::post(&path, "")).await?.json()
 }

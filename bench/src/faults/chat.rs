@@ -1,5 +1,6 @@
 //! Chat traffic. Two chatters in three stay in one site, where every count has one right value
-//! and is checked as they go. The others roam, and so leave twins for the sites to merge.
+//! and is checked as they go. The others change sites when they retry, so both sites may take one
+//! send, and must merge the two copies.
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
@@ -34,7 +35,7 @@ pub async fn chatter((number, mut client): (usize, Client<'_>)) -> Result<Vec<Ch
         for site in 0..SITES.len() {
             if !matches!(route, Route::Only(only) if only != site) {
                 let members = json!({"members": MEMBERS}).to_string();
-                client.insist(Route::Only(site), Call::put(&path, &members)).await?;
+                client.call_until_answered(Route::Only(site), Call::put(&path, &members)).await?;
             }
         }
         let mut chat = Chat { path, route, messages: Vec::new() };
@@ -61,7 +62,8 @@ async fn send(client: &mut Client<'_>, chat: &mut Chat, sender: usize) -> Result
     let (path, serial) = (format!("{}/messages", chat.path), chat.messages.len());
     let (body, key) = (message(serial, sender), serial.to_string());
     let headers = [("idempotency-key", &*key)];
-    let answer = client.insist(chat.route, Call::post(&path, &body).headers(&headers)).await?;
+    let answer =
+        client.call_until_answered(chat.route, Call::post(&path, &body).headers(&headers)).await?;
     chat.sent(answer.json::<Sent>()?.id.parse()?, sender, answer.site, answer.tried_both);
     Ok(())
 }
@@ -69,7 +71,7 @@ async fn send(client: &mut Client<'_>, chat: &mut Chat, sender: usize) -> Result
 async fn unsend(client: &mut Client<'_>, chat: &mut Chat) -> Result<()> {
     let Some(message) = client.random.choice(&mut chat.messages) else { return Ok(()) };
     let path = format!("{}/messages/{}", chat.path, message.id);
-    client.insist(Route::Only(message.site), Call::new("DELETE", &path, "")).await?;
+    client.call_until_answered(Route::Only(message.site), Call::new("DELETE", &path, "")).await?;
     message.is_unsent = true;
     Ok(())
 }
@@ -77,8 +79,9 @@ async fn unsend(client: &mut Client<'_>, chat: &mut Chat) -> Result<()> {
 async fn read(client: &mut Client<'_>, chat: &mut Chat, member: usize) -> Result<()> {
     let Some(up_to) = chat.newest() else { return Ok(()) };
     let body = json!({"user": MEMBERS[member], "up_to": up_to}).to_string();
-    let answer =
-        client.insist(chat.route, Call::post(&format!("{}/read", chat.path), &body)).await?;
+    let answer = client
+        .call_until_answered(chat.route, Call::post(&format!("{}/read", chat.path), &body))
+        .await?;
     chat.read(member, answer.site);
     Ok(())
 }
@@ -87,7 +90,7 @@ async fn read(client: &mut Client<'_>, chat: &mut Chat, member: usize) -> Result
 async fn count(client: &mut Client<'_>, chat: &Chat, member: usize) -> Result<()> {
     let path = format!("{}/members/{}", chat.path, MEMBERS[member]);
     let call = if client.random.bool() { Call::get(&path).fresh() } else { Call::get(&path) };
-    let Member { unread } = client.insist(chat.route, call).await?.json()?;
+    let Member { unread } = client.call_until_answered(chat.route, call).await?.json()?;
     let right = chat.unread(member);
     ensure!(
         matches!(chat.route, Route::Roaming) || right.contains(&unread),

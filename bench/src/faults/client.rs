@@ -52,7 +52,7 @@ impl<'a> Client<'a> {
     }
 
     /// Returns a 2xx. Nothing that these clients ask deserves a 4xx, so one is a finding.
-    pub async fn insist(&mut self, route: Route, call: Call<'_>) -> Result<Answer> {
+    pub async fn call_until_answered(&mut self, route: Route, call: Call<'_>) -> Result<Answer> {
         sleep(self.pause).await;
         let (mut site, stride) = match route {
             Route::Only(site) => (site, 0),
@@ -80,7 +80,7 @@ impl<'a> Client<'a> {
 
     /// The inner error is one that leaves the call in doubt.
     async fn attempt(&mut self, site: usize, call: Call<'_>) -> Result<Result<Reply, String>> {
-        let (remote, began) = (self.history.remote.read().await, Instant::now());
+        let (remote, began) = (self.history.remote_durability.read().await, Instant::now());
         let mut headers = call.headers.to_vec();
         headers
             .extend((*remote && call.method != "GET").then_some(("kidoku-durability", "remote")));

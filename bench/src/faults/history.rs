@@ -13,7 +13,7 @@ use tokio::time::Instant;
 
 /// What clients went through since the last fault began.
 #[derive(Clone, Copy, Default)]
-pub struct Harm {
+pub struct Impact {
     pub failed_calls: u64,
     /// From a write's first attempt to its answer.
     pub longest_write: Duration,
@@ -23,10 +23,11 @@ pub struct History {
     began: Instant,
     file: RefCell<BufWriter<File>>,
     calls: Cell<(u64, u64)>,
-    pub harm: Cell<Harm>,
+    pub impact: Cell<Impact>,
     pub is_over: Cell<bool>,
-    /// Whether writes wait for both sites. Held during each call, so a change outwaits them all.
-    pub remote: RwLock<bool>,
+    /// Whether writes wait for both sites. Each call holds the read lock, so taking the write lock
+    /// waits for every call that is under way.
+    pub remote_durability: RwLock<bool>,
 }
 
 impl History {
@@ -35,9 +36,9 @@ impl History {
             began: Instant::now(),
             file: RefCell::new(BufWriter::new(File::create(folder.join("history.log"))?)),
             calls: Cell::default(),
-            harm: Cell::default(),
+            impact: Cell::default(),
             is_over: Cell::default(),
-            remote: RwLock::default(),
+            remote_durability: RwLock::default(),
         })
     }
 
@@ -53,14 +54,16 @@ impl History {
     pub fn count_call(&self, failed: bool) {
         let failed = u64::from(failed);
         self.calls.update(|(calls, failures)| (calls + 1, failures + failed));
-        self.harm.update(|harm| Harm { failed_calls: harm.failed_calls + failed, ..harm });
+        self.impact
+            .update(|impact| Impact { failed_calls: impact.failed_calls + failed, ..impact });
     }
 
     pub fn count_write(&self, took: Duration) {
-        self.harm.update(|harm| Harm { longest_write: harm.longest_write.max(took), ..harm });
+        self.impact
+            .update(|impact| Impact { longest_write: impact.longest_write.max(took), ..impact });
     }
 
-    /// All of them, and those that failed.
+    /// How many calls were made, and how many of them failed.
     pub fn calls(&self) -> (u64, u64) {
         self.calls.get()
     }

@@ -1,9 +1,12 @@
 //! `run faults`: breaks a real cluster in one way after another, under chat and cart traffic, and
-//! then holds it to everything that it acknowledged.
+//! then checks that it kept everything that it acknowledged.
 //!
 //! Each client makes one call at a time and repeats it, under the same key, until it is answered.
 //! So at the end no write is in doubt, and the right state follows from the history alone. The
 //! seed fixes the faults and each client's choices, but not how they interleave.
+//!
+//! Begin with [`run`]. `chat.rs` and `cart.rs` make the traffic, `nemesis` the faults, `oracle.rs`
+//! works out what a chat must hold, and `audit.rs` compares that with the cluster.
 
 mod audit;
 mod cart;

@@ -22,24 +22,25 @@ pub enum Plant {
 }
 
 impl Plant {
-    /// Makes calls that the history never hears of.
+    /// Changes the data through calls that are not recorded in the history.
     pub(super) async fn tamper(
         self,
         cluster: &Cluster,
         chats: &[Chat],
         orders: &[Order],
     ) -> Result<()> {
-        let post = async |path: &str, body: &str| cluster.order(0, Call::post(path, body)).await;
+        let post =
+            async |path: &str, body: &str| cluster.call_until_ok(0, Call::post(path, body)).await;
         let chat = chats.iter().find(|chat| *chat.unread(0).start() > 0);
         let chat = chat.context("no chat has anything unread")?;
         let victim = chat.messages.iter().enumerate().find(|(_, message)| !message.is_unsent);
         let (serial, victim) = victim.context("no message is left")?;
         let messages = format!("{}/messages", chat.path);
-        cluster.shipped().await?;
+        cluster.wait_until_shipped().await?;
         match self {
             Self::Lose => {
                 cluster
-                    .order(0, Call::new("DELETE", &format!("{messages}/{}", victim.id), ""))
+                    .call_until_ok(0, Call::new("DELETE", &format!("{messages}/{}", victim.id), ""))
                     .await
             }
             Self::Double => post(&messages, &message(serial, victim.sender)).await,

@@ -9,10 +9,10 @@ use crate::Failure;
 use crate::http::{Call, Connection, Reply, Target};
 use crate::load::{Outcome, Worker};
 
-/// No request may time out in a queue: the books would then not add up to the answers.
+/// No request may time out in a queue: the item's counts would then not add up to the answers.
 pub const QUEUE_TIMEOUT: Duration = Duration::from_secs(600);
 /// How long a buyer who waits for the result keeps asking.
-const PATIENCE: Duration = Duration::from_secs(60);
+const GIVE_UP_AFTER: Duration = Duration::from_secs(60);
 
 /// What a group of buyers wants.
 pub struct Demand {
@@ -109,7 +109,7 @@ impl Buyer {
     }
 
     async fn submit(&mut self, call: Call<'_>) -> Result<Request, Failure> {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + GIVE_UP_AFTER;
         loop {
             let reply = self.connection.call_with_retries(call).await?;
             let keeps_asking = self.demand.waits && Instant::now() < deadline;
@@ -145,5 +145,5 @@ impl Buyer {
 
 fn retry_after(reply: &Reply) -> Duration {
     let seconds = reply.header("retry-after").and_then(|seconds| seconds.parse().ok());
-    Duration::from_secs(seconds.unwrap_or(1)).min(PATIENCE)
+    Duration::from_secs(seconds.unwrap_or(1)).min(GIVE_UP_AFTER)
 }

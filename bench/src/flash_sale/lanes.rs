@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::Options;
 use super::buyer::{Demand, QUEUE_TIMEOUT};
-use super::shop::{Books, Shop};
+use super::shop::{ItemCounts, Shop};
 use super::shoppers::Shoppers;
 use crate::http::Connection;
 use crate::load::{self, Pace, Plan, Until};
@@ -51,7 +51,7 @@ pub async fn run(
         load::run("crowded", plan, demand.buyers(&shop.target, options.connections)),
         shoppers.shop("", crowded_warm_up, until),
     )?;
-    let started = Books::of(&mut seller, &item).await?.held as f64;
+    let started = ItemCounts::of(&mut seller, &item).await?.held as f64;
     let seconds = began.elapsed().as_secs_f64();
 
     check_pressure(&hot, offered, report);
@@ -68,13 +68,16 @@ pub async fn run(
     report.phase("crowded", hot);
 
     let accepted: u64 = crowd.iter().map(|buyer| buyer.accepted).sum();
-    let books = drained(&mut seller, &item).await?;
-    let balanced =
-        Books { held: accepted, available: STOCK.saturating_sub(accepted), ..Books::default() };
+    let counts = drained(&mut seller, &item).await?;
+    let balanced = ItemCounts {
+        held: accepted,
+        available: STOCK.saturating_sub(accepted),
+        ..ItemCounts::default()
+    };
     report.check(
         "every queued request ran once",
-        books == balanced,
-        format!("{} accepted; {books}", grouped(accepted)),
+        counts == balanced,
+        format!("{} accepted; {counts}", grouped(accepted)),
     );
     Ok(())
 }
@@ -114,16 +117,16 @@ fn check_slowdown(quiet: &[Measurement], crowded: &[Measurement], most: f64, rep
     );
 }
 
-/// The item's books once its queue is empty, or has stopped moving.
-async fn drained(connection: &mut Connection, item: &str) -> Result<Books> {
+/// The item's counts once its queue is empty, or has stopped moving.
+async fn drained(connection: &mut Connection, item: &str) -> Result<ItemCounts> {
     let (mut shortest, mut last_progress) = (u64::MAX, Instant::now());
     loop {
-        let books = Books::of(connection, item).await?;
-        if books.queued < shortest {
-            (shortest, last_progress) = (books.queued, Instant::now());
+        let counts = ItemCounts::of(connection, item).await?;
+        if counts.queued < shortest {
+            (shortest, last_progress) = (counts.queued, Instant::now());
         }
-        if books.queued == 0 || last_progress.elapsed() > STUCK_AFTER {
-            return Ok(books);
+        if counts.queued == 0 || last_progress.elapsed() > STUCK_AFTER {
+            return Ok(counts);
         }
         tokio::time::sleep(Duration::from_millis(100)).await;
     }

@@ -1,7 +1,8 @@
 //! `kidoku-bench run flash-sale`: buyers rush one item while others shop as usual.
 //!
 //! [`lanes`] asks whether a backlog on a hot item slows anybody else. [`sale`] asks whether a
-//! rush sells exactly the stock. Both end by holding the server's books to what buyers were told.
+//! rush sells exactly the stock. Both end by checking that the server's counts of the item agree
+//! with what buyers were told. Begin with [`run`], then `buyer.rs`.
 
 mod buyer;
 mod lanes;

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::Options;
 use super::buyer::{Buyer, Demand};
-use super::shop::{Books, Shop};
+use super::shop::{ItemCounts, Shop};
 use super::shoppers::Shoppers;
 use crate::http::{Call, segment};
 use crate::load::{self, Pace, Plan, Stop, Until, each};
@@ -64,8 +64,8 @@ pub async fn run(
     let sum = |count: fn(&Buyer) -> u64| buyers.iter().map(count).sum::<u64>();
     let (won, lost, expected) =
         (winners.len() as u64, sum(|buyer| buyer.sold_out), units.min(people));
-    let books = Books::of(&mut seller, &item).await?;
-    report.figure("units sold", books.sold as f64);
+    let counts = ItemCounts::of(&mut seller, &item).await?;
+    report.figure("units sold", counts.sold as f64);
     report.figure("duplicates sent in the sale", sum(|buyer| buyer.repeated) as f64);
     report.figure("retries in the sale", sum(Buyer::retries) as f64);
     report.check(
@@ -73,7 +73,8 @@ pub async fn run(
         won == expected && won + lost == people,
         format!("{} succeeded, {} were told out of stock", grouped(won), grouped(lost)),
     );
-    let balanced = Books { sold: expected, available: units - expected, ..Books::default() };
-    report.check("the sale's books balance", books == balanced, books.to_string());
+    let balanced =
+        ItemCounts { sold: expected, available: units - expected, ..ItemCounts::default() };
+    report.check("the sale's books balance", counts == balanced, counts.to_string());
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The seller's side: stocking items and reading their books.
+//! The seller's side: stocking items and reading their counts.
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -14,7 +14,7 @@ pub struct Shop {
 
 /// An item's counts, as the server has them.
 #[derive(Debug, Default, PartialEq, Deserialize)]
-pub struct Books {
+pub struct ItemCounts {
     pub available: u64,
     pub held: u64,
     pub sold: u64,
@@ -42,7 +42,7 @@ impl Shop {
     }
 }
 
-impl Books {
+impl ItemCounts {
     pub async fn of(connection: &mut Connection, item: &str) -> Result<Self> {
         let path = format!("/v1/items/{item}");
         let reply = connection.call_with_retries(Call::get(&path).fresh()).await?;
@@ -50,7 +50,7 @@ impl Books {
     }
 }
 
-impl std::fmt::Display for Books {
+impl std::fmt::Display for ItemCounts {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { available, held, sold, oversold, queued } = self;
         write!(

@@ -7,13 +7,13 @@ use serde_json::json;
 
 use super::Options;
 use super::buyer::{Buyer, Demand};
-use super::shop::{Books, Shop};
+use super::shop::{ItemCounts, Shop};
 use crate::load::{self, Pace, Plan, Until, each};
 use crate::report::{Measurement, Report, grouped};
 use crate::workload::STOCK;
 
 const ITEMS: usize = 100;
-/// Their own, so that they never wait behind the crowd in the generator.
+/// Shoppers have connections of their own, so that they never wait for one that the crowd holds.
 const CONNECTIONS: usize = 16;
 
 pub struct Shoppers {
@@ -59,11 +59,11 @@ impl Shoppers {
 
     pub async fn audit(&self, shop: &Shop, report: &mut Report) -> Result<()> {
         let mut connections = shop.target.connections(CONNECTIONS);
-        let books =
+        let counts =
             each("auditing", &mut connections, self.items.iter(), async |connection, item| {
-                Books::of(connection, item).await
+                ItemCounts::of(connection, item).await
             });
-        let held: u64 = books.await?.iter().map(|books| books.held).sum();
+        let held: u64 = counts.await?.iter().map(|counts| counts.held).sum();
         let accepted: u64 = self.buyers.iter().map(|buyer| buyer.accepted).sum();
         let detail = format!("{} requests, {} units held", grouped(accepted), grouped(held));
         report.check("every ordinary shopper holds one unit", held == accepted, detail);

@@ -2,6 +2,9 @@
 //!
 //! [`run`] drives [`Worker`]s by a [`Plan`]; [`each`] spreads a fixed list of jobs over
 //! connections, for setting up and checking; a [`Recorder`] turns outcomes into measurements.
+//!
+//! At a fixed rate a call is timed from when it was due, so a stalled server cannot hide the calls
+//! that it held up. Begin with `plan.rs`, then `driver.rs`.
 
 mod driver;
 mod each;

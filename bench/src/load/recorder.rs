@@ -32,11 +32,11 @@ impl Outcome {
 
 pub struct Recorder {
     start: Instant,
-    tracks: Mutex<BTreeMap<&'static str, Track>>,
+    tracks: Mutex<BTreeMap<&'static str, Series>>,
 }
 
 /// One label. Histograms count microseconds.
-struct Track {
+struct Series {
     total: Measurement,
     whole_run: Histogram<u64>,
     second: Second,
@@ -54,7 +54,7 @@ impl Recorder {
             return;
         }
         let mut tracks = self.tracks.lock();
-        let track = tracks.entry(outcome.label).or_insert_with(|| Track::new(outcome.label));
+        let track = tracks.entry(outcome.label).or_insert_with(|| Series::new(outcome.label));
         track.advance_to((ended - self.start).as_secs());
         match outcome.result {
             Ok(operations) => track.succeed(operations, (ended - began).as_micros() as u64),
@@ -82,7 +82,7 @@ impl Recorder {
     }
 }
 
-impl Track {
+impl Series {
     fn new(label: &str) -> Self {
         const HOUR: u64 = 3_600_000_000;
         let histogram =

@@ -2,6 +2,8 @@
 //!
 //! Each kind of input has a module that reads, plays and checks it. [`messages`] is a log of who
 //! wrote to whom; [`capture`] is what a proxy recorded.
+//!
+//! A file is read in full before the first call, so a bad line sends nothing. Begin with [`run`].
 
 pub mod capture;
 pub mod messages;

@@ -1,4 +1,7 @@
 //! What a command found, as one value that is shown three ways: text, JSON and HTML.
+//!
+//! A command passes only if all its checks do. Text from files and servers is escaped in HTML.
+//! Begin with [`Report`]; [`Output`] writes it.
 
 mod escape;
 mod findings;

@@ -3,10 +3,10 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::setup::{SHARDS, prepare};
-use crate::cluster::{Cluster, Programs, proxy};
+use crate::cluster::{Cluster, Programs, Usage, proxy};
 use crate::flags;
 use crate::http::Consistency;
 use crate::load::{Pace, Plan, Until};
@@ -15,7 +15,8 @@ use crate::workload::Workload;
 
 const CONNECTIONS: usize = 64;
 const SAMPLES: u64 = 10;
-/// How far any sample may lie above the first, as a factor and for the allocator's moods.
+/// A sample may be this many times the first, plus some slack, since an allocator takes memory
+/// from the system in large steps.
 const MOST_GROWTH: f64 = 1.25;
 const SLACK_MEBIBYTES: f64 = 16.0;
 
@@ -37,12 +38,6 @@ pub struct Options {
     /// What stops answering
     #[arg(long, value_enum, default_value = "disk")]
     pub freeze: Freeze,
-}
-
-fn resident_mebibytes(pid: u32) -> Result<f64> {
-    let status = std::fs::read_to_string(format!("/proc/{pid}/status"))?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
-    Ok(line.context("no VmRSS")?.trim_end_matches("kB").trim().parse::<f64>()? / 1_024.0)
 }
 
 pub async fn run(options: &Options) -> Result<Report> {
@@ -67,7 +62,7 @@ pub async fn run(options: &Options) -> Result<Report> {
         let measured = session.measure(Workload::Unread, Consistency::Cached, plan.clone()).await?;
         report.phase(&format!("part {part}"), measured);
         tasks.push(cluster.metric(0, "kidoku_tasks ").await?);
-        memory.push(resident_mebibytes(cluster.pid(&proxy(0))?)?);
+        memory.push(Usage::of(cluster.pid(&proxy(0))?)?.mebibytes());
     }
     report.require_clean_calls();
     for (name, samples, slack) in [

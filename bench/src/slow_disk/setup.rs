@@ -22,7 +22,7 @@ pub fn start_proxy(cluster: &mut Cluster, hedge: bool) -> Result<()> {
 pub async fn prepare(cluster: &mut Cluster, connections: usize) -> Result<Session<KidokuStore>> {
     nodes(0).iter().try_for_each(|node| cluster.start(node, &NODE_SETTINGS))?;
     start_proxy(cluster, true)?;
-    cluster.whole().await?;
+    cluster.wait_until_healthy().await?;
     let dataset = Dataset::new(&Shape {
         chats: 5_000,
         keys: Spread::Uniform,

@@ -58,7 +58,7 @@ pub async fn run(options: &Options) -> Result<Report> {
         if !hedge {
             cluster.kill(&proxy(0))?;
             start_proxy(&mut cluster, false)?;
-            cluster.whole().await?;
+            cluster.wait_until_healthy().await?;
             session
                 .reconnect(|dataset, count| KidokuStore::many(&cluster.proxies[0], dataset, count));
         }

@@ -9,7 +9,7 @@ pub enum Workload {
     Unread,
     Pages,
     /// A read when the chat has something unread, and else a send: a read that covers nothing
-    /// need not be written, and would flatter the store.
+    /// need not be written, and would make the store look faster than it is.
     Reads,
     Inboxes,
     Mix,

@@ -2,6 +2,9 @@
 //!
 //! The choice of calls and the checks on their answers live here, apart from any protocol, so
 //! `run` and `compare` hold every system to the same work and the same checks.
+//!
+//! Begin with [`Op`], the operations that a system must offer. `worker.rs` chooses the next one,
+//! `tally.rs` knows which answers can be right, and a [`Session`] fills, measures and audits.
 
 mod dataset;
 mod kidoku;

@@ -1,4 +1,7 @@
 //! The built-in worker, with no rate set, between a rush of buyers and a backend that is too small.
+//!
+//! The worker must keep the backend busy but not slow, and call it once for each request. Begin with
+//! [`run`]; `server.rs` is the backend.
 
 mod server;
 
@@ -31,10 +34,10 @@ pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
     {
         let (rate, buyers) = (demand * CAPACITY, target.connections(64).into_iter().map(Buyer));
         let start = Instant::now() + Duration::from_secs_f64(warm_up);
-        backend.books.lock().calls = Recorder::new(start);
+        backend.log.lock().calls = Recorder::new(start);
         let plan = plan(Pace::Fixed(rate), warm_up, seconds);
         let (_, offered) = load::run(phase, plan, buyers.collect()).await?;
-        let served = backend.books.lock().calls.finish(Instant::now());
+        let served = backend.log.lock().calls.finish(Instant::now());
         if demand > 1.0 {
             let answered: u64 = offered.iter().map(|row| row.operations + row.refused).sum();
             let reached = answered as f64 / seconds / CAPACITY;
@@ -47,7 +50,7 @@ pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
     let slowdown = ratio(report, "overloaded: backend", "unloaded: backend")?;
     at_most(report, "the backend's median latency, overloaded over unloaded", slowdown, 3.0);
 
-    let called: Vec<_> = backend.books.lock().keys.iter().cloned().collect();
+    let called: Vec<_> = backend.log.lock().keys.iter().cloned().collect();
     each("auditing", &mut target.connections(16), called.into_iter(), async |connection, id| {
         let path = format!("/v1/cart/requests/{id}");
         let call = Call::get(&path).fresh().headers(&[("prefer", "wait=5")]);
@@ -56,7 +59,7 @@ pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
         Ok(())
     })
     .await?;
-    at_most(report, "calls doubled", backend.books.lock().doubled as f64, 0.0);
+    at_most(report, "calls doubled", backend.log.lock().doubled as f64, 0.0);
     Ok(())
 }
 

@@ -23,11 +23,11 @@ const REPLY: &[u8] =
 /// It stops when dropped.
 pub struct Backend {
     pub address: SocketAddr,
-    pub books: Arc<Mutex<Books>>,
+    pub log: Arc<Mutex<CallLog>>,
     _accepting: JoinSet<()>,
 }
 
-pub struct Books {
+pub struct CallLog {
     /// When each slot is next free. Kept as a schedule, so a late timer costs no capacity.
     free_at: [Instant; SLOTS],
     /// The `Idempotency-Key` of every call.
@@ -40,19 +40,19 @@ impl Backend {
     pub async fn start() -> Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let address = listener.local_addr()?;
-        let books = Arc::new(Mutex::new(Books::new(Instant::now())));
-        let (shared, mut accepting) = (books.clone(), JoinSet::new());
+        let log = Arc::new(Mutex::new(CallLog::new(Instant::now())));
+        let (shared, mut accepting) = (log.clone(), JoinSet::new());
         accepting.spawn(async move {
             let mut connections = JoinSet::new();
             while let Ok(socket) = listener.accept().await.and_then(|(s, _)| Socket::new(s)) {
                 connections.spawn(serve(socket, shared.clone()));
             }
         });
-        Ok(Self { address, books, _accepting: accepting })
+        Ok(Self { address, log, _accepting: accepting })
     }
 }
 
-impl Books {
+impl CallLog {
     fn new(now: Instant) -> Self {
         Self { free_at: [now; SLOTS], keys: HashSet::new(), doubled: 0, calls: Recorder::new(now) }
     }
@@ -66,13 +66,13 @@ impl Books {
     }
 }
 
-async fn serve(mut socket: Socket, books: Arc<Mutex<Books>>) -> Result<()> {
+async fn serve(mut socket: Socket, log: Arc<Mutex<CallLog>>) -> Result<()> {
     loop {
         let key = next_key(&mut socket).await?;
         let began = Instant::now();
-        let done = books.lock().admit(key, began);
+        let done = log.lock().admit(key, began);
         tokio::time::sleep_until(done.into()).await;
-        books.lock().calls.record(Outcome::new("backend", Ok(1)), began, Instant::now());
+        log.lock().calls.record(Outcome::new("backend", Ok(1)), began, Instant::now());
         socket.write(REPLY).await?;
     }
 }
@@ -103,9 +103,9 @@ mod tests {
     #[test]
     fn calls_beyond_the_slots_wait_and_a_repeated_key_is_counted() {
         let now = Instant::now();
-        let mut books = Books::new(now);
-        let waits = ["a", "b", "c", "d", "a"].map(|key| books.admit(key.to_owned(), now) - now);
+        let mut log = CallLog::new(now);
+        let waits = ["a", "b", "c", "d", "a"].map(|key| log.admit(key.to_owned(), now) - now);
         assert_eq!(waits, [SERVICE, SERVICE, SERVICE, SERVICE, 2 * SERVICE]);
-        assert_eq!(books.doubled, 1);
+        assert_eq!(log.doubled, 1);
     }
 }

@@ -1,4 +1,6 @@
 //! Whether anything gets slower or larger as one chat grows huge. All parts share one fill.
+//!
+//! Begin with [`run`], which takes the parts in the order that they depend on.
 
 mod chats;
 mod operations;

@@ -65,7 +65,7 @@ pub async fn run(target: &Target, ids: &mut Vec<u64>, report: &mut Report) -> Re
     Ok(())
 }
 
-/// What came just before a call colours its time, so neither side always goes first.
+/// What came just before a call affects its time, so neither side always goes first.
 fn sides<'a>(
     round: usize,
     (ids, chat): &'a mut (Vec<u64>, String),

@@ -1,4 +1,4 @@
-//! Pages of chats with a past that a scan could trip over, each against a new twin without one.
+//! Pages of chats whose past could slow a scan down, each against a new chat with no such past.
 
 use anyhow::Result;
 

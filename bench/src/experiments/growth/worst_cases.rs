@@ -1,4 +1,4 @@
-//! The calls that may have a great deal to count, and what the shard's other chats feel.
+//! The calls that may have a great deal to count, and how much they delay the shard's other chats.
 
 use std::time::Duration;
 
@@ -19,7 +19,7 @@ const OTHER_SENDS_PER_SECOND: f64 = 500.0;
 const OTHER_CONNECTIONS: usize = 128;
 /// A send that waits this long was stalled.
 const STALL_MS: f64 = 100.0;
-/// The other chat is watched for this long before and after, so that a quick call has company.
+/// The other chat is watched for this long before and after, so that sends overlap even a quick call.
 const MARGIN: Duration = Duration::from_millis(50);
 
 pub async fn run(target: &Target, ids: &[u64], unsends: usize, report: &mut Report) -> Result<()> {

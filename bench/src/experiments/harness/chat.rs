@@ -9,7 +9,7 @@ use super::batch::text;
 use crate::Failure;
 use crate::http::{Call, Connection, Reply};
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const GIVE_UP_AFTER: Duration = Duration::from_secs(60);
 
 #[derive(Deserialize)]
 struct Message {
@@ -58,7 +58,7 @@ pub async fn holds(connection: &mut Connection, chat: &str, count: usize) -> Res
 
 /// A call with much to count may answer 503 at its deadline; repeating it continues the work.
 async fn patiently(connection: &mut Connection, call: Call<'_>) -> Result<Reply, Failure> {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + GIVE_UP_AFTER;
     loop {
         let reply = connection.call_with_retries(call).await?;
         if reply.status != 503 || Instant::now() >= deadline {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::rig::{Rig, Shape};
+use super::rig::{Rig, Topology};
 use crate::cluster::Programs;
 use crate::flags;
 use crate::report::Report;
@@ -19,7 +19,7 @@ pub struct Options {
 
 impl Options {
     /// An error part of the way through is a failed check, so the figures before it are kept.
-    pub(crate) async fn conduct(
+    pub(crate) async fn run_experiment(
         &self,
         name: &str,
         experiment: impl AsyncFnOnce(&Self, &mut Report) -> Result<()>,
@@ -48,10 +48,15 @@ impl Options {
         Rig::dev(&self.programs, sites, flags).await
     }
 
-    pub(crate) async fn apart(&self, shape: Shape, settings: &[&str]) -> Result<Rig> {
-        Rig::apart(&self.programs, shape, settings).await
+    pub(crate) async fn separate_processes(
+        &self,
+        topology: Topology,
+        settings: &[&str],
+    ) -> Result<Rig> {
+        Rig::separate_processes(&self.programs, topology, settings).await
     }
 
+    /// `full` is the figure at `--scale 1`, here and in the next two.
     pub(crate) fn count(&self, full: usize) -> usize {
         ((full as f64 * self.scale).round() as usize).max(1)
     }

@@ -7,15 +7,15 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::cluster::{Cluster, Programs, SITES, Usage, until};
+use crate::cluster::{Cluster, Programs, SITES, Usage, retry_until_ok};
 use crate::http::Target;
-use crate::machine::free_ports;
+use crate::machine::{self, free_ports};
 
 const DEV: &str = "dev";
 
-/// So many datacenters, with so many nodes and proxies in each. Every node holds every shard.
+/// How many datacenters, and how many nodes and proxies in each. Every node holds every shard.
 #[derive(Clone, Copy)]
-pub struct Shape {
+pub struct Topology {
     pub sites: usize,
     pub nodes: usize,
     pub proxies: usize,
@@ -24,11 +24,11 @@ pub struct Shape {
 /// Its processes are killed, and its folder removed, when it is dropped.
 pub struct Rig {
     running: BTreeMap<String, (Command, Child)>,
-    /// Lends its folder, its `kidoku` command and its list of proxies, and itself runs nothing.
+    /// Used only for its folder, its `kidoku` command and its list of proxies. It starts no process.
     cluster: Cluster,
 }
 
-impl Shape {
+impl Topology {
     pub const SINGLE: Self = Self { sites: 1, nodes: 1, proxies: 1 };
     pub const PAIR: Self = Self { sites: 2, ..Self::SINGLE };
 }
@@ -46,8 +46,12 @@ impl Rig {
     }
 
     /// A process for each node and proxy, with two shards as in `dev`. `settings` are `KEY=VALUE`.
-    pub async fn apart(programs: &Programs, shape: Shape, settings: &[&str]) -> Result<Self> {
-        let Shape { sites, nodes, proxies } = shape;
+    pub async fn separate_processes(
+        programs: &Programs,
+        topology: Topology,
+        settings: &[&str],
+    ) -> Result<Self> {
+        let Topology { sites, nodes, proxies } = topology;
         let (mut rig, port) = Self::empty(programs, sites * proxies)?;
         let mut init = rig.cluster.kidoku();
         init.args(["init", "apart", "--shards=2", "--datacenters", &SITES[..sites].join(",")]);
@@ -83,7 +87,7 @@ impl Rig {
 
     async fn ready(&mut self) -> Result<()> {
         let Self { running, cluster } = self;
-        let ended = until(async || {
+        let ended = retry_until_ok(async || {
             for (name, (_, child)) in running.iter_mut() {
                 if let Some(status) = child.try_wait()? {
                     return Ok(Some((name.clone(), status)));
@@ -95,7 +99,7 @@ impl Rig {
             Ok(None)
         });
         match ended.await? {
-            Some((name, status)) => bail!("{name}: {status}: {}", cluster.last_words(&name)),
+            Some((name, status)) => bail!("{name}: {status}: {}", cluster.last_log_line(&name)),
             None => Ok(()),
         }
     }
@@ -105,7 +109,7 @@ impl Rig {
         &self.cluster.proxies[number]
     }
 
-    /// Of the first proxy, by a name without its prefix.
+    /// A metric of the first proxy. `name` lacks the prefix `kidoku_`.
     pub async fn metric(&self, name: &str) -> Result<f64> {
         self.cluster.metric(0, &format!("kidoku_{name}")).await
     }
@@ -120,14 +124,11 @@ impl Rig {
     }
 
     pub fn usage_of(&self, name: &str) -> Result<Usage> {
-        Usage::of(self.pid(name)?).with_context(|| self.cluster.last_words(name))
+        Usage::of(self.pid(name)?).with_context(|| self.cluster.last_log_line(name))
     }
 
-    /// Goes through the shell's `kill`, since the standard library can send only SIGKILL.
     pub fn freeze(&self, name: &str) -> Result<()> {
-        let script = format!("kill -s STOP {}", self.pid(name)?);
-        ensure!(Command::new("sh").args(["-c", &script]).status()?.success(), "`{script}` failed");
-        Ok(())
+        machine::signal(self.pid(name)?, "STOP")
     }
 
     /// Kills `dev` and waits until a new one is ready. Returns when the new one was started.

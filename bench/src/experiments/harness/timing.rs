@@ -39,7 +39,7 @@ pub fn plan(pace: Pace, warm_up: f64, seconds: f64) -> Plan {
     Plan { pace, warm_up: Duration::from_secs_f64(warm_up), until }
 }
 
-/// Of the report's row with this name, in milliseconds.
+/// The latency of the report's row with this name, in milliseconds.
 pub fn latency(report: &Report, name: &str) -> Result<Latency> {
     let row = report.measurements.iter().find(|measurement| measurement.name == name);
     row.and_then(|row| row.latency_ms).with_context(|| format!("no call succeeded in `{name}`"))

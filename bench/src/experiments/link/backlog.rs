@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::delay::DELAY;
 use crate::experiments::harness::batch::{Batch, fill};
-use crate::experiments::harness::rig::Shape;
+use crate::experiments::harness::rig::Topology;
 use crate::experiments::harness::timing::{at_least, at_most};
 use crate::experiments::harness::{Options, chat, traffic};
 use crate::http::{Call, Target};
@@ -18,7 +18,8 @@ const BUDGETS: [&str; 2] = ["storage.memtables=48MiB", "storage.block_cache=16Mi
 const NODES: [(&str, &str); 2] = [("sender", "tokyo-node0"), ("receiver", "osaka-node0")];
 
 pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
-    let rig = options.apart(Shape::PAIR, &[&[DELAY][..], &BUDGETS].concat()).await?;
+    let rig =
+        options.separate_processes(Topology::PAIR, &[&[DELAY][..], &BUDGETS].concat()).await?;
     let each_chat = options.count(1_000_000 / CHATS);
     report.setting("backlog", each_chat * CHATS);
     // The same work on a smaller backlog shows what memory it takes whatever the size.

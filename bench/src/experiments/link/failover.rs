@@ -17,7 +17,7 @@ use crate::report::Report;
 /// Each has an item of their own, and there are enough to fall on every shard.
 const BUYERS: usize = 16;
 const BETWEEN_MOVES: Duration = Duration::from_millis(400);
-const PATIENCE: Duration = Duration::from_secs(10);
+const GIVE_UP_AFTER: Duration = Duration::from_secs(10);
 
 struct Buyer {
     connection: Connection,
@@ -59,7 +59,7 @@ pub async fn run(rig: &Rig, report: &mut Report) -> Result<()> {
 impl Buyer {
     /// Repeats at once rather than backing off, which would add to the pause that is measured.
     async fn buy(&mut self, turn: u64) -> Result<u64, Failure> {
-        let (key, deadline) = (turn.to_string(), Instant::now() + PATIENCE);
+        let (key, deadline) = (turn.to_string(), Instant::now() + GIVE_UP_AFTER);
         let body = format!(r#"{{"user":"u{turn}","item":"{}"}}"#, self.item);
         let headers = [("idempotency-key", key.as_str()), ("prefer", "wait=5")];
         let call = Call::post("/v1/cart/requests", &body).headers(&headers);

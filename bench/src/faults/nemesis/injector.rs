@@ -13,9 +13,9 @@ use crate::faults::history::History;
 /// How many shards the cluster under test has.
 pub const SHARDS: u16 = 3;
 
-/// So small that a few seconds of traffic flush, compact, trim the WAL past an absent replica,
-/// which then needs a snapshot, and past an absent site, which needs a reseed.
-const CRAMPED: [&str; 4] = [
+/// With these, a few seconds of traffic flush, compact and trim the WAL. A replica that was down
+/// then needs a snapshot to catch up, and a site that was down needs a reseed.
+const TINY_STORAGE: [&str; 4] = [
     "wal.segment=64KiB",
     "wal.keep=256KiB",
     "storage.memtables=512KiB",
@@ -29,9 +29,9 @@ pub struct Injector<'a> {
 }
 
 impl Injector<'_> {
-    /// Three starts in four are cramped.
+    /// Three starts in four use [`TINY_STORAGE`].
     pub fn start(&mut self, name: &str) -> Result<()> {
-        let settings = if self.random.u8(..4) > 0 { &CRAMPED[..] } else { &[] };
+        let settings = if self.random.u8(..4) > 0 { &TINY_STORAGE[..] } else { &[] };
         self.history.note(format_args!("START {name} {settings:?}"))?;
         self.cluster.start(name, settings)
     }
@@ -41,15 +41,15 @@ impl Injector<'_> {
         self.cluster.kill(name)
     }
 
-    pub fn some_time(&mut self, seconds: Range<f64>) -> Duration {
+    pub fn random_duration(&mut self, seconds: Range<f64>) -> Duration {
         Duration::from_secs_f64(seconds.start + self.random.f64() * (seconds.end - seconds.start))
     }
 
     pub async fn pause(&mut self, seconds: Range<f64>) {
-        sleep(self.some_time(seconds)).await;
+        sleep(self.random_duration(seconds)).await;
     }
 
-    pub async fn some_leader(&mut self, site: usize) -> Result<String> {
+    pub async fn random_leader(&mut self, site: usize) -> Result<String> {
         self.cluster.leader(site, self.random.usize(..usize::from(SHARDS))).await
     }
 }

@@ -1,4 +1,4 @@
-//! What can befall one machine, or two.
+//! Faults of one or two machines.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use crate::cluster::{REPLICAS, nodes, proxy};
 
 impl Injector<'_> {
     pub(super) async fn kill_leader(&mut self, site: usize, down: Range<f64>) -> Result<()> {
-        let node = self.some_leader(site).await?;
+        let node = self.random_leader(site).await?;
         self.kill(&node)?;
         self.pause(down).await;
         self.start(&node)
@@ -37,7 +37,7 @@ impl Injector<'_> {
 
     /// From too short to be noticed to longer than a connection lasts.
     pub(super) async fn freeze(&mut self, site: usize) -> Result<()> {
-        let node = self.some_leader(site).await?;
+        let node = self.random_leader(site).await?;
         self.cluster.signal(&node, "STOP")?;
         self.pause(0.5..7.0).await;
         self.cluster.signal(&node, "CONT")
@@ -60,20 +60,20 @@ impl Injector<'_> {
 
     /// With `remote` durability half the time, so that every write needs the link.
     pub(super) async fn rolling_restart(&mut self, site: usize) -> Result<()> {
-        *self.history.remote.write().await = self.random.bool();
+        *self.history.remote_durability.write().await = self.random.bool();
         for node in &nodes(site) {
             self.cluster.signal(node, "TERM")?;
-            let status = self.cluster.exit(node).await?;
+            let status = self.cluster.wait_for_exit(node).await?;
             ensure!(status.success(), "SIGTERM ended {node} with {status}");
             self.start(node)?;
-            self.cluster.whole().await?;
+            self.cluster.wait_until_healthy().await?;
         }
-        *self.history.remote.write().await = false;
+        *self.history.remote_durability.write().await = false;
         Ok(())
     }
 
     pub(super) async fn slow_disk(&mut self, site: usize) -> Result<()> {
-        let node = self.some_leader(site).await?;
+        let node = self.random_leader(site).await?;
         self.cluster.set_disk(&node, "slow 0.02")?;
         self.pause(3.0..6.0).await;
         self.cluster.set_disk(&node, "well")
@@ -81,15 +81,18 @@ impl Injector<'_> {
 
     /// The node has to stop by itself, and say `cause`.
     pub(super) async fn break_disk(&mut self, site: usize, state: &str, cause: &str) -> Result<()> {
-        let node = self.some_leader(site).await?;
+        let node = self.random_leader(site).await?;
         let earlier = self.cluster.log(&node).len();
         self.cluster.set_disk(&node, state)?;
-        let status =
-            self.cluster.exit(&node).await.with_context(|| format!("its disk is {state}"))?;
+        let status = self
+            .cluster
+            .wait_for_exit(&node)
+            .await
+            .with_context(|| format!("its disk is {state}"))?;
         ensure!(
             status.code() == Some(1) && self.cluster.log(&node)[earlier..].contains(cause),
             "with its disk {state}, {node} ended with {status}: {}",
-            self.cluster.last_words(&node)
+            self.cluster.last_log_line(&node)
         );
         self.pause(0.0..3.0).await;
         self.start(&node)

@@ -1,4 +1,4 @@
-//! Brings about one fault after another, and waits for the cluster to be whole between them.
+//! Brings about one fault after another, and waits for the cluster to be healthy between them.
 
 use std::collections::BTreeMap;
 use std::io::IsTerminal;
@@ -12,20 +12,20 @@ use tokio::time::Instant;
 use super::Fault;
 use super::injector::Injector;
 use crate::cluster::{Cluster, SITES, processes};
-use crate::faults::history::{Harm, History};
+use crate::faults::history::{History, Impact};
 use crate::report::Report;
 
 pub struct Nemesis<'a> {
     injector: Injector<'a>,
-    harm: BTreeMap<Fault, Vec<Harm>>,
+    impact: BTreeMap<Fault, Vec<Impact>>,
 }
 
 impl<'a> Nemesis<'a> {
     pub fn new(cluster: &'a mut Cluster, history: &'a History, random: Rng) -> Self {
-        Self { injector: Injector { cluster, history, random }, harm: BTreeMap::new() }
+        Self { injector: Injector { cluster, history, random }, impact: BTreeMap::new() }
     }
 
-    /// Those that were asked for, or else all that can be had.
+    /// The faults that were asked for, or else all that are possible here.
     pub fn choose(&self, asked: &[Fault], report: &mut Report) -> Result<Vec<Fault>> {
         let mut faults = if asked.is_empty() { Fault::value_variants() } else { asked }.to_vec();
         if !self.injector.cluster.can_break_disks() && faults.iter().any(|f| f.needs_disk_library())
@@ -39,33 +39,33 @@ impl<'a> Nemesis<'a> {
 
     pub async fn start_cluster(&mut self) -> Result<()> {
         (0..SITES.len()).flat_map(processes).try_for_each(|name| self.injector.start(&name))?;
-        self.injector.cluster.whole().await.context("the cluster does not start")
+        self.injector.cluster.wait_until_healthy().await.context("the cluster does not start")
     }
 
-    /// Deals the faults like a deck of cards, so that none is left out by chance.
+    /// Goes through all the faults in a shuffled order, again and again, so none is left out by chance.
     pub async fn run(&mut self, mut faults: Vec<Fault>, duration: Duration) -> Result<()> {
         let end = Instant::now() + duration;
         self.injector.pause(1.0..2.0).await;
         if duration.is_zero() {
             for &fault in &faults {
-                self.strike(fault).await?;
+                self.inject(fault).await?;
             }
         }
         while Instant::now() < end {
             self.injector.random.shuffle(&mut faults);
             for &fault in faults.iter().take_while(|_| Instant::now() < end) {
-                self.strike(fault).await?;
+                self.inject(fault).await?;
             }
         }
         self.injector.history.is_over.set(true);
         Ok(())
     }
 
-    async fn strike(&mut self, fault: Fault) -> Result<()> {
+    async fn inject(&mut self, fault: Fault) -> Result<()> {
         let site = self.injector.random.usize(..SITES.len());
         let name = format!("{} in {}", fault.name(), SITES[site]);
         self.injector.history.note(format_args!("FAULT {name}"))?;
-        self.injector.history.harm.take();
+        self.injector.history.impact.take();
         let inflicted = match fault {
             Fault::KillLeader => self.injector.kill_leader(site, 6.0..6.5).await,
             Fault::KillMajority => self.injector.kill_majority(site).await,
@@ -84,12 +84,16 @@ impl<'a> Nemesis<'a> {
             Fault::LoseSite => self.injector.lose_site(site).await,
         };
         inflicted.with_context(|| format!("during {name}"))?;
-        self.injector.cluster.whole().await.with_context(|| format!("after {name}"))?;
+        self.injector
+            .cluster
+            .wait_until_healthy()
+            .await
+            .with_context(|| format!("after {name}"))?;
         // Calls that the fault held up end now, and are charged to it.
         self.injector.pause(1.0..2.0).await;
-        drop(self.injector.history.remote.write().await);
-        let harm @ Harm { failed_calls, longest_write } = self.injector.history.harm.take();
-        self.harm.entry(fault).or_default().push(harm);
+        drop(self.injector.history.remote_durability.write().await);
+        let impact @ Impact { failed_calls, longest_write } = self.injector.history.impact.take();
+        self.impact.entry(fault).or_default().push(impact);
         let line = format!("{name}: {failed_calls} calls failed; a write took {longest_write:.2?}");
         if std::io::stderr().is_terminal() {
             eprintln!("{:>5}s {line}", self.injector.history.elapsed().as_secs());
@@ -98,11 +102,12 @@ impl<'a> Nemesis<'a> {
     }
 
     pub fn describe(&self, report: &mut Report) {
-        for (fault, harms) in &self.harm {
-            let name = format!("{} ({} times)", fault.name(), harms.len());
-            let longest = harms.iter().map(|harm| harm.longest_write).max().unwrap_or_default();
+        for (fault, impacts) in &self.impact {
+            let name = format!("{} ({} times)", fault.name(), impacts.len());
+            let longest =
+                impacts.iter().map(|impact| impact.longest_write).max().unwrap_or_default();
             report.figure(format!("{name}: longest write, seconds"), longest.as_secs_f64());
-            let failed: u64 = harms.iter().map(|harm| harm.failed_calls).sum();
+            let failed: u64 = impacts.iter().map(|impact| impact.failed_calls).sum();
             report.figure(format!("{name}: failed calls"), failed as f64);
         }
     }

@@ -1,4 +1,4 @@
-//! What can befall a whole site, or the link between the two.
+//! Faults of a whole site, or of the link between the two.
 
 use anyhow::Result;
 use serde_json::json;
@@ -9,9 +9,9 @@ use crate::http::Call;
 
 impl Injector<'_> {
     pub(super) async fn cut(&mut self, site: usize) -> Result<()> {
-        self.cluster.order(site, Call::put("/v1/admin/link", r#"{"state":"cut"}"#)).await?;
+        self.cluster.call_until_ok(site, Call::put("/v1/admin/link", r#"{"state":"cut"}"#)).await?;
         self.pause(1.0..10.0).await;
-        self.cluster.order(site, Call::put("/v1/admin/link", r#"{"state":"up"}"#)).await?;
+        self.cluster.call_until_ok(site, Call::put("/v1/admin/link", r#"{"state":"up"}"#)).await?;
         if self.random.bool() {
             self.pause(0.0..0.5).await;
             let either = self.random.usize(..SITES.len());
@@ -25,13 +25,14 @@ impl Injector<'_> {
         for to in [site, 1 - site] {
             let (asked, struck) = (self.random.usize(..2), self.random.usize(..4));
             let victim = match struck < SITES.len() {
-                true => Some(self.some_leader(struck).await?),
+                true => Some(self.random_leader(struck).await?),
                 false => None,
             };
             let body = json!({"to": SITES[to]}).to_string();
-            let (call, wait) = (Call::post("/v1/admin/failover", &body), self.some_time(0.0..0.03));
+            let (call, wait) =
+                (Call::post("/v1/admin/failover", &body), self.random_duration(0.0..0.03));
             let Some(victim) = victim else {
-                self.cluster.order(asked, call).await?;
+                self.cluster.call_until_ok(asked, call).await?;
                 continue;
             };
             let mut connection = self.cluster.proxies[asked].connection();
@@ -40,9 +41,9 @@ impl Injector<'_> {
                 self.kill(&victim)
             };
             tokio::join!(connection.call(call), interrupt).1?;
-            self.cluster.order(asked, call).await?;
+            self.cluster.call_until_ok(asked, call).await?;
             self.start(&victim)?;
-            self.cluster.whole().await?;
+            self.cluster.wait_until_healthy().await?;
         }
         Ok(())
     }
@@ -56,15 +57,15 @@ impl Injector<'_> {
     /// A lost site takes its unshipped writes with it, by design. So until it is gone, writes ask
     /// for `remote` durability, and then nothing that was acknowledged may be missing.
     pub(super) async fn lose_site(&mut self, site: usize) -> Result<()> {
-        *self.history.remote.write().await = true;
-        self.cluster.shipped().await?;
+        *self.history.remote_durability.write().await = true;
+        self.cluster.wait_until_shipped().await?;
         self.pause(0.5..1.0).await;
         processes(site).try_for_each(|name| self.kill(&name))?;
         nodes(site).iter().try_for_each(|node| self.cluster.wipe(node))?;
-        *self.history.remote.write().await = false;
+        *self.history.remote_durability.write().await = false;
 
         let body = json!({"to": SITES[1 - site], "force": true}).to_string();
-        self.cluster.order(1 - site, Call::post("/v1/admin/failover", &body)).await?;
+        self.cluster.call_until_ok(1 - site, Call::post("/v1/admin/failover", &body)).await?;
         self.pause(1.0..4.0).await;
         processes(site).try_for_each(|name| self.start(&name))
     }

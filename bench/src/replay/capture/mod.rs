@@ -1,4 +1,7 @@
 //! Replays what `proxy.capture` recorded, and reports where statuses and latencies differ.
+//!
+//! At any speed, a call waits for the earlier calls that it may depend on. Begin with `play.rs`;
+//! `file.rs` reads the capture, and `order.rs` says what waits for what.
 
 mod assigned;
 mod differences;

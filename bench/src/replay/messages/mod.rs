@@ -1,4 +1,7 @@
-//! Replays a message log, and holds the server's unread counts to a tally of its own.
+//! Replays a message log, and checks the server's unread counts against those that the log implies.
+//!
+//! The calls of one chat are made in the order of the file; different chats run side by side. Begin
+//! with `log.rs`, which reads the file through `layout.rs` and `rows.rs`, then `play.rs` and `check.rs`.
 
 mod check;
 mod error;
@@ -47,7 +50,7 @@ pub(super) async fn replay(log: &Log, options: &Options, report: &mut Report) ->
     if !options.check_only {
         play::play(log, &target, options.connections, report).await?;
     }
-    // The datacenter that has just acknowledged every write has no excuse for being behind.
+    // The datacenter that has just acknowledged every write must be right at once.
     let settle = if options.check_only { options.settle } else { Duration::ZERO };
     check::check(log, &target, options.connections, settle, report).await?;
     if let Some(peer) = &peer {

@@ -14,11 +14,11 @@ pub struct ChatNames {
     pub read_path: String,
     pub read_body: String,
     pub sender: String,
-    pub known: Mutex<Known>,
+    pub seen: Mutex<SendsSeen>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Known {
+pub struct SendsSeen {
     /// The highest id that a send was answered with, or 0.
     pub newest: u64,
     /// Sends that are under way or failed, and so may hold a higher one.
@@ -42,20 +42,20 @@ pub struct Sent<'a> {
 
 impl ChatNames {
     pub fn acknowledge(&self, sent: &Sent<'_>) -> Result<(), Failure> {
-        let (id, mut known) = (message_id(sent.id)?, self.known.lock());
-        known.newest = known.newest.max(id);
-        known.in_doubt -= 1;
+        let (id, mut seen) = (message_id(sent.id)?, self.seen.lock());
+        seen.newest = seen.newest.max(id);
+        seen.in_doubt -= 1;
         Ok(())
     }
 
     /// Parsing a page costs more than serving it from a cache, so the same bytes are parsed once.
     /// `newest` is the highest id that had been acknowledged when the call began.
     pub fn page_length(&self, reply: &Reply, newest: u64, body: &str) -> Result<u64, Failure> {
-        let (hash, now) = (xxh3_64(&reply.success()?.body), *self.known.lock());
+        let (hash, now) = (xxh3_64(&reply.success()?.body), *self.seen.lock());
         let mut page = now.page;
         if page.hash != hash {
             page = self.parse_page(reply, hash, body)?;
-            self.known.lock().page = page;
+            self.seen.lock().page = page;
         }
         if page.last_id < newest {
             return Err(wrong("a page lacks the newest message"));

@@ -1,4 +1,7 @@
 //! The workloads' operations as calls to Kidoku. Paths and bodies are built once, ahead of time.
+//!
+//! Beyond the one number that every store answers with, pages and inboxes are checked row by row.
+//! Begin with `perform`.
 
 mod chat;
 mod names;
@@ -36,7 +39,7 @@ impl KidokuStore {
                 member_path: format!("{path}/members/{owner}"),
                 read_path: format!("{path}/read"),
                 read_body: format!(r#"{{"user":"{owner}"}}"#),
-                known: Mutex::default(),
+                seen: Mutex::default(),
                 path,
                 sender,
             }
@@ -62,13 +65,13 @@ impl Store for KidokuStore {
         match op {
             Op::Send(chat) => {
                 let body = names.message(chat).concat();
-                chats[chat].known.lock().in_doubt += 1;
+                chats[chat].seen.lock().in_doubt += 1;
                 let reply = connection.call(Call::post(&chats[chat].messages_path, &body)).await?;
                 chats[chat].acknowledge(&reply.json()?)?;
                 Ok(u64::from(reply.status == 201))
             }
             Op::Batch(batch) => {
-                batch.iter().for_each(|&chat| chats[chat].known.lock().in_doubt += 1);
+                batch.iter().for_each(|&chat| chats[chat].seen.lock().in_doubt += 1);
                 let reply = connection.call(Call::post("/v1/batch", &names.batch(batch))).await?;
                 names.stored_by_batch(batch, &reply)
             }
@@ -78,7 +81,7 @@ impl Store for KidokuStore {
             }
             Op::Page(chat, consistency) => {
                 let call = Call::get(&chats[chat].messages_path).consistency(consistency);
-                let newest = chats[chat].known.lock().newest;
+                let newest = chats[chat].seen.lock().newest;
                 chats[chat].page_length(&connection.call(call).await?, newest, &names.dataset.body)
             }
             Op::Read(chat) => {
