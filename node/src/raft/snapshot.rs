@@ -62,14 +62,15 @@ fn stage(
     Ok(tree)
 }
 
+/// Every row in key order, but with `tail` in place of the view's own [`Table::Tail`].
 fn all_rows<'a>(
     view: &'a View,
     tail: impl Iterator<Item = Result<Row, Damage>> + 'a,
 ) -> impl Iterator<Item = Result<Row, Damage>> {
-    let tables = (0..Table::Tail as u8).flat_map(|table| {
-        view.scan(Blob::from([table])..Blob::from([table + 1]), Order::Ascending)
-    });
-    tables.chain(tail).chain([Ok(view.applied().row())])
+    let scan = |table| view.scan(Blob::from([table])..Blob::from([table + 1]), Order::Ascending);
+    let before = (0..Table::Tail as u8).flat_map(scan);
+    let after = (Table::Applied as u8 + 1..u8::MAX).flat_map(scan);
+    before.chain(tail).chain([Ok(view.applied().row())]).chain(after)
 }
 
 fn unshipped<'a>(
@@ -150,4 +151,26 @@ pub async fn receive(
     drop(arrived);
     let staged = writer.await?.inspect_err(|damage| drop(halt.because(damage)))?;
     Ok(Rows::Staged(staged))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::Store;
+
+    #[test]
+    fn a_snapshot_holds_every_table_in_key_order_with_a_tail_of_its_own() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Arc::new(lsm_tree::Cache::with_capacity_bytes(1 << 16));
+        let store = Store::open(Tree::open(folder.path().to_owned(), cache).unwrap()).unwrap();
+        let (tail, applied) = (Table::Tail as u8, Table::Applied as u8);
+        let row = |table, number| (Blob::from([table, number]), Blob::from([0]));
+        let rows = [1, tail, applied + 1, u8::MAX - 1].map(|table| row(table, 0));
+        let writes = rows.into_iter().map(|(key, value)| (key, Some(value))).collect();
+        store.commit(Default::default(), Some((writes, Default::default())));
+        let view = store.view();
+        let rows = all_rows(&view, [Ok(row(tail, 9))].into_iter());
+        let keys: Vec<_> = rows.map(|row| row.unwrap().0.to_vec()).collect();
+        assert_eq!(keys, [&[1, 0][..], &[tail, 9], &[applied], &[applied + 1, 0], &[254, 0]]);
+    }
 }

@@ -20,7 +20,7 @@ impl Applied {
         self.log_id.map_or(0, |log_id| log_id.index)
     }
 
-    /// The last row of the tables, written with each flush.
+    /// Written with each flush, and with each snapshot.
     pub fn row(&self) -> (Blob, Blob) {
         (Table::Applied.key().done(), encode(self).into())
     }

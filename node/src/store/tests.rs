@@ -119,6 +119,21 @@ fn an_early_compaction_merges_the_flushes_that_a_due_one_leaves() {
 }
 
 #[test]
+fn a_flush_keeps_the_tables_on_both_sides_of_the_applied_row() {
+    let folder = tempfile::tempdir().unwrap();
+    let keys = [key(0), Blob::from([Table::Applied as u8 + 1, 0])];
+    let writes = keys.iter().map(|key| (key.clone(), Some(key.clone()))).collect();
+    let log_id = Some(openraft::testing::log_id::<Types>(1, 1, 7));
+    let store = open(folder.path());
+    store.commit(Applied { log_id, ..Applied::default() }, Some((writes, Default::default())));
+    store.flush().unwrap();
+    drop(store);
+    let view = open(folder.path()).view();
+    assert_eq!(view.index(), 7);
+    assert_eq!(keys.clone().map(|key| view.get(&key).unwrap().unwrap()), keys);
+}
+
+#[test]
 fn a_view_taken_during_a_commit_shows_whole_batches() {
     let folder = tempfile::tempdir().unwrap();
     let store = open(folder.path());

@@ -117,9 +117,17 @@ impl Store {
         drop((versions, between_commits));
 
         let mut ingestion = tree.ingestion()?;
-        active.for_each(|key, value| ingestion.write(key, value))?;
-        let (key, value) = applied.row();
-        ingestion.write(&key, Some(&value))?;
+        // The tree takes rows in key order, and no memtable holds this one.
+        let mut applied_row = Some(applied.row());
+        active.for_each(|key, value| {
+            if let Some((key, value)) = applied_row.take_if(|row| row.0 < *key) {
+                ingestion.write(&key, Some(&value))?;
+            }
+            ingestion.write(key, value)
+        })?;
+        if let Some((key, value)) = applied_row {
+            ingestion.write(&key, Some(&value))?;
+        }
         ingestion.finish()?;
         self.versions
             .write()
