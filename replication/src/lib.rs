@@ -1,7 +1,7 @@
 //! The link between datacenters: one for each shard, run by its leader.
 //!
 //! Each side dials the other and ships its own facts, so there are two sessions. What to send and
-//! what to accept is decided by the rules in [`kidoku_model::link`]; this crate carries them out
+//! what to accept is decided by the rules in [`kidoku_model::sites`]; this crate carries them out
 //! over QUIC, on a [`Shard`] that the node provides.
 //!
 //! Invariants:
