@@ -4,7 +4,7 @@
 //! Command ─ decide ─▶ Fact ─▶ Entry (Raft, then the link) ─ Ledger::apply ─▶ rows ─ Query ─▶ Reply
 //! ```
 //!
-//! - Only a leader decides, and only `decide` and `tick` may refuse or look at the time.
+//! - Only a leader decides. `apply` neither refuses nor looks at the time.
 //! - Every replica applies, and reaches the same rows whatever the order of the facts: see [`Fact`].
 //! - No batch does more than a bounded step of work. What is larger is a chore.
 //!

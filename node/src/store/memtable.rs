@@ -1,63 +1,42 @@
-//! Rows that have not been flushed yet: a skip list for each table, with a node for each row.
+//! Rows that have not been flushed yet: for each table, a skip list of short sorted runs of rows.
 //!
 //! The tree's own memtable has a node for every version, and a scan pays for all of them. Here a
-//! row's versions hang from its one node, and a rewrite drops those that no view can see. There is
-//! one writer, and readers wait for it only on the very row that it is rewriting.
+//! row's versions hang from the row, and a rewrite drops those that no view can see. A skip list
+//! node for every row would miss the CPU's cache at each step of a search or scan, which costs a
+//! send or a page a sixth more; so a node is a [`Leaf`] of neighbouring rows.
+//!
+//! There is one writer, and readers wait for it only on the leaf that it is changing.
 
-use std::cmp::Ordering;
-use std::ops::{Bound, Range};
+use std::ops::{Bound, Range, RangeBounds};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crossbeam_skiplist::SkipMap;
-use kidoku_model::tables::key::Table;
+use crossbeam_skiplist::map::Entry;
 use kidoku_model::tables::{Blob, Order, Writes};
-use parking_lot::Mutex;
+use parking_lot::RwLock;
 
-/// What a row costs beyond its bytes: a skip list node, and the headers of its key and value.
-const ROW_OVERHEAD: usize = 176;
+/// What a row costs beyond its bytes: its share of a leaf, and the headers of its key and value.
+const ROW_OVERHEAD: usize = 208;
+/// A leaf with this many rows is split in two.
+const LEAF_ROWS: usize = 32;
 /// A key's first byte names its table.
 const POSSIBLE_TABLES: usize = 1 << u8::BITS;
 
-/// The order in which a table's rows are linked. A skip list takes one step to the next row, but a
-/// whole search to the previous one, and messages are mostly read newest first.
-fn link_order(table: u8) -> Order {
-    if table == Table::Message as u8 { Order::Descending } else { Order::Ascending }
-}
-
-/// A key that sorts in its table's [`link_order`], with its first bytes inline, so that a search
-/// follows no pointer to a key unless two share all of those. Padding with zeros keeps the order,
-/// since ties fall to the whole key.
-#[derive(PartialEq, Eq)]
-#[repr(C)] // A node keeps its links right after its key, and a search reads them with the prefix.
+/// A key with its first bytes inline, so that a search follows no pointer to a key unless two
+/// share all of those. Padding with zeros keeps the order, since ties fall to the whole key.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct SortKey {
-    key: Blob,
     prefix: [u64; 4],
+    key: Blob,
 }
 
 impl From<Blob> for SortKey {
     fn from(key: Blob) -> Self {
-        let (mut bytes, length) = ([0; 32], (key.len() - 1).min(32));
-        bytes[..length].copy_from_slice(&key[1..=length]);
-        let flip = if link_order(key[0]) == Order::Descending { u64::MAX } else { 0 };
+        let (mut bytes, length) = ([0; 32], key.len().min(32));
+        bytes[..length].copy_from_slice(&key[..length]);
         let words = bytes.as_chunks().0;
-        Self { prefix: std::array::from_fn(|word| u64::from_be_bytes(words[word]) ^ flip), key }
-    }
-}
-
-impl Ord for SortKey {
-    #[inline]
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.prefix.cmp(&other.prefix).then_with(|| match link_order(self.key[0]) {
-            Order::Ascending => self.key.cmp(&other.key),
-            Order::Descending => other.key.cmp(&self.key),
-        })
-    }
-}
-
-impl PartialOrd for SortKey {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
+        Self { prefix: std::array::from_fn(|word| u64::from_be_bytes(words[word])), key }
     }
 }
 
@@ -78,7 +57,7 @@ impl RowVersion {
         self.chain().find(|version| version.batch <= batch).map(|version| version.value.clone())
     }
 
-    /// What the chain holds outside the row's node.
+    /// What the chain holds outside the row's leaf.
     fn bytes(&self) -> usize {
         let values = self.chain().flat_map(|version| &version.value).map(Blob::len);
         values.sum::<usize>() + self.chain().skip(1).count() * size_of::<Self>()
@@ -92,12 +71,61 @@ impl RowVersion {
     }
 }
 
-type Rows = SkipMap<SortKey, Mutex<RowVersion>>;
+/// The rows from the key under which the skip list holds this leaf, up to `end`, in order.
+#[derive(Default)]
+struct Leaf {
+    rows: Vec<(SortKey, RowVersion)>,
+    /// The next leaf's key.
+    end: Option<SortKey>,
+}
+
+impl Leaf {
+    /// The place of the first row that is not below `key`. A walk is quicker here than a binary
+    /// search, since the CPU fetches ahead of it.
+    fn place(&self, key: &SortKey) -> usize {
+        self.rows.iter().take_while(|(held, _)| held < key).count()
+    }
+
+    /// Takes the upper half of the rows, and returns it with its key.
+    fn split(&mut self) -> (SortKey, Self) {
+        let mut rows = Vec::with_capacity(LEAF_ROWS);
+        rows.extend(self.rows.drain(LEAF_ROWS / 2..));
+        let key = rows[0].0.clone();
+        (key.clone(), Self { rows, end: self.end.replace(key) })
+    }
+}
+
+/// One table's leaves. The first is under the empty key, so every key has a leaf.
+struct Leaves(SkipMap<SortKey, RwLock<Leaf>>);
+
+impl Default for Leaves {
+    fn default() -> Self {
+        Self(SkipMap::from_iter([(Blob::from([]).into(), RwLock::default())]))
+    }
+}
+
+impl Leaves {
+    fn last_within(&self, bound: Bound<&SortKey>) -> Entry<'_, SortKey, RwLock<Leaf>> {
+        self.0.upper_bound(bound).expect("no key is below the first leaf's")
+    }
+
+    /// Hands `read` the leaf in which the keys within `bound` end, and that leaf's own key.
+    fn read<T>(&self, bound: Bound<&SortKey>, read: impl FnOnce(&SortKey, &Leaf) -> T) -> T {
+        loop {
+            let entry = self.last_within(bound);
+            let leaf = entry.value().read();
+            // It may have been split between the search and the lock.
+            if leaf.end.as_ref().is_none_or(|next| !(Bound::Unbounded, bound).contains(&next)) {
+                return read(entry.key(), &leaf);
+            }
+        }
+    }
+}
 
 /// A list for each table, so that the few hot rows are not buried among the many new ones.
 pub struct Memtable {
     /// By table number. Each is made when its table is first written.
-    tables: [OnceLock<Box<Rows>>; POSSIBLE_TABLES],
+    tables: [OnceLock<Box<Leaves>>; POSSIBLE_TABLES],
     bytes: AtomicU64,
     rows_written: AtomicU64,
 }
@@ -110,7 +138,7 @@ impl Default for Memtable {
 }
 
 impl Memtable {
-    fn table_of(&self, key: &Blob) -> &OnceLock<Box<Rows>> {
+    fn table_of(&self, key: &Blob) -> &OnceLock<Box<Leaves>> {
         &self.tables[usize::from(key[0])]
     }
 
@@ -120,18 +148,22 @@ impl Memtable {
         self.rows_written.fetch_add(writes.len() as u64, Relaxed);
         let mut bytes = self.bytes() as usize;
         for (key, value) in writes {
-            let (rows, key_bytes) = (self.table_of(&key).get_or_init(Box::default), key.len());
-            let mut new = Some(RowVersion { batch, value, older: None });
-            bytes += new.as_ref().map_or(0, RowVersion::bytes);
-            let row = rows.get_or_insert_with(key.into(), || {
-                bytes += ROW_OVERHEAD + key_bytes;
-                Mutex::new(new.take().expect("a row is inserted once"))
-            });
-            if let Some(new) = new {
-                let mut newest = row.value().lock();
-                bytes -= newest.bytes() + new.bytes();
-                newest.older = std::mem::replace(&mut *newest, new).pruned(batch, readers);
+            let (leaves, key) = (self.table_of(&key).get_or_init(Box::default), SortKey::from(key));
+            let new = RowVersion { batch, value, older: None };
+            let entry = leaves.last_within(Bound::Included(&key));
+            let mut leaf = entry.value().write();
+            let place = leaf.place(&key);
+            if let Some((_, newest)) = leaf.rows.get_mut(place).filter(|(held, _)| *held == key) {
+                bytes -= newest.bytes();
+                newest.older = std::mem::replace(newest, new).pruned(batch, readers);
                 bytes += newest.bytes();
+            } else {
+                bytes += ROW_OVERHEAD + key.key.len() + new.bytes();
+                leaf.rows.insert(place, (key, new));
+            }
+            if leaf.rows.len() == LEAF_ROWS {
+                let (key, upper) = leaf.split();
+                leaves.0.insert(key, RwLock::new(upper));
             }
         }
         self.bytes.store(bytes as u64, Relaxed);
@@ -139,28 +171,43 @@ impl Memtable {
 
     /// The outer `None` means that an older layer has the answer.
     pub fn get(&self, key: &Blob, batch: u64) -> Option<Option<Blob>> {
-        self.table_of(key).get()?.get(&SortKey::from(key.clone()))?.value().lock().as_of(batch)
+        let (leaves, key) = (self.table_of(key).get()?, SortKey::from(key.clone()));
+        leaves.read(Bound::Included(&key), |_, leaf| {
+            leaf.rows.get(leaf.place(&key)).filter(|(held, _)| *held == key)?.1.as_of(batch)
+        })
     }
 
-    /// `range` lies within one table, though its end may be the start of the next.
+    /// `range` lies within one table, though its end may be the start of the next. The rows are
+    /// copied out a leaf at a time, so that a slow reader holds no lock.
     pub fn scan(
         &self,
-        Range { start, end }: Range<Blob>,
+        range: Range<Blob>,
         order: Order,
         batch: u64,
     ) -> impl Iterator<Item = (Blob, Option<Blob>)> {
-        let (rows, linked) = (self.table_of(&start).get(), link_order(start[0]));
-        let high = if end[0] == start[0] { Bound::Excluded(end.into()) } else { Bound::Unbounded };
-        let low = Bound::Included(SortKey::from(start));
-        let bounds = if linked == Order::Ascending { (low, high) } else { (high, low) };
-        let mut rows = rows.map(|rows| rows.range(bounds));
-        let rows = std::iter::from_fn(move || {
-            if order == linked { rows.as_mut()?.next() } else { rows.as_mut()?.next_back() }
+        let leaves = self.table_of(&range.start).get();
+        let mut rest = Some(SortKey::from(range.start)..SortKey::from(range.end));
+        let chunks = std::iter::from_fn(move || {
+            let Range { start, end } = rest.take().filter(|rest| !rest.is_empty())?;
+            let near = match order {
+                Order::Ascending => Bound::Included(&start),
+                Order::Descending => Bound::Excluded(&end),
+            };
+            let (chunk, edge) = leaves?.read(near, |first, leaf| {
+                let rows = &leaf.rows[leaf.place(&start)..leaf.place(&end)];
+                let mut chunk = Vec::with_capacity(rows.len());
+                chunk.extend(
+                    rows.iter().filter_map(|(key, row)| Some((key.key.clone(), row.as_of(batch)?))),
+                );
+                (
+                    chunk,
+                    if order == Order::Ascending { leaf.end.clone() } else { Some(first.clone()) },
+                )
+            });
+            rest = edge.map(|edge| if order == Order::Ascending { edge..end } else { start..edge });
+            Some(order.of(chunk.into_iter()))
         });
-        rows.filter_map(move |row| {
-            let value = row.value().lock().as_of(batch)?;
-            Some((row.key().key.clone(), value))
-        })
+        chunks.flatten()
     }
 
     /// Every row's newest value, in key order. For a memtable that is no longer written.
@@ -168,13 +215,9 @@ impl Memtable {
         &self,
         mut visit: impl FnMut(&Blob, Option<&Blob>) -> Result<(), E>,
     ) -> Result<(), E> {
-        for (table, rows) in (0..=u8::MAX).zip(&self.tables) {
-            let Some(rows) = rows.get() else { continue };
-            // Gathered first, since a `Vec` can be walked backwards without searching.
-            let rows: Vec<_> = rows.iter().collect();
-            for row in link_order(table).of(rows.iter()) {
-                let value = row.value().lock().value.clone();
-                visit(&row.key().key, value.as_ref())?;
+        for leaf in self.tables.iter().filter_map(OnceLock::get).flat_map(|leaves| &leaves.0) {
+            for (key, row) in &leaf.value().read().rows {
+                visit(&key.key, row.value.as_ref())?;
             }
         }
         Ok(())
@@ -219,6 +262,30 @@ mod tests {
             Ok::<_, ()>(())
         });
         assert_eq!((visited, flushed), (Ok(()), all));
+    }
+
+    #[test]
+    fn a_view_sees_all_its_rows_while_their_leaves_are_split() {
+        let (memtable, key) = (Memtable::default(), |n: u16| Blob::fused(&[1], &n.to_be_bytes()));
+        let old: Vec<_> = (0..40).map(|n| key(n * 500)).collect();
+        memtable.commit(1, old.iter().map(|key| (key.clone(), None)).collect(), &[]);
+        std::thread::scope(|scope| {
+            let writer = scope.spawn(|| {
+                for batch in 2..500 {
+                    let writes = (0..40).map(|n| (key(n * 500 + batch), None)).collect();
+                    memtable.commit(batch.into(), writes, &[1]);
+                }
+            });
+            let mut is_written = false;
+            while !is_written {
+                is_written = writer.is_finished();
+                for order in [Order::Ascending, Order::Descending] {
+                    let rows = memtable.scan(key(0)..key(u16::MAX), order, 1).map(|(key, _)| key);
+                    assert!(rows.eq(order.of(old.iter().cloned())));
+                }
+                assert!(old.iter().all(|key| memtable.get(key, 1) == Some(None)));
+            }
+        });
     }
 
     #[test]
