@@ -2,14 +2,14 @@
 
 #![no_main]
 
-use kidoku_model::codec::{Codec};
+use kidoku_model::codec::{FromBytes, ToBytes};
 use kidoku_model::protocol::{Request, Response};
 use kidoku_model::sites::{Frame, Greeting};
 
-fn check<T: Codec>(bytes: &[u8]) {
-    if let Ok(message) = T::decode(bytes) {
-        let encoded = message.encode();
-        assert_eq!(T::decode(&encoded).expect("it was just encoded").encode(), encoded);
+fn check<T: FromBytes + ToBytes>(bytes: &[u8]) {
+    if let Ok(message) = T::from_bytes(bytes) {
+        let encoded = message.to_bytes();
+        assert_eq!(T::from_bytes(&encoded).expect("it was just encoded").to_bytes(), encoded);
     }
 }
 

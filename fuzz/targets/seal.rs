@@ -6,24 +6,32 @@
 #[path = "../../proxy/src/http/seal.rs"]
 mod seal;
 
-use kidoku_model::codec::Codec;
-use kidoku_model::{Damage, Name, Position, Stamp, Timestamp, Uid, User};
+use kidoku_model::cart::Place;
+use kidoku_model::chat::{ChangesCursor, InboxKey};
+use kidoku_model::codec::{FromBytes, NoPrevious, Stored, ToBytes};
+use kidoku_model::{Damage, Name, User};
 use seal::{Scope, Seal};
 
-/// Encodes as its own bytes, so that they can be sealed.
+/// Is its own bytes, so that they can be sealed.
 struct Raw(Vec<u8>);
 
-impl Codec for Raw {
-    fn encode_onto(&self, bytes: &mut Vec<u8>) {
+impl ToBytes for Raw {
+    fn append_to(&self, bytes: &mut Vec<u8>) {
         bytes.extend(&self.0);
     }
+}
 
-    fn decode(bytes: &[u8]) -> Result<Self, Damage> {
+impl FromBytes for Raw {
+    fn from_bytes(bytes: &[u8]) -> Result<Self, Damage> {
         Ok(Self(bytes.to_vec()))
     }
 }
 
-fn cursor<T: Codec>(seal: &Seal, text: &str) {
+impl Stored for Raw {
+    type Previous = NoPrevious;
+}
+
+fn cursor<T: Stored>(seal: &Seal, text: &str) {
     drop(seal.read_cursor::<T>(Scope::TOKEN, "cursor", Some(text)));
 }
 
@@ -36,8 +44,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
         cursor::<Name>(&seal, text);
         cursor::<User>(&seal, text);
-        cursor::<Position>(&seal, text);
-        cursor::<(Stamp, Uid)>(&seal, text);
-        cursor::<(Timestamp, Name)>(&seal, text);
+        cursor::<ChangesCursor>(&seal, text);
+        cursor::<Place>(&seal, text);
+        cursor::<InboxKey>(&seal, text);
     }
 });

@@ -6,8 +6,8 @@ use serde::Serialize;
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::shard::Batch;
-use crate::tables::key::{Parts, Table};
-use crate::tables::{Order, Tables};
+use crate::tables::key::Parts;
+use crate::tables::{Order, Table, Tables};
 use crate::value::{Latest, Name, Timestamp, Topic};
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]

@@ -12,16 +12,13 @@ use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::{Code, Error, Refusal};
 use crate::shard::{Batch, ConflictUpdate};
-use crate::tables::key::Table;
-use crate::tables::{Order, Tables};
+use crate::tables::key::Parts;
+use crate::tables::{Order, Table, Tables};
 use crate::value::{Name, Uid, User};
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 pub struct Conflict {
     pub id: Uid,
-    /// Rises when the same conflict gets worse, which brings back one that was dismissed.
-    #[serde(skip)]
-    pub(crate) level: u64,
     #[serde(flatten)]
     pub kind: ConflictKind,
 }
@@ -39,39 +36,51 @@ pub enum ConflictKind {
     Oversold { item: Name, stock: u64, oversold: u64 },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode)]
-pub struct Dismissal {
-    pub id: Uid,
+#[derive(Clone, Debug, Archive, Encode, Decode)]
+pub(crate) struct ConflictRow {
+    /// Rises when the same conflict gets worse, which brings back one that was dismissed.
     pub level: u64,
+    pub about: About,
 }
 
-impl From<Collision> for ConflictKind {
-    fn from(Collision { message, kept }: Collision) -> Self {
-        Self::MessageId { message, kept }
-    }
+#[derive(Clone, Debug, Archive, Encode, Decode)]
+pub(crate) enum About {
+    Chat(Collision),
+    Cart(CartConflict),
 }
 
-impl From<CartConflict> for ConflictKind {
-    fn from(conflict: CartConflict) -> Self {
-        match conflict {
-            CartConflict::RanTwice { request, item, user, outcomes } => {
+impl From<About> for ConflictKind {
+    fn from(about: About) -> Self {
+        match about {
+            About::Chat(lost) => Self::MessageId { kept: lost.kept, message: lost.into() },
+            About::Cart(CartConflict::RanTwice { request, item, user, outcomes }) => {
                 Self::RequestRanTwice { request, item, user, outcomes }
             }
-            CartConflict::Overwritten { item, lost_stock, kept_stock } => {
+            About::Cart(CartConflict::Overwritten { item, lost_stock, kept_stock }) => {
                 Self::StockOverwritten { item, lost_stock, kept_stock }
             }
-            CartConflict::Oversold { item, stock, oversold } => {
+            About::Cart(CartConflict::Oversold { item, stock, oversold }) => {
                 Self::Oversold { item, stock, oversold }
             }
         }
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub struct Dismissal {
+    pub id: Uid,
+    pub level: u64,
+}
+
 /// Stores what a subject found while it applied a fact.
-pub(crate) fn update(batch: &mut Batch<'_>, updates: Vec<ConflictUpdate<impl Into<ConflictKind>>>) {
+pub(crate) fn update<K>(
+    batch: &mut Batch<'_>,
+    updates: Vec<ConflictUpdate<K>>,
+    about: fn(K) -> About,
+) {
     for ConflictUpdate { id, open } in updates {
-        let conflict = open.map(|(level, kind)| Conflict { id, level, kind: kind.into() });
-        batch.overlay.set(Table::Conflict.key().uid(id).done(), conflict.as_ref());
+        let row = open.map(|(level, kind)| ConflictRow { level, about: about(kind) });
+        batch.overlay.set(Table::Conflict.key().uid(id).done(), row.as_ref());
     }
 }
 
@@ -90,9 +99,10 @@ pub(crate) fn open(
     after: Option<Uid>,
 ) -> impl Iterator<Item = Result<Conflict, Damage>> {
     let range = Table::Conflict.key().after(after, |key, id| key.uid(id));
-    tables.decoded::<Conflict>(range, Order::Ascending).filter_map(|row| {
-        row.and_then(|(_, conflict)| {
-            Ok((dismissed(tables, conflict.id)? < Some(conflict.level)).then_some(conflict))
+    tables.decoded::<ConflictRow>(range, Order::Ascending).filter_map(|row| {
+        row.and_then(|(key, ConflictRow { level, about })| {
+            let id = Parts::of(&key).uid()?;
+            Ok((dismissed(tables, id)? < Some(level)).then(|| Conflict { id, kind: about.into() }))
         })
         .transpose()
     })
@@ -100,7 +110,8 @@ pub(crate) fn open(
 
 /// The fact that dismisses a conflict, unless it is dismissed already.
 pub(crate) fn dismissal(tables: &dyn Tables, id: Uid) -> Result<Option<Dismissal>, Error> {
-    let Some(Conflict { level, .. }) = tables.load(&Table::Conflict.key().uid(id).done())? else {
+    let Some(ConflictRow { level, .. }) = tables.load(&Table::Conflict.key().uid(id).done())?
+    else {
         return Err(Refusal::missing(Code::NotFound, format!("there is no conflict {id}")).into());
     };
     Ok((dismissed(tables, id)? < Some(level)).then_some(Dismissal { id, level }))

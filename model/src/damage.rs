@@ -5,7 +5,7 @@
 pub enum Damage {
     #[error("the bytes are not a valid {0}")]
     Malformed(&'static str),
-    #[error("the data has format version {found}, and this Kidoku reads only {reads}; upgrade it")]
+    #[error("the data has format version {found}, and this Kidoku reads up to {reads}; upgrade it")]
     Version { found: u8, reads: u8 },
     #[error("{0}")]
     Storage(String),

@@ -10,10 +10,10 @@
 //!
 //! ```text
 //! damage < codec < value < error, tables < shard < chat, cart < block, conflict
-//!        < engine < sites, export < protocol
+//!        < engine < sites, export < format, protocol
 //! ```
 //!
-//! Begin with `engine/decide.rs`; `tables/key.rs` lists every row.
+//! Begin with `engine/decide.rs`; `tables/table.rs` lists every row.
 
 pub mod block;
 pub mod cart;
@@ -24,6 +24,7 @@ mod damage;
 mod engine;
 mod error;
 pub mod export;
+mod format;
 pub mod protocol;
 mod shard;
 pub mod sites;

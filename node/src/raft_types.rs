@@ -3,7 +3,6 @@
 use std::fmt;
 
 use bytes::Bytes;
-use kidoku_model::codec::VERSION;
 use kidoku_model::{Damage, Entry};
 use openraft::type_config::alias;
 use serde::de::DeserializeOwned;
@@ -60,7 +59,10 @@ impl<'de> Deserialize<'de> for Batch {
     }
 }
 
-/// openraft's types speak only serde, so they are kept as postcard, behind the usual version.
+/// Of the votes, log entries and memberships that a node stores.
+const VERSION: u8 = 1;
+
+/// openraft's types speak only serde, so they are kept as postcard, behind a version.
 pub fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(&(VERSION, value)).expect("these types hold nothing that postcard lacks")
 }

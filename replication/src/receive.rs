@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use kidoku_model::codec::Codec;
+use kidoku_model::codec::{FromBytes, ToBytes};
 use kidoku_model::sites::Greeting;
 use kidoku_model::{Refusal, ShardId, sites};
 use kidoku_net::Stream;
@@ -38,7 +38,7 @@ impl Incoming {
 
     /// Says that this node does not lead the shard.
     pub async fn redirect(mut self, leader: Option<String>) {
-        self.stream.sender.send(FromReceiver::Elsewhere(leader).encode()).await.ok();
+        self.stream.sender.send(FromReceiver::Elsewhere(leader).to_bytes()).await.ok();
     }
 
     /// Takes in the peer's facts until the session ends.
@@ -61,7 +61,7 @@ impl Incoming {
         if ours.wants_reseed {
             tracing::warn!(shard = %link.id, "this datacenter lost data that the other holds; waiting for a reseed");
         }
-        sender.send(FromReceiver::Welcome(ours).encode()).await?;
+        sender.send(FromReceiver::Welcome(ours).to_bytes()).await?;
         link.sessions.send_modify(|sessions| sessions.inbound += 1);
         let _inbound = InboundGuard(&link.sessions);
 
@@ -74,16 +74,16 @@ impl Incoming {
                 first = receiver.receive() => Some(first?),
             };
             let Some(first) = first else {
-                sender.send(FromReceiver::Leaving.encode()).await?;
+                sender.send(FromReceiver::Leaving.to_bytes()).await?;
                 has_told = true;
                 continue;
             };
-            let (mut bytes, mut batch) = (first.len(), vec![FromSender::decode(&first)?]);
+            let (mut bytes, mut batch) = (first.len(), vec![FromSender::from_bytes(&first)?]);
             while bytes < BATCH_BYTES
                 && let Some(next) = receiver.ready()?
             {
                 bytes += next.len();
-                batch.push(FromSender::decode(&next)?);
+                batch.push(FromSender::from_bytes(&next)?);
             }
             let ends_reseed = matches!(batch.last(), Some(FromSender::Reseeded(_)));
             let committed = link.shard.propose(move |decider| {
@@ -99,7 +99,7 @@ impl Incoming {
                 }
                 Ok(decider.state().held[peer])
             });
-            sender.send(FromReceiver::Confirm(committed.await?).encode()).await?;
+            sender.send(FromReceiver::Confirm(committed.await?).to_bytes()).await?;
             if ends_reseed {
                 tracing::info!(shard = %link.id, "reseeded by the other datacenter");
                 return Err(Ended::Because("the reseed is complete"));

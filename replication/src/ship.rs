@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
-use kidoku_model::codec::Codec;
+use kidoku_model::codec::ToBytes;
 use kidoku_model::export::Export;
 use kidoku_model::sites::{Greeting, Plan};
 use kidoku_model::{ShardState, Tally, sites};
@@ -106,7 +106,7 @@ impl<S: Shard> Shipper<'_, S> {
     async fn exchange_greetings(&self, stream: &mut Stream) -> Result<(Greeting, Plan), Ended> {
         // Through the proposer, so that a deposed leader cannot greet with an outdated state.
         let ours = self.link.shard.propose(|decider| Ok(Greeting::of(decider.state()))).await?;
-        stream.sender.send(FromSender::Hello(self.link.id, ours).encode()).await?;
+        stream.sender.send(FromSender::Hello(self.link.id, ours).to_bytes()).await?;
         let theirs = match receive_message(&mut stream.receiver).await? {
             FromReceiver::Welcome(theirs) => theirs,
             FromReceiver::Elsewhere(leader) => return Err(Ended::Elsewhere(leader)),
@@ -154,7 +154,7 @@ impl<S: Shard> Shipper<'_, S> {
             }
             let Some(frame) = frame.filter(|_| link.log_from <= sent.stamp) else { return Ok(()) };
             sent = frame.through;
-            sender.send(FromSender::Frame(frame).encode()).await?;
+            sender.send(FromSender::Frame(frame).to_bytes()).await?;
         }
     }
 
@@ -170,8 +170,8 @@ impl<S: Shard> Shipper<'_, S> {
             let chunk;
             (chunk, source) = read.await.map_err(|_| Ended::Because("the node is stopping"))?;
             match chunk? {
-                Some(facts) => sender.send(FromSender::Import(facts).encode()).await?,
-                None => return Ok(sender.send(FromSender::Reseeded(held).encode()).await?),
+                Some(facts) => sender.send(FromSender::Import(facts).to_bytes()).await?,
+                None => return Ok(sender.send(FromSender::Reseeded(held).to_bytes()).await?),
             }
         }
     }

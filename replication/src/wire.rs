@@ -1,6 +1,6 @@
 //! What the two ends of a session say to each other.
 
-use kidoku_model::codec::{Archive, Codec, Decode, Encode};
+use kidoku_model::codec::{Archive, Decode, Encode, FromBytes};
 use kidoku_model::protocol::Failure;
 use kidoku_model::sites::{Frame, Greeting};
 use kidoku_model::{ByOrigin, Damage, Records, ShardId, Tally};
@@ -53,6 +53,6 @@ impl From<Failure> for Ended {
     }
 }
 
-pub(crate) async fn receive_message<T: Codec>(receiver: &mut Receiver) -> Result<T, Ended> {
-    Ok(T::decode(&receiver.receive().await?)?)
+pub(crate) async fn receive_message<T: FromBytes>(receiver: &mut Receiver) -> Result<T, Ended> {
+    Ok(T::from_bytes(&receiver.receive().await?)?)
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use http::Method;
 use http_body_util::BodyExt;
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
-use kidoku_model::codec::Codec;
+use kidoku_model::codec::Stored;
 use kidoku_model::export::{BackupError, BackupReader};
 use serde_json::json;
 

@@ -10,7 +10,6 @@
 
 mod apply;
 mod command;
-mod export;
 mod query;
 mod recount;
 mod rows;
@@ -18,19 +17,17 @@ mod rules;
 mod schedule;
 mod view;
 
-pub(crate) use apply::{CartConflict, apply, raise_watermark};
+pub(crate) use apply::{apply, raise_watermark, update_hot_item};
 pub use command::CartCommand;
-pub(crate) use export::export;
 pub use query::CartQuery;
 pub(crate) use query::{item, items, lines, request, requests};
 pub(crate) use recount::recount;
-pub use rows::{
-    CartChange, Delta, Executor, Hold, Lane, Line, Place, Popularity, Rate, Status, Units,
-};
+pub use rows::{CartChange, Delta, Executor, Hold, Lane, Place, Popularity, Rate, Status, Units};
+pub(crate) use rows::{CartConflict, HeldRow, Item, Overwrite, RequestVersions, Restock, Totals};
 pub(crate) use rules::{
     CartDecider, Registration, claim, detect_overwrite, move_hold, order, put_item, restock,
     run_timers, transition,
 };
 pub use rules::{Claim, Claimed, HoldMove, ItemPatch, Order, Transition, forgettable};
 pub(crate) use schedule::Schedule;
-pub use view::{ItemView, RequestView};
+pub use view::{ItemView, Line, RequestView};

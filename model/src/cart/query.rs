@@ -1,13 +1,13 @@
 //! What a caller can ask about items, requests and carts. Either datacenter answers.
 
-use super::rows::{Item, Lane, Line, Place, Status, find_request, listed};
-use super::view::{ItemView, RequestView};
+use super::rows::{HeldRow, Item, Lane, Place, Status, find_request, listed};
+use super::view::{ItemView, Line, RequestView};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::Error;
-use crate::shard::ShardState;
-use crate::tables::key::{Parts, Table};
-use crate::tables::{Order, Tables};
+use crate::shard::{Filled, ShardState};
+use crate::tables::key::Parts;
+use crate::tables::{Order, Table, Tables};
 use crate::value::{Listing, Name, Slot, Topic, Uid, User};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
@@ -56,6 +56,14 @@ pub(crate) fn items(
     limit: u16,
 ) -> Result<Listing<ItemView>, Damage> {
     let homes = ShardState::load(tables)?.homes;
+    if lane == Some(Lane::Hot) && Filled::load(tables, Table::HotItem)? == Filled::All {
+        let range = Table::HotItem.key().after(after, |key, item| key.last_name(item));
+        let items = tables.rows(range, Order::Ascending).map(|row| {
+            let name = Parts::of(&row?.0).last_name()?;
+            ItemView::of(tables, &homes, &name, &Item::settings(tables, &name)?)
+        });
+        return Listing::take(items, limit);
+    }
     let range = Table::Item.key().after(after, |key, item| key.last_name(item));
     let items = tables.decoded::<Item>(range, Order::Ascending).map(|row| {
         let (key, item) = row?;
@@ -96,5 +104,8 @@ pub(crate) fn lines(
 ) -> Result<Listing<Line>, Damage> {
     let range =
         Table::Held.key().name(user).after(after, |key, place| key.place(place.born, place.id));
-    Listing::take(tables.decoded(range, Order::Ascending).map(|row| Ok(row?.1)), limit)
+    Listing::take(
+        tables.decoded::<HeldRow>(range, Order::Ascending).map(|row| Ok(row?.1.into())),
+        limit,
+    )
 }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::rows::{RequestVersions, Totals};
+use super::rows::{Item, Lane, RequestVersions, Totals};
 use crate::damage::Damage;
-use crate::shard::Recount;
-use crate::tables::key::{Parts, Table};
-use crate::tables::{Order, Tables};
+use crate::shard::{Filled, Recount};
+use crate::tables::key::Parts;
+use crate::tables::{Order, Table, Tables};
 use crate::value::{Name, User};
 
 pub(crate) fn recount(tables: &dyn Tables, report: &mut Recount) -> Result<(), Damage> {
@@ -59,5 +59,23 @@ pub(crate) fn recount(tables: &dyn Tables, report: &mut Recount) -> Result<(), D
             .try_fold(0, |count, row| row.map(|_| count + 1))?;
         report.compare(format_args!("the size of the {table:?} index"), kept, counted);
     }
+    recount_hot_items(tables, report)
+}
+
+fn recount_hot_items(tables: &dyn Tables, report: &mut Recount) -> Result<(), Damage> {
+    if Filled::load(tables, Table::HotItem)? != Filled::All {
+        return Ok(());
+    }
+    let mut counted = Vec::new();
+    for row in tables.decoded::<Item>(Table::Item.key().all(), Order::Ascending) {
+        let (key, item) = row?;
+        let name = Parts::of(&key).last_name()?;
+        if item.settings.lane(tables, &name)? == Lane::Hot {
+            counted.push(name);
+        }
+    }
+    let listed = tables.rows(Table::HotItem.key().all(), Order::Ascending);
+    let kept = listed.map(|row| Parts::of(&row?.0).last_name()).collect::<Result<_, _>>()?;
+    report.compare(format_args!("the list of hot items"), kept, counted);
     Ok(())
 }

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::rows::{Executor, Lane, Line, Place, Rate, Request, Status, load_request};
+use super::rows::{Executor, HeldRow, Lane, Place, Rate, Request, Status, load_request};
 use crate::damage::Damage;
 use crate::shard::Timers;
-use crate::tables::key::{Parts, Table};
-use crate::tables::{Order, Tables};
+use crate::tables::key::Parts;
+use crate::tables::{Order, Table, Tables};
 use crate::value::{Latest, Name, Span, Stamp, Timestamp, Uid};
 
 /// How far ahead of its even pace an item may start, so that a late tick loses no throughput.
@@ -69,7 +69,7 @@ impl Schedule {
                 schedule.insert(id, &request);
             }
         }
-        for row in tables.decoded::<Line>(Table::Held.key().all(), Order::Ascending) {
+        for row in tables.decoded::<HeldRow>(Table::Held.key().all(), Order::Ascending) {
             let (_, line) = row?;
             schedule.deadlines.insert((line.expires_at, line.request));
         }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::rows::{
-    Executor, Hold, ItemSettings, Lane, Popularity, Rate, Request, Status, Ticket, Totals,
+    Executor, HeldRow, Hold, ItemSettings, Lane, Popularity, Rate, Request, Status, Ticket, Totals,
 };
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
@@ -126,5 +126,23 @@ impl RequestView {
 
     pub(crate) fn claimed(id: Uid, request: Request, homes: &Homes) -> Self {
         Self { claim: request.ticket.as_ref().map(Ticket::text), ..Self::of(id, request, homes) }
+    }
+}
+
+/// A held request, in its user's cart.
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
+#[schemars(rename = "CartLine")]
+pub struct Line {
+    pub request: Uid,
+    #[serde(skip)]
+    pub born: Stamp,
+    pub item: Name,
+    pub quantity: u64,
+    pub expires_at: Timestamp,
+}
+
+impl From<HeldRow> for Line {
+    fn from(HeldRow { request, born, item, quantity, expires_at }: HeldRow) -> Self {
+        Self { request, born, item, quantity, expires_at }
     }
 }

@@ -3,9 +3,22 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::rows::{ChatChange, ChatName, EventKind, Mark, MessageId};
+use super::rows::{ChatChange, ChatName, Mark, MemberAction, MessageId};
 use crate::codec::{Archive, Decode, Encode};
 use crate::value::{Stamp, User};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum EventKind {
+    Message,
+    Edited,
+    Unsent,
+    Merged,
+    Read,
+    Joined,
+    Left,
+    Cleared,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 pub struct Event {
@@ -46,11 +59,16 @@ impl Event {
         match change {
             ChatChange::Settings(_) => None,
             ChatChange::Cleared(_) => Some(bare(EventKind::Cleared, None)),
-            ChatChange::Member(user, piece, kind) => {
-                let read = (kind == Some(EventKind::Read)).then_some(piece);
+            ChatChange::Member(user, piece, action) => {
+                let kind = match action? {
+                    MemberAction::Read => EventKind::Read,
+                    MemberAction::Joined => EventKind::Joined,
+                    MemberAction::Left => EventKind::Left,
+                };
+                let read = (kind == EventKind::Read).then_some(piece);
                 let id = read.as_ref().and_then(|piece| piece.read.up_to().some());
                 let receipt = read.map(|piece| piece.receipt != Mark::default());
-                Some(Self { user: Some(user), receipt, ..bare(kind?, id) })
+                Some(Self { user: Some(user), receipt, ..bare(kind, id) })
             }
             ChatChange::Message(at, piece) => {
                 let into = piece.retired().map(|retired| retired.into.id);

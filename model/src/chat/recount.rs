@@ -6,8 +6,8 @@ use super::history::{History, ids};
 use super::rows::{ChatName, Head, Member, Message, MessageId, MessageRef, Reach};
 use crate::damage::Damage;
 use crate::shard::Recount;
-use crate::tables::key::{Parts, Table};
-use crate::tables::{Order, Tables};
+use crate::tables::key::Parts;
+use crate::tables::{Order, Table, Tables};
 use crate::value::{ByOrigin, Origin, Stamp, User};
 
 pub(crate) fn recount(tables: &dyn Tables, report: &mut Recount) -> Result<(), Damage> {

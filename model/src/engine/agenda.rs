@@ -3,17 +3,20 @@
 
 use std::collections::VecDeque;
 
+use super::backfill::next_unfilled;
 use crate::cart::Schedule;
 use crate::chat::ChatName;
 use crate::damage::Damage;
 use crate::shard::{Policy, Role, ShardState, Timers};
-use crate::tables::key::{Parts, Table};
-use crate::tables::{Order, Tables};
+use crate::tables::key::Parts;
+use crate::tables::{Order, Table, Tables};
 use crate::value::{Timestamp, Uid};
 
 #[derive(Debug, Default)]
 pub struct Agenda {
     chores: VecDeque<Uid>,
+    /// The derived table that is being filled.
+    pub(crate) unfilled: Option<u8>,
     /// When to look at each chat for messages past its retention.
     pub(crate) retention: Timers<ChatName>,
     pub(crate) carts: Schedule,
@@ -21,7 +24,8 @@ pub struct Agenda {
 
 impl Agenda {
     pub fn rebuild(tables: &dyn Tables) -> Result<Self, Damage> {
-        let mut agenda = Self { carts: Schedule::rebuild(tables)?, ..Self::default() };
+        let (carts, unfilled) = (Schedule::rebuild(tables)?, next_unfilled(tables)?);
+        let mut agenda = Self { carts, unfilled, ..Self::default() };
         for row in tables.rows(Table::Chore.key().all(), Order::Ascending) {
             agenda.chores.push_back(Parts::of(&row?.0).uid()?);
         }
@@ -39,7 +43,11 @@ impl Agenda {
         }
         let carts =
             if state.role(policy) == Role::Decides { self.carts.due() } else { Timestamp::NEVER };
-        if self.chores.is_empty() { carts.min(self.retention.due()) } else { Timestamp::default() }
+        if self.chores.is_empty() && self.unfilled.is_none() {
+            carts.min(self.retention.due())
+        } else {
+            Timestamp::default()
+        }
     }
 
     /// Chores take turns: one that has made a step goes to the back.

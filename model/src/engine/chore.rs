@@ -7,15 +7,14 @@ use super::note::{Chore, Note};
 use super::reply::Reply;
 use crate::chat;
 use crate::chat::Head;
-use crate::codec::Codec;
 use crate::damage::Damage;
 use crate::shard::Context;
-use crate::tables::key::Table;
-use crate::value::{Slot, Uid};
+use crate::tables::Table;
+use crate::value::Uid;
 
 /// Small chores end in their first step and never become a row.
 pub(crate) fn begin_chore(decider: &mut Decider<'_>, chore: Chore) -> Result<Step, Damage> {
-    let id = Uid::derive(Slot::FIRST, &[&chore.encode()]);
+    let id = chore.id();
     match advance(decider, chore)? {
         Some(rest) => record_progress(decider, id, Some(rest)),
         None => Ok(Step::Done(Reply::Done)),

@@ -8,7 +8,7 @@ use super::chore::{begin_chore, resume_chore};
 use super::command::{Command, Step};
 use super::decider::Decider;
 use super::fact::Change;
-use super::note::Chore;
+use super::note::{Chore, Note};
 use super::reply::Reply;
 use crate::block::Block;
 use crate::chat::Erasure;
@@ -60,6 +60,9 @@ pub fn tick(decider: &mut Decider<'_>) -> Result<(), Damage> {
     }
     if let Some(id) = decider.agenda().next_chore() {
         resume_chore(decider, id)?;
+    }
+    if let Some(table) = decider.agenda().unfilled {
+        decider.note(Note::Backfill { table, rows: decider.policy().step as u32 })?;
     }
     if decider.role() == Role::Decides {
         cart::run_timers(decider)?;

@@ -10,7 +10,7 @@
 use bytes::{Buf, BufMut, Bytes};
 
 use super::fact::{Change, Fact};
-use crate::codec::{Archive, Codec, Decode, Encode, VERSION};
+use crate::codec::{Archive, Decode, Encode, Stored, ToBytes};
 use crate::damage::Damage;
 use crate::value::{ByOrigin, Position, Stamp, Tally};
 
@@ -46,7 +46,7 @@ impl Record<'_> {
 pub struct Records(Vec<u8>);
 
 impl Records {
-    pub fn push(&mut self, kind: Kind, stamp: Stamp, body: &impl Codec) {
+    pub fn push(&mut self, kind: Kind, stamp: Stamp, body: &(impl Stored + ToBytes)) {
         self.frame(kind, stamp, |bytes| body.encode_onto(bytes));
     }
 
@@ -99,12 +99,15 @@ fn records(mut bytes: &[u8]) -> impl Iterator<Item = Result<Record<'_>, Damage>>
 pub struct Entry(Bytes);
 
 impl Entry {
+    /// Of the header and the framing alone. Each record's body has its own, so an entry may hold
+    /// facts that an earlier release encoded, and the link copies those as they are.
+    const VERSION: u8 = 1;
     const HELD: usize = 1 + 2 * 8;
     const HEADER: usize = Self::HELD + 2 * 16;
 
     pub(crate) fn new(before: Position, held: ByOrigin<Tally>, records: &Records) -> Self {
         let mut bytes = Vec::with_capacity(Self::HEADER + records.bytes());
-        bytes.put_u8(VERSION);
+        bytes.put_u8(Self::VERSION);
         before.0.iter().for_each(|stamp| bytes.put_u64_le(stamp.0));
         for tally in held.0 {
             bytes.put_u64_le(tally.stamp.0);
@@ -116,8 +119,8 @@ impl Entry {
 
     pub fn parse(bytes: Bytes) -> Result<Self, Damage> {
         match bytes.first() {
-            Some(&version) if version != VERSION => {
-                Err(Damage::Version { found: version, reads: VERSION })
+            Some(&version) if version != Self::VERSION => {
+                Err(Damage::Version { found: version, reads: Self::VERSION })
             }
             _ if bytes.len() < Self::HEADER => Err(Damage::Malformed("log entry")),
             _ => Ok(Self(bytes)),

@@ -41,7 +41,7 @@ pub enum Change {
     Watermark(Stamp),
     /// Opens an export, and changes no row: all that its shard held, and what more it may have
     /// kept from a reseed that was cut short.
-    Reach {
+    ExportStart {
         held: Position,
         seen_in_exports: Position,
     },
@@ -51,7 +51,7 @@ impl Change {
     /// `None` for what is about a whole shard.
     pub fn slot(&self) -> Option<Slot> {
         match self {
-            Self::Nothing | Self::Home(_) | Self::Watermark(_) | Self::Reach { .. } => None,
+            Self::Nothing | Self::Home(_) | Self::Watermark(_) | Self::ExportStart { .. } => None,
             Self::Cart(change) => Some(change.slot()),
             Self::Chat(chat, _) => Some(chat.slot()),
             Self::Block(_) => Some(Slot::FIRST),

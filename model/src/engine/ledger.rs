@@ -2,14 +2,15 @@
 //! datacenter and a restore alike.
 
 use super::agenda::Agenda;
+use super::backfill::{fill, next_unfilled};
 use super::entry::{Entry, Kind};
 use super::fact::{Change, Fact};
 use super::note::Note;
-use crate::codec::Codec;
+use crate::codec::Stored;
+use crate::conflict::About;
 use crate::damage::Damage;
 use crate::shard::{Batch, Effects, LinkState, tail_after};
-use crate::tables::key::Table;
-use crate::tables::{Order, Tables};
+use crate::tables::{Order, Table, Tables};
 use crate::{block, cart, chat, conflict};
 
 pub struct Ledger<'a> {
@@ -44,20 +45,20 @@ impl<'a> Ledger<'a> {
             held.count += 1;
         }
         match change {
-            Change::Nothing | Change::Reach { .. } => {}
+            Change::Nothing | Change::ExportStart { .. } => {}
             Change::Chat(chat, change) => {
                 let retention = agenda.map(|agenda| &mut agenda.retention);
                 let conflicts = chat::apply(batch, retention, &chat, stamp, change)?;
-                conflict::update(batch, conflicts);
+                conflict::update(batch, conflicts, About::Chat);
             }
             Change::Cart(change) => {
                 let conflicts = cart::apply(batch, agenda.map(|agenda| &mut agenda.carts), change)?;
-                conflict::update(batch, conflicts);
+                conflict::update(batch, conflicts, About::Cart);
             }
             Change::Watermark(watermark) => {
                 let schedule = agenda.map(|agenda| &mut agenda.carts);
                 let conflicts = cart::raise_watermark(batch, schedule, watermark)?;
-                conflict::update(batch, conflicts);
+                conflict::update(batch, conflicts, About::Cart);
             }
             Change::Home(home) => batch.touched.everything |= batch.state.homes.merge(home),
             Change::Block(block) => block::apply(batch, block)?,
@@ -74,6 +75,12 @@ impl<'a> Ledger<'a> {
                 state.clock = state.clock.max(tally.stamp);
             }
             Note::Clock(stamp) => state.clock = state.clock.max(stamp),
+            Note::Backfill { table, rows } => {
+                fill(&mut self.batch, table, rows as usize)?;
+                if let Some(agenda) = &mut self.agenda {
+                    agenda.unfilled = next_unfilled(self.batch.tables())?;
+                }
+            }
             Note::Link(link) => self.set_link(link)?,
             Note::Chore(id, chore) => {
                 if let Some(agenda) = &mut self.agenda {

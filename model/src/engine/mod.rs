@@ -11,6 +11,7 @@
 //! Begin with `decide.rs`, then `ledger.rs`. `chats.rs` and `carts.rs` lead to each rule.
 
 mod agenda;
+mod backfill;
 mod carts;
 mod chats;
 mod chore;
@@ -31,6 +32,6 @@ pub use decider::Decider;
 pub use entry::{Entry, Kind, Record, Records};
 pub use fact::{Change, Fact};
 pub use ledger::Ledger;
-pub(crate) use note::Note;
+pub(crate) use note::{Chore, Note};
 pub use query::Query;
 pub use reply::Reply;

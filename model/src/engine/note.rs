@@ -3,7 +3,7 @@
 use crate::chat::{ChatName, Erasure, Mark};
 use crate::codec::{Archive, Decode, Encode};
 use crate::shard::LinkState;
-use crate::value::{Origin, Stamp, Tally, Uid, User};
+use crate::value::{Origin, Slot, Stamp, Tally, Uid, User};
 
 /// Notes have one writer, so unlike facts they apply in order, and the last one stands.
 #[derive(Clone, Debug, Archive, Encode, Decode)]
@@ -15,6 +15,11 @@ pub(crate) enum Note {
     Chore(Uid, Option<Chore>),
     /// Later stamps must pass this one.
     Clock(Stamp),
+    /// Fill the derived table with this number from this many more rows.
+    Backfill {
+        table: u8,
+        rows: u32,
+    },
 }
 
 /// Work too large for one batch, with how far it has come.
@@ -31,4 +36,20 @@ pub(crate) enum Chore {
         after: Option<User>,
     },
     Erase(Erasure),
+}
+
+impl Chore {
+    /// The same for the same work, so that a caller's repeat joins the chore under way.
+    pub fn id(&self) -> Uid {
+        let id = |parts: &[&[u8]]| Uid::derive(Slot::FIRST, parts);
+        match self {
+            Self::Clear { chat, mark } => {
+                let reaches =
+                    mark.0.map(|reach| [reach.up_to.0, reach.seen.0].map(u64::to_le_bytes));
+                id(&[b"clear", chat.as_bytes(), reaches.as_flattened().as_flattened()])
+            }
+            Self::Disband { chat, .. } => id(&[b"disband", chat.as_bytes()]),
+            Self::Erase(erasure) => id(&[b"erase", erasure.user.as_bytes()]),
+        }
+    }
 }

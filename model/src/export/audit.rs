@@ -26,7 +26,7 @@ impl Digests {
                 let record = record?;
                 let change = record.fact()?.change;
                 // The clock and the position differ between datacenters that hold the same data.
-                if !matches!(change, Change::Nothing | Change::Reach { .. }) {
+                if !matches!(change, Change::Nothing | Change::ExportStart { .. }) {
                     let sum = sums.entry(change.slot()).or_default();
                     *sum = sum.wrapping_add(xxh3_128_with_seed(record.body, record.stamp.0));
                 }

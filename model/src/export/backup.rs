@@ -12,10 +12,13 @@ use std::io::{self, Read};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::codec::{Codec, VERSION};
+use crate::codec::{FORMAT, Stored};
 use crate::damage::Damage;
 use crate::engine::Records;
 
+/// Rises with the format, so that an older Kidoku refuses the file at its first bytes.
+/// The frames have not changed, and each fact in them is converted as it is read.
+const FILE_VERSION: u8 = FORMAT;
 const MAGIC: &[u8] = b"KIDOKU-BACKUP";
 /// Well above an export's chunk with its largest row, and within the limit on a request.
 const MAX_FRAME_BYTES: usize = 4 << 20;
@@ -41,12 +44,12 @@ pub struct BackupWriter {
 
 impl BackupWriter {
     pub fn header() -> Vec<u8> {
-        [MAGIC, &[VERSION]].concat()
+        [MAGIC, &[FILE_VERSION]].concat()
     }
 
     /// `None` makes the last frame.
     pub fn frame(&mut self, facts: Option<&Records>) -> Vec<u8> {
-        let content = facts.map(Codec::encode).unwrap_or_default();
+        let content = facts.map(Stored::encode).unwrap_or_default();
         self.checksum = xxh3_64_with_seed(&content, self.checksum);
         [&(content.len() as u32).to_le_bytes()[..], &self.checksum.to_le_bytes(), &content].concat()
     }
@@ -64,8 +67,8 @@ impl<R: Read> BackupReader<R> {
         let mut header = [0; MAGIC.len() + 1];
         reader.fill(&mut header)?;
         match header.strip_prefix(MAGIC) {
-            Some([VERSION]) => Ok(reader),
-            Some(&[version]) => Err(Damage::Version { found: version, reads: VERSION }.into()),
+            Some([1..=FILE_VERSION]) => Ok(reader),
+            Some(&[version]) => Err(Damage::Version { found: version, reads: FILE_VERSION }.into()),
             _ => Err(BackupError::Foreign),
         }
     }

@@ -1,50 +1,48 @@
 //! The walk through a shard's replicated tables.
 
 use crate::block::Block;
-use crate::codec::Codec;
+use crate::cart::{CartChange, RequestVersions};
+use crate::chat::{ChatChange, ChatName, Head, Member, MemberState, MessageRef};
+use crate::codec::Stored;
 use crate::conflict::Dismissal;
 use crate::damage::Damage;
 use crate::engine::{Change, Fact, Kind, Records};
 use crate::shard::{Home, ShardState};
-use crate::tables::key::{Parts, Table};
-use crate::tables::{Blob, Order, Tables};
+use crate::tables::key::Parts;
+use crate::tables::{Blob, Class, Order, Replicated, Table, Tables};
 use crate::value::Stamp;
-use crate::{cart, chat};
-
-const REPLICATED: [Table; 12] = [
-    Table::State,
-    Table::Head,
-    Table::Settings,
-    Table::Message,
-    Table::Member,
-    Table::Item,
-    Table::Rush,
-    Table::Request,
-    Table::Restock,
-    Table::Overwrite,
-    Table::Block,
-    Table::Dismissal,
-];
 
 /// Walks one unchanging set of tables, a chunk at a time.
-#[derive(Default)]
 pub struct Export {
-    table: usize,
+    /// Those still to be walked, the next one last.
+    tables: Vec<(Replicated, Table)>,
     last_key: Option<Blob>,
+}
+
+impl Default for Export {
+    fn default() -> Self {
+        let replicated = |table: &Table| match table.class() {
+            Class::Replicated(rows) => Some((rows, *table)),
+            Class::Derived | Class::Local | Class::Private => None,
+        };
+        let mut tables: Vec<_> = Table::ALL.iter().filter_map(replicated).collect();
+        tables.sort_by_key(|(rows, _)| std::cmp::Reverse(*rows));
+        Self { tables, last_key: None }
+    }
 }
 
 impl Export {
     /// The next facts, about `bytes` of them; `None` at the end.
     pub fn chunk(&mut self, tables: &dyn Tables, bytes: usize) -> Result<Option<Records>, Damage> {
         let mut chunk = Records::default();
-        while let Some(&table) = REPLICATED.get(self.table) {
+        while let Some(&(rows, table)) = self.tables.last() {
             let mut range = table.key().all();
             if let Some(last) = self.last_key.take() {
                 range.start = Blob::fused(&last, &[0]);
             }
             for row in tables.rows(range, Order::Ascending) {
                 let (key, value) = row?;
-                for fact in facts_of(table, &key, &value)? {
+                for fact in facts_of(rows, &key, &value)? {
                     chunk.push(Kind::Imported, fact.stamp, &fact.change);
                 }
                 if chunk.bytes() >= bytes {
@@ -52,7 +50,7 @@ impl Export {
                     return Ok(Some(chunk));
                 }
             }
-            self.table += 1;
+            self.tables.pop();
         }
         Ok((!chunk.is_empty()).then_some(chunk))
     }
@@ -68,29 +66,50 @@ pub fn is_empty(tables: &dyn Tables) -> Result<bool, Damage> {
     Ok(true)
 }
 
-fn facts_of(table: Table, key: &[u8], value: &[u8]) -> Result<Vec<Fact>, Damage> {
+fn facts_of(rows: Replicated, key: &[u8], value: &[u8]) -> Result<Vec<Fact>, Damage> {
     let mut parts = Parts::of(key);
-    let change = match table {
-        Table::State => return Ok(shard_facts(&ShardState::decode(value)?)),
-        Table::Block => {
-            Change::Block(Block { source: parts.last_name()?, until: Codec::decode(value)? })
+    let in_chat = |change| Ok(Change::Chat(ChatName(Parts::of(key).subject()?), change));
+    let one = |change| Ok(vec![unstamped(change)]);
+    let one_cart = |change| one(Change::Cart(change));
+    match rows {
+        Replicated::State => Ok(shard_facts(&ShardState::decode(value)?)),
+        Replicated::Head => {
+            let clears = Head::decode(value)?.clears().into_iter();
+            clears
+                .map(|(stamp, mark)| {
+                    Ok(Fact { stamp, change: in_chat(ChatChange::Cleared(mark))? })
+                })
+                .collect()
         }
-        Table::Dismissal => {
-            Change::Dismissal(Dismissal { id: parts.uid()?, level: u64::decode(value)? })
+        Replicated::Settings => one(in_chat(ChatChange::Settings(Stored::decode(value)?))?),
+        Replicated::Message => {
+            one(in_chat(ChatChange::Message(MessageRef::ending(key)?, Stored::decode(value)?))?)
         }
-        Table::Head | Table::Settings | Table::Message | Table::Member => {
-            let fact = |(stamp, chat, change)| Fact { stamp, change: Change::Chat(chat, change) };
-            return Ok(chat::export(table, key, value)?.into_iter().map(fact).collect());
+        Replicated::Member => match Member::decode(value)?.state {
+            state if state == MemberState::default() => Ok(Vec::new()),
+            state => {
+                one(in_chat(ChatChange::Member(Member::user_of(key)?, Box::new(state), None))?)
+            }
+        },
+        Replicated::Item => {
+            one_cart(CartChange::Item(parts.last_name()?, Box::new(Stored::decode(value)?)))
         }
-        _ => {
-            return Ok(cart::export(table, key, value)?
-                .into_iter()
-                .map(Change::Cart)
-                .map(unstamped)
-                .collect());
+        Replicated::Rush => one_cart(CartChange::Rush(parts.subject()?, Stored::decode(value)?)),
+        Replicated::Request => {
+            let id = parts.uid()?;
+            let fact =
+                |request| unstamped(Change::Cart(CartChange::Request(id, Box::new(request))));
+            Ok(RequestVersions::decode(value)?.0.into_iter().map(fact).collect())
         }
-    };
-    Ok(vec![unstamped(change)])
+        Replicated::Restock => one_cart(CartChange::Restock(parts.uid()?, Stored::decode(value)?)),
+        Replicated::Overwrite => one_cart(CartChange::Overwrite(Box::new(Stored::decode(value)?))),
+        Replicated::Block => {
+            one(Change::Block(Block { source: parts.last_name()?, until: Stored::decode(value)? }))
+        }
+        Replicated::Dismissal => {
+            one(Change::Dismissal(Dismissal { id: parts.uid()?, level: u64::decode(value)? }))
+        }
+    }
 }
 
 fn unstamped(change: Change) -> Fact {
@@ -103,10 +122,10 @@ fn shard_facts(state: &ShardState) -> Vec<Fact> {
     let homes = [state.homes.last_forced, state.homes.current];
     let homes = homes.into_iter().filter(|home| *home != Home::default()).map(Change::Home);
     let clock = Fact { stamp: state.clock, change: Change::Nothing };
-    let reach = unstamped(Change::Reach {
+    let start = unstamped(Change::ExportStart {
         held: state.position(),
         seen_in_exports: state.link.seen_in_exports,
     });
     let watermark = (state.watermark != Stamp::ZERO).then_some(Change::Watermark(state.watermark));
-    [clock, reach].into_iter().chain(homes.chain(watermark).map(unstamped)).collect()
+    [clock, start].into_iter().chain(homes.chain(watermark).map(unstamped)).collect()
 }

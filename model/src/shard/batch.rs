@@ -4,8 +4,7 @@ use foldhash::HashMap;
 
 use super::state::ShardState;
 use crate::damage::Damage;
-use crate::tables::key::Table;
-use crate::tables::{Overlay, Tables, Writes};
+use crate::tables::{Overlay, Table, Tables, Writes};
 use crate::value::{Topic, Uid};
 
 /// What a batch changed, for the proxies' caches and waiting calls.

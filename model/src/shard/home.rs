@@ -1,10 +1,12 @@
 //! Which datacenter decides stock. The home is a fact in each shard's log, and the highest wins.
 
+use std::cmp::Ordering;
+
 use crate::codec::{Archive, Decode, Encode};
 use crate::value::{Origin, Stamp};
 
 /// The default, which no fact has to state, is the first datacenter at epoch zero.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Archive, Encode, Decode)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
 pub struct Home {
     pub epoch: u32,
     /// Settles two moves of one epoch that did not know of each other.
@@ -12,6 +14,20 @@ pub struct Home {
     pub datacenter: Origin,
     /// Taken by the new home, rather than handed over by the old one.
     pub forced: bool,
+}
+
+/// The later home is the greater.
+impl Ord for Home {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let rank = |home: &Self| (home.epoch, home.stamp, home.datacenter, home.forced);
+        rank(self).cmp(&rank(other))
+    }
+}
+
+impl PartialOrd for Home {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use super::home::Home;
 use crate::codec::{Archive, Decode, Encode};
-use crate::tables::Blob;
-use crate::tables::key::Table;
+use crate::tables::{Blob, Table};
 use crate::value::{Position, Stamp, Tally, Timestamp};
 
 /// This datacenter's side of the link, replicated among its own nodes.

@@ -6,6 +6,7 @@
 //! [`ShardState`] is one row, written with every batch, so it always matches the other rows. Its
 //! clock and position only rise. Begin with `state.rs`.
 
+mod backfill;
 mod batch;
 mod context;
 mod home;
@@ -15,6 +16,7 @@ mod recount;
 mod state;
 mod timers;
 
+pub(crate) use backfill::Filled;
 pub(crate) use batch::{Batch, ConflictUpdate};
 pub use batch::{Effects, Touched};
 pub(crate) use context::Context;

@@ -5,8 +5,7 @@ use super::link::LinkState;
 use super::policy::Policy;
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
-use crate::tables::Tables;
-use crate::tables::key::Table;
+use crate::tables::{Table, Tables};
 use crate::value::{ByOrigin, Position, Stamp, Tally};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]

@@ -1,13 +1,12 @@
 //! A run of one origin's facts, as the link ships and commits it.
 
 use super::merge::apply_remote;
-use crate::codec::{Archive, Codec, Decode, Encode};
+use crate::codec::{Archive, Decode, Encode, Stored};
 use crate::damage::Damage;
 use crate::engine::{Decider, Entry, Kind, Note, Records};
 use crate::error::{Code, Error, Refusal};
 use crate::shard::{Context, tail_after};
-use crate::tables::key::Table;
-use crate::tables::{Order, Row, Tables};
+use crate::tables::{Order, Row, Table, Tables};
 use crate::value::{Origin, Stamp, Tally};
 
 /// The sender's own facts with stamps in `(previous, through]`.
@@ -16,6 +15,14 @@ pub struct Frame {
     pub previous: Stamp,
     pub through: Tally,
     pub facts: Records,
+}
+
+/// A frame as [`Table::Tail`] holds it.
+#[derive(Archive, Encode, Decode)]
+pub(crate) struct TailRow {
+    previous: Stamp,
+    through: Tally,
+    facts: Records,
 }
 
 impl Frame {
@@ -37,12 +44,14 @@ impl Frame {
 
     /// This frame as a row, for a replica that gets a snapshot instead of the log.
     pub fn into_tail_row(self) -> Row {
-        (Table::Tail.key().number(self.through.stamp.0).done(), self.encode().into())
+        let Self { previous, through, facts } = self;
+        let row = TailRow { previous, through, facts };
+        (Table::Tail.key().number(through.stamp.0).done(), row.encode().into())
     }
 
     /// The frame that follows `previous` among the rows that a snapshot brought.
     pub fn from_tail(tables: &dyn Tables, previous: Tally) -> Result<Option<Self>, Damage> {
-        let mut frames = tables.decoded::<Self>(tail_after(previous.stamp), Order::Ascending);
+        let mut frames = tables.decoded::<TailRow>(tail_after(previous.stamp), Order::Ascending);
         let stored = frames.next().transpose()?.map(|(_, frame)| frame);
         let Some(stored) = stored.filter(|frame| frame.previous <= previous.stamp) else {
             return Ok(None);

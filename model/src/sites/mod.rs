@@ -20,6 +20,7 @@ mod merge;
 mod reseed;
 
 pub use failover::{hand_over, take_over};
+pub(crate) use frame::TailRow;
 pub use frame::{Frame, accept};
 pub use greeting::{Greeting, Plan, greet};
 pub use link::{confirm, cut, start_cold};

@@ -1,4 +1,4 @@
-//! Every key in a shard's tables.
+//! Building keys, and reading their parts back.
 //!
 //! A key is its table's byte and then its parts. Numbers are big-endian, so that they sort. A
 //! chat or item is its slot and a length-prefixed name; a name that ends a key has no prefix, so
@@ -7,82 +7,11 @@
 use std::ops::Range;
 
 use super::read::Blob;
+use super::table::Table;
 use crate::damage::Damage;
 use crate::value::{Name, Origin, Slot, Uid};
 
-/// The first byte of a key. "Derived" rows are kept by `apply` and never shipped; "local" rows
-/// belong to one datacenter. An export walks the others in this order, which is why clears and
-/// the cart watermark come before what they remove.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u8)]
-pub enum Table {
-    /// The one `ShardState`.
-    State = 0,
-    /// `chat` → `Head`: derived, but for what was cleared.
-    Head = 1,
-    /// `chat` → `Settings`.
-    Settings = 2,
-    /// `chat | origin | id | stamp` → `Message`.
-    Message = 3,
-    /// `chat | user` → `Member`.
-    Member = 4,
-    /// `item` → `Item`.
-    Item = 5,
-    /// `item` → whether its traffic makes it popular.
-    Rush = 6,
-    /// `id` → the versions of a `Request`.
-    Request = 7,
-    /// `id` → a keyed `Restock`.
-    Restock = 8,
-    /// `source` → when its block ends.
-    Block = 9,
-    /// `id` → an `Overwrite` of an item by the other home.
-    Overwrite = 10,
-    /// `id` → the level up to which a conflict was dismissed.
-    Dismissal = 11,
-    /// Derived: `chat | origin | stamp` → the message that this stamp sent or changed.
-    Journal = 12,
-    /// Derived: `chat | sender | key` → the messages sent under an idempotency key.
-    MessageKey = 13,
-    /// Derived: `chat | user | origin | id | stamp`, for each counted message that names a user.
-    Mention = 14,
-    /// Derived: `chat | number` → a `Correction` that members' counts have yet to take in.
-    Correction = 15,
-    /// Derived: `chat` → its long runs of unsent messages.
-    Gaps = 16,
-    /// Derived: `user | chat`, for each chat that a user has a part in, or had.
-    UserChat = 17,
-    /// Derived: `chat`, for each chat with a retention.
-    Retained = 18,
-    /// Derived: `item` → `Totals`.
-    Totals = 19,
-    /// Derived: `item | user` → the units held or sold.
-    Taken = 20,
-    /// Derived: `user | born | id` → a `Line` of that user's cart.
-    Held = 21,
-    /// Derived: `item | born | id`.
-    ItemRequest = 22,
-    /// Derived: `born | id`, for each request or restock that the watermark will remove.
-    Age = 23,
-    /// Derived: `key | born | id`, for each request taken by a keyed claim.
-    ClaimKey = 24,
-    /// Derived: `id` → a `Conflict`.
-    Conflict = 25,
-    /// Derived: `chat | origin | stamp` → a message that came after one with a higher id.
-    Late = 26,
-    /// Derived: `born | id`, for each request that is queuing, requested or in doubt.
-    Unfinished = 27,
-    /// Local: `id` → a `Chore` under way.
-    Chore = 28,
-    /// Local: `stamp` → an unshipped frame that came with a Raft snapshot instead of the log.
-    Tail = 29,
-    /// Local: the node's own record of how much of the log these tables reflect.
-    Applied = 30,
-}
-
 impl Table {
-    pub const COUNT: usize = Self::Applied as usize + 1;
-
     pub fn key(self) -> Key {
         let mut bytes = Vec::with_capacity(64);
         bytes.push(self as u8);
@@ -99,7 +28,7 @@ impl Table {
 pub struct Key(Vec<u8>);
 
 impl Key {
-    fn bytes(mut self, bytes: &[u8]) -> Self {
+    pub(crate) fn bytes(mut self, bytes: &[u8]) -> Self {
         self.0.extend_from_slice(bytes);
         self
     }

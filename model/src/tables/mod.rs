@@ -3,13 +3,15 @@
 //! The model reads it through [`Tables`], which a node implements on its LSM tree, and never writes to
 //! it: a batch collects its changes in an [`Overlay`], and the node commits them together.
 //!
-//! Begin with `key.rs`, which lists every table and what its rows hold.
+//! Begin with `table.rs`, which lists every table and what its rows hold.
 
 pub mod key;
 mod memory;
 mod overlay;
 mod read;
+mod table;
 
 pub use memory::MemoryTables;
 pub use overlay::{Overlay, Writes, shadow};
 pub use read::{Blob, Order, Row, Rows, Tables};
+pub use table::{Class, Replicated, Table};

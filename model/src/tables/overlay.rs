@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::read::{Blob, Order, Rows, Tables};
-use crate::codec::Codec;
+use crate::codec::{Stored, ToBytes};
 use crate::damage::Damage;
 
 /// New values by key, in no order; `None` deletes.
@@ -34,7 +34,7 @@ impl<'a> Overlay<'a> {
         Self { base, cached, unsorted, sorted, scratch }
     }
 
-    pub(crate) fn put(&mut self, key: Blob, value: &impl Codec) {
+    pub(crate) fn put(&mut self, key: Blob, value: &(impl Stored + ToBytes)) {
         self.scratch.clear();
         value.encode_onto(&mut self.scratch);
         self.write(key, Some(Blob::new(&self.scratch)));
@@ -44,7 +44,7 @@ impl<'a> Overlay<'a> {
         self.write(key, None);
     }
 
-    pub(crate) fn set(&mut self, key: Blob, value: Option<&impl Codec>) {
+    pub(crate) fn set(&mut self, key: Blob, value: Option<&(impl Stored + ToBytes)>) {
         match value {
             Some(value) => self.put(key, value),
             None => self.delete(key),

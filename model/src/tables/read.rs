@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::codec::Codec;
+use crate::codec::Stored;
 use crate::damage::Damage;
 
 /// A key or a value. Cheap to clone, and inline when short.
@@ -45,11 +45,11 @@ pub trait Tables {
 }
 
 impl dyn Tables + '_ {
-    pub(crate) fn load<T: Codec>(&self, key: &Blob) -> Result<Option<T>, Damage> {
+    pub(crate) fn load<T: Stored>(&self, key: &Blob) -> Result<Option<T>, Damage> {
         self.get(key)?.map(|value| T::decode(&value)).transpose()
     }
 
-    pub(crate) fn load_or_default<T: Codec + Default>(&self, key: &Blob) -> Result<T, Damage> {
+    pub(crate) fn load_or_default<T: Stored + Default>(&self, key: &Blob) -> Result<T, Damage> {
         Ok(self.load(key)?.unwrap_or_default())
     }
 
@@ -58,7 +58,7 @@ impl dyn Tables + '_ {
         if range.is_empty() { Box::new(std::iter::empty()) } else { self.scan(range, order) }
     }
 
-    pub(crate) fn decoded<T: Codec>(
+    pub(crate) fn decoded<T: Stored>(
         &self,
         range: Range<Blob>,
         order: Order,

@@ -1,12 +1,15 @@
 //! The bytes of the log and the tables, which outlive the build that wrote them.
 //!
-//! If these fail once data is in use, raise `codec::VERSION` and convert the old format.
+//! Once a format is released its folder in `golden/` never changes, and `upgrade.rs` reads it. A
+//! difference then means that a stored type needs a new version: see `format/` in the model.
 
 use std::fmt::Write;
 use std::path::Path;
 
 use kidoku_model::cart::{CartCommand, Claim, HoldMove, ItemPatch, Order, Status, Transition};
 use kidoku_model::chat::{ChatCommand, Draft, MessageId, Preferences};
+use kidoku_model::codec::FORMAT;
+use kidoku_model::tables::Table;
 use kidoku_model::{Policy, Span, sites};
 
 use crate::cart::calls::{claim, name, order, transition};
@@ -14,7 +17,7 @@ use crate::cart::deed::opening;
 use crate::chat::calls::{draft, json, put, read, user};
 use crate::site::{Site, converge};
 
-fn story() -> Site {
+pub fn story() -> Site {
     let mut sites = Site::pair(Policy::STEP);
     let keyed = |id, body| Draft {
         key: Some("k".parse().unwrap()),
@@ -88,7 +91,7 @@ fn hex(bytes: &[u8]) -> String {
 }
 
 fn assert_golden(name: &str, lines: impl Iterator<Item = String>) {
-    let path = Path::new("tests/golden").join(name);
+    let path = Path::new("tests/golden").join(format!("format-{FORMAT}")).join(name);
     let text: String = lines.map(|line| line + "\n").collect();
     if std::env::var_os("UPDATE_GOLDENFILES").is_some_and(|update| update == "1") {
         std::fs::write(&path, &text).unwrap();
@@ -109,4 +112,9 @@ fn rows_keep_their_bytes() {
         let rows = site.rows().into_iter();
         assert_golden(name, rows.map(|(key, row)| format!("{} {}", hex(&key), hex(&row))));
     }
+}
+
+#[test]
+fn tables_are_listed_in_the_order_of_their_keys() {
+    assert!(Table::ALL.iter().map(|table| *table as u8).is_sorted());
 }

@@ -5,6 +5,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test's helper fails")]
 
+mod backfill;
 mod backup;
 mod cart;
 mod chat;
@@ -13,3 +14,4 @@ mod formats;
 mod property;
 mod simulation;
 mod site;
+mod upgrade;

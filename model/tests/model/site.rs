@@ -2,8 +2,7 @@
 
 use kidoku_model::export::{Digests, Export};
 use kidoku_model::sites::Frame;
-use kidoku_model::tables::key::Table;
-use kidoku_model::tables::{Blob, Order, Row};
+use kidoku_model::tables::{Order, Row, Table};
 use kidoku_model::{
     Agenda, Command, Decider, Entry, Error, Fact, Kind, Ledger, Origin, Policy, Query, Records,
     Refusal, Reply, ShardState, Step, Tables, Timestamp, sites,
@@ -27,6 +26,14 @@ impl Site {
     pub fn new(policy: Policy) -> Self {
         let (tables, agenda) = Default::default();
         Self { tables, agenda, policy, log: Vec::new(), now: START }
+    }
+
+    /// Opens rows that were stored earlier.
+    pub fn holding(rows: impl IntoIterator<Item = Row>) -> Self {
+        let mut site = Self::alone(2);
+        site.tables.commit(rows.into_iter().map(|(key, value)| (key, Some(value))).collect());
+        site.restart();
+        site
     }
 
     pub fn alone(step: usize) -> Self {
@@ -158,7 +165,7 @@ impl Site {
 
     /// Every row of every table.
     pub fn rows(&self) -> Vec<Row> {
-        let tables = (0..Table::COUNT as u8).map(|byte| Blob::new(&[byte])..Blob::new(&[byte + 1]));
+        let tables = Table::ALL.iter().map(|table| table.key().all());
         let rows = tables.flat_map(|table| self.tables.scan(table, Order::Ascending));
         rows.map(Result::unwrap).collect()
     }

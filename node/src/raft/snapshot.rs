@@ -7,9 +7,8 @@ use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kidoku_model::codec::Codec;
-use kidoku_model::tables::key::Table;
-use kidoku_model::tables::{Blob, Order, Row};
+use kidoku_model::codec::{FromBytes, ToBytes};
+use kidoku_model::tables::{self, Class, Order, Row, Table};
 use kidoku_model::{Damage, Origin, Tables};
 use kidoku_net::{Receiver, Stream};
 use openraft::raft::SnapshotResponse;
@@ -67,10 +66,17 @@ fn all_rows<'a>(
     view: &'a View,
     tail: impl Iterator<Item = Result<Row, Damage>> + 'a,
 ) -> impl Iterator<Item = Result<Row, Damage>> {
-    let scan = |table| view.scan(Blob::from([table])..Blob::from([table + 1]), Order::Ascending);
-    let before = (0..Table::Tail as u8).flat_map(scan);
-    let after = (Table::Applied as u8 + 1..u8::MAX).flat_map(scan);
-    before.chain(tail).chain([Ok(view.applied().row())]).chain(after)
+    let mut tail = Some(tail);
+    Table::ALL.iter().flat_map(move |&table| -> tables::Rows<'a> {
+        match (table, table.class()) {
+            (Table::Tail, _) => Box::new(tail.take().into_iter().flatten()),
+            (Table::Applied, _) => Box::new(std::iter::once(Ok(view.applied().row()))),
+            (_, Class::Private) => Box::new(std::iter::empty()),
+            (_, Class::Replicated(_) | Class::Derived | Class::Local) => {
+                view.scan(table.key().all(), Order::Ascending)
+            }
+        }
+    })
 }
 
 fn unshipped<'a>(
@@ -113,14 +119,14 @@ pub async fn send(
         for row in all_rows(&view, tail) {
             let (key, value) = row?;
             if bytes > CHUNK_BYTES {
-                ready.blocking_send(std::mem::take(&mut chunk).encode())?;
+                ready.blocking_send(std::mem::take(&mut chunk).to_bytes())?;
                 bytes = 0;
             }
             bytes += key.len() + value.len();
             chunk.push((key.to_vec(), value.to_vec()));
         }
-        ready.blocking_send(chunk.encode())?;
-        Ok(ready.blocking_send(Chunk::new().encode())?)
+        ready.blocking_send(chunk.to_bytes())?;
+        Ok(ready.blocking_send(Chunk::new().to_bytes())?)
     });
     while let Some(chunk) = chunks.recv().await {
         timeout(STALL_TIMEOUT, stream.sender.send(chunk)).await??;
@@ -142,7 +148,7 @@ pub async fn receive(
         stage(&folder, rows.map(|(key, value)| Ok((key.into(), value.into()))))
     });
     loop {
-        let chunk = Chunk::decode(&timeout(STALL_TIMEOUT, receiver.receive()).await??)?;
+        let chunk = Chunk::from_bytes(&timeout(STALL_TIMEOUT, receiver.receive()).await??)?;
         on_chunk();
         if chunk.is_empty() || arrived.send(chunk).await.is_err() {
             break;

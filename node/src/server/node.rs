@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use kidoku_model::codec::Codec;
+use kidoku_model::codec::{FromBytes, ToBytes};
 use kidoku_model::protocol::{self, Admin, Answer, Call, Failure, NodeStatus, Request, Response};
 use kidoku_model::{Refusal, ShardId};
 use kidoku_net::{Callers, Endpoint, Purpose, Stream, serve_calls};
@@ -143,7 +143,7 @@ impl Node {
     async fn accept(self: Arc<Self>, purpose: Purpose, stream: Stream) {
         let calls = |via, request: bytes::Bytes| {
             let node = self.clone();
-            async move { node.answer_remote(via, &request).await.encode() }
+            async move { node.answer_remote(via, &request).await.to_bytes() }
         };
         match purpose {
             Purpose::NodeCalls => serve_calls(stream, |request| calls(Via::Network, request)).await,
@@ -172,8 +172,8 @@ impl Node {
     }
 
     async fn answer_remote(&self, via: Via, request: &[u8]) -> Response {
-        let request =
-            Request::decode(request).map_err(|damage| Refusal::unavailable(damage.to_string()))?;
+        let request = Request::from_bytes(request)
+            .map_err(|damage| Refusal::unavailable(damage.to_string()))?;
         let answered = timeout(request.patience.into(), self.answer(via, request)).await;
         answered
             .unwrap_or_else(|_| Err(Failure::Lost("the node did not finish in time".to_owned())))

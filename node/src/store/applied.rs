@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use kidoku_model::tables::Blob;
-use kidoku_model::tables::key::Table;
+use kidoku_model::tables::{Blob, Table};
 use serde::{Deserialize, Serialize};
 
 use crate::raft_types::{LogId, StoredMembership, encode};

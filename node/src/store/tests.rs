@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use kidoku_model::Tables;
-use kidoku_model::tables::key::Table;
-use kidoku_model::tables::{Blob, Order};
+use kidoku_model::tables::{Blob, Order, Table};
 
 use super::Compaction::{self, Due, Early, Everything};
 use super::applied::Applied;

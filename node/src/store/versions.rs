@@ -3,8 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
-use kidoku_model::tables::Writes;
-use kidoku_model::tables::key::Table;
+use kidoku_model::tables::{Table, Writes};
 use kidoku_model::{Damage, ShardState};
 use lsm_tree::SeqNo;
 use parking_lot::{Mutex, RwLock};

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use futures_util::StreamExt;
 use futures_util::future::try_join_all;
 use futures_util::stream::BoxStream;
-use kidoku_model::codec::Codec;
+use kidoku_model::codec::Stored;
 use kidoku_model::export::BackupWriter;
 use kidoku_model::protocol::{self, Admin, Answer};
 use kidoku_model::{Change, Code, Damage, Kind, Records, Refusal};

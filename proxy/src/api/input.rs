@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use kidoku_model::codec::Codec;
+use kidoku_model::codec::Stored;
 use kidoku_model::{Code, Json, Refusal, nesting};
 use percent_encoding::percent_decode_str;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -38,7 +38,7 @@ impl<Q, B> Call<'_, Q, B> {
         parsed.map_err(|why| Refusal::invalid(format!("`{name}` in the path {why}")))
     }
 
-    pub fn cursor<T: Codec>(
+    pub fn cursor<T: Stored>(
         &self,
         scope: Scope<'_>,
         cursor: &Option<String>,

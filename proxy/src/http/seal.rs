@@ -9,9 +9,13 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use bytes::{Buf, BufMut};
-use kidoku_model::codec::{Codec, VERSION};
-use kidoku_model::{Position, Refusal, ShardId, Stamp};
+use kidoku_model::codec::{Stored, ToBytes};
+use kidoku_model::{Damage, Position, Refusal, ShardId, Stamp};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+/// A token's first byte. Devices keep tokens across upgrades, so every earlier version stays
+/// readable; and a datacenter that is not yet upgraded refuses a later one.
+const TOKEN_VERSION: u8 = 1;
 
 /// A position in each shard that a client has dealt with.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -74,26 +78,30 @@ impl Seal {
         (checksum == self.checksum(scope, &content)).then_some(content)
     }
 
-    pub fn cursor(&self, scope: Scope<'_>, place: &impl Codec) -> String {
+    pub fn cursor(&self, scope: Scope<'_>, place: &(impl Stored + ToBytes)) -> String {
         self.close(scope, place.encode())
     }
 
     /// `parameter` is the name under which the caller sent it.
-    pub fn read_cursor<T: Codec>(
+    pub fn read_cursor<T: Stored>(
         &self,
         scope: Scope<'_>,
         parameter: &str,
         text: Option<&str>,
     ) -> Result<Option<T>, Refusal> {
-        let read = |text: &str| T::decode(&self.open(scope, text.as_bytes())?).ok();
-        let foreign =
-            || Refusal::invalid(format!("`{parameter}` is not a cursor that this list returned"));
-        text.map(|text| read(text).ok_or_else(foreign)).transpose()
+        let Some(text) = text else { return Ok(None) };
+        match self.open(scope, text.as_bytes()).map(|content| T::decode(&content)) {
+            Some(Ok(place)) => Ok(Some(place)),
+            Some(Err(Damage::Version { found, reads })) => Err(too_new(parameter, found, reads)),
+            _ => Err(Refusal::invalid(format!(
+                "`{parameter}` is not a cursor that this list returned"
+            ))),
+        }
     }
 
     pub fn token(&self, scope: Scope<'_>, token: &Token) -> String {
         let mut content = Vec::with_capacity(1 + 18 * token.0.len() + 4);
-        content.put_u8(VERSION);
+        content.put_u8(TOKEN_VERSION);
         for (shard, position) in &token.0 {
             content.put_u16_le(shard.0);
             position.0.iter().for_each(|stamp| content.put_u64_le(stamp.0));
@@ -102,19 +110,51 @@ impl Seal {
     }
 
     pub fn read_token(&self, scope: Scope<'_>, text: &[u8]) -> Result<Token, Refusal> {
-        let read = || {
-            let content = self.open(scope, text)?;
-            let (mut rest, mut token) = (content.strip_prefix(&[VERSION])?, Token::default());
-            while rest.has_remaining() {
-                let shard = rest.try_get_u16_le().ok().filter(|shard| *shard < self.shards)?;
-                let mut stamp =
-                    || rest.try_get_u64_le().ok().map(Stamp).filter(|stamp| *stamp <= Stamp::MAX);
-                token.add(ShardId(shard), kidoku_model::ByOrigin([stamp()?, stamp()?]));
+        let content = self.open(scope, text).unwrap_or_default();
+        let token = match content.split_first() {
+            Some((&TOKEN_VERSION, positions)) => self.read_positions(positions),
+            Some((&found, _)) if found > TOKEN_VERSION => {
+                return Err(too_new(scope.0, found, TOKEN_VERSION));
             }
-            Some(token)
+            _ => None,
         };
-        read().ok_or_else(|| {
+        token.ok_or_else(|| {
             Refusal::invalid(format!("`{}` is malformed, or from another cluster", scope.0))
         })
+    }
+
+    fn read_positions(&self, mut rest: &[u8]) -> Option<Token> {
+        let mut token = Token::default();
+        while rest.has_remaining() {
+            let shard = rest.try_get_u16_le().ok().filter(|shard| *shard < self.shards)?;
+            let mut stamp =
+                || rest.try_get_u64_le().ok().map(Stamp).filter(|stamp| *stamp <= Stamp::MAX);
+            token.add(ShardId(shard), kidoku_model::ByOrigin([stamp()?, stamp()?]));
+        }
+        Some(token)
+    }
+}
+
+fn too_new(parameter: &str, found: u8, reads: u8) -> Refusal {
+    Refusal::invalid(format!(
+        "`{parameter}` is from a newer Kidoku: it has version {found}, and this one reads up to {reads}"
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use kidoku_model::Name;
+
+    use super::*;
+
+    #[test]
+    fn token_or_cursor_of_a_later_version_is_refused_naming_both() {
+        let (seal, scope) = (Seal::new("cluster", 4), Scope::TOKEN);
+        let text = seal.close(scope, vec![9]);
+        let token = seal.read_token(scope, text.as_bytes()).unwrap_err();
+        let cursor = seal.read_cursor::<Name>(scope, "cursor", Some(&text)).unwrap_err();
+        for refusal in [token, cursor] {
+            assert!(refusal.detail.ends_with("version 9, and this one reads up to 1"), "{refusal}");
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use kidoku_model::Origin;
-use kidoku_model::codec::{Archive, Codec, Decode, Encode};
+use kidoku_model::codec::{Archive, Decode, Encode, FromBytes, ToBytes};
 use kidoku_net::{Callers, Directory, Endpoint, Purpose, Role, serve_calls};
 use parking_lot::Mutex;
 use tokio::time::{sleep, timeout};
@@ -67,11 +67,11 @@ impl Siblings {
 
     /// The answers of those that give one in time.
     async fn ask(&self, ask: &SiblingCall) -> Vec<(String, Vec<KeyCounts>)> {
-        let ask = ask.encode();
+        let ask = ask.to_bytes();
         let calls = self.others().into_iter().map(async |name| {
             let reply =
                 timeout(TIMEOUT, self.network.as_ref()?.0.to(&name).call(&ask)).await.ok()?.ok()?;
-            Some((name, Codec::decode(&reply).ok()?))
+            Some((name, FromBytes::from_bytes(&reply).ok()?))
         });
         join_all(calls).await.into_iter().flatten().collect()
     }
@@ -98,9 +98,9 @@ impl Siblings {
         let accept = move |purpose, stream| {
             let insights = self.insights.clone();
             let answer = move |ask: bytes::Bytes| {
-                std::future::ready(match SiblingCall::decode(&ask) {
-                    Ok(SiblingCall::Insights(query)) => insights.counted(query).encode(),
-                    _ => Vec::<KeyCounts>::new().encode(),
+                std::future::ready(match SiblingCall::from_bytes(&ask) {
+                    Ok(SiblingCall::Insights(query)) => insights.counted(query).to_bytes(),
+                    _ => Vec::<KeyCounts>::new().to_bytes(),
                 })
             };
             async move {

@@ -9,7 +9,7 @@ use bytes::Bytes;
 use kidoku_model::block::BlockView;
 use kidoku_model::cart::{CartQuery, ItemView, Line, Place, RequestView};
 use kidoku_model::chat::{ChangeView, ChangesCursor, MemberView, MessageView};
-use kidoku_model::codec::Codec;
+use kidoku_model::codec::{Stored, ToBytes};
 use kidoku_model::conflict::Conflict;
 use kidoku_model::{Listing, Position, Query, Reply, User};
 use schemars::JsonSchema;
@@ -169,7 +169,7 @@ impl Renderer {
         })
     }
 
-    fn next<T, P: Codec>(
+    fn next<T, P: Stored + ToBytes>(
         &self,
         scope: Scope<'_>,
         list: &Listing<T>,

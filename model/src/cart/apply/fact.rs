@@ -2,8 +2,8 @@
 
 use super::item::{merge_item, merge_overwrite, merge_restock, merge_rush};
 use super::request::change_request;
-use super::writer::{CartConflict, Writer};
-use crate::cart::rows::{CartChange, Place, Restock, born_within};
+use super::writer::Writer;
+use crate::cart::rows::{CartChange, CartConflict, Place, Restock, born_within};
 use crate::cart::schedule::Schedule;
 use crate::damage::Damage;
 use crate::shard::{Batch, ConflictUpdate};

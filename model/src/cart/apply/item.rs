@@ -1,9 +1,10 @@
 //! Merging into the rows of an item.
 
-use super::writer::{CartConflict, Writer};
-use crate::cart::rows::{Item, Overwrite, Restock, Totals, age_row};
+use super::writer::Writer;
+use crate::cart::rows::{CartConflict, Item, Lane, Overwrite, Restock, Totals, age_row};
 use crate::damage::Damage;
-use crate::tables::key::Table;
+use crate::shard::Batch;
+use crate::tables::Table;
 use crate::value::{Latest, Name, Slot, Topic, Uid};
 
 pub(crate) fn merge_item(
@@ -17,6 +18,9 @@ pub(crate) fn merge_item(
     }
     writer.batch.overlay.put(Item::key(name), item);
     writer.batch.touch(Topic::of(name));
+    if old.as_ref().map(|old| old.settings.popular) != Some(item.settings.popular) {
+        update_hot_item(writer.batch, name)?;
+    }
     if old.as_ref().map(|old| old.settings.rate) != Some(item.settings.rate) {
         writer.batch.touch(Topic::WORK);
         if let Some(schedule) = &mut writer.schedule {
@@ -43,8 +47,22 @@ pub(crate) fn merge_rush(
     held.merge(rush);
     writer.batch.overlay.put(key, &held);
     writer.batch.touch(Topic::of(item));
+    update_hot_item(writer.batch, item)?;
     if let Some(schedule) = &mut writer.schedule {
         schedule.track_rush(item, &held);
+    }
+    Ok(())
+}
+
+/// Lists an item as hot, or no longer. Most items never are, and cost no write here.
+pub(crate) fn update_hot_item(batch: &mut Batch<'_>, name: &Name) -> Result<(), Damage> {
+    let key = Table::HotItem.key().last_name(name).done();
+    let is_hot = match Item::load(batch.tables(), name)? {
+        Some(item) => item.settings.lane(batch.tables(), name)? == Lane::Hot,
+        None => false,
+    };
+    if is_hot != batch.tables().get(&key)?.is_some() {
+        batch.overlay.set(key, is_hot.then_some(&()));
     }
     Ok(())
 }
@@ -55,7 +73,9 @@ pub(crate) fn merge_restock(
     restock: Restock,
 ) -> Result<(), Damage> {
     let held: Option<Restock> = writer.batch.tables().load(&Restock::key(id))?;
-    if restock.born > writer.batch.state.watermark && held < Some(restock) {
+    if restock.born > writer.batch.state.watermark
+        && held.is_none_or(|held| held.rank() < restock.rank())
+    {
         if let Some(held) = held {
             writer.batch.overlay.delete(age_row(held.born, id));
         }
@@ -70,7 +90,7 @@ pub(crate) fn merge_overwrite(
     overwrite: Overwrite,
 ) -> Result<(), Damage> {
     let (id, key) = (overwrite.id(), Table::Overwrite.key().uid(overwrite.id()).done());
-    if writer.batch.tables().load::<Overwrite>(&key)?.is_none_or(|held| held < overwrite) {
+    if writer.batch.tables().load::<Overwrite>(&key)?.is_none_or(|held| overwrite.outranks(&held)) {
         writer.batch.overlay.put(key, &overwrite);
         let Overwrite { item, lost_stock, kept_stock, loser: (_, stamp), .. } = overwrite;
         writer.set_conflict(

@@ -8,4 +8,4 @@ mod request;
 mod writer;
 
 pub(crate) use fact::{apply, raise_watermark};
-pub(crate) use writer::CartConflict;
+pub(crate) use item::update_hot_item;

@@ -1,13 +1,13 @@
 //! Changing a request's row, and keeping totals, indexes and conflicts in step.
 
 use super::item::update_oversold;
-use super::writer::{CartConflict, Writer};
+use super::writer::Writer;
 use crate::cart::rows::{
-    Executor, Item, Line, Request, RequestVersions, Status, Totals, age_row, taken_row,
+    CartConflict, Executor, HeldRow, Item, Request, RequestVersions, Status, Totals, age_row,
+    taken_row,
 };
 use crate::damage::Damage;
-use crate::tables::Blob;
-use crate::tables::key::Table;
+use crate::tables::{Blob, Table};
 use crate::value::{Topic, Uid};
 
 /// The one place where a request's row changes.
@@ -63,7 +63,10 @@ fn update_line(writer: &mut Writer<'_, '_>, id: Uid, old: Option<&Request>, new:
     if let Some(new) = new.filter(|new| new.is_held()) {
         let (born, item, quantity, expires_at) =
             (new.born, new.item.clone(), new.quantity, new.due);
-        writer.batch.overlay.put(key(new), &Line { request: id, born, item, quantity, expires_at });
+        writer
+            .batch
+            .overlay
+            .put(key(new), &HeldRow { request: id, born, item, quantity, expires_at });
     }
 }
 

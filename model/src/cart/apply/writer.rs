@@ -1,17 +1,9 @@
 //! The cart rows while a fact is applied to them.
 
-use crate::cart::rows::Status;
+use crate::cart::rows::CartConflict;
 use crate::cart::schedule::Schedule;
 use crate::shard::{Batch, ConflictUpdate};
-use crate::value::{Name, Uid, User};
-
-/// What two homes of a forced failover did that a merge cannot undo.
-#[derive(PartialEq)]
-pub(crate) enum CartConflict {
-    RanTwice { request: Uid, item: Name, user: User, outcomes: Vec<Status> },
-    Overwritten { item: Name, lost_stock: u64, kept_stock: u64 },
-    Oversold { item: Name, stock: u64, oversold: u64 },
-}
+use crate::value::Uid;
 
 pub(crate) struct Writer<'w, 'a> {
     pub batch: &'w mut Batch<'a>,

@@ -2,14 +2,11 @@
 
 use std::ops::Range;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
 use super::request::{Request, load_request};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
-use crate::tables::key::{Key, Parts, Table};
-use crate::tables::{Blob, Order, Tables};
+use crate::tables::key::{Key, Parts};
+use crate::tables::{Blob, Order, Table, Tables};
 use crate::value::{Name, Stamp, Timestamp, Uid};
 
 /// A request's place in a list, oldest first.
@@ -42,12 +39,10 @@ pub(crate) fn born_within(after: Stamp, through: Stamp) -> Range<Blob> {
     Table::Age.key().number(after.0 + 1).done()..Table::Age.key().number(through.0 + 1).done()
 }
 
-/// A held request, in its user's cart.
-#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
-#[schemars(rename = "CartLine")]
-pub struct Line {
+/// A held request, as its user's cart lists it.
+#[derive(Clone, Debug, Archive, Encode, Decode)]
+pub(crate) struct HeldRow {
     pub request: Uid,
-    #[serde(skip)]
     pub born: Stamp,
     pub item: Name,
     pub quantity: u64,

@@ -8,8 +8,7 @@ use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::{Code, Error, Refusal};
 use crate::shard::{Home, Homes};
-use crate::tables::key::Table;
-use crate::tables::{Blob, Tables};
+use crate::tables::{Blob, Table, Tables};
 use crate::value::{Latest, Name, Position, Span, Stamp, User};
 
 /// Who carries a request out.

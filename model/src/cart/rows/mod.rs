@@ -4,6 +4,7 @@
 
 mod amount;
 mod change;
+mod conflict;
 mod index;
 mod item;
 mod overwrite;
@@ -12,8 +13,9 @@ mod restock;
 
 pub use amount::{Delta, Rate, Units};
 pub use change::CartChange;
-pub use index::{Line, Place};
-pub(crate) use index::{age_row, born_within, listed};
+pub(crate) use conflict::CartConflict;
+pub use index::Place;
+pub(crate) use index::{HeldRow, age_row, born_within, listed};
 pub use item::{Executor, Lane, Popularity};
 pub(crate) use item::{Item, ItemSettings, Totals, is_rushed, taken_row};
 pub(crate) use overwrite::Overwrite;

@@ -8,19 +8,15 @@ use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::{Code, Error, Refusal};
 use crate::shard::{Home, Homes};
-use crate::tables::key::Table;
-use crate::tables::{Blob, Tables};
+use crate::tables::{Blob, Table, Tables};
 use crate::value::{Json, Name, Stamp, Timestamp, Uid, User};
 
-// In the order of a merge: whatever shows that more has happened wins.
 #[derive(
     Clone,
     Copy,
     Debug,
     PartialEq,
     Eq,
-    PartialOrd,
-    Ord,
     Hash,
     Archive,
     Encode,
@@ -42,6 +38,18 @@ pub enum Status {
 }
 
 impl Status {
+    /// In a merge, whatever shows that more has happened wins.
+    fn rank(self) -> u8 {
+        match self {
+            Self::IsQueuing => 0,
+            Self::TimedOut => 1,
+            Self::IsRequested => 2,
+            Self::InDoubt => 3,
+            Self::Failed => 4,
+            Self::Succeeded => 5,
+        }
+    }
+
     /// Whether it will move on by itself.
     pub fn is_pending(self) -> bool {
         matches!(self, Self::IsQueuing | Self::IsRequested)
@@ -53,21 +61,7 @@ impl Status {
 }
 
 /// What became of the stock that a request took.
-// Also in the order of a merge.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Archive,
-    Encode,
-    Decode,
-    Serialize,
-    JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Hold {
     Held,
@@ -75,6 +69,18 @@ pub enum Hold {
     Released,
     Sold,
     Returned,
+}
+
+impl Hold {
+    fn rank(self) -> u8 {
+        match self {
+            Self::Held => 0,
+            Self::Expired => 1,
+            Self::Released => 2,
+            Self::Sold => 3,
+            Self::Returned => 4,
+        }
+    }
 }
 
 /// The right to report on a request.
@@ -117,8 +123,8 @@ pub struct Request {
 }
 
 impl Request {
-    fn rank(&self) -> (Status, Option<Hold>, Stamp) {
-        (self.status, self.hold, self.stamp)
+    fn rank(&self) -> (u8, Option<u8>, Stamp) {
+        (self.status.rank(), self.hold.map(Hold::rank), self.stamp)
     }
 
     /// An unfinished external request from before the last forced failover may have run in the
@@ -139,7 +145,7 @@ impl Request {
 
     /// A sale is kept for good.
     pub(crate) fn can_be_forgotten(&self) -> bool {
-        self.hold < Some(Hold::Sold)
+        !matches!(self.hold, Some(Hold::Sold | Hold::Returned))
     }
 
     /// The units that count against its item's stock and its user's limit.

@@ -9,7 +9,7 @@ use crate::cart::schedule::Track;
 use crate::cart::view::RequestView;
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
-use crate::tables::key::Table;
+use crate::tables::Table;
 use crate::value::{Name, Span, Timestamp, Uid};
 
 /// A claim stops short of its limit once its batch holds this much, as large `meta`s can make it.

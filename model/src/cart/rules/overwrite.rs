@@ -3,7 +3,7 @@
 use super::decider::CartDecider;
 use crate::cart::rows::{CartChange, Item, Overwrite};
 use crate::damage::Damage;
-use crate::tables::key::Table;
+use crate::tables::Table;
 
 /// Called with a cart fact from elsewhere, before it is applied.
 pub(crate) fn detect_overwrite(
@@ -30,7 +30,7 @@ pub(crate) fn detect_overwrite(
     };
     let held =
         decider.tables().load::<Overwrite>(&Table::Overwrite.key().uid(overwrite.id()).done())?;
-    if held.is_none_or(|held| held < overwrite) {
+    if held.is_none_or(|held| overwrite.outranks(&held)) {
         decider.emit(CartChange::Overwrite(Box::new(overwrite)))?;
     }
     Ok(())

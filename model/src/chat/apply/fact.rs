@@ -3,13 +3,12 @@
 use super::clear::merge_clear;
 use super::member::merge_member;
 use super::message::merge_message;
-use super::writer::{Collision, Writer};
+use super::writer::Writer;
 use crate::chat::history::ids;
-use crate::chat::rows::{ChatChange, ChatName, Head, MessageId, Settings};
+use crate::chat::rows::{ChatChange, ChatName, Collision, Head, MessageId, Settings};
 use crate::damage::Damage;
 use crate::shard::{Batch, ConflictUpdate, Timers};
-use crate::tables::Order;
-use crate::tables::key::Table;
+use crate::tables::{Order, Table};
 use crate::value::{Span, Stamp, Timestamp};
 
 /// Returns the conflicts that the fact opened or ended.

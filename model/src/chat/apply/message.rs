@@ -1,10 +1,10 @@
 //! Merging into a message's row, and keeping every index of messages in step.
 
-use super::writer::{Collision, Writer};
+use super::writer::Writer;
 use crate::chat::message::MessageView;
 use crate::chat::rows::{
-    Correction, Member, Message, MessageRef, Reach, SHORTEST_GAP, Sent, journal_row, key_row,
-    late_row, mention_row,
+    Collision, Correction, Member, Message, MessageRef, Reach, SHORTEST_GAP, Sent, journal_row,
+    key_row, late_row, mention_row,
 };
 use crate::damage::Damage;
 use crate::shard::ConflictUpdate;
@@ -151,8 +151,14 @@ fn update_conflict(
     let conflict = |row: Option<&Message>| {
         let row = row.filter(|row| !row.is_unsent())?;
         let retired = row.retired().filter(|retired| retired.conflict)?;
-        let message = MessageView::of(writer.chat, (at, row.clone()))?;
-        Some((0, Collision { message, kept: retired.into.id }))
+        let MessageView {
+            chat, id, sender, body, sent_at, key, mentions, silent, edited_at, ..
+        } = MessageView::of(writer.chat, (at, row.clone()))?;
+        let kept = retired.into.id;
+        Some((
+            0,
+            Collision { chat, id, sender, body, sent_at, key, mentions, silent, edited_at, kept },
+        ))
     };
     let (old, new) = (conflict(old), conflict(new));
     if old != new {

@@ -10,4 +10,3 @@ mod message;
 mod writer;
 
 pub(crate) use fact::apply;
-pub(crate) use writer::Collision;

@@ -1,19 +1,11 @@
 //! One chat while a fact is applied to it.
 
 use crate::chat::history::History;
-use crate::chat::message::MessageView;
-use crate::chat::rows::{ChatName, Gaps, Head, Member, MessageId, MessageRef, Reach, late_row};
+use crate::chat::rows::{ChatName, Collision, Gaps, Head, Member, MessageRef, Reach, late_row};
 use crate::damage::Damage;
 use crate::shard::{Batch, ConflictUpdate, Timers};
-use crate::tables::key::Table;
+use crate::tables::Table;
 use crate::value::{Origin, Position, Span, Timestamp, User};
-
-/// Two different messages were sent under one id or key. `message` gave way to `kept`.
-#[derive(PartialEq)]
-pub(crate) struct Collision {
-    pub message: MessageView,
-    pub kept: MessageId,
-}
 
 pub(crate) struct Writer<'w, 'a> {
     pub batch: &'w mut Batch<'a>,

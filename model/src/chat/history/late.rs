@@ -8,8 +8,7 @@
 use super::walk::{History, MessageRow, Walk, filter};
 use crate::chat::rows::{MessageId, MessageRef, Reach};
 use crate::damage::Damage;
-use crate::tables::Order;
-use crate::tables::key::Table;
+use crate::tables::{Order, Table};
 use crate::value::Origin;
 
 impl<'a> History<'a> {

@@ -8,8 +8,7 @@ use super::walk::{History, Walk, ids};
 use crate::chat::rows::{Correction, Mark, Member, MessageId, MessageRef, mention_row};
 use crate::damage::Damage;
 use crate::shard::Policy;
-use crate::tables::Order;
-use crate::tables::key::Table;
+use crate::tables::{Order, Table};
 use crate::value::{Origin, User};
 
 /// A sum that is `base` plus what each row adds.

@@ -8,8 +8,8 @@ use std::ops::Range;
 use crate::chat::rows::{ChatName, Gaps, Head, Message, MessageId, MessageRef, key_row};
 use crate::damage::Damage;
 use crate::error::{Code, Error, Refusal};
-use crate::tables::key::{Parts, Table};
-use crate::tables::{Order, Tables};
+use crate::tables::key::Parts;
+use crate::tables::{Order, Table, Tables};
 use crate::value::{Name, Origin, Stamp, User};
 
 pub(crate) type MessageRow = (MessageRef, Message);

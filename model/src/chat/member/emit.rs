@@ -3,7 +3,7 @@
 use super::view::MemberView;
 use crate::chat::decider::ChatDecider;
 use crate::chat::history::History;
-use crate::chat::rows::{ChatChange, ChatName, EventKind, Head, Member, MemberState};
+use crate::chat::rows::{ChatChange, ChatName, Head, Member, MemberAction, MemberState};
 use crate::damage::Damage;
 use crate::value::User;
 
@@ -12,9 +12,9 @@ pub(crate) fn change_member(
     chat: &ChatName,
     user: &User,
     piece: MemberState,
-    event: Option<EventKind>,
+    action: Option<MemberAction>,
 ) -> Result<(), Damage> {
-    decider.emit(chat, ChatChange::Member(user.clone(), Box::new(piece), event))
+    decider.emit(chat, ChatChange::Member(user.clone(), Box::new(piece), action))
 }
 
 pub(crate) fn member_now(

@@ -15,8 +15,8 @@ use crate::chat::rows::{ChatName, Head, Member, MessageId};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::shard::ShardState;
-use crate::tables::key::{Parts, Table};
-use crate::tables::{Order, Tables};
+use crate::tables::key::Parts;
+use crate::tables::{Order, Table, Tables};
 use crate::value::{Listing, Timestamp, User};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]

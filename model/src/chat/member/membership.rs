@@ -3,7 +3,7 @@
 use super::emit::{catch_up_on_corrections, change_member, member_now};
 use super::view::MemberView;
 use crate::chat::decider::ChatDecider;
-use crate::chat::rows::{ChatName, EventKind, Head, Member, MemberState};
+use crate::chat::rows::{ChatName, Head, Member, MemberAction, MemberState};
 use crate::damage::Damage;
 use crate::error::Error;
 use crate::value::{Latest, User};
@@ -44,7 +44,7 @@ pub(crate) fn add_member(
             piece.visible_after = Latest::new(stamp, head.newest.up_to());
         }
     }
-    change_member(decider, chat, user, piece, since.is_none().then_some(EventKind::Joined))
+    change_member(decider, chat, user, piece, since.is_none().then_some(MemberAction::Joined))
 }
 
 pub(crate) fn leave(
@@ -70,5 +70,5 @@ pub(crate) fn remove_member(
 ) -> Result<(), Damage> {
     let piece =
         MemberState { joined: Latest::new(decider.stamp(), None), ..MemberState::default() };
-    change_member(decider, chat, user, piece, was_in.then_some(EventKind::Left))
+    change_member(decider, chat, user, piece, was_in.then_some(MemberAction::Left))
 }

@@ -7,7 +7,7 @@ use super::emit::{catch_up_on_corrections, change_member, member_now};
 use super::view::MemberView;
 use crate::chat::decider::ChatDecider;
 use crate::chat::history::{History, interleave};
-use crate::chat::rows::{ChatName, EventKind, Head, Mark, Member, MemberState, MessageId};
+use crate::chat::rows::{ChatName, Head, Mark, Member, MemberAction, MemberState, MessageId};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::Error;
@@ -68,7 +68,7 @@ pub(crate) fn read(
         || !old.read.covers_all_of(&piece.read)
         || !old.receipt.covers_all_of(&piece.receipt);
     if is_news {
-        change_member(decider, chat, user, piece, Some(EventKind::Read))?;
+        change_member(decider, chat, user, piece, Some(MemberAction::Read))?;
     }
     Ok(Some(member_now(decider, chat, user)?))
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::chat::history::{History, MessageRow};
-use crate::chat::rows::{ChatName, Head, Message, MessageId, Sent};
+use crate::chat::rows::{ChatName, Collision, Head, Message, MessageId, Sent};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::Error;
@@ -73,4 +73,13 @@ impl MessageView {
 pub(crate) fn message(history: &History<'_>, id: MessageId) -> Result<MessageView, Error> {
     let view = MessageView::of(history.chat, history.find(id)?);
     Ok(view.ok_or(Damage::Malformed("live message"))?)
+}
+
+impl From<Collision> for MessageView {
+    fn from(lost: Collision) -> Self {
+        let Collision { chat, id, sender, body, sent_at, key, mentions, silent, edited_at, .. } =
+            lost;
+        let (read_by, unsent) = (None, false);
+        Self { chat, id, sender, body, sent_at, key, mentions, silent, edited_at, read_by, unsent }
+    }
 }

@@ -13,7 +13,7 @@ use crate::value::{Origin, User};
 /// How far an erasure has come in one shard.
 #[derive(Clone, Debug, Archive, Encode, Decode)]
 pub(crate) struct Erasure {
-    user: User,
+    pub user: User,
     /// The last chat that is finished.
     after: Option<ChatName>,
     /// The chat under way, and its first row that has not been looked at.

@@ -1,8 +1,5 @@
 //! The facts about a chat. Each is a piece of one row.
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
 use super::mark::{Mark, MessageRef};
 use super::member::MemberState;
 use super::message::Message;
@@ -13,8 +10,8 @@ use crate::value::User;
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
 pub enum ChatChange {
     Message(MessageRef, Message),
-    /// With the event that this is to those who follow the chat, if any.
-    Member(User, Box<MemberState>, Option<EventKind>),
+    /// With what the member did, if those who follow the chat are to hear of it.
+    Member(User, Box<MemberState>, Option<MemberAction>),
     Settings(Settings),
     Cleared(Mark),
 }
@@ -28,15 +25,9 @@ impl ChatChange {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum EventKind {
-    Message,
-    Edited,
-    Unsent,
-    Merged,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub enum MemberAction {
     Read,
     Joined,
     Left,
-    Cleared,
 }

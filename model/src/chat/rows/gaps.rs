@@ -5,8 +5,7 @@ use std::ops::Range;
 use super::mark::{MessageId, MessageRef};
 use super::name::ChatName;
 use crate::codec::{Archive, Decode, Encode};
-use crate::tables::Blob;
-use crate::tables::key::Table;
+use crate::tables::{Blob, Table};
 use crate::value::{ByOrigin, Origin};
 
 /// A shorter run is cheaper to scan than to record.

@@ -7,9 +7,8 @@ use super::name::ChatName;
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::{Code, Error, Refusal};
-use crate::tables::key::Table;
-use crate::tables::{Blob, Tables};
-use crate::value::{ByOrigin, Origin, Position, Span, Timestamp};
+use crate::tables::{Blob, Table, Tables};
+use crate::value::{ByOrigin, Origin, Position, Span, Stamp, Timestamp};
 
 /// Derived from the chat's other rows, but for `cleared` and `cleared_at`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
@@ -67,6 +66,22 @@ impl Head {
                 Err(Refusal::missing(Code::ChatNotFound, detail).into())
             }
         }
+    }
+
+    /// The clears that give another copy of the chat this head's `cleared` and `cleared_at`.
+    pub fn clears(&self) -> Vec<(Stamp, Mark)> {
+        let mut clears = Vec::new();
+        for origin in Origin::BOTH {
+            for reach in &self.cleared[origin] {
+                let mut mark = Mark::default();
+                mark[origin] = *reach;
+                clears.push((Stamp::ZERO, mark));
+            }
+            if self.cleared_at[origin] != Stamp::ZERO {
+                clears.push((self.cleared_at[origin], Mark::default()));
+            }
+        }
+        clears
     }
 
     pub fn is_cleared(&self, at: MessageRef) -> bool {

@@ -3,8 +3,7 @@
 use super::mark::MessageRef;
 use super::name::ChatName;
 use crate::codec::{Archive, Decode, Encode};
-use crate::tables::Blob;
-use crate::tables::key::Table;
+use crate::tables::{Blob, Table};
 use crate::value::{Name, Stamp, User};
 
 pub(crate) fn key_row(chat: &ChatName, sender: &User, key: &Name) -> Blob {

@@ -6,8 +6,8 @@ use super::name::ChatName;
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::{Code, Error, Refusal};
-use crate::tables::key::{Parts, Table};
-use crate::tables::{Blob, Order, Tables};
+use crate::tables::key::Parts;
+use crate::tables::{Blob, Order, Table, Tables};
 use crate::value::{Latest, Position, Timestamp, User};
 
 /// The replicated half of the row, or the piece of it that a fact adds.
@@ -63,6 +63,12 @@ impl Member {
         Table::Member.about(chat).last_name(user).done()
     }
 
+    pub fn user_of(key: &[u8]) -> Result<User, Damage> {
+        let mut parts = Parts::of(key);
+        parts.subject()?;
+        parts.last_name().map(User)
+    }
+
     /// A row for someone who has none: no correction so far concerns them.
     pub fn new(head: &Head) -> Self {
         Self { corrected: head.corrections.end, ..Self::default() }
@@ -106,9 +112,7 @@ impl Member {
         let range = Table::Member.about(chat).after(after, |key, user| key.last_name(user));
         tables.decoded(range, Order::Ascending).map(|row| {
             let (key, member) = row?;
-            let mut parts = Parts::of(&key);
-            parts.subject()?;
-            Ok((User(parts.last_name()?), member))
+            Ok((Self::user_of(&key)?, member))
         })
     }
 }

@@ -3,8 +3,7 @@
 use super::mark::MessageRef;
 use super::name::ChatName;
 use crate::codec::{Archive, Decode, Encode};
-use crate::tables::Blob;
-use crate::tables::key::Table;
+use crate::tables::{Blob, Table};
 use crate::value::{Json, Name, Stamp, Timestamp, User};
 
 /// A row, or the piece of one that a fact adds. Either half may arrive first.
@@ -36,7 +35,7 @@ impl Sent {
     }
 }
 
-/// Each part merges by its maximum.
+/// Of each part, the one with the higher rank or stamp wins.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
 pub(crate) struct Amendments {
     pub edit: Option<Edit>,
@@ -44,7 +43,7 @@ pub(crate) struct Amendments {
     pub retired: Option<Retired>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Archive, Encode, Decode)]
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
 pub(crate) struct Edit {
     /// When the caller made the edit. It stays the same when the edit is carried to a twin.
     pub version: Stamp,
@@ -53,13 +52,25 @@ pub(crate) struct Edit {
     pub body: Option<Json>,
 }
 
+impl Edit {
+    fn rank(&self) -> impl Ord {
+        (self.version, self.logged, &self.body)
+    }
+}
+
 /// This row gave way to a later one under the same id or key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Archive, Encode, Decode)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode)]
 pub(crate) struct Retired {
     pub into: MessageRef,
     /// The two differ, so this row is a conflict rather than a retry.
     pub conflict: bool,
     pub logged: Stamp,
+}
+
+impl Retired {
+    fn rank(&self) -> impl Ord + use<> {
+        (self.into.id, self.into.stamp, self.conflict, self.logged)
+    }
 }
 
 impl Message {
@@ -76,8 +87,10 @@ impl Message {
         if let Some(other) = other.amended {
             let ours = self.amended.get_or_insert_default();
             ours.unsent = ours.unsent.max(other.unsent);
-            ours.retired = ours.retired.max(other.retired);
-            ours.edit = ours.edit.take().max(other.edit).filter(|_| ours.unsent.is_none());
+            ours.retired = ours.retired.into_iter().chain(other.retired).max_by_key(Retired::rank);
+            let edits = ours.edit.take().into_iter().chain(other.edit);
+            ours.edit =
+                edits.max_by(|a, b| a.rank().cmp(&b.rank())).filter(|_| ours.unsent.is_none());
         }
         let replaced = self.is_unsent() || self.edit().is_some();
         if let Some(sent) = self.sent.as_mut().filter(|_| replaced) {

@@ -4,6 +4,7 @@
 //! a row with only the changed parts filled in. Begin with `message.rs`, then `mark.rs`.
 
 mod change;
+mod collision;
 mod gaps;
 mod head;
 mod index;
@@ -13,7 +14,8 @@ mod message;
 mod name;
 mod settings;
 
-pub use change::{ChatChange, EventKind};
+pub use change::{ChatChange, MemberAction};
+pub(crate) use collision::Collision;
 pub(crate) use gaps::{Gaps, SHORTEST_GAP};
 pub(crate) use head::Head;
 pub(crate) use index::{Correction, journal_row, key_row, late_row, mention_row};

@@ -2,8 +2,7 @@
 
 use super::name::ChatName;
 use crate::codec::{Archive, Decode, Encode};
-use crate::tables::Blob;
-use crate::tables::key::Table;
+use crate::tables::{Blob, Table};
 use crate::value::{Json, Latest, Span};
 
 /// A group exists once it has this row.

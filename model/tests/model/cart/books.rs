@@ -49,8 +49,10 @@ impl Books {
             let status =
                 if told.status == Status::InDoubt { Status::IsQueuing } else { told.status };
             let now = held.iter().flatten().find(|request| request.id == told.id);
-            let is_kept = now.is_some_and(|now| (now.status, now.hold) >= (status, told.hold));
-            let is_forgotten = told.born <= watermark && told.hold < Some(Hold::Sold);
+            let is_kept = now
+                .is_some_and(|now| progress(now.status, now.hold) >= progress(status, told.hold));
+            let is_forgotten =
+                told.born <= watermark && !matches!(told.hold, Some(Hold::Sold | Hold::Returned));
             assert!(is_kept || is_forgotten, "{told:?} became {now:?}");
         }
     }
@@ -71,4 +73,9 @@ pub fn assert_stock_is_conserved(site: &Site) -> u64 {
     });
     assert_eq!(reported.unwrap_or(0), item.oversold);
     item.oversold
+}
+
+/// How far a request has come: statuses and holds are declared in that order.
+fn progress(status: Status, hold: Option<Hold>) -> (u8, Option<u8>) {
+    (status as u8, hold.map(|hold| hold as u8))
 }

@@ -18,7 +18,7 @@ fn played(step: usize, turns: &[Turn]) -> [Site; 2] {
     world.sites
 }
 
-fn answers(site: &Site) -> Vec<Result<Reply, Refusal>> {
+pub fn answers(site: &Site) -> Vec<Result<Reply, Refusal>> {
     let mut queries = vec![Query::Conflicts { after: None, limit: 1_000 }];
     queries.extend(USERS.map(user).map(Query::Badge));
     queries.extend(USERS.map(user).map(Query::Groups));

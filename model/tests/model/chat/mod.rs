@@ -6,7 +6,7 @@ pub mod calls;
 mod costs;
 mod device;
 mod exactness;
-mod laws;
+pub mod laws;
 mod oracle;
 mod scripts;
 mod world;

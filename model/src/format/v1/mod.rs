@@ -1,0 +1,9 @@
+//! The types of format 1 that have since changed, each with its conversion.
+
+mod conflict;
+mod fact;
+mod note;
+
+pub(super) use conflict::Conflict;
+pub(super) use fact::Change;
+pub(super) use note::Note;

@@ -1,0 +1,67 @@
+//! Each stored type, and the version that came before it. A type's version is its place in that chain.
+
+use super::v1;
+use crate::cart::{HeldRow, Item, Overwrite, Place, RequestVersions, Restock, Totals};
+use crate::chat::{
+    ChangesCursor, Correction, Gaps, Head, InboxKey, Member, Message, MessageRef, Settings,
+};
+use crate::codec::{NoPrevious, Stored};
+use crate::conflict::ConflictRow;
+use crate::engine::{Change, Chore, Note, Records};
+use crate::shard::{Filled, ShardState};
+use crate::sites::TailRow;
+use crate::value::{Latest, Name, Timestamp, Uid, User};
+
+macro_rules! versions {
+    ($($current:ty: after $previous:ty;)*) => {
+        $(impl Stored for $current {
+            type Previous = $previous;
+        })*
+    };
+}
+
+versions! {
+    // The bodies of log records, and a backup's frame of them.
+    Change: after v1::Change;
+    Note: after v1::Note;
+    Records: after NoPrevious;
+
+    // Rows.
+    ShardState: after NoPrevious;
+    Head: after NoPrevious;
+    Settings: after NoPrevious;
+    Message: after NoPrevious;
+    Member: after NoPrevious;
+    MessageRef: after NoPrevious;
+    Vec<MessageRef>: after NoPrevious;
+    Correction: after NoPrevious;
+    Gaps: after NoPrevious;
+    Item: after NoPrevious;
+    RequestVersions: after NoPrevious;
+    Restock: after NoPrevious;
+    Overwrite: after NoPrevious;
+    Totals: after NoPrevious;
+    HeldRow: after NoPrevious;
+    ConflictRow: after v1::Conflict;
+    Chore: after NoPrevious;
+    Filled: after NoPrevious;
+    TailRow: after NoPrevious;
+    Latest<bool>: after NoPrevious;
+    Latest<Timestamp>: after NoPrevious;
+    u64: after NoPrevious;
+    (): after NoPrevious;
+
+    // Cursors, which devices hold. A datacenter that is not yet upgraded refuses a new version,
+    // so change one only where it must say more.
+    ChangesCursor: after NoPrevious;
+    InboxKey: after NoPrevious;
+    Place: after NoPrevious;
+    Name: after NoPrevious;
+    User: after NoPrevious;
+    Uid: after NoPrevious;
+
+    // Frozen.
+    v1::Change: after NoPrevious;
+    v1::Note: after NoPrevious;
+    v1::Conflict: after NoPrevious;
+}

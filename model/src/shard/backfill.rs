@@ -1,0 +1,27 @@
+//! How far a derived table has been filled from rows that were stored before it existed.
+//!
+//! `apply` keeps such a table right for every row that it writes, from the start. The rest are
+//! visited by a chore (`engine/backfill.rs`), and until that has ended a query must not rely on the table.
+
+use crate::codec::{Archive, Decode, Encode};
+use crate::damage::Damage;
+use crate::tables::{Blob, Table, Tables};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
+pub(crate) enum Filled {
+    #[default]
+    Nothing,
+    /// From the source rows up to this key.
+    Through(Vec<u8>),
+    All,
+}
+
+impl Filled {
+    pub fn key(table: Table) -> Blob {
+        Table::Backfill.key().bytes(&[table as u8]).done()
+    }
+
+    pub fn load(tables: &dyn Tables, table: Table) -> Result<Self, Damage> {
+        tables.load_or_default(&Self::key(table))
+    }
+}

@@ -1,0 +1,147 @@
+//! Every table of a shard, what its rows hold, and how far they travel.
+
+use strum::VariantArray;
+
+/// The first byte of a key. A number is never changed or used again: it is in stored keys, and in
+/// the ids of conflicts, which hash keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
+#[repr(u8)]
+pub enum Table {
+    /// The one `ShardState`.
+    State = 0,
+    /// `chat` → `Head`, of which only the clears are replicated.
+    Head = 1,
+    /// `chat` → `Settings`.
+    Settings = 2,
+    /// `chat | origin | id | stamp` → `Message`.
+    Message = 3,
+    /// `chat | user` → `Member`.
+    Member = 4,
+    /// `item` → `Item`.
+    Item = 5,
+    /// `item` → whether its traffic makes it popular.
+    Rush = 6,
+    /// `id` → the versions of a `Request`.
+    Request = 7,
+    /// `id` → a keyed `Restock`.
+    Restock = 8,
+    /// `source` → when its block ends.
+    Block = 9,
+    /// `id` → an `Overwrite` of an item by the other home.
+    Overwrite = 10,
+    /// `id` → the level up to which a conflict was dismissed.
+    Dismissal = 11,
+    /// `chat | origin | stamp` → the message that this stamp sent or changed.
+    Journal = 12,
+    /// `chat | sender | key` → the messages sent under an idempotency key.
+    MessageKey = 13,
+    /// `chat | user | origin | id | stamp`, for each counted message that names a user.
+    Mention = 14,
+    /// `chat | number` → a `Correction` that members' counts have yet to take in.
+    Correction = 15,
+    /// `chat` → its long runs of unsent messages.
+    Gaps = 16,
+    /// `user | chat`, for each chat that a user has a part in, or had.
+    UserChat = 17,
+    /// `chat`, for each chat with a retention.
+    Retained = 18,
+    /// `item` → `Totals`.
+    Totals = 19,
+    /// `item | user` → the units held or sold.
+    Taken = 20,
+    /// `user | born | id` → a `Line` of that user's cart.
+    Held = 21,
+    /// `item | born | id`.
+    ItemRequest = 22,
+    /// `born | id`, for each request or restock that the watermark will remove.
+    Age = 23,
+    /// `key | born | id`, for each request taken by a keyed claim.
+    ClaimKey = 24,
+    /// `id` → a `Conflict`.
+    Conflict = 25,
+    /// `chat | origin | stamp` → a message that came after one with a higher id.
+    Late = 26,
+    /// `born | id`, for each request that is queuing, requested or in doubt.
+    Unfinished = 27,
+    /// `id` → a `Chore` under way.
+    Chore = 28,
+    /// `stamp` → an unshipped frame that came with a Raft snapshot instead of the log.
+    Tail = 29,
+    /// The node's own record of how much of the log these tables reflect.
+    Applied = 30,
+    /// `item`, for each item whose new requests take the hot lane.
+    HotItem = 31,
+    /// `table` → how far a derived table that came after its source rows has been `Filled`.
+    Backfill = 32,
+}
+
+/// How far a table's rows travel. Exports, backups, digests and snapshots all go by this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    /// The same in both datacenters. Reseeds, backups and digests carry it, as facts.
+    Replicated(Replicated),
+    /// Kept by `apply` from replicated rows, so whoever imports those makes it again.
+    Derived,
+    /// The same on a datacenter's replicas, and unknown to the other datacenter.
+    Local,
+    /// One replica's own, which not even a Raft snapshot copies.
+    Private,
+}
+
+/// The replicated tables, in the order of an export: what removes rows comes before those rows,
+/// so that an import never stores them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Replicated {
+    State,
+    Head,
+    Settings,
+    Message,
+    Member,
+    Item,
+    Rush,
+    Request,
+    Restock,
+    Overwrite,
+    Block,
+    Dismissal,
+}
+
+impl Table {
+    pub const ALL: &[Self] = Self::VARIANTS;
+
+    pub fn class(self) -> Class {
+        match self {
+            Self::State => Class::Replicated(Replicated::State),
+            Self::Head => Class::Replicated(Replicated::Head),
+            Self::Settings => Class::Replicated(Replicated::Settings),
+            Self::Message => Class::Replicated(Replicated::Message),
+            Self::Member => Class::Replicated(Replicated::Member),
+            Self::Item => Class::Replicated(Replicated::Item),
+            Self::Rush => Class::Replicated(Replicated::Rush),
+            Self::Request => Class::Replicated(Replicated::Request),
+            Self::Restock => Class::Replicated(Replicated::Restock),
+            Self::Block => Class::Replicated(Replicated::Block),
+            Self::Overwrite => Class::Replicated(Replicated::Overwrite),
+            Self::Dismissal => Class::Replicated(Replicated::Dismissal),
+            Self::Journal
+            | Self::MessageKey
+            | Self::Mention
+            | Self::Correction
+            | Self::Gaps
+            | Self::UserChat
+            | Self::Retained
+            | Self::Totals
+            | Self::Taken
+            | Self::Held
+            | Self::ItemRequest
+            | Self::Age
+            | Self::ClaimKey
+            | Self::Conflict
+            | Self::Late
+            | Self::Unfinished
+            | Self::HotItem => Class::Derived,
+            Self::Chore | Self::Backfill => Class::Local,
+            Self::Tail | Self::Applied => Class::Private,
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! What the release of format 1 stored means the same today.
+//!
+//! That release wrote the `.hex` files in `golden/` from the stories in `formats.rs`. It also wrote
+//! `histories.rkyv`: the logs of ten two-datacenter histories, and their rows at three moments each.
+
+use fastrand::Rng;
+use kidoku_model::codec::{FromBytes, Stored};
+use kidoku_model::export::{BackupError, BackupReader, BackupWriter};
+use kidoku_model::sites::Frame;
+use kidoku_model::tables::Row;
+use kidoku_model::{Change, Damage, Entry, Fact, Kind, Origin, Tally};
+use proptest::prelude::*;
+
+use crate::cart::deed::{BUYERS, ITEMS};
+use crate::chat::laws::answers;
+use crate::formats::{sale, story};
+use crate::property::check;
+use crate::site::Site;
+
+fn unhex(text: &str) -> Vec<u8> {
+    (0..text.len())
+        .step_by(2)
+        .map(|at| u8::from_str_radix(&text[at..at + 2], 16).unwrap())
+        .collect()
+}
+
+fn golden(name: &str) -> Vec<String> {
+    let text = std::fs::read_to_string(format!("tests/golden/{name}.hex")).unwrap();
+    text.lines().map(str::to_owned).collect()
+}
+
+fn golden_log(name: &str) -> Vec<Entry> {
+    golden(name).iter().map(|line| Entry::parse(unhex(line).into()).unwrap()).collect()
+}
+
+fn golden_rows(name: &str) -> Vec<Row> {
+    let lines = golden(name);
+    let rows = lines.iter().map(|line| line.split_once(' ').unwrap());
+    rows.map(|(key, value)| (unhex(key).into(), unhex(value).into())).collect()
+}
+
+fn facts(log: &[Entry]) -> Vec<Fact> {
+    let records = log.iter().flat_map(Entry::records).map(Result::unwrap);
+    records.filter(|record| record.kind != Kind::Note).map(|it| it.fact().unwrap()).collect()
+}
+
+fn assert_same(site: &Site, other: &Site) {
+    other.assert_recount_is_clean();
+    assert_eq!(answers(site), answers(other));
+    assert_eq!(site.cart_answers(&ITEMS, &BUYERS), other.cart_answers(&ITEMS, &BUYERS));
+    assert_eq!(site.digests(), other.digests());
+}
+
+#[test]
+fn released_rows_and_logs_give_what_the_same_story_gives_today() {
+    for (name, today) in [("chat", story()), ("cart", sale())] {
+        assert_same(&today, &Site::holding(golden_rows(&format!("{name}_rows"))));
+        let (log, mut replayed) = (golden_log(&format!("{name}_log")), Site::alone(2));
+        replayed.replay(&log);
+        assert_same(&today, &replayed);
+        let events = |log| facts(log).into_iter().filter_map(Fact::event).collect::<Vec<_>>();
+        assert_eq!(events(&log), events(&today.log));
+    }
+}
+
+#[test]
+fn released_log_is_shipped_as_it_is() {
+    let (log, [_, mut peer]) = (golden_log("chat_log"), Site::pair(2));
+    let mut frame = Frame::after(Tally::default());
+    log.iter().for_each(|entry| frame.extend(entry, Origin::First).unwrap());
+    peer.batch(|decider| kidoku_model::sites::accept(decider, &frame)).unwrap();
+    assert_eq!(peer.state().held[Origin::First], log.last().unwrap().held()[Origin::First]);
+
+    let mut follower = Site::alone(2);
+    follower.replay(&peer.log);
+    assert!(follower.rows() == peer.rows());
+}
+
+/// A log, and the rows that the release had after so many of its entries.
+type History = (Vec<Vec<u8>>, Vec<(u32, Vec<(Vec<u8>, Vec<u8>)>)>);
+
+fn holding(rows: &[(Vec<u8>, Vec<u8>)]) -> Site {
+    Site::holding(rows.iter().map(|(key, value)| (key[..].into(), value[..].into())))
+}
+
+#[test]
+fn converting_and_merging_commute() {
+    let bytes = std::fs::read("tests/golden/histories.rkyv").unwrap();
+    let histories = Vec::<History>::from_bytes(&bytes).unwrap();
+    check(
+        40,
+        (0..histories.len(), 0..3_usize, any::<u64>().no_shrink()),
+        |(history, moment, seed)| {
+            let (log, moments) = &histories[history];
+            let log: Vec<_> =
+                log.iter().map(|it| Entry::parse(it.clone().into()).unwrap()).collect();
+            let merged_by_the_release = holding(&moments[2].1);
+
+            // The release merged some facts, and the rest are converted first: with repeats, in any order.
+            let (merged, rows) = &moments[moment];
+            let (mut rng, mut upgraded) = (Rng::with_seed(seed), holding(rows));
+            let mut rest = facts(&log[rng.usize(..=*merged as usize)..]);
+            rng.shuffle(&mut rest);
+            upgraded.apply(rest);
+            assert_same(&merged_by_the_release, &upgraded);
+
+            // Every row is rewritten in today's format.
+            let mut rewritten = Site::alone(2);
+            rewritten.import(&merged_by_the_release.export());
+            assert_same(&merged_by_the_release, &rewritten);
+        },
+    );
+}
+
+#[test]
+fn fact_or_backup_of_a_later_version_is_refused_naming_both() {
+    let mut fact = Change::Nothing.encode();
+    fact[0] += 1;
+    assert_eq!(Change::decode(&fact), Err(Damage::Version { found: 3, reads: 2 }));
+
+    let mut header = BackupWriter::header();
+    *header.last_mut().unwrap() += 1;
+    let Err(BackupError::Unreadable(damage)) = BackupReader::open(&header[..]) else { panic!() };
+    assert_eq!(damage, Damage::Version { found: 3, reads: 2 });
+}
