@@ -161,6 +161,8 @@ pub async fn receive(
 
 #[cfg(test)]
 mod tests {
+    use kidoku_model::tables::Blob;
+
     use super::*;
     use crate::store::Store;
 
