@@ -1,4 +1,4 @@
-//! The types that openraft is given, and their encoding. Both the store and `raft` keep them.
+//! The types that openraft is given, and how they are stored. Both the store and `raft` keep them.
 
 use std::fmt;
 
@@ -63,6 +63,7 @@ impl<'de> Deserialize<'de> for Batch {
 const VERSION: u8 = 1;
 
 /// openraft's types speak only serde, so they are kept as postcard, behind a version.
+/// `raft/golden.rs` pins their bytes, so that a new openraft cannot change them unnoticed.
 pub fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(&(VERSION, value)).expect("these types hold nothing that postcard lacks")
 }

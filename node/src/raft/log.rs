@@ -24,7 +24,7 @@ const APPEND_BYTES: usize = 512 << 10;
 
 /// The start of a WAL frame. An `Entry` is followed by the entry, which recovery need not decode.
 #[derive(Serialize, Deserialize)]
-enum Record {
+pub(super) enum Record {
     Entry {
         index: u64,
     },
@@ -37,9 +37,9 @@ enum Record {
 
 /// All that the log keeps besides entries. Written whole, so only the last one is needed.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-struct HardState {
-    vote: Option<Vote>,
-    purged: Option<LogId>,
+pub(super) struct HardState {
+    pub vote: Option<Vote>,
+    pub purged: Option<LogId>,
 }
 
 /// Where in the WAL one replica's entries are, and its last hard state.

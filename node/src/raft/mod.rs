@@ -12,9 +12,12 @@
 
 pub mod applied_log;
 pub mod config;
+#[cfg(test)]
+mod golden;
 pub mod log;
 pub mod machine;
 pub mod network;
 pub mod snapshot;
 #[cfg(test)]
 mod suite;
+pub mod wire;

@@ -9,8 +9,8 @@ use kidoku_net::{Caller, Callers, Endpoint, Purpose};
 use openraft::errors::{RPCError, ReplicationClosed, StreamingError, Unreachable};
 use openraft::network::{RPCOption, RaftNetworkFactory, RaftNetworkV2};
 use openraft::raft::{
-    AppendEntriesRequest, AppendEntriesResponse, SnapshotResponse, TransferLeaderRequest,
-    TransferLeaderResponse, VoteRequest, VoteResponse,
+    AppendEntriesRequest, AppendResult, SnapshotResponse, StreamAppendResult,
+    TransferLeaderRequest, TransferLeaderResponse, VoteRequest, VoteResponse,
 };
 use openraft::type_config::alias::SnapshotOf;
 use serde::de::DeserializeOwned;
@@ -19,9 +19,11 @@ use tokio::time::timeout;
 
 use super::log::Log;
 use super::snapshot::{self, Header, Rows};
-use crate::raft_types::{RaftNode, ReplicaId, Types, Vote, decode, encode};
+use super::wire::{decode, encode};
+use crate::raft_types::{RaftNode, ReplicaId, Types, Vote};
 
-/// An append may carry megabytes to a busy disk; a dead follower is noticed by its heartbeats.
+/// An append may carry megabytes to a busy disk. openraft never gives up on a call itself, and sends
+/// a follower no heartbeat until the last has returned, so every call needs a limit of ours.
 const APPEND_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Serialize, Deserialize)]
@@ -52,7 +54,7 @@ async fn call<T: DeserializeOwned>(
 ) -> Result<T, String> {
     let reply = timeout(limit, node.call(&encode(&(shard.0, message)))).await;
     let reply = reply.map_err(|_| "no answer")?.map_err(|error| error.to_string())?;
-    decode::<Result<T, String>>(&reply).map_err(|damage| damage.to_string())?
+    decode::<Result<T, String>>(&reply).map_err(|error| error.to_string())?
 }
 
 pub async fn probe(node: &Caller, shard: ShardId, limit: Duration) -> Option<Probe> {
@@ -108,12 +110,10 @@ impl RaftNetworkV2<Types> for Client {
         &mut self,
         request: AppendEntriesRequest<Types>,
         _: RPCOption,
-    ) -> Result<AppendEntriesResponse<Types>, RPCError<Types>> {
-        self.call(
-            Message::Append(self.to, request, self.network.warm.load(Relaxed)),
-            APPEND_TIMEOUT,
-        )
-        .await
+    ) -> Result<AppendResult<Types>, RPCError<Types>> {
+        let message = Message::Append(self.to, request, self.network.warm.load(Relaxed));
+        let result: StreamAppendResult<Types> = self.call(message, APPEND_TIMEOUT).await?;
+        Ok(result.map_err(Into::into))
     }
 
     async fn vote(

@@ -20,8 +20,9 @@ use tokio::time::timeout;
 
 use super::applied_log::AppliedLog;
 use super::log::Log;
+use super::wire::{decode, encode};
 use crate::halt::Halt;
-use crate::raft_types::{ReplicaId, Types, Vote, decode, encode};
+use crate::raft_types::{ReplicaId, Types, Vote};
 use crate::store::{ShardFolder, Tree, View};
 
 const CHUNK_BYTES: usize = 256 << 10;

@@ -1,8 +1,12 @@
-//! openraft's own conformance suite, on the real WAL and tables.
+//! The real WAL and tables under openraft's own conformance suite, and through a snapshot.
 
+use std::path::Path;
 use std::sync::Arc;
 
+use kidoku_model::Tables;
+use kidoku_model::tables::{Blob, Table};
 use openraft::StorageError;
+use openraft::storage::RaftStateMachine;
 use openraft::testing::log::{StoreBuilder, Suite};
 use tempfile::TempDir;
 
@@ -10,8 +14,14 @@ use super::log::{Log, WalIndex};
 use super::machine::Machine;
 use crate::halt::Halt;
 use crate::raft_types::Types;
-use crate::store::{ShardFolder, Store};
+use crate::store::{Applied, ShardFolder, Store};
 use crate::wal::{RealDisk, Wal};
+
+fn open_machine(path: &Path) -> Machine {
+    let cache = Arc::new(lsm_tree::Cache::with_capacity_bytes(1 << 20));
+    let (folder, tree) = ShardFolder::open(path.to_owned(), cache).unwrap();
+    Machine::new(Store::open(tree).unwrap(), folder, Halt::default(), Arc::default())
+}
 
 struct OnDisk;
 
@@ -20,11 +30,9 @@ impl StoreBuilder<Types, Log, Machine, TempDir> for OnDisk {
         let root = tempfile::tempdir().unwrap();
         let disk = Arc::new(RealDisk(root.path().to_owned()));
         let wal = Wal::open(disk, 4096, |_, _, _| Ok(()), |error| panic!("{error}")).unwrap();
-        let cache = Arc::new(lsm_tree::Cache::with_capacity_bytes(1 << 20));
-        let (folder, tree) = ShardFolder::open(root.path().join("shard"), cache).unwrap();
-        let log = Log::new(folder.replica, Arc::new(wal), WalIndex::default(), Halt::default());
-        let machine =
-            Machine::new(Store::open(tree).unwrap(), folder, Halt::default(), Arc::default());
+        let machine = open_machine(&root.path().join("shard"));
+        let replica = machine.0.folder.replica;
+        let log = Log::new(replica, Arc::new(wal), WalIndex::default(), Halt::default());
         Ok((root, log, machine))
     }
 }
@@ -32,4 +40,35 @@ impl StoreBuilder<Types, Log, Machine, TempDir> for OnDisk {
 #[tokio::test]
 async fn log_and_state_machine_keep_openrafts_contract() {
     Suite::test_all(OnDisk).await.unwrap();
+}
+
+#[tokio::test]
+async fn tables_on_both_sides_of_the_applied_row_survive_a_flush_a_restart_and_a_snapshot() {
+    let keys = [Table::Age, Table::HotItem, Table::Backfill].map(|t| Blob::from([t as u8, 7]));
+    let assert_whole = |machine: &Machine| {
+        let view = machine.0.store.view();
+        assert_eq!(view.index(), 5);
+        for key in &keys {
+            assert_eq!(view.get(key).unwrap().as_ref(), Some(key));
+        }
+    };
+    let [source, target] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+
+    let leader = open_machine(source.path());
+    let log_id = Some(openraft::testing::log_id::<Types>(1, 1, 5));
+    let writes = keys.iter().map(|key| (key.clone(), Some(key.clone()))).collect();
+    let applied = Applied { log_id, ..Applied::default() };
+    leader.0.store.commit(applied, Some((writes, Default::default())));
+    leader.0.store.flush().unwrap();
+    assert_whole(&leader);
+    drop(leader);
+    let mut leader = open_machine(source.path());
+    assert_whole(&leader);
+
+    let snapshot = leader.get_current_snapshot().await.unwrap().unwrap();
+    let mut follower = open_machine(target.path());
+    follower.install_snapshot(&snapshot.meta, snapshot.snapshot).await.unwrap();
+    assert_whole(&follower);
+    drop(follower);
+    assert_whole(&open_machine(target.path()));
 }

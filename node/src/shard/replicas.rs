@@ -14,7 +14,7 @@ use crate::files::OpenError;
 use crate::raft::log::WalIndex;
 use crate::raft::network::Message;
 use crate::raft::snapshot::{Failed, Header};
-use crate::raft_types::decode;
+use crate::raft::wire::decode;
 use crate::store::ShardFolder;
 
 pub struct Replicas(Vec<ArcSwap<Replica>>);

@@ -22,6 +22,8 @@ mod tree;
 mod versions;
 mod view;
 
+#[cfg(test)]
+pub use applied::Applied;
 pub use budget::MemtableBudget;
 pub use feed::Feed;
 pub use folder::ShardFolder;

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use kidoku_model::ShardId;
 use kidoku_model::protocol::Failure;
+use openraft::ConfigError;
 use openraft::async_runtime::WatchReceiver;
-use openraft::errors::Fatal;
+use openraft::errors::RaftError;
 use openraft::type_config::alias::WatchReceiverOf;
 use parking_lot::Mutex;
 use tokio::time::Instant;
@@ -42,7 +43,7 @@ impl Group {
         id: ReplicaId,
         log: Log,
         machine: Machine,
-    ) -> Result<Self, Fatal<Types>> {
+    ) -> Result<Self, RaftError<Types, ConfigError>> {
         let (policy, warm) = (&host.settings.policy, Arc::<AtomicBool>::default());
         let network = Network {
             endpoint: host.endpoint.clone(),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kidoku_net::Stream;
-use openraft::raft::AppendEntriesResponse;
+use openraft::raft::{AppendError, StreamAppendError};
 use openraft::type_config::alias::SnapshotOf;
 use serde::Serialize;
 
@@ -11,7 +11,8 @@ use super::handle::Group;
 use super::lease::Lease;
 use crate::raft::network::{Message, Probe};
 use crate::raft::snapshot::{self, Failed, Header};
-use crate::raft_types::{Types, encode};
+use crate::raft::wire::encode;
+use crate::raft_types::Types;
 use crate::store::ShardFolder;
 
 fn reply<T: Serialize>(result: Result<T, impl ToString>) -> Vec<u8> {
@@ -28,13 +29,11 @@ pub async fn answer(group: &Group, lease: Option<&Lease>, message: Message) -> V
         Message::Probe => reply(Ok::<_, String>(answer_probe(group, lease).await)),
         Message::Append(to, request, is_warm) if to == group.id => {
             let response = group.raft.append_entries(request).await;
-            if response
-                .as_ref()
-                .is_ok_and(|response| !matches!(response, AppendEntriesResponse::HigherVote(_)))
-            {
+            if matches!(response, Ok(Ok(_) | Err(AppendError::Conflict { .. }))) {
                 group.heard_from_leader(is_warm);
             }
-            reply(response)
+            // This form has no hint of where the logs part, so the leader searches for that.
+            reply(response.map(|result| result.map_err(StreamAppendError::from)))
         }
         Message::Vote(to, request) if to == group.id && group.may_vote() => {
             reply(group.raft.vote(request).await)
