@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use futures_util::FutureExt;
 use futures_util::future::{join_all, select_all};
 use kidoku_net::{Directory, Endpoint};
-use kidoku_node::Node;
+use kidoku_node::{Folder, Node};
 use kidoku_proxy::{Listener, Proxy};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
@@ -68,6 +68,15 @@ pub async fn run(source: Source, names: &[String], on_start: impl FnOnce(&Settin
     Ok(())
 }
 
+/// Takes every node's folder before any node starts, so that if one is refused, none is changed.
+fn lock_all(nodes: &[kidoku_node::Settings]) -> Result<Vec<Folder>> {
+    let failed = |node: &kidoku_node::Settings| format!("cannot start {}", node.name);
+    for node in nodes {
+        Folder::check(node).with_context(|| failed(node))?;
+    }
+    nodes.iter().map(|node| Folder::lock(node).with_context(|| failed(node))).collect()
+}
+
 impl Running {
     async fn start(source: Source, settings: &Settings, names: &[String]) -> Result<Self> {
         let processes = settings.processes();
@@ -94,14 +103,17 @@ impl Running {
         };
 
         let mut nodes = Vec::new();
-        for node in settings.nodes.iter().filter(|node| names.contains(&node.name)) {
-            let started = Node::start(settings.for_node(node), || {
-                bind(&node.name, node.bind.as_ref().unwrap_or(&node.address))
-            });
-            nodes.push((
-                node.name.clone(),
-                started.await.with_context(|| format!("cannot start {}", node.name))?,
-            ));
+        let listed: Vec<_> =
+            settings.nodes.iter().filter(|node| names.contains(&node.name)).collect();
+        let ours: Vec<_> = listed.iter().map(|node| settings.for_node(node)).collect();
+        // Before binding, so that a second process is told about the folder rather than the port.
+        let folders = lock_all(&ours)?;
+        for ((node, ours), folder) in listed.into_iter().zip(ours).zip(folders) {
+            let failed = || format!("cannot start {}", node.name);
+            let endpoint = bind(&node.name, node.bind.as_ref().unwrap_or(&node.address))
+                .with_context(failed)?;
+            let started = Node::start(ours, folder, endpoint).await.with_context(failed)?;
+            nodes.push((node.name.clone(), started));
             tracing::info!("{} is listening on {}", node.name, node.address);
         }
         let mut proxies = Vec::new();

@@ -38,5 +38,5 @@ mod upkeep;
 mod wal;
 
 pub use files::OpenError;
-pub use server::Node;
+pub use server::{Folder, Node};
 pub use settings::{Settings, VERSION};

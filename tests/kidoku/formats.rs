@@ -1,14 +1,19 @@
 //! Data written by an earlier release opens whole; data from a later one is refused.
 //!
 //! `tests/fixtures/format-N` holds a node's data folder, killed with some rows flushed and some
-//! only in the WAL, and a backup of the same data. They are never rewritten.
+//! only in the WAL, and a backup of the same data. `format-1-unshipped` holds the nodes of two
+//! datacenters, killed while the link was cut and each had writes that the other lacked. All were
+//! written by the release that they name, and are never rewritten.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
+use kidoku_model::codec::FORMAT;
 use serde_json::json;
 
-use crate::harness::{Api, Dev, assert_names, each, refusal, success};
+use crate::harness::{Api, Dev, Process, assert_names, each, eventually, refusal, success};
 
 const FORMATS: [&str; 1] = ["format-1"];
 
@@ -16,22 +21,62 @@ fn fixture(format: &str, name: &str) -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "tests", "fixtures", format, name].iter().collect()
 }
 
-fn copy(from: &Path, to: &Path) {
-    fs::create_dir_all(to).unwrap();
-    for file in fs::read_dir(from).unwrap().map(Result::unwrap) {
-        let (from, to) = (file.path(), to.join(file.file_name()));
-        if from.is_dir() { copy(&from, &to) } else { fs::copy(from, to).map(drop).unwrap() }
+/// Every file below `folder`, by its path from there.
+fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let mut found = BTreeMap::new();
+    for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
+        let (path, name) = (entry.path(), PathBuf::from(entry.file_name()));
+        if path.is_dir() {
+            found.extend(files(&path).into_iter().map(|(rest, bytes)| (name.join(rest), bytes)));
+        } else {
+            found.insert(name, fs::read(path).unwrap());
+        }
+    }
+    found
+}
+
+/// Each datacenter, and the fixture that its node starts from.
+type Nodes = Vec<(&'static str, PathBuf)>;
+
+fn single(format: &str) -> Nodes {
+    vec![("tokyo", fixture(format, "node"))]
+}
+
+fn unshipped() -> Nodes {
+    ["tokyo", "osaka"].map(|name| (name, fixture("format-1-unshipped", name))).into()
+}
+
+fn node_folder(dev: &Dev, datacenter: &str) -> PathBuf {
+    dev.path(&format!("data/{datacenter}-node0"))
+}
+
+/// Stops `dev`, and gives its nodes the fixtures' data.
+fn reset(dev: &mut Dev, nodes: &Nodes) {
+    dev.process.kill();
+    for (datacenter, fixture) in nodes {
+        let folder = node_folder(dev, datacenter);
+        fs::remove_dir_all(&folder).unwrap();
+        for (name, bytes) in files(fixture) {
+            let path = folder.join(name);
+            fs::create_dir_all(path.parent().unwrap())
+                .and_then(|()| fs::write(path, bytes))
+                .unwrap();
+        }
     }
 }
 
-/// A stopped `dev` whose node has the fixture's data.
-fn dev_on(format: &str) -> Dev {
-    let mut dev = Dev::start(&["--datacenters", "tokyo", "--shards", "1"], &["cluster.id=fixture"]);
-    dev.process.kill();
-    let folder = dev.path("data/tokyo-node0");
-    fs::remove_dir_all(&folder).unwrap();
-    copy(&fixture(format, "node"), &folder);
+/// A stopped `dev` whose nodes have the fixtures' data.
+fn dev_on(nodes: &Nodes) -> Dev {
+    let datacenters = Vec::from_iter(nodes.iter().map(|(name, _)| *name)).join(",");
+    let mut dev =
+        Dev::start(&["--datacenters", &datacenters, "--shards", "1"], &["cluster.id=fixture"]);
+    reset(&mut dev, nodes);
     dev
+}
+
+fn labelled_format(folder: &Path) -> serde_json::Value {
+    let label = fs::read(folder.join("node.json")).unwrap();
+    serde_json::from_slice::<serde_json::Value>(&label).unwrap()["format"].take()
 }
 
 fn assert_whole(api: &Api) {
@@ -54,13 +99,89 @@ fn assert_whole(api: &Api) {
     success(&mut api.command(&["verify"]));
 }
 
+/// Heals the link of a `dev` on `format-1-unshipped`, and finds both sides' writes on both.
+fn assert_heals_from_the_logs(dev: &Dev) {
+    let Dev { tokyo, osaka, .. } = dev;
+    eventually("the link is mended", || {
+        tokyo.put("/v1/admin/link", json!({"state": "up"})).status == 200
+    });
+    dev.await_pair();
+    tokyo.await_same_data(osaka);
+    for api in [tokyo, osaka] {
+        let team = api.chat("team");
+        let bodies = each(&team.get("/messages")["messages"], "body");
+        assert_eq!(bodies, json!(["edited", "three", "four", "osaka"]));
+        assert_eq!(api.chat("dm:a,b").unread("b"), 1);
+        let conflicts = api.get("/v1/admin/conflicts").ok();
+        assert_eq!(each(&conflicts["conflicts"], "kind"), json!(["message_id"]));
+        let popular = &api.get("/v1/items?popular=true").ok()["items"];
+        assert_eq!(each(popular, "item"), json!(["jacket", "shoes"]));
+        assert_eq!(each(popular, "sold"), json!([0, 1]));
+        success(&mut api.command(&["verify"]));
+    }
+    let log = dev.process.log();
+    assert!(log.contains("shipping to") && !log.contains("reseed"), "{log}");
+}
+
+/// Kills first starts at moments spread over the time that a whole one takes, and starts again.
+fn kill_first_starts(nodes: &Nodes, moments: u32, assert_nothing_lost: impl Fn(&Dev)) {
+    let (mut dev, began) = (dev_on(nodes), Instant::now());
+    dev.restart();
+    eventually("it serves", || dev.tokyo.get("/v1/items/shoes").status == 200);
+    let whole_start = began.elapsed();
+    for moment in 1..=moments {
+        reset(&mut dev, nodes);
+        let mut first = Process::start(&mut dev.command());
+        std::thread::sleep(whole_start * moment / moments);
+        first.kill();
+        assert!(!first.log().contains("reseed"), "{}", first.log());
+        for (datacenter, fixture) in nodes {
+            let folder = node_folder(&dev, datacenter);
+            let (now, before) = (files(&folder), files(fixture));
+            let is_untouched = before.iter().all(|(name, bytes)| now.get(name) == Some(bytes));
+            assert!(is_untouched || labelled_format(&folder) == FORMAT);
+        }
+        dev.restart();
+        assert_nothing_lost(&dev);
+    }
+}
+
 #[test]
 fn every_released_data_folder_opens_whole() {
     for format in FORMATS {
-        let mut dev = dev_on(format);
+        let mut dev = dev_on(&single(format));
         dev.restart();
         assert_whole(&dev.tokyo);
+        assert_eq!(labelled_format(&node_folder(&dev, "tokyo")), FORMAT);
     }
+}
+
+#[test]
+fn writes_that_a_release_left_unshipped_cross_the_link_without_a_reseed() {
+    let mut dev = dev_on(&unshipped());
+    dev.restart();
+    assert_heals_from_the_logs(&dev);
+}
+
+#[test]
+fn killing_the_first_start_loses_nothing() {
+    kill_first_starts(&single(FORMATS[0]), 16, |dev| assert_whole(&dev.tokyo));
+}
+
+#[test]
+fn killing_the_first_start_loses_no_unshipped_write() {
+    kill_first_starts(&unshipped(), 4, assert_heals_from_the_logs);
+}
+
+#[test]
+fn a_released_folder_is_not_written_to_until_it_is_relabelled() {
+    let dev = dev_on(&single(FORMATS[0]));
+    let folder = node_folder(&dev, "tokyo");
+    // The new label's draft cannot be written where a folder has its name.
+    fs::create_dir(folder.join("node.new")).unwrap();
+    assert_names(&refusal(&mut dev.command()), "node.json");
+    fs::remove_file(folder.join("lock")).unwrap();
+    assert!(files(&folder) == files(&fixture(FORMATS[0], "node")));
 }
 
 #[test]
@@ -73,16 +194,27 @@ fn every_released_backup_restores_whole() {
 }
 
 #[test]
-fn a_newer_data_folder_or_backup_is_refused() {
-    let dev = dev_on(FORMATS[0]);
-    let label = dev.path("data/tokyo-node0/node.json");
-    fs::write(
-        &label,
-        fs::read_to_string(&label).unwrap().replace("\"format\": 1", "\"format\": 99"),
-    )
-    .unwrap();
-    assert_names(&refusal(&mut dev.command()), "upgrade");
+fn a_newer_data_folder_is_refused_and_no_folder_is_changed() {
+    let dev = dev_on(&unshipped());
+    fs::write(node_folder(&dev, "osaka").join("node.json"), r#"{"format": 99}"#).unwrap();
+    let before = files(&dev.path("data"));
+    let both = format!("format 99, and this Kidoku reads up to {FORMAT}");
+    assert_names(&refusal(&mut dev.command()), &both);
+    assert!(files(&dev.path("data")) == before);
+}
 
+#[test]
+fn no_folder_is_relabelled_while_another_is_in_use() {
+    let dev = dev_on(&unshipped());
+    let lock = fs::File::create(node_folder(&dev, "osaka").join("lock")).unwrap();
+    lock.lock().unwrap();
+    assert_names(&refusal(&mut dev.command()), "in use");
+    assert_eq!(labelled_format(&node_folder(&dev, "tokyo")), 1);
+}
+
+#[test]
+fn a_newer_backup_is_refused() {
+    let dev = Dev::shared();
     let mut backup = fs::read(fixture(FORMATS[0], "backup")).unwrap();
     backup["KIDOKU-BACKUP".len()] = 99;
     fs::write(dev.path("newer"), backup).unwrap();

@@ -2,9 +2,10 @@
 //! hands each incoming stream or call to the right one.
 //!
 //! Invariant: a folder is used by one process at a time, and only by the node that it is labelled
-//! for. Begin at [`Node::start`].
+//! for. Begin at [`Folder::lock`] and [`Node::start`].
 
 mod folder;
 mod node;
 
+pub use folder::Folder;
 pub use node::Node;

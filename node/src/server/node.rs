@@ -16,7 +16,7 @@ use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::folder::Folder;
+use super::folder::{Folder, WAL};
 use crate::files::{At, OpenError, create_folder};
 use crate::halt::Halt;
 use crate::host::Host;
@@ -27,7 +27,7 @@ use crate::store::ShardFolder;
 use crate::upkeep::compact;
 use crate::upkeep::flush::Flusher;
 use crate::upkeep::trim::Trimmer;
-use crate::wal::{Disk, RealDisk, Wal};
+use crate::wal::{RealDisk, Wal};
 
 const HAND_OVER_TIMEOUT: Duration = Duration::from_secs(5);
 /// After handing over, how long calls on their way here are still answered with a redirect.
@@ -41,29 +41,16 @@ pub struct Node {
 }
 
 impl Node {
-    /// `endpoint` is called once the data folder is locked, so that a second process on the
-    /// folder is told about that rather than about its port.
-    pub async fn start<E: From<OpenError>>(
-        settings: Settings,
-        endpoint: impl FnOnce() -> Result<Endpoint, E>,
-    ) -> Result<Arc<Self>, E> {
-        let folder = Folder::lock(&settings)?;
-        let wal = settings.folder.join("wal");
-        create_folder(&wal).at(&wal)?;
-        Ok(Self::open(settings, folder, endpoint()?, Arc::new(RealDisk(wal))).await?)
-    }
-
-    async fn open(
+    pub async fn start(
         settings: Settings,
         folder: Folder,
         endpoint: Endpoint,
-        disk: Arc<dyn Disk>,
     ) -> Result<Arc<Self>, OpenError> {
-        if folder.used && !Wal::exists(&*disk) {
-            let cause =
-                "the WAL is missing; move the whole data folder away to have this node rebuilt";
-            return Err(cause).at(disk.path());
-        }
+        // Merely opening the tables or the WAL writes to them.
+        folder.relabel_if_older()?;
+        let wal = settings.folder.join(WAL);
+        create_folder(&wal).at(&wal)?;
+        let disk = Arc::new(RealDisk(wal));
         let block_cache =
             Arc::new(lsm_tree::Cache::with_capacity_bytes(settings.block_cache_bytes));
         let open = |shard| {
@@ -84,7 +71,7 @@ impl Node {
         let wal = Wal::open(disk, settings.wal_segment, replay, move |error| {
             drop(failed.because(error))
         })?;
-        folder.write_label()?;
+        folder.label_if_new()?;
 
         let callers = |purpose| Callers::new(endpoint.clone(), purpose);
         let peer = settings.policy.paired.then(|| Peer {

@@ -25,7 +25,7 @@ mod simulated;
 mod tests;
 mod writer;
 
-pub use disk::{Disk, RealDisk};
+pub use disk::RealDisk;
 pub use error::WalError;
 pub use log::Wal;
 pub use lsn::Lsn;
