@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use futures_util::FutureExt;
 use futures_util::future::{join_all, select_all};
-use kidoku_net::{Directory, Endpoint};
+use kidoku_net::{Directory, Endpoint, Hello, PROTOCOL};
 use kidoku_node::{Folder, Node};
 use kidoku_proxy::{Listener, Proxy};
 use tokio::signal::unix::{SignalKind, signal};
@@ -96,6 +96,7 @@ impl Running {
                 address,
                 &settings.credentials(name),
                 directory.clone(),
+                Hello { protocol: PROTOCOL },
                 settings.link.delay,
             )?;
             endpoints.push((name.to_owned(), endpoint.clone()));

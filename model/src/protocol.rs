@@ -210,6 +210,29 @@ pub struct ShardStatus {
     /// Cart requests waiting to start, by lane.
     pub queued: [u64; 2],
     pub replicas: Vec<ReplicaStatus>,
+    /// Why it decides no carts, if it is the home by its own log and yet does not.
+    pub carts_waiting: Option<String>,
+    /// By the leader's node.
+    pub refused: Vec<RefusedPeer>,
+}
+
+/// A running process that this one cannot work with. Each refuses the other.
+#[derive(Clone, Debug, Archive, Encode, Decode, Serialize, Deserialize, JsonSchema)]
+pub struct RefusedPeer {
+    /// Its name, or its address if the cluster's file does not list it.
+    pub peer: String,
+    pub reason: MismatchKind,
+    /// A sentence that names the peer, and what each side has.
+    pub detail: String,
+}
+
+/// What two processes disagree on. Later releases may add to these.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum MismatchKind {
+    Protocol,
 }
 
 #[derive(Clone, Debug, Archive, Encode, Decode)]
@@ -241,6 +264,7 @@ pub struct NodeStatus {
     /// Calls waiting for a proposer.
     pub queued: u64,
     pub reads: u64,
+    pub refused: Vec<RefusedPeer>,
 }
 
 #[derive(Clone, Debug, Default, Archive, Encode, Decode)]

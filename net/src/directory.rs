@@ -17,6 +17,7 @@ pub struct Process {
     pub role: Role,
     /// Its datacenter's place in the cluster's list.
     pub datacenter: usize,
+    pub datacenter_name: String,
     /// `host:port`, for QUIC.
     pub address: String,
 }
@@ -33,8 +34,24 @@ impl Directory {
         self.0.store(Arc::new(processes));
     }
 
+    pub(crate) fn find(&self, wanted: impl Fn(&Process) -> bool) -> Option<Process> {
+        self.0.load().iter().find(|process| wanted(process)).cloned()
+    }
+
     pub fn address(&self, name: &str) -> Option<String> {
-        self.0.load().iter().find(|process| process.name == name).map(|found| found.address.clone())
+        self.find(|process| process.name == name).map(|found| found.address)
+    }
+
+    /// For a message: "osaka's node osaka0".
+    pub(crate) fn describe(&self, name: &str) -> String {
+        let Some(process) = self.find(|process| process.name == name) else {
+            return format!("the unlisted process at {name}");
+        };
+        let role = match process.role {
+            Role::Node => "node",
+            Role::Proxy => "proxy",
+        };
+        format!("{}'s {role} {name}", process.datacenter_name)
     }
 
     /// In the order that they are listed.

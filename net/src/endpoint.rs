@@ -7,23 +7,25 @@ use std::time::Duration;
 use arc_swap::ArcSwap;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
+use kidoku_model::protocol::RefusedPeer;
 use parking_lot::Mutex;
 use quinn::{ClientConfig, Connection, EndpointConfig, ServerConfig, TransportConfig, VarInt};
 use ring::hmac;
+use tokio::io::AsyncReadExt;
 use tokio::time::timeout;
 
-use crate::directory::Directory;
+use crate::directory::{Directory, Role};
 use crate::error::Error;
+use crate::hello::Hello;
+use crate::refusals::{Refusals, is_open};
 use crate::stream::Stream;
-use crate::tls::{Credentials, private_key};
+use crate::tls::{Credentials, is_certified_as, private_key};
 
-/// The first byte of every stream. Raised when a release can no longer talk to earlier ones.
-const PROTOCOL_VERSION: u8 = 1;
 const DIAL_TIMEOUT: Duration = Duration::from_secs(2);
 const KEEP_ALIVE: Duration = Duration::from_secs(1);
 const IDLE_TIMEOUT_MILLIS: u32 = 4_000;
 
-/// What a stream is for: its second byte.
+/// What a stream is for: its first byte.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Purpose {
     /// Calls to a node from its own datacenter.
@@ -50,7 +52,15 @@ impl Purpose {
 }
 
 /// Runs on its own task, so that a caller who gives up does not abort it for the others.
-type Dial = Shared<BoxFuture<'static, Result<Connection, String>>>;
+type Dial = Shared<BoxFuture<'static, Result<Greeted, String>>>;
+
+/// A connection over which hellos have been exchanged.
+#[derive(Clone)]
+struct Greeted {
+    connection: Connection,
+    /// Why it must carry nothing more, if the hellos did not match.
+    refusal: Option<String>,
+}
 
 #[derive(Clone)]
 pub struct Endpoint(Arc<Inner>);
@@ -59,7 +69,9 @@ struct Inner {
     quic: quinn::Endpoint,
     client: ArcSwap<ClientConfig>,
     directory: Directory,
+    hello: Hello,
     dials: Mutex<HashMap<String, Dial>>,
+    refusals: Refusals,
     wan_delay: Duration,
 }
 
@@ -69,6 +81,7 @@ impl Endpoint {
         address: &str,
         credentials: &Credentials,
         directory: Directory,
+        hello: Hello,
         wan_delay: Duration,
     ) -> Result<Self, Error> {
         let (server, client) = configs(credentials)?;
@@ -81,13 +94,29 @@ impl Endpoint {
             quic: quic.map_err(failed)?,
             client: ArcSwap::from_pointee(client),
             directory,
+            hello,
             dials: Mutex::default(),
+            refusals: Refusals::default(),
             wan_delay,
         })))
     }
 
     pub fn directory(&self) -> &Directory {
         &self.0.directory
+    }
+
+    /// The running peers that this process cannot work with, whichever of the two dialled.
+    pub fn refused(&self) -> Vec<RefusedPeer> {
+        self.0.refusals.standing()
+    }
+
+    /// `failure`, followed by its likely cause if one of that datacenter's nodes is refused.
+    pub fn explain(&self, failure: &str, datacenter: usize) -> String {
+        let nodes = self.0.directory.names(Role::Node, datacenter);
+        match self.refused().iter().find(|refused| nodes.contains(&refused.peer)) {
+            Some(refused) => format!("{failure}; {}", refused.detail),
+            None => failure.to_owned(),
+        }
     }
 
     /// Takes effect for new connections.
@@ -100,9 +129,10 @@ impl Endpoint {
 
     pub async fn open(&self, peer: &str, purpose: Purpose) -> Result<Stream, Error> {
         let open = async {
-            let connection = self.dial(peer).await?;
+            let Greeted { connection, refusal } = self.dial(peer).await?;
+            refusal.map_or(Ok(()), Err)?;
             let (mut send, receive) = connection.open_bi().await.map_err(|e| e.to_string())?;
-            send.write_all(&[PROTOCOL_VERSION, purpose as u8]).await.map_err(|e| e.to_string())?;
+            send.write_all(&[purpose as u8]).await.map_err(|e| e.to_string())?;
             Ok(Stream::new((send, receive), self.delay(purpose)))
         };
         open.await.map_err(|cause| Error::Unreachable { peer: peer.to_owned(), cause })
@@ -120,7 +150,7 @@ impl Endpoint {
         if let Some(dial) = dials.get(peer) {
             match dial.peek() {
                 None => return dial.clone(),
-                Some(Ok(connection)) if connection.close_reason().is_none() => return dial.clone(),
+                Some(Ok(greeted)) if is_open(&greeted.connection) => return dial.clone(),
                 Some(_) => {}
             }
         }
@@ -151,21 +181,17 @@ impl Endpoint {
                     }
                     Err(_) => return,
                 };
-                while let Ok((send, mut receive)) = connection.accept_bi().await {
+                let Ok(first) = connection.accept_bi().await else { return };
+                let peer = endpoint.0.name_of(&connection);
+                let Ok(greeted) = endpoint.0.greet(peer, connection, first).await else { return };
+                while let Ok((send, mut receive)) = greeted.connection.accept_bi().await {
+                    if greeted.refusal.is_some() {
+                        continue;
+                    }
                     let (endpoint, handler) = (endpoint.clone(), handler.clone());
                     tokio::spawn(async move {
-                        let mut header = [0; 2];
-                        receive.read_exact(&mut header).await.ok()?;
-                        let [version, purpose] = header;
-                        if version != PROTOCOL_VERSION {
-                            tracing::warn!(
-                                %from,
-                                "a peer speaks protocol {version}, and this Kidoku only \
-                                 {PROTOCOL_VERSION}; upgrade the older of the two"
-                            );
-                            return None;
-                        }
-                        let purpose = *Purpose::ALL.get(usize::from(purpose))?;
+                        let purpose =
+                            *Purpose::ALL.get(usize::from(receive.read_u8().await.ok()?))?;
                         handler(purpose, Stream::new((send, receive), endpoint.delay(purpose)))
                             .await;
                         Some(())
@@ -183,19 +209,47 @@ impl Endpoint {
 }
 
 impl Inner {
-    async fn connect(&self, peer: &str) -> Result<Connection, String> {
+    async fn connect(self: &Arc<Self>, peer: &str) -> Result<Greeted, String> {
         let address = self.directory.address(peer).ok_or("it is not in the cluster's file")?;
         let is_v4 = self.quic.local_addr().is_ok_and(|ours| ours.is_ipv4());
         let mut found = tokio::net::lookup_host(&address).await.map_err(|e| e.to_string())?;
         let socket = found.find(|socket| socket.is_ipv4() == is_v4);
         let socket = socket.ok_or_else(|| format!("{address} has no address of our IP version"))?;
         let connecting = self.quic.connect_with((**self.client.load()).clone(), socket, peer);
-        connecting.map_err(|e| e.to_string())?.await.map_err(|cause| {
+        let connection = connecting.map_err(|e| e.to_string())?.await.map_err(|cause| {
             if let quinn::ConnectionError::TransportError(cause) = &cause {
                 tracing::warn!(peer, "refused a QUIC peer: {cause}");
             }
             cause.to_string()
-        })
+        })?;
+        let first = connection.open_bi().await.map_err(|e| e.to_string())?;
+        self.greet(peer.to_owned(), connection, first).await.map_err(|e| e.to_string())
+    }
+
+    /// Exchanges hellos on the connection's `first` stream, and records what came of it.
+    async fn greet(
+        self: &Arc<Self>,
+        peer: String,
+        connection: Connection,
+        first: (quinn::SendStream, quinn::RecvStream),
+    ) -> std::io::Result<Greeted> {
+        let Some(mismatch) = self.hello.exchange(first).await? else {
+            self.refusals.lift(&peer);
+            return Ok(Greeted { connection, refusal: None });
+        };
+        let detail = format!("{} {mismatch}", self.directory.describe(&peer));
+        let refused =
+            RefusedPeer { peer: peer.clone(), reason: mismatch.kind(), detail: detail.clone() };
+        self.refusals.add(refused, connection.clone());
+        let (inner, watched) = (self.clone(), connection.clone());
+        tokio::spawn(async move { inner.refusals.keep_logging(&peer, &watched).await });
+        Ok(Greeted { connection, refusal: Some(detail) })
+    }
+
+    /// The listed process that a caller's certificate names, or else the caller's address.
+    fn name_of(&self, connection: &Connection) -> String {
+        let listed = self.directory.find(|process| is_certified_as(connection, &process.name));
+        listed.map_or_else(|| connection.remote_address().to_string(), |process| process.name)
     }
 }
 

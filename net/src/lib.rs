@@ -8,6 +8,7 @@
 //! Invariants:
 //!
 //! - Both ends of a connection have shown a certificate from the cluster's authority.
+//! - No stream is opened or served until both ends have sent a [`Hello`], and the two match.
 //! - A failed call says whether the peer can have started it; see [`CallError`].
 //! - Every queue has a bound, so a peer that stops reading holds up only its own stream.
 //!
@@ -19,7 +20,9 @@ pub mod clock;
 mod directory;
 mod endpoint;
 mod error;
+mod hello;
 mod node_call;
+mod refusals;
 mod stream;
 mod tls;
 
@@ -28,5 +31,6 @@ pub use calls::{CallError, Caller, Callers, serve_calls};
 pub use directory::{Directory, Process, Role};
 pub use endpoint::{Endpoint, Purpose};
 pub use error::Error;
+pub use hello::{Hello, PROTOCOL};
 pub use stream::{Receiver, Sender, Stream};
 pub use tls::{Credentials, certificates, private_key, provider};

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
+use rustls::client::verify_server_name;
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use rustls::server::WebPkiClientVerifier;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName};
+use rustls::server::{ParsedCertificate, WebPkiClientVerifier};
 use rustls::version::TLS13;
 use rustls::{ClientConfig, RootCertStore, ServerConfig};
 
@@ -22,7 +23,8 @@ pub struct Credentials {
 }
 
 impl Credentials {
-    pub(crate) fn load(&self) -> Result<(QuicServerConfig, QuicClientConfig), Error> {
+    /// Reads the files, for accepting and for dialling.
+    pub fn load(&self) -> Result<(QuicServerConfig, QuicClientConfig), Error> {
         let mut roots = RootCertStore::empty();
         for path in &self.authorities {
             for authority in certificates(path)? {
@@ -66,6 +68,16 @@ pub fn certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>, Error> 
 
 pub fn private_key(path: &Path) -> Result<PrivateKeyDer<'static>, Error> {
     PrivateKeyDer::from_pem_file(path).map_err(|cause| unusable(path, cause))
+}
+
+/// Whether the certificate that the peer showed is good for this name.
+pub(crate) fn is_certified_as(connection: &quinn::Connection, name: &str) -> bool {
+    let verify = || {
+        let chain = connection.peer_identity()?.downcast::<Vec<CertificateDer>>().ok()?;
+        let certificate = ParsedCertificate::try_from(chain.first()?).ok()?;
+        verify_server_name(&certificate, &ServerName::try_from(name).ok()?).ok()
+    };
+    verify().is_some()
 }
 
 fn unusable(path: &Path, cause: impl ToString) -> Error {

@@ -72,6 +72,11 @@ impl<S: Shard> Link<S> {
         }
     }
 
+    /// `failure`, followed by its likely cause if the other datacenter's nodes are refused.
+    pub fn explain(&self, failure: &str) -> String {
+        self.peer.endpoint.explain(failure, self.peer.origin.other() as usize)
+    }
+
     /// Whether the link is up, or is down only for a change of leader.
     pub fn is_worth_waiting_for(&self) -> bool {
         !self.is_cut() && self.sessions.borrow().lost_at().is_none_or(|at| Instant::now() < at)

@@ -18,12 +18,18 @@ pub fn link(status: &Status) -> String {
 pub fn show(status: &Status) -> String {
     let home = status.cart_home.as_deref().unwrap_or("unknown, or not the same for every shard");
     let mut text = format!(
-        "datacenter  {}\ncart home   {home}\nlink        {}\n\n",
+        "datacenter  {}\ncart home   {home}\nlink        {}\n",
         status.datacenter,
         link(status)
     );
+    if let Some(why) = &status.carts_waiting {
+        text += &format!("carts wait  {why}\n");
+    }
+    for refused in &status.refused {
+        text += &format!("refused     {}\n", refused.detail);
+    }
     let width = status.nodes.iter().map(String::len).max().unwrap_or(0).max(4);
-    text += &format!("shard  {:width$}  {:11}  {:>6}  version\n", "node", "state", "lag");
+    text += &format!("\nshard  {:width$}  {:11}  {:>6}  version\n", "node", "state", "lag");
     for shard in &status.shards {
         for replica in &shard.replicas {
             let state = match replica.state {

@@ -17,10 +17,11 @@ impl Settings {
     }
 
     pub fn processes(&self) -> Vec<Process> {
-        let process = |role, name: &str, datacenter, address: &str| Process {
+        let process = |role, name: &str, datacenter: &str, address: &str| Process {
             name: name.to_owned(),
             role,
             datacenter: self.origin(datacenter) as usize,
+            datacenter_name: datacenter.to_owned(),
             address: address.to_owned(),
         };
         let nodes = self

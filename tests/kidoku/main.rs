@@ -18,6 +18,7 @@ mod harness;
 mod input;
 mod manual;
 mod operators;
+mod protocols;
 mod removal;
 mod replicas;
 mod settings;

@@ -185,6 +185,7 @@ impl Node {
             memtable_bytes: sum(|replica| replica.data.store().memtable_bytes()),
             queued: sum(|replica| replica.queued() as u64),
             reads: self.host.reads.load(Relaxed),
+            refused: self.host.endpoint.refused(),
         }
     }
 

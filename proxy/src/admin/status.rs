@@ -1,18 +1,23 @@
 //! The state of a datacenter, put together from what its shards' leaders report.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use kidoku_model::protocol::{self, Admin, Answer, LinkHealth, ReplicaState, ShardStatus};
+use kidoku_model::protocol::{
+    self, Admin, Answer, LinkHealth, RefusedPeer, ReplicaState, ShardStatus,
+};
 use kidoku_model::{Origin, Refusal, ShardId, Span};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 
-use crate::cluster::Cluster;
+use crate::cluster::{Cluster, NodeHandle};
 
 /// Status and readiness are asked for most when something is wrong, so they do not wait long.
 pub const PROBE_TIMEOUT: Duration = Duration::from_secs(1);
+/// No longer than a leader waits for its replicas, so that a dead node slows status no further.
+const NODE_TIMEOUT: Duration = Duration::from_millis(400);
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Status {
@@ -25,6 +30,11 @@ pub struct Status {
     pub shards: Vec<Shard>,
     /// All of this datacenter's, with or without replicas.
     pub nodes: Vec<String>,
+    /// Processes, in either datacenter, that this one's nodes or this proxy cannot work with.
+    #[serde(default)]
+    pub refused: Vec<RefusedPeer>,
+    /// Why this datacenter, the cart home as far as it knows, decides no carts. Otherwise null.
+    pub carts_waiting: Option<String>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -74,8 +84,10 @@ impl Status {
         let call = protocol::Call::Admin(if is_ours { Admin::Status } else { Admin::PeerStatus });
         let deadline =
             if is_ours { deadline.min(Instant::now() + PROBE_TIMEOUT) } else { deadline };
-        let answers =
-            join_all(cluster.ids().map(|shard| cluster.call(shard, &call, true, deadline))).await;
+        let (answers, mut refused) = tokio::join!(
+            join_all(cluster.ids().map(|shard| cluster.call(shard, &call, true, deadline))),
+            async { if is_ours { refused_by_nodes(cluster).await } else { Vec::new() } },
+        );
         if let Some(Err(refusal)) =
             answers.first().filter(|_| !is_ours && answers.iter().all(Result::is_err))
         {
@@ -99,6 +111,13 @@ impl Status {
         };
         let [normal, hot] =
             [0, 1].map(|lane| found.iter().flatten().map(|shard| shard.queued[lane]).sum());
+        let carts_waiting = found.iter().flatten().find_map(|shard| shard.carts_waiting.clone());
+        refused.extend(found.iter().flatten().flat_map(|shard| shard.refused.clone()));
+        if is_ours {
+            refused.extend(cluster.nodes.refused());
+        }
+        refused.sort_by(|a, b| a.peer.cmp(&b.peer));
+        refused.dedup_by(|a, b| a.peer == b.peer);
         let shards: Vec<_> = cluster
             .ids()
             .zip(found)
@@ -113,8 +132,22 @@ impl Status {
             link,
             queued: Queued { normal, hot },
             shards,
+            refused,
+            carts_waiting,
         })
     }
+}
+
+/// Asks each node itself, since refusals may have left it with no shard to lead.
+async fn refused_by_nodes(cluster: &Cluster) -> Vec<RefusedPeer> {
+    let ask = async |node: Arc<NodeHandle>| {
+        let call = node.call(ShardId(0), protocol::Call::Admin(Admin::Node), NODE_TIMEOUT);
+        match timeout(NODE_TIMEOUT, call).await {
+            Ok(Ok(Answer::Node(status))) => status.refused,
+            _ => Vec::new(),
+        }
+    };
+    join_all(cluster.nodes.all().into_iter().map(ask)).await.concat()
 }
 
 impl Shard {

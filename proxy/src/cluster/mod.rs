@@ -120,7 +120,9 @@ impl Cluster {
     pub fn timed_out(&self, id: ShardId) -> Refusal {
         Refusal::unavailable(match self.shard(id).placement.borrow().is_current {
             true => format!("shard {id} did not answer in time"),
-            false => format!("shard {id} has no leader that this proxy can reach"),
+            false => {
+                self.nodes.explain(format!("shard {id} has no leader that this proxy can reach"))
+            }
         })
     }
 

@@ -5,9 +5,9 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kidoku_model::protocol::{Call, Node, Request, Response};
+use kidoku_model::protocol::{Call, Node, RefusedPeer, Request, Response};
 use kidoku_model::{Origin, ShardId};
-use kidoku_net::{Caller, Callers, Directory, Endpoint, Purpose, Role};
+use kidoku_net::{Caller, Callers, Endpoint, Purpose, Role};
 use parking_lot::Mutex;
 
 use super::backoff::Backoff;
@@ -39,7 +39,7 @@ impl Node for RemoteNode {
 pub struct Nodes {
     handles: Mutex<HashMap<String, Arc<NodeHandle>>>,
     /// `None` in tests, whose nodes are all local.
-    network: Option<(Callers, Directory)>,
+    network: Option<(Callers, Endpoint)>,
     origin: Origin,
 }
 
@@ -51,9 +51,8 @@ impl Nodes {
     ) -> Self {
         let handles =
             local.into_iter().map(|(name, node)| (name.clone(), NodeHandle::new(name, node)));
-        let network = endpoint.map(|endpoint| {
-            (Callers::new(endpoint.clone(), Purpose::NodeCalls), endpoint.directory().clone())
-        });
+        let network = endpoint
+            .map(|endpoint| (Callers::new(endpoint.clone(), Purpose::NodeCalls), endpoint.clone()));
         Self { handles: Mutex::new(handles.collect()), network, origin }
     }
 
@@ -68,8 +67,21 @@ impl Nodes {
 
     pub fn names(&self, of: Origin) -> Vec<String> {
         match &self.network {
-            Some((_, directory)) => directory.names(Role::Node, of as usize),
+            Some((_, endpoint)) => endpoint.directory().names(Role::Node, of as usize),
             None => self.handles.lock().keys().cloned().collect(),
+        }
+    }
+
+    /// The nodes and proxies that this proxy cannot work with.
+    pub fn refused(&self) -> Vec<RefusedPeer> {
+        self.network.iter().flat_map(|(_, endpoint)| endpoint.refused()).collect()
+    }
+
+    /// `failure`, followed by its likely cause if one of this datacenter's nodes is refused.
+    pub fn explain(&self, failure: String) -> String {
+        match &self.network {
+            Some((_, endpoint)) => endpoint.explain(&failure, self.origin as usize),
+            None => failure,
         }
     }
 

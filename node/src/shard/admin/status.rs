@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use kidoku_model::Span;
 use kidoku_model::protocol::{Failure, ReplicaState, ReplicaStatus, ShardStatus};
+use kidoku_model::{Role, Span};
 
 use crate::clock::now;
 use crate::shard::data::ShardData;
@@ -27,6 +27,8 @@ pub async fn status(data: &ShardData, leader: &Leader) -> Result<ShardStatus, Fa
     let (link, confirmed) = (leader.peer.health(), leader.peer.link().map(|link| link.confirmed()));
     let (view, origin) = (data.view(), data.policy().origin);
     let (own, home) = (view.state().held[origin], view.state().homes.current);
+    let is_unsure = view.state().role(data.policy()) == Role::Unsure;
+    let carts_waiting = is_unsure.then(|| leader.peer.why_unsure(view.state()));
     let confirmed = confirmed.unwrap_or(own);
     let pending =
         own.count.saturating_sub(confirmed.count).max(u64::from(own.stamp > confirmed.stamp));
@@ -44,7 +46,19 @@ pub async fn status(data: &ShardData, leader: &Leader) -> Result<ShardStatus, Fa
     }
 
     let (serving, leader) = (leader.admission.is_serving(), data.host.settings.name.clone());
-    Ok(ShardStatus { leader, serving, home, link, pending, lag, queued, replicas })
+    let refused = data.host.endpoint.refused();
+    Ok(ShardStatus {
+        leader,
+        serving,
+        home,
+        link,
+        pending,
+        lag,
+        queued,
+        replicas,
+        carts_waiting,
+        refused,
+    })
 }
 
 async fn replica_status(group: &Group, member: Member) -> ReplicaStatus {

@@ -67,11 +67,12 @@ impl Admission {
         while !self.is_serving() {
             let now = Instant::now();
             if now >= caller.deadline {
-                return Err(Refusal::unavailable(if progress.borrow().link.wants_reseed {
+                let why = if progress.borrow().link.wants_reseed {
                     "this datacenter lost data, and is waiting to be reseeded by the other"
                 } else {
                     "this datacenter has yet to meet the other; to go on alone, force a failover to it"
-                }));
+                };
+                return Err(Refusal::unavailable(self.peer.explain(why)));
             }
             let wake = if now < self.greeting_due { self.greeting_due } else { caller.deadline };
             timeout_at(wake.min(caller.deadline), progress.changed()).await.ok();

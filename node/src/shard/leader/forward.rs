@@ -68,7 +68,7 @@ impl Forwarder {
         if caller.time_left() < pause
             || !self.peer.link().is_some_and(|link| link.is_worth_waiting_for())
         {
-            return Err(unreachable("the link to the cart home is down"));
+            return Err(unreachable(&self.peer.explain("the link to the cart home is down")));
         }
         sleep(pause).await;
         Ok(self.data.view().moment())
@@ -78,12 +78,8 @@ impl Forwarder {
     pub async fn await_role(&self, caller: Caller) -> Result<(), Failure> {
         let is_sure = |view: &View| view.state().role(self.data.policy()) != Role::Unsure;
         let sure = self.admission.during_term(self.data.view_when(caller.deadline, is_sure)).await;
-        sure.ok_or(Failure::Elsewhere(None))?.map(drop).map_err(|_| {
-            unreachable(
-                "this datacenter was the cart home when it stopped, but may have been replaced; it \
-                 waits to hear from the other, or for a forced failover",
-            )
-        })
+        let sure = sure.ok_or(Failure::Elsewhere(None))?;
+        sure.map(drop).map_err(|_| unreachable(&self.peer.why_unsure(&self.data.state())))
     }
 }
 

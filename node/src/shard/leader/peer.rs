@@ -87,6 +87,30 @@ impl PeerLink {
         self.link().map_or(LinkHealth::None, Link::health)
     }
 
+    /// See [`Link::explain`].
+    pub fn explain(&self, failure: &str) -> String {
+        self.link().map_or_else(|| failure.to_owned(), |link| link.explain(failure))
+    }
+
+    pub fn down(&self) -> Refusal {
+        Refusal::new(
+            Code::PeerUnreachable,
+            self.explain("the link to the other datacenter is down"),
+        )
+    }
+
+    /// Why a shard in this state, whose role is `Unsure`, decides no carts.
+    pub fn why_unsure(&self, state: &ShardState) -> String {
+        self.explain(if state.link.wants_reseed {
+            "this datacenter lost data, and is waiting to be reseeded by the other"
+        } else if state.link.stamp_at_cold_start.is_some() && !state.link.forced {
+            "this datacenter was the cart home when it stopped, but may have been replaced; it \
+             waits to hear from the other, or for a forced failover"
+        } else {
+            "the cart home has moved, and this datacenter has yet to receive all that led up to that"
+        })
+    }
+
     /// Bounds a wait for the other datacenter by the caller's deadline and by this term.
     pub async fn wait(
         &self,
@@ -95,7 +119,7 @@ impl PeerLink {
     ) -> Result<(), Refusal> {
         let detail = match self.ended.run_until_cancelled(timeout_at(caller.deadline, wait)).await {
             Some(Ok(Ok(()))) => return Ok(()),
-            Some(Ok(Err(LinkDown))) => return Err(link_down()),
+            Some(Ok(Err(LinkDown))) => return Err(self.down()),
             Some(Err(_)) => "the other datacenter did not answer in time",
             None => "the shard's leader changed while waiting for the other datacenter",
         };
@@ -104,10 +128,10 @@ impl PeerLink {
 
     /// Passes a call on to the peer shard's leader.
     pub async fn call(&self, call: Call, caller: Caller) -> Response {
-        let link = self.link().filter(|_| caller.via != Via::Link).ok_or_else(link_down)?;
+        let link = self.link().filter(|_| caller.via != Via::Link).ok_or_else(|| self.down())?;
         match timeout_at(caller.deadline, link.call(call, caller.time_left())).await {
             Ok(answer @ (Ok(_) | Err(Failure::Refused(_)))) => answer,
-            _ => Err(link_down().into()),
+            _ => Err(self.down().into()),
         }
     }
 
@@ -124,8 +148,4 @@ impl PeerLink {
     pub async fn try_to_catch_up(&self, caller: Caller) -> bool {
         self.catch_up(caller.within(caller.time_left() * 3 / 4)).await.is_ok()
     }
-}
-
-pub fn link_down() -> Refusal {
-    Refusal::new(Code::PeerUnreachable, "the link to the other datacenter is down")
 }

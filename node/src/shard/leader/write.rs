@@ -10,7 +10,7 @@ use tokio_util::task::TaskTracker;
 
 use super::admission::Admission;
 use super::forward::Forwarder;
-use super::peer::{PeerLink, link_down};
+use super::peer::PeerLink;
 use super::proposer::{BATCH_BYTES, Commit, Proposals};
 use crate::shard::caller::{Caller, Via};
 use crate::shard::data::ShardData;
@@ -136,7 +136,7 @@ impl Writer {
             return Err(Failure::Elsewhere(None));
         }
         if remote && self.peer.link().is_some_and(|link| !link.is_worth_waiting_for()) {
-            return Err(link_down().into());
+            return Err(self.peer.down().into());
         }
         let (mut outcomes, mut moment) = (Vec::with_capacity(commands.len()), Moment::default());
         match self.run(commands, caller, &mut outcomes, &mut moment).await {

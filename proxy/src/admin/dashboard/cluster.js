@@ -7,7 +7,7 @@ import { count, duration } from "./format.js";
 /** @typedef {{node: string, state: "voter" | "catching_up" | "down", lag: number, version: ?string}} Replica */
 /** @typedef {{shard: number, leader: ?string, serving: boolean, replicas: Replica[]}} Shard */
 /** @typedef {{state: "up" | "down" | "cut" | "none", lag_seconds: number, pending: number}} Link */
-/** @typedef {{datacenter: string, datacenters: string[], cart_home: ?string, link: Link, shards: Shard[], nodes: string[]}} Status */
+/** @typedef {{datacenter: string, datacenters: string[], cart_home: ?string, link: Link, shards: Shard[], nodes: string[], refused: {detail: string}[], carts_waiting: ?string}} Status */
 /** @typedef {{passed: boolean, steps: {name: string, seconds: number, lost: number, error?: string}[]}} Drill */
 
 const TONES = /** @type {const} */ ({ voter: "good", catching_up: "warn", down: "bad" });
@@ -44,6 +44,8 @@ function showSite(selector, status, where) {
     selector,
     html("h2", {}, status.datacenter, html("small", {}, where), shards, home),
     table(["Node", "Shards (filled: leader)", "Behind", "Version"], rows, "No nodes are listed."),
+    ...status.refused.map(({ detail }) => note(`Refused: ${detail}.`)),
+    ...(status.carts_waiting ? [note(`Carts wait: ${status.carts_waiting}.`)] : []),
   );
 }
 

@@ -1,0 +1,7 @@
+//! Tests of real endpoints on loopback.
+
+#![allow(clippy::unwrap_used, reason = "the harness fails a test by panicking")]
+
+mod calls;
+mod hello;
+mod network;
