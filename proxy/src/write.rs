@@ -155,8 +155,7 @@ impl Writer {
         let is_cached = self.cache.is_on() && outcome.exact_at.is_some() && !is_bulk_send;
         if let Some(query) = echo.as_ref().filter(|_| is_cached) {
             self.cache
-                .put(query.clone(), Entry { body: body.clone(), version, position, is_pending })
-                .await;
+                .put(query.clone(), Entry { body: body.clone(), version, position, is_pending });
         }
         let mut served = HttpReply::json(StatusCode::OK, body).at(shard, position);
         if let Some(query) = echo.filter(|_| is_pending && options.wait_until.is_some()) {

@@ -8,11 +8,11 @@
 //! There is one writer, and readers wait for it only on the leaf that it is changing.
 
 use std::ops::{Bound, Range, RangeBounds};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
-use crossbeam_skiplist::SkipMap;
-use crossbeam_skiplist::map::Entry;
+use crossbeam_epoch::{Guard, default_collector, pin};
+use crossbeam_skiplist::SkipList;
 use kidoku_model::tables::{Blob, Order, Writes};
 use parking_lot::RwLock;
 
@@ -96,27 +96,42 @@ impl Leaf {
 }
 
 /// One table's leaves. The first is under the empty key, so every key has a leaf.
-struct Leaves(SkipMap<SortKey, RwLock<Leaf>>);
+///
+/// `SkipMap` counts references in each node that it returns. The bare list, with each leaf apart
+/// from its node, never writes to them, so they stay in every core's cache.
+struct Leaves(SkipList<SortKey, Arc<RwLock<Leaf>>>);
 
 impl Default for Leaves {
     fn default() -> Self {
-        Self(SkipMap::from_iter([(Blob::from([]).into(), RwLock::default())]))
+        let leaves = Self(SkipList::new(default_collector().clone()));
+        leaves.insert(Blob::from([]).into(), Leaf::default(), &pin());
+        leaves
     }
 }
 
 impl Leaves {
-    fn last_within(&self, bound: Bound<&SortKey>) -> Entry<'_, SortKey, RwLock<Leaf>> {
-        self.0.upper_bound(bound).expect("no key is below the first leaf's")
+    fn insert(&self, key: SortKey, leaf: Leaf, guard: &Guard) {
+        self.0.insert(key, Arc::new(RwLock::new(leaf)), guard).release(guard);
+    }
+
+    fn last_within<'a>(
+        &'a self,
+        bound: Bound<&SortKey>,
+        guard: &'a Guard,
+    ) -> (&'a SortKey, &'a RwLock<Leaf>) {
+        let entry = self.0.upper_bound(bound, guard).expect("no key is below the first leaf's");
+        (entry.key(), entry.value())
     }
 
     /// Hands `read` the leaf in which the keys within `bound` end, and that leaf's own key.
     fn read<T>(&self, bound: Bound<&SortKey>, read: impl FnOnce(&SortKey, &Leaf) -> T) -> T {
+        let guard = &pin();
         loop {
-            let entry = self.last_within(bound);
-            let leaf = entry.value().read();
+            let (first, leaf) = self.last_within(bound, guard);
+            let leaf = leaf.read();
             // It may have been split between the search and the lock.
             if leaf.end.as_ref().is_none_or(|next| !(Bound::Unbounded, bound).contains(&next)) {
-                return read(entry.key(), &leaf);
+                return read(first, &leaf);
             }
         }
     }
@@ -146,12 +161,11 @@ impl Memtable {
     /// earlier batches as of which a view reads, or yet may. Calls must not overlap.
     pub fn commit(&self, batch: u64, writes: Writes, readers: &[u64]) {
         self.rows_written.fetch_add(writes.len() as u64, Relaxed);
-        let mut bytes = self.bytes() as usize;
+        let (mut bytes, guard) = (self.bytes() as usize, &pin());
         for (key, value) in writes {
             let (leaves, key) = (self.table_of(&key).get_or_init(Box::default), SortKey::from(key));
             let new = RowVersion { batch, value, older: None };
-            let entry = leaves.last_within(Bound::Included(&key));
-            let mut leaf = entry.value().write();
+            let mut leaf = leaves.last_within(Bound::Included(&key), guard).1.write();
             let place = leaf.place(&key);
             if let Some((_, newest)) = leaf.rows.get_mut(place).filter(|(held, _)| *held == key) {
                 bytes -= newest.bytes();
@@ -163,7 +177,7 @@ impl Memtable {
             }
             if leaf.rows.len() == LEAF_ROWS {
                 let (key, upper) = leaf.split();
-                leaves.0.insert(key, RwLock::new(upper));
+                leaves.insert(key, upper, guard);
             }
         }
         self.bytes.store(bytes as u64, Relaxed);
@@ -215,9 +229,14 @@ impl Memtable {
         &self,
         mut visit: impl FnMut(&Blob, Option<&Blob>) -> Result<(), E>,
     ) -> Result<(), E> {
-        for leaf in self.tables.iter().filter_map(OnceLock::get).flat_map(|leaves| &leaves.0) {
-            for (key, row) in &leaf.value().read().rows {
-                visit(&key.key, row.value.as_ref())?;
+        for leaves in self.tables.iter().filter_map(OnceLock::get) {
+            // `visit` may block on the disk, and a guard held meanwhile would stop all frees by epoch.
+            let leaves: Vec<_> = leaves.0.iter(&pin()).map(|entry| entry.value().clone()).collect();
+            for leaf in leaves {
+                leaf.read()
+                    .rows
+                    .iter()
+                    .try_for_each(|(key, row)| visit(&key.key, row.value.as_ref()))?;
             }
         }
         Ok(())

@@ -115,7 +115,7 @@ impl Reader {
                 let is_current = |entry: &Entry| {
                     entry.version.satisfies(version) && entry.position.join(feed).includes(after)
                 };
-                match self.cache.get(&query, is_current).await {
+                match self.cache.get(&query, is_current) {
                     Some(entry) => (entry, CacheResult::Hit),
                     None if feed.includes(after) => {
                         let fetch = fetch(query.clone(), any_replica);
@@ -124,7 +124,7 @@ impl Reader {
                     // The token is ahead of the feed, so another caller's fetch may not reach it.
                     None => {
                         let entry = fetch(query.clone(), any_replica).await?;
-                        self.cache.put(query, entry.clone()).await;
+                        self.cache.put(query, entry.clone());
                         (entry, CacheResult::Miss)
                     }
                 }

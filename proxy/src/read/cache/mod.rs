@@ -3,15 +3,15 @@
 //! A write removes nothing. An entry says which version of its shard it reflects, and the reader
 //! compares that with what has changed since (`cluster/changes.rs`).
 //!
-//! Entries are keyed by the query alone, so a newer answer replaces the older one. With the
-//! version in the key, a busy chat would fill the cache with answers that can never be served.
+//! Entries are keyed by a hash of the query alone, so a newer answer replaces the older one. With
+//! the version in the key, a busy chat would fill the cache with answers that can never be served.
 
 mod shortcuts;
 mod single_flight;
 #[cfg(test)]
 mod tests;
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -26,7 +26,7 @@ use shortcuts::Shortcuts;
 use single_flight::SingleFlight;
 
 /// What an entry takes beside its answer and its names: moka's records of it, and [`Stored`].
-const ENTRY_OVERHEAD: usize = 768;
+const ENTRY_OVERHEAD: usize = 640;
 /// There is one shortcut for this much of the cache's size.
 const BYTES_PER_SHORTCUT: u64 = 8 << 10;
 const HOUSEKEEPING_INTERVAL: Duration = Duration::from_millis(500);
@@ -42,7 +42,7 @@ pub struct Entry {
 }
 
 struct Stored {
-    /// Several queries share a shortcut, so an entry has to say which one it answers.
+    /// Queries may share a hash or a shortcut, so an entry has to say which one it answers.
     query: Query,
     entry: Entry,
     stored_at: Instant,
@@ -50,14 +50,15 @@ struct Stored {
 
 pub struct Cache {
     ttl: Duration,
-    entries: moka::future::Cache<Query, Arc<Stored>, RandomState>,
+    hasher: RandomState,
+    entries: moka::sync::Cache<u64, Arc<Stored>, RandomState>,
     shortcuts: Shortcuts<Stored>,
     fetches: SingleFlight<(Query, Version), Entry>,
 }
 
 impl Cache {
     pub fn new(ttl: Duration, bytes: u64) -> Self {
-        let entries = moka::future::Cache::builder()
+        let entries = moka::sync::Cache::builder()
             .max_capacity(bytes)
             .weigher(|_, stored: &Arc<Stored>| stored.weight())
             // moka's default would turn a write's reply away from a full cache, as never read.
@@ -66,7 +67,13 @@ impl Cache {
             .time_to_live(ttl.min(Duration::from_secs(u32::MAX.into())))
             .build_with_hasher(RandomState::default());
         let shortcuts = Shortcuts::new((bytes / BYTES_PER_SHORTCUT) as usize);
-        Self { ttl, entries, shortcuts, fetches: SingleFlight::new() }
+        Self {
+            ttl,
+            hasher: RandomState::default(),
+            entries,
+            shortcuts,
+            fetches: SingleFlight::new(),
+        }
     }
 
     pub fn is_on(&self) -> bool {
@@ -74,26 +81,26 @@ impl Cache {
     }
 
     /// The answer to `query`, if one is held that has not expired and `is_current`.
-    pub async fn get(&self, query: &Query, is_current: impl Fn(&Entry) -> bool) -> Option<Entry> {
+    pub fn get(&self, query: &Query, is_current: impl Fn(&Entry) -> bool) -> Option<Entry> {
         let is_usable = |stored: &Arc<Stored>| {
             stored.query == *query
                 && is_current(&stored.entry)
                 && stored.stored_at.elapsed() < self.ttl
         };
-        let shortcut = self.shortcuts.of(query);
+        let hash = self.hasher.hash_one(query);
+        let shortcut = self.shortcuts.of(hash);
         if let Some(stored) = shortcut.follow().filter(is_usable) {
             return Some(stored.entry.clone());
         }
-        // Boxed, since moka's future is large and would make every request's larger.
-        let stored = Box::pin(self.entries.get(query)).await.filter(is_usable)?;
+        let stored = self.entries.get(&hash).filter(is_usable)?;
         shortcut.point_at(&stored);
         Some(stored.entry.clone())
     }
 
-    pub async fn put(&self, query: Query, entry: Entry) {
+    pub fn put(&self, query: Query, entry: Entry) {
         if self.is_on() {
-            let stored = Stored { query: query.clone(), entry, stored_at: Instant::now() };
-            Box::pin(self.entries.insert(query, Arc::new(stored))).await;
+            let hash = self.hasher.hash_one(&query);
+            self.entries.insert(hash, Arc::new(Stored { query, entry, stored_at: Instant::now() }));
         }
     }
 
@@ -108,7 +115,7 @@ impl Cache {
         let key = (query.clone(), required);
         let fetch_and_keep = async {
             let entry = fetch.await?;
-            self.put(query, entry.clone()).await;
+            self.put(query, entry.clone());
             Ok(entry)
         };
         self.fetches.run(key, fetch_and_keep).await
@@ -119,7 +126,7 @@ impl Cache {
     pub async fn run_housekeeping(&self) {
         while self.is_on() {
             sleep(HOUSEKEEPING_INTERVAL).await;
-            self.entries.run_pending_tasks().await;
+            self.entries.run_pending_tasks();
         }
     }
 
@@ -133,8 +140,7 @@ impl Stored {
     fn weight(&self) -> u32 {
         let mut names = ByteCount(0);
         self.query.hash(&mut names);
-        // The query is held twice: here, and as moka's key.
-        (ENTRY_OVERHEAD + 2 * names.0 + self.entry.body.len()).try_into().unwrap_or(u32::MAX)
+        (ENTRY_OVERHEAD + names.0 + self.entry.body.len()).try_into().unwrap_or(u32::MAX)
     }
 }
 

@@ -2,13 +2,11 @@
 //! call to moka.
 //!
 //! moka's `get` logs each read in a channel, and every 64 reads a caller stops to replay that log
-//! into the eviction order. Following a shortcut is one hash and one uncontended lock. The
+//! into the eviction order. Following a shortcut is one uncontended lock. The
 //! pointers are weak, so moka alone decides how long an answer stays in memory.
 
-use std::hash::{BuildHasher, Hash};
 use std::sync::{Arc, Weak};
 
-use foldhash::fast::RandomState;
 use parking_lot::Mutex;
 
 /// After this many uses a shortcut lapses, so that moka sees a read and keeps a busy entry.
@@ -18,7 +16,6 @@ const MOST_SHORTCUTS: usize = 1 << 17;
 
 pub struct Shortcuts<T> {
     table: Box<[Shortcut<T>]>,
-    hasher: RandomState,
 }
 
 /// An entry, and how many more times it may be reached this way.
@@ -28,12 +25,12 @@ impl<T> Shortcuts<T> {
     pub fn new(count: usize) -> Self {
         let count = count.clamp(1, MOST_SHORTCUTS).next_power_of_two();
         let table = (0..count).map(|_| Shortcut(Mutex::default())).collect();
-        Self { table, hasher: RandomState::default() }
+        Self { table }
     }
 
-    /// The shortcut for `key`. Other keys share it, so the caller checks what it leads to.
-    pub fn of(&self, key: &impl Hash) -> &Shortcut<T> {
-        &self.table[self.hasher.hash_one(key) as usize & (self.table.len() - 1)]
+    /// The shortcut for a key with this hash. Other keys share it, so the caller checks what it leads to.
+    pub fn of(&self, hash: u64) -> &Shortcut<T> {
+        &self.table[hash as usize & (self.table.len() - 1)]
     }
 }
 

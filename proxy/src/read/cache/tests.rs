@@ -27,8 +27,8 @@ fn entry(index: u64) -> Entry {
 }
 
 /// The index of the entry that a reader who requires `least` is served.
-async fn served(cache: &Cache, number: u16, least: u64) -> Option<u64> {
-    let entry = cache.get(&query(number), |entry| entry.version.satisfies(version(least))).await;
+fn served(cache: &Cache, number: u16, least: u64) -> Option<u64> {
+    let entry = cache.get(&query(number), |entry| entry.version.satisfies(version(least)));
     entry.map(|entry| entry.version.index)
 }
 
@@ -36,33 +36,33 @@ async fn served(cache: &Cache, number: u16, least: u64) -> Option<u64> {
 async fn a_full_cache_keeps_to_its_budget_and_holds_the_newest_and_the_busiest() {
     let cache = Cache::new(TTL, 1 << 20);
     for number in 0..3_000 {
-        cache.put(query(number), entry(number.into())).await;
-        cache.entries.run_pending_tasks().await;
-        assert_eq!(served(&cache, number, 0).await, Some(number.into()));
-        assert_eq!(served(&cache, 0, 0).await, Some(0));
+        cache.put(query(number), entry(number.into()));
+        cache.entries.run_pending_tasks();
+        assert_eq!(served(&cache, number, 0), Some(number.into()));
+        assert_eq!(served(&cache, 0, 0), Some(0));
         assert!(cache.bytes() <= 1 << 20);
     }
-    assert_eq!(served(&cache, 1, 0).await, None);
+    assert_eq!(served(&cache, 1, 0), None);
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_shortcut_serves_nothing_outdated_or_expired() {
     let cache = Cache::new(TTL, 1 << 20);
-    cache.put(query(1), entry(1)).await;
-    assert_eq!(served(&cache, 1, 1).await, Some(1));
-    assert_eq!(served(&cache, 1, 2).await, None);
-    cache.put(query(1), entry(2)).await;
-    assert_eq!(served(&cache, 1, 2).await, Some(2));
+    cache.put(query(1), entry(1));
+    assert_eq!(served(&cache, 1, 1), Some(1));
+    assert_eq!(served(&cache, 1, 2), None);
+    cache.put(query(1), entry(2));
+    assert_eq!(served(&cache, 1, 2), Some(2));
     tokio::time::advance(TTL).await;
-    assert_eq!(served(&cache, 1, 2).await, None);
+    assert_eq!(served(&cache, 1, 2), None);
 }
 
 #[tokio::test(start_paused = true)]
 async fn expired_text_leaves_the_memory_of_an_idle_proxy() {
     // moka keeps real time, while the paused clock lets housekeeping run without delay.
     let (cache, text) = (Cache::new(Duration::from_millis(20), 1 << 20), Arc::<[u8]>::from([7]));
-    cache.put(query(1), Entry { body: Bytes::from_owner(text.clone()), ..entry(1) }).await;
-    served(&cache, 1, 1).await;
+    cache.put(query(1), Entry { body: Bytes::from_owner(text.clone()), ..entry(1) });
+    served(&cache, 1, 1);
     let began = std::time::Instant::now();
     while Arc::strong_count(&text) > 1 {
         assert!(began.elapsed() < Duration::from_secs(30), "the text is still held");
