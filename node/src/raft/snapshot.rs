@@ -174,12 +174,18 @@ mod tests {
         let store = Store::open(Tree::open(folder.path().to_owned(), cache).unwrap()).unwrap();
         let (tail, applied) = (Table::Tail as u8, Table::Applied as u8);
         let row = |table, number| (Blob::from([table, number]), Blob::from([0]));
-        let rows = [1, tail, applied + 1, u8::MAX - 1].map(|table| row(table, 0));
-        let writes = rows.into_iter().map(|(key, value)| (key, Some(value))).collect();
+        let tables = Table::ALL.iter().map(|table| *table as u8);
+        let rows = tables.clone().filter(|table| *table != applied).map(|table| row(table, 0));
+        let writes = rows.map(|(key, value)| (key, Some(value))).collect();
         store.commit(Default::default(), Some((writes, Default::default())));
         let view = store.view();
         let rows = all_rows(&view, [Ok(row(tail, 9))].into_iter());
         let keys: Vec<_> = rows.map(|row| row.unwrap().0.to_vec()).collect();
-        assert_eq!(keys, [&[1, 0][..], &[tail, 9], &[applied], &[applied + 1, 0], &[254, 0]]);
+        let expected = tables.map(|table| match table {
+            _ if table == tail => vec![tail, 9],
+            _ if table == applied => vec![applied],
+            _ => vec![table, 0],
+        });
+        assert_eq!(keys, expected.collect::<Vec<_>>());
     }
 }
