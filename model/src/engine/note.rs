@@ -1,7 +1,7 @@
 //! What a datacenter replicates among its own nodes, and never ships to the other.
 
 use crate::chat::{ChatName, Erasure, Mark};
-use crate::codec::{Archive, Decode, Encode};
+use crate::codec::{Archive, Decode, Encode, ToBytes};
 use crate::shard::LinkState;
 use crate::value::{Origin, Slot, Stamp, Tally, Uid, User};
 
@@ -39,17 +39,34 @@ pub(crate) enum Chore {
 }
 
 impl Chore {
-    /// The same for the same work, so that a caller's repeat joins the chore under way.
+    /// Of a chore that has not begun. It is the same for the same work, so that a caller's repeat
+    /// joins the chore under way, also across an upgrade: the bytes hashed must stay format 1's.
     pub fn id(&self) -> Uid {
-        let id = |parts: &[&[u8]]| Uid::derive(Slot::FIRST, parts);
-        match self {
-            Self::Clear { chat, mark } => {
-                let reaches =
-                    mark.0.map(|reach| [reach.up_to.0, reach.seen.0].map(u64::to_le_bytes));
-                id(&[b"clear", chat.as_bytes(), reaches.as_flattened().as_flattened()])
-            }
-            Self::Disband { chat, .. } => id(&[b"disband", chat.as_bytes()]),
-            Self::Erase(erasure) => id(&[b"erase", erasure.user.as_bytes()]),
-        }
+        let mut bytes = vec![1];
+        self.append_to(&mut bytes);
+        Uid::derive(Slot::FIRST, &[&bytes])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn chores_keep_the_ids_that_format_1_gave_them() {
+        let chat: ChatName = "room".parse().unwrap();
+        let chores = [
+            Chore::Clear { chat: chat.clone(), mark: Mark::default() },
+            Chore::Disband { chat, after: None },
+            Chore::Erase(Erasure::new("ann".parse().unwrap())),
+        ];
+        assert_eq!(
+            chores.map(|chore| chore.id().to_string()),
+            [
+                "00015f6a7a207783702aabc036e8b9e0",
+                "000996a37fa148c25dcc409d78f9a570",
+                "000a6ab2c439b7e906ad47d8e382647c"
+            ]
+        );
     }
 }
