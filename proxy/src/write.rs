@@ -22,8 +22,6 @@ pub struct Written {
     pub shard: ShardId,
     pub version: Version,
     pub position: Position,
-    /// Whether other commands went to the shard in the same call.
-    is_one_of_many: bool,
 }
 
 pub struct Writer {
@@ -66,7 +64,6 @@ impl Writer {
     ) -> Result<(), Refusal> {
         let changes = &self.cluster.shard(shard).changes;
         let repeatable = commands.iter().all(Command::is_repeatable);
-        let is_one_of_many = commands.len() > 1;
         let mut call =
             Call::Write { commands, after: options.token.at(shard), remote: options.remote };
         loop {
@@ -89,13 +86,7 @@ impl Writer {
                     changes.note_write(Some(Topic::of(&request.item)), moment.index);
                 }
                 let version = Version { era, index: moment.index };
-                written.push(Written {
-                    outcome,
-                    shard,
-                    version,
-                    position: moment.position,
-                    is_one_of_many,
-                });
+                written.push(Written { outcome, shard, version, position: moment.position });
             }
             if commands.is_empty() {
                 return Ok(());
@@ -141,7 +132,7 @@ impl Writer {
         written: Written,
         options: &RequestOptions,
     ) -> Result<HttpReply, Refusal> {
-        let Written { outcome, shard, version, position, is_one_of_many } = written;
+        let Written { outcome, shard, version, position } = written;
         let reply = outcome.result?;
         let Some(body) = self.renderer.render(&reply, None, position) else {
             return Ok(HttpReply::empty().at(shard, position));
@@ -149,10 +140,8 @@ impl Writer {
         let (echo, is_pending) = (Query::answered_by(&reply), is_pending(&reply));
         // If a later command of the same batch outdated the reply, it counts as the oldest version.
         let version = Version { index: outcome.exact_at.unwrap_or(0), ..version };
-        // Messages sent in bulk are seldom read back one by one, and would push out of the cache
-        // what is read.
-        let is_bulk_send = is_one_of_many && matches!(reply, Reply::Sent(_));
-        let is_cached = self.cache.is_on() && outcome.exact_at.is_some() && !is_bulk_send;
+        let is_cached = outcome.exact_at.is_some()
+            && (!matches!(reply, Reply::Sent(_)) || self.cache.admits_send());
         if let Some(query) = echo.as_ref().filter(|_| is_cached) {
             self.cache
                 .put(query.clone(), Entry { body: body.clone(), version, position, is_pending });

@@ -13,6 +13,7 @@ mod tests;
 
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -30,6 +31,8 @@ const ENTRY_OVERHEAD: usize = 640;
 /// There is one shortcut for this much of the cache's size.
 const BYTES_PER_SHORTCUT: u64 = 8 << 10;
 const HOUSEKEEPING_INTERVAL: Duration = Duration::from_millis(500);
+/// A thousand a second.
+const SENDS_PER_INTERVAL: u64 = 500;
 
 /// A rendered answer, and the state of the shard that it reflects.
 #[derive(Clone)]
@@ -54,6 +57,8 @@ pub struct Cache {
     entries: moka::sync::Cache<u64, Arc<Stored>, RandomState>,
     shortcuts: Shortcuts<Stored>,
     fetches: SingleFlight<(Query, Version), Entry>,
+    /// The new messages offered since the last housekeeping.
+    sends: AtomicU64,
 }
 
 impl Cache {
@@ -73,6 +78,7 @@ impl Cache {
             entries,
             shortcuts,
             fetches: SingleFlight::new(),
+            sends: 0.into(),
         }
     }
 
@@ -95,6 +101,12 @@ impl Cache {
         let stored = self.entries.get(&hash).filter(is_usable)?;
         shortcut.point_at(&stored);
         Some(stored.entry.clone())
+    }
+
+    /// Whether to keep a message that was just sent. Few are ever read back by their id, so a flood
+    /// of them would only push out of the cache what is read.
+    pub fn admits_send(&self) -> bool {
+        self.sends.fetch_add(1, Relaxed) < SENDS_PER_INTERVAL
     }
 
     pub fn put(&self, query: Query, entry: Entry) {
@@ -126,6 +138,7 @@ impl Cache {
     pub async fn run_housekeeping(&self) {
         while self.is_on() {
             sleep(HOUSEKEEPING_INTERVAL).await;
+            self.sends.store(0, Relaxed);
             self.entries.run_pending_tasks();
         }
     }
