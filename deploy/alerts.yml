@@ -47,6 +47,18 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Writes of the last {{ $value | humanizeDuration }} exist only in {{ $labels.datacenter }}."
+      - alert: KidokuClockSkewed
+        expr: max by (datacenter, process) (abs(kidoku_clock_ahead_seconds)) > 0
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: "Seen from {{ $labels.datacenter }}, the clock of {{ $labels.process }} is off by {{ $value | humanizeDuration }}."
+      - alert: KidokuTimeUnsettled
+        expr: min by (datacenter) (kidoku_clock_settled) == 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.datacenter }} trusts no clock, and deletes nothing by age. See `kidoku status`."
       - alert: KidokuCallsFailing
         expr: |-
           sum without (class) (rate(kidoku_replies_total{class="5xx"}[5m]))

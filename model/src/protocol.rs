@@ -214,6 +214,41 @@ pub struct ShardStatus {
     pub carts_waiting: Option<String>,
     /// By the leader's node.
     pub refused: Vec<RefusedPeer>,
+    /// As the leader's node sees them.
+    pub clocks: ClockStatus,
+}
+
+/// What is wrong with the clocks of the cluster, in either datacenter.
+#[derive(Clone, Debug, Default, Archive, Encode, Decode, Serialize, Deserialize, JsonSchema)]
+pub struct ClockStatus {
+    /// Those that are off by more than `clock.max_skew`.
+    pub skewed: Vec<SkewedClock>,
+    /// Why no time is trusted, which stops deleting by age. Otherwise null.
+    pub unsettled: Option<String>,
+}
+
+#[derive(Clone, Debug, Archive, Encode, Decode, Serialize, Deserialize, JsonSchema)]
+pub struct SkewedClock {
+    pub process: String,
+    /// Negative if it is behind.
+    pub ahead_seconds: i64,
+    /// A sentence that says the same.
+    pub detail: String,
+}
+
+impl ClockStatus {
+    /// What several nodes report, with each clock named once.
+    pub fn merge<'a>(reports: impl Iterator<Item = &'a Self> + Clone) -> Self {
+        let mut skewed: Vec<_> = reports.clone().flat_map(|report| report.skewed.clone()).collect();
+        skewed.sort_by(|a, b| a.process.cmp(&b.process));
+        skewed.dedup_by(|a, b| a.process == b.process);
+        Self { skewed, unsettled: reports.into_iter().find_map(|report| report.unsettled.clone()) }
+    }
+
+    /// A sentence for each thing that is wrong.
+    pub fn details(&self) -> impl Iterator<Item = &String> {
+        self.skewed.iter().map(|clock| &clock.detail).chain(&self.unsettled)
+    }
 }
 
 /// A running process that this one cannot work with. Each refuses the other.

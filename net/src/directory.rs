@@ -34,6 +34,10 @@ impl Directory {
         self.0.store(Arc::new(processes));
     }
 
+    pub(crate) fn all(&self) -> Arc<Vec<Process>> {
+        self.0.load_full()
+    }
+
     pub(crate) fn find(&self, wanted: impl Fn(&Process) -> bool) -> Option<Process> {
         self.0.load().iter().find(|process| wanted(process)).cloned()
     }

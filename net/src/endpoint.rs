@@ -38,16 +38,19 @@ pub enum Purpose {
     Snapshot = 4,
     /// Calls between the proxies of a datacenter.
     ProxyCalls = 5,
+    /// Any process asking any other the time.
+    Clock = 6,
 }
 
 impl Purpose {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 7] = [
         Self::NodeCalls,
         Self::PeerCalls,
         Self::Link,
         Self::RaftCalls,
         Self::Snapshot,
         Self::ProxyCalls,
+        Self::Clock,
     ];
 }
 

@@ -12,7 +12,7 @@
 //! - A failed call says whether the peer can have started it; see [`CallError`].
 //! - Every queue has a bound, so a peer that stops reading holds up only its own stream.
 //!
-//! Begin at `endpoint.rs`, and then `calls.rs`.
+//! Begin at `endpoint.rs`, and then `calls.rs`. In `clock/`, processes compare their clocks.
 
 mod authority;
 mod calls;
@@ -28,6 +28,7 @@ mod tls;
 
 pub use authority::{Authority, Identity};
 pub use calls::{CallError, Caller, Callers, serve_calls};
+pub use clock::Clock;
 pub use directory::{Directory, Process, Role};
 pub use endpoint::{Endpoint, Purpose};
 pub use error::Error;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use kidoku_model::Damage;
 use kidoku_model::protocol::Failure;
-use kidoku_net::{Callers, Endpoint, Role};
+use kidoku_net::{Callers, Clock, Endpoint, Role};
 use kidoku_replication::Peer;
 use tokio::sync::Semaphore;
 
@@ -17,6 +17,7 @@ use crate::wal::Wal;
 pub struct Host {
     pub settings: Settings,
     pub endpoint: Endpoint,
+    pub clock: Arc<Clock>,
     pub raft_callers: Arc<Callers>,
     pub node_callers: Callers,
     /// `None` with one datacenter.

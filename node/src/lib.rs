@@ -24,7 +24,6 @@
 //! - A write is acknowledged only once a majority has synced it, so stopping saves nothing.
 //! - A node that finds its storage damaged or failing halts, rather than serve from it.
 
-mod clock;
 mod files;
 mod halt;
 mod host;

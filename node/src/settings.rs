@@ -1,6 +1,7 @@
 //! What a node is told when it starts.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use kidoku_model::Policy;
 
@@ -15,6 +16,7 @@ pub struct Settings {
     pub shards: u16,
     pub replicas: usize,
     pub policy: Policy,
+    pub max_skew: Duration,
     /// The most WAL to keep for an absent peer or for events.
     pub wal_keep: u64,
     pub wal_segment: u64,

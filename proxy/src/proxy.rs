@@ -8,7 +8,7 @@ use std::time::Duration;
 use kidoku_model::Origin;
 use kidoku_model::cart::Lane;
 use kidoku_model::protocol::Node;
-use kidoku_net::Endpoint;
+use kidoku_net::{Clock, Endpoint, Purpose, Stream};
 
 use crate::admin::Drills;
 use crate::api::{ROUTER, RequestHandler, Services};
@@ -36,6 +36,7 @@ pub struct Settings {
     pub tls: Option<(PathBuf, PathBuf)>,
     pub keys: Keys,
     pub deadline: Duration,
+    pub max_skew: Duration,
     pub hedge: bool,
     pub max_connections: usize,
     pub capture: Option<CaptureSettings>,
@@ -65,10 +66,11 @@ impl Proxy {
         local: HashMap<String, Arc<dyn Node>>,
     ) -> Result<Arc<Self>, StartError> {
         let shutdown = Shutdown::default();
-        let services = build_services(&settings, endpoint.as_ref(), local, &shutdown)?;
+        let clock = Clock::new(&settings.name, settings.max_skew);
+        let services = build_services(&settings, endpoint.as_ref(), local, &clock, &shutdown)?;
         let capture =
             settings.capture.as_ref().map(|to| Capture::start(to, &shutdown.work)).transpose()?;
-        spawn_loops(&services, &settings, endpoint, &shutdown);
+        spawn_loops(&services, &settings, endpoint, clock, &shutdown);
         let handler =
             RequestHandler::new(services, settings.keys.clone(), capture, settings.max_connections);
         Ok(Arc::new(Self { settings, handler: Arc::new(handler), shutdown }))
@@ -79,6 +81,7 @@ fn build_services(
     settings: &Settings,
     endpoint: Option<&Endpoint>,
     local: HashMap<String, Arc<dyn Node>>,
+    clock: &Arc<Clock>,
     shutdown: &Shutdown,
 ) -> Result<Services, StartError> {
     let (origin, stopping) = (settings.origin, &shutdown.stopping);
@@ -108,7 +111,7 @@ fn build_services(
     Ok(Services {
         worker: worker.transpose()?.map(Arc::new),
         hub: Arc::new(Hub::new(cluster.clone(), stopping.clone())),
-        blocks: Arc::new(Blocks::new(cluster.clone(), reader.clone())),
+        blocks: Arc::new(Blocks::new(cluster.clone(), reader.clone(), clock.clone())),
         drills: Drills::new(cluster.clone(), reader.clone(), writer.clone(), shutdown.work.clone()),
         metrics: Arc::new(RequestMetrics::new(ROUTER.routes.len())),
         siblings: Arc::new(siblings),
@@ -128,6 +131,7 @@ fn spawn_loops(
     services: &Services,
     settings: &Settings,
     endpoint: Option<Endpoint>,
+    clock: Arc<Clock>,
     shutdown: &Shutdown,
 ) {
     let Services { cluster, blocks, siblings, cache, worker, .. } = services;
@@ -139,11 +143,23 @@ fn spawn_loops(
     let cache = cache.clone();
     tokio::spawn(async move { cache.run_housekeeping().await });
     if let Some(endpoint) = endpoint {
-        tokio::spawn(siblings.clone().serve(endpoint));
+        tokio::spawn(clock.clone().run(endpoint.clone()));
+        let siblings = siblings.clone();
+        tokio::spawn(endpoint.serve(move |purpose, stream| {
+            accept(purpose, stream, siblings.clone(), clock.clone())
+        }));
     }
     if let Some(worker) = worker {
         for (lane, limits) in Lane::BOTH.into_iter().zip(settings.lanes) {
             shutdown.work.spawn(worker.clone().run(lane, limits, siblings.clone()));
         }
+    }
+}
+
+async fn accept(purpose: Purpose, stream: Stream, siblings: Arc<Siblings>, clock: Arc<Clock>) {
+    match purpose {
+        Purpose::ProxyCalls => siblings.serve(stream).await,
+        Purpose::Clock => clock.serve(stream).await,
+        _ => {}
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use kidoku_model::protocol::{Answer, Call, Failure, LinkHealth, Request, Response};
 use kidoku_model::{Origin, Position, ShardId, Stamp, Tally, Timestamp};
-use kidoku_net::{Callers, Endpoint, clock};
+use kidoku_net::{Callers, Clock, Endpoint};
 use tokio::sync::{Mutex, watch};
 use tokio::time::{Instant, sleep, timeout_at};
 
@@ -19,6 +19,7 @@ const ASK_AGAIN_AFTER: Duration = Duration::from_millis(20);
 pub struct Peer {
     pub endpoint: Endpoint,
     pub callers: Arc<Callers>,
+    pub clock: Arc<Clock>,
     /// This side.
     pub origin: Origin,
 }
@@ -96,12 +97,12 @@ impl<S: Shard> Link<S> {
 
     /// Whether an operator has cut the link.
     pub fn is_cut(&self) -> bool {
-        self.shard.state().borrow().link.cut_until > Timestamp(clock::micros())
+        self.shard.state().borrow().link.cut_until > self.peer.clock.now()
     }
 
     pub(crate) async fn until_cut(&self) {
         let mut state = self.shard.state();
-        let is_cut = |until| until != Timestamp::default() && until > Timestamp(clock::micros());
+        let is_cut = |until| until != Timestamp::default() && until > self.peer.clock.now();
         state.wait_for(|state| is_cut(state.link.cut_until)).await.ok();
     }
 

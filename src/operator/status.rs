@@ -25,6 +25,9 @@ pub fn show(status: &Status) -> String {
     if let Some(why) = &status.carts_waiting {
         text += &format!("carts wait  {why}\n");
     }
+    for detail in status.clocks.details() {
+        text += &format!("clocks      {detail}\n");
+    }
     for refused in &status.refused {
         text += &format!("refused     {}\n", refused.detail);
     }

@@ -32,6 +32,8 @@ pub struct Settings {
     #[serde(default)]
     pub link: Link,
     #[serde(default)]
+    pub clock: Clock,
+    #[serde(default)]
     pub cart: Cart,
     #[serde(default)]
     pub insights: Insights,
@@ -171,6 +173,14 @@ pub struct Storage {
 pub struct Link {
     #[serde(with = "humantime_serde")]
     pub delay: Duration,
+}
+
+#[derive(SmartDefault, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Clock {
+    #[serde(with = "humantime_serde")]
+    #[default(Duration::from_secs(5))]
+    pub max_skew: Duration,
 }
 
 #[derive(PartialEq, Deserialize)]

@@ -70,6 +70,7 @@ impl Settings {
                     hot_per_second: self.cart.hot_per_second,
                 },
             },
+            max_skew: self.clock.max_skew,
             wal_keep: self.wal.keep.as_u64(),
             wal_segment: self.wal.segment.as_u64(),
             memtable_bytes: self.storage.memtables.as_u64(),
@@ -108,6 +109,7 @@ impl Settings {
             tls: path(&self.proxy.tls.cert).zip(path(&self.proxy.tls.key)),
             keys: Keys { app: self.auth.app_key.0.clone(), admin: self.auth.admin_key.0.clone() },
             deadline: self.proxy.deadline,
+            max_skew: self.clock.max_skew,
             hedge: self.proxy.hedge,
             max_connections: self.proxy.max_connections,
             capture: path(&self.proxy.capture)

@@ -10,6 +10,7 @@ mod batches;
 mod caching;
 mod carts;
 mod chats;
+mod clocks;
 mod crashes;
 mod datacenters;
 mod events;

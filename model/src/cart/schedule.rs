@@ -58,11 +58,13 @@ pub(crate) struct Schedule {
     window: Timestamp,
     /// When each popular item stops being so.
     pub(crate) rushes: Timers<Name>,
+    /// The time of the last batch. Before a leader's first, any time may have been.
+    now: Timestamp,
 }
 
 impl Schedule {
     pub fn rebuild(tables: &dyn Tables) -> Result<Self, Damage> {
-        let mut schedule = Self::default();
+        let mut schedule = Self { now: Timestamp::NEVER, ..Self::default() };
         for row in tables.rows(Table::Unfinished.key().all(), Order::Ascending) {
             let Place { id, .. } = Place::ending(&row?.0)?;
             if let Some(request) = load_request(tables, id)? {
@@ -80,6 +82,16 @@ impl Schedule {
         Ok(schedule)
     }
 
+    /// Time goes back when a clock is set, or when the last leader's was ahead. Turns and paces
+    /// then go back with it, since they would otherwise hold up every line until it had returned.
+    pub(crate) fn set_time(&mut self, now: Timestamp) {
+        let step_back = std::mem::replace(&mut self.now, now) - now;
+        if step_back > Span::ZERO {
+            self.paces.values_mut().for_each(|next| *next = *next - step_back);
+            self.tracks.iter_mut().for_each(|lines| lines.turns.bring_forward(now));
+        }
+    }
+
     pub fn due(&self) -> Timestamp {
         let deadline = self.deadlines.first().map_or(Timestamp::NEVER, |(due, _)| *due);
         deadline.min(self.turn_due(Track::Stock)).min(self.rushes.due())
@@ -93,7 +105,8 @@ impl Schedule {
             let lines = &mut self.tracks[Track::of(request).index()];
             let line = lines.waiting.entry(request.item.clone()).or_default();
             if line.is_empty() {
-                lines.turns.set(&request.item, request.created_at.min(request.born.time()));
+                let arrived = request.created_at.min(request.born.time());
+                lines.turns.set(&request.item, arrived.min(self.now));
             }
             line.insert((request.born, id), request.lane);
             self.queued[request.lane as usize] += 1;

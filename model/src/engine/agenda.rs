@@ -20,6 +20,8 @@ pub struct Agenda {
     /// When to look at each chat for messages past its retention.
     pub(crate) retention: Timers<ChatName>,
     pub(crate) carts: Schedule,
+    /// While the clocks do not settle what time it is, nothing is deleted by age.
+    pub is_time_unsettled: bool,
 }
 
 impl Agenda {
@@ -43,8 +45,9 @@ impl Agenda {
         }
         let carts =
             if state.role(policy) == Role::Decides { self.carts.due() } else { Timestamp::NEVER };
+        let by_age = if self.is_time_unsettled { Timestamp::NEVER } else { self.retention.due() };
         if self.chores.is_empty() && self.unfilled.is_none() {
-            carts.min(self.retention.due())
+            carts.min(by_age)
         } else {
             Timestamp::default()
         }

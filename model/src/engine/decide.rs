@@ -67,6 +67,10 @@ pub fn tick(decider: &mut Decider<'_>) -> Result<(), Damage> {
     if decider.role() == Role::Decides {
         cart::run_timers(decider)?;
     }
+    // All that follows deletes by age.
+    if decider.agenda().is_time_unsettled {
+        return Ok(());
+    }
     chat::enforce_retention(decider)
 }
 
@@ -74,6 +78,9 @@ pub fn tick(decider: &mut Decider<'_>) -> Result<(), Damage> {
 /// other datacenter: a request that an earlier home acknowledged would otherwise be void before it
 /// arrived.
 pub fn forget_requests(decider: &mut Decider<'_>) -> Result<(), Damage> {
+    if decider.agenda().is_time_unsettled {
+        return Ok(());
+    }
     match cart::forgettable(decider.tables(), decider.policy(), decider.now())? {
         Some(watermark) => decider.emit(Change::Watermark(watermark)),
         None => Ok(()),

@@ -32,6 +32,7 @@ impl<'a> Decider<'a> {
         policy: &'a Policy,
         now: Timestamp,
     ) -> Result<Self, Damage> {
+        agenda.carts.set_time(now);
         let ledger = Ledger { agenda: Some(agenda), ..Ledger::open(tables)? };
         let before = ledger.batch.state.position();
         Ok(Self { ledger, policy, now, before, is_caught_up: true, records: Records::default() })

@@ -36,6 +36,16 @@ impl<K: Hash + Eq + Clone> Timers<K> {
         self.queue.push(key.clone(), Reverse((time, self.sets)));
     }
 
+    /// Makes every key that is set for later fall due at `time`, in the order that they had.
+    pub fn bring_forward(&mut self, time: Timestamp) {
+        let later = self.queue.iter().filter(|(_, Reverse((set, _)))| *set > time);
+        let mut later: Vec<_> = later.map(|(key, Reverse(place))| (*place, key.clone())).collect();
+        later.sort_by_key(|(place, _)| *place);
+        for (_, key) in later {
+            self.set(&key, time);
+        }
+    }
+
     pub fn cancel(&mut self, key: &K) {
         self.queue.remove(key);
     }

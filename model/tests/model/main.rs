@@ -9,6 +9,7 @@ mod backfill;
 mod backup;
 mod cart;
 mod chat;
+mod clocks;
 mod counting;
 mod formats;
 mod property;

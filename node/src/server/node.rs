@@ -9,7 +9,7 @@ use std::time::Duration;
 use kidoku_model::codec::{FromBytes, ToBytes};
 use kidoku_model::protocol::{self, Admin, Answer, Call, Failure, NodeStatus, Request, Response};
 use kidoku_model::{Refusal, ShardId};
-use kidoku_net::{Callers, Endpoint, Purpose, Stream, serve_calls};
+use kidoku_net::{Callers, Clock, Endpoint, Purpose, Stream, serve_calls};
 use kidoku_replication::{Incoming, Peer};
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
@@ -73,10 +73,12 @@ impl Node {
         })?;
         folder.label_if_new()?;
 
+        let clock = Clock::new(&settings.name, settings.max_skew);
         let callers = |purpose| Callers::new(endpoint.clone(), purpose);
         let peer = settings.policy.paired.then(|| Peer {
             endpoint: endpoint.clone(),
             callers: Arc::new(callers(Purpose::PeerCalls)),
+            clock: clock.clone(),
             origin: settings.policy.origin,
         });
         let host = Arc::new(Host {
@@ -89,6 +91,7 @@ impl Node {
             readers: Arc::new(Semaphore::new(Host::READERS)),
             settings,
             endpoint,
+            clock,
             peer,
             block_cache,
             halt,
@@ -110,6 +113,7 @@ impl Node {
 
     fn spawn_tasks(self: &Arc<Self>) {
         let mut tasks = self.tasks.lock();
+        tasks.spawn(self.host.clock.clone().run(self.host.endpoint.clone()));
         tasks.spawn(run_upkeep(self.host.clone(), self.replicas.clone()));
         for shard in (0..self.host.settings.shards).map(ShardId) {
             let (replicas, halt) = (self.replicas.clone(), self.host.halt.clone());
@@ -154,6 +158,7 @@ impl Node {
                     replica.receive_link(incoming).await;
                 }
             }
+            Purpose::Clock => self.host.clock.serve(stream).await,
             Purpose::ProxyCalls => {}
         }
     }

@@ -9,7 +9,6 @@ use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 
 use super::caller::{Caller, Via};
-use crate::clock::now;
 use crate::host::Host;
 use crate::raft::applied_log::AppliedLog;
 use crate::raft::log::Log;
@@ -71,14 +70,15 @@ impl ShardData {
         view: &View,
         caller: Caller,
     ) -> Result<Result<Reply, Refusal>, Failure> {
+        let now = self.host.clock.now();
         if caller.via == Via::Direct
             && let Some(answer) =
-                RowLimit::attempt(view, SHORT_QUERY_ROWS, |tables| query.answer(tables, now()))
+                RowLimit::attempt(view, SHORT_QUERY_ROWS, |tables| query.answer(tables, now))
         {
             return Error::split(answer).map_err(|damage| self.host.halt.because(damage));
         }
         let (query, view) = (query.clone(), view.clone());
-        Box::pin(self.host.read_blocking(move || Error::split(query.answer(&view, now())))).await
+        Box::pin(self.host.read_blocking(move || Error::split(query.answer(&view, now)))).await
     }
 
     /// Reads the log, up to the entry that `view` reflects, on another thread.

@@ -4,12 +4,11 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kidoku_model::{Damage, Span};
+use kidoku_model::{Damage, Span, Stamp};
 use tokio::task::spawn_blocking;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 
 use super::blocking::blocking;
-use crate::clock::now;
 use crate::raft::applied_log::AppliedLog;
 use crate::shard::{Replicas, ShardData};
 use crate::wal::{Lsn, Wal};
@@ -27,11 +26,11 @@ pub struct Trimmer<'a> {
 
 impl Trimmer<'_> {
     pub async fn run(self) -> Result<Infallible, Damage> {
-        let (wal, mut rolled) = (self.wal, now());
+        let (wal, mut rolled) = (self.wal, Instant::now());
         loop {
-            if now() - rolled > EVENTS_KEPT {
+            if Span::from(rolled.elapsed()) > EVENTS_KEPT {
                 wal.roll();
-                rolled = now();
+                rolled = Instant::now();
             }
             match wal.oldest_end() {
                 Some(end) if self.release_before(end).await? => {
@@ -88,5 +87,7 @@ fn is_wanted(data: &ShardData, last: u64) -> Result<bool, Damage> {
         AppliedLog { view: &view, log: &data.log }.batches_from(last + 1).next().transpose()?;
     let position = next.map_or(view.state().position(), |batch| batch.before());
     let is_unshipped = policy.paired && position[policy.origin] > view.state().link.confirmed.stamp;
-    Ok(is_unshipped || position.0.iter().any(|stamp| stamp.time() + EVENTS_KEPT > now()))
+    let now = data.host.clock.settled_now();
+    let is_recent = |stamp: &Stamp| now.is_none_or(|now| stamp.time() + EVENTS_KEPT > now);
+    Ok(is_unshipped || position.0.iter().any(is_recent))
 }

@@ -92,6 +92,12 @@ impl Drills {
         if status.link.state != LinkHealth::Up {
             return Err(Refusal::new(Code::PeerUnreachable, "a drill needs the link to be up"));
         }
+        // A failover between clocks that disagree would end the probes' holds, or real ones, early.
+        let theirs = Status::gather(&self.cluster, peer, deadline).await?.clocks;
+        if let Some(clock) = status.clocks.skewed.iter().chain(&theirs.skewed).next() {
+            let detail = format!("a drill needs the clocks to agree, but {}", clock.detail);
+            return Err(Refusal::new(Code::Conflict, detail));
+        }
         let home = match status.cart_home {
             Some(home) if home == status.datacenter => local,
             Some(_) => peer,

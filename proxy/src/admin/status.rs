@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use kidoku_model::protocol::{
-    self, Admin, Answer, LinkHealth, RefusedPeer, ReplicaState, ShardStatus,
+    self, Admin, Answer, ClockStatus, LinkHealth, RefusedPeer, ReplicaState, ShardStatus,
 };
 use kidoku_model::{Origin, Refusal, ShardId, Span};
 use schemars::JsonSchema;
@@ -35,6 +35,8 @@ pub struct Status {
     pub refused: Vec<RefusedPeer>,
     /// Why this datacenter, the cart home as far as it knows, decides no carts. Otherwise null.
     pub carts_waiting: Option<String>,
+    #[serde(default)]
+    pub clocks: ClockStatus,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -112,6 +114,7 @@ impl Status {
         let [normal, hot] =
             [0, 1].map(|lane| found.iter().flatten().map(|shard| shard.queued[lane]).sum());
         let carts_waiting = found.iter().flatten().find_map(|shard| shard.carts_waiting.clone());
+        let clocks = ClockStatus::merge(found.iter().flatten().map(|shard| &shard.clocks));
         refused.extend(found.iter().flatten().flat_map(|shard| shard.refused.clone()));
         if is_ours {
             refused.extend(cluster.nodes.refused());
@@ -134,6 +137,7 @@ impl Status {
             shards,
             refused,
             carts_waiting,
+            clocks,
         })
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use kidoku_model::protocol::Freshness;
 use kidoku_model::{Name, Position, Query, Refusal, Reply, ShardId, Timestamp, Topic};
+use kidoku_net::Clock;
 use parking_lot::RwLock;
 use tokio::time::{Instant, sleep};
 
@@ -15,6 +16,7 @@ use crate::read::Reader;
 pub struct Blocks {
     cluster: Arc<Cluster>,
     reader: Arc<Reader>,
+    clock: Arc<Clock>,
     /// When the block on each source ends.
     until: RwLock<HashMap<Name, Timestamp>>,
     /// One load at a time, so that a slow one cannot replace a newer list.
@@ -22,15 +24,12 @@ pub struct Blocks {
 }
 
 impl Blocks {
-    pub fn new(cluster: Arc<Cluster>, reader: Arc<Reader>) -> Self {
-        Self { cluster, reader, until: RwLock::default(), loading: Default::default() }
+    pub fn new(cluster: Arc<Cluster>, reader: Arc<Reader>, clock: Arc<Clock>) -> Self {
+        Self { cluster, reader, clock, until: RwLock::default(), loading: Default::default() }
     }
 
     pub fn is_blocked(&self, source: &Name) -> bool {
-        self.until
-            .read()
-            .get(source)
-            .is_some_and(|until| *until > Timestamp(kidoku_net::clock::micros()))
+        self.until.read().get(source).is_some_and(|until| *until > self.clock.now())
     }
 
     /// Loads the list, and again whenever it changes.

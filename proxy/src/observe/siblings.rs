@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use kidoku_model::Origin;
 use kidoku_model::codec::{Archive, Decode, Encode, FromBytes, ToBytes};
-use kidoku_net::{Callers, Directory, Endpoint, Purpose, Role, serve_calls};
+use kidoku_net::{Callers, Directory, Endpoint, Purpose, Role, Stream, serve_calls};
 use parking_lot::Mutex;
 use tokio::time::{sleep, timeout};
 
@@ -93,22 +93,14 @@ impl Siblings {
         }
     }
 
-    /// Answers the others' calls.
-    pub async fn serve(self: Arc<Self>, endpoint: Endpoint) {
-        let accept = move |purpose, stream| {
-            let insights = self.insights.clone();
-            let answer = move |ask: bytes::Bytes| {
-                std::future::ready(match SiblingCall::from_bytes(&ask) {
-                    Ok(SiblingCall::Insights(query)) => insights.counted(query).to_bytes(),
-                    _ => Vec::<KeyCounts>::new().to_bytes(),
-                })
-            };
-            async move {
-                if purpose == Purpose::ProxyCalls {
-                    serve_calls(stream, answer).await;
-                }
-            }
+    /// Answers another's calls.
+    pub async fn serve(&self, stream: Stream) {
+        let answer = |ask: bytes::Bytes| {
+            std::future::ready(match SiblingCall::from_bytes(&ask) {
+                Ok(SiblingCall::Insights(query)) => self.insights.counted(query).to_bytes(),
+                _ => Vec::<KeyCounts>::new().to_bytes(),
+            })
         };
-        endpoint.serve(accept).await;
+        serve_calls(stream, answer).await;
     }
 }

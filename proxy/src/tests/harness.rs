@@ -24,6 +24,7 @@ pub fn proxy(replicas: &[Arc<Replica>], cache_ttl: Duration) -> Arc<Services> {
         tls: None,
         keys: Keys::default(),
         deadline: Duration::from_secs(5),
+        max_skew: Duration::from_secs(5),
         hedge: true,
         max_connections: 1,
         capture: None,

@@ -6,7 +6,6 @@ use futures_util::future::join_all;
 use kidoku_model::protocol::{Failure, ReplicaState, ReplicaStatus, ShardStatus};
 use kidoku_model::{Role, Span};
 
-use crate::clock::now;
 use crate::shard::data::ShardData;
 use crate::shard::group::{Group, Member};
 use crate::shard::leader::Leader;
@@ -42,7 +41,7 @@ pub async fn status(data: &ShardData, leader: &Leader) -> Result<ShardStatus, Fa
         });
         // If the log is gone, the oldest is only known to follow the last one confirmed.
         let known = if confirmed.count > 0 { confirmed } else { own };
-        lag = now() - oldest.await?.unwrap_or(known.stamp).time();
+        lag = data.host.clock.now() - oldest.await?.unwrap_or(known.stamp).time();
     }
 
     let (serving, leader) = (leader.admission.is_serving(), data.host.settings.name.clone());
@@ -58,6 +57,7 @@ pub async fn status(data: &ShardData, leader: &Leader) -> Result<ShardStatus, Fa
         replicas,
         carts_waiting,
         refused,
+        clocks: data.host.clock.status(data.host.endpoint.directory()),
     })
 }
 

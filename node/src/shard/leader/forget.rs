@@ -8,7 +8,6 @@ use tokio::time::sleep;
 
 use super::peer::PeerLink;
 use super::proposer::Proposals;
-use crate::clock::now;
 use crate::shard::caller::{Caller, Via};
 use crate::shard::data::ShardData;
 
@@ -26,9 +25,10 @@ pub async fn run(data: &ShardData, peer: &PeerLink, proposals: &Proposals) {
 /// datacenter holds what the other had written.
 async fn forget_some(data: &ShardData, peer: &PeerLink, proposals: &Proposals) -> Option<()> {
     let (view, host) = (data.view(), data.host.clone());
+    let now = host.clock.settled_now()?;
     let own = view.state().position()[data.policy().origin];
     data.host
-        .read_blocking(move || forgettable(&view, &host.settings.policy, now()))
+        .read_blocking(move || forgettable(&view, &host.settings.policy, now))
         .await
         .ok()??;
     if let Some(link) = peer.link() {

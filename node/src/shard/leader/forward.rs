@@ -4,12 +4,11 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use kidoku_model::protocol::{Answer, Call, Failure, Moment, Outcome};
-use kidoku_model::{Code, Command, Position, Query, Refusal, Reply, Role};
+use kidoku_model::{Code, Command, Position, Query, Refusal, Reply, Role, Timestamp};
 use tokio::time::{sleep, timeout_at};
 
 use super::admission::Admission;
 use super::peer::PeerLink;
-use crate::clock::now;
 use crate::shard::caller::Caller;
 use crate::shard::data::ShardData;
 use crate::store::View;
@@ -52,10 +51,10 @@ impl Forwarder {
             unreachable("the link to the cart home failed before the write came back")
         })?;
 
-        let view = self.data.view();
+        let (view, now) = (self.data.view(), self.data.host.clock.now());
         commands.drain(..theirs.len().min(commands.len()));
         outcomes.extend(theirs.into_iter().map(|Outcome { result, .. }| {
-            let is_exact = result.as_ref().is_ok_and(|reply| is_current(reply, &view));
+            let is_exact = result.as_ref().is_ok_and(|reply| is_current(reply, &view, now));
             Outcome { result, exact_at: is_exact.then_some(view.index()) }
         }));
         Ok(view.moment())
@@ -84,8 +83,8 @@ impl Forwarder {
 }
 
 /// Whether reading here now would give just what the home replied.
-fn is_current(reply: &Reply, view: &View) -> bool {
-    match (reply, Query::answered_by(reply).and_then(|query| query.answer(view, now()).ok())) {
+fn is_current(reply: &Reply, view: &View, now: Timestamp) -> bool {
+    match (reply, Query::answered_by(reply).and_then(|query| query.answer(view, now).ok())) {
         (Reply::Ordered(request), Some(Reply::Request(here))) => *request == here,
         (_, here) => here.as_ref() == Some(reply),
     }

@@ -14,7 +14,6 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use crate::clock::now;
 use crate::raft::machine::Prepared;
 use crate::raft_types::Batch;
 use crate::shard::data::ShardData;
@@ -25,7 +24,7 @@ const QUEUE: usize = 8_192;
 /// A batch takes no more work past this size, which bounds what one commit makes others wait.
 pub const BATCH_BYTES: usize = 512 << 10;
 const BATCH_CALLS: usize = 1_024;
-/// Timers are looked at this often at least, in case the wall clock jumps.
+/// Timers are looked at this often at least, in case the time jumps or becomes settled.
 const LONGEST_SLEEP: Duration = Duration::from_secs(1);
 
 /// A batch that is applied.
@@ -142,6 +141,7 @@ impl Proposer {
 
     /// Runs until a batch fails, or until `stop`, which it heeds between batches.
     pub async fn run(mut self, stop: CancellationToken) -> Result<(), Failure> {
+        stop.run_until_cancelled(self.data.host.clock.compared()).await;
         let mut jobs = Vec::new();
         while !stop.is_cancelled() {
             let first = match self.next_ready() {
@@ -176,10 +176,11 @@ impl Proposer {
     /// Returns `None` when it is time for a tick.
     async fn wait(&mut self, stop: &CancellationToken) -> Option<Box<dyn Job>> {
         let due = self.agenda.due(&self.data.state(), self.data.policy());
+        let (clock, is_time_unsettled) = (&self.data.host.clock, self.agenda.is_time_unsettled);
         let timer = async {
             match due {
-                Timestamp::NEVER => std::future::pending().await,
-                due => sleep(LONGEST_SLEEP.min((due - now()).into())).await,
+                Timestamp::NEVER if !is_time_unsettled => std::future::pending().await,
+                due => sleep(LONGEST_SLEEP.min((due - clock.now()).into())).await,
             }
         };
         tokio::select! {
@@ -197,7 +198,10 @@ impl Proposer {
         jobs: &mut Vec<Box<dyn Job>>,
     ) -> Result<Option<Prepared>, Damage> {
         let view = self.data.view();
-        let mut decider = Decider::open(&view, &mut self.agenda, self.data.policy(), now())?;
+        let settled = self.data.host.clock.settled_now();
+        let now = settled.unwrap_or_else(|| self.data.host.clock.now());
+        self.agenda.is_time_unsettled = settled.is_none();
+        let mut decider = Decider::open(&view, &mut self.agenda, self.data.policy(), now)?;
         kidoku_model::tick(&mut decider)?;
         // Callers get a turn in every batch, however much the link has brought.
         for queue in [&mut self.priority, &mut self.callers] {

@@ -7,7 +7,7 @@ import { count, duration } from "./format.js";
 /** @typedef {{node: string, state: "voter" | "catching_up" | "down", lag: number, version: ?string}} Replica */
 /** @typedef {{shard: number, leader: ?string, serving: boolean, replicas: Replica[]}} Shard */
 /** @typedef {{state: "up" | "down" | "cut" | "none", lag_seconds: number, pending: number}} Link */
-/** @typedef {{datacenter: string, datacenters: string[], cart_home: ?string, link: Link, shards: Shard[], nodes: string[], refused: {detail: string}[], carts_waiting: ?string}} Status */
+/** @typedef {{datacenter: string, datacenters: string[], cart_home: ?string, link: Link, shards: Shard[], nodes: string[], refused: {detail: string}[], carts_waiting: ?string, clocks: {skewed: {detail: string}[], unsettled: ?string}}} Status */
 /** @typedef {{passed: boolean, steps: {name: string, seconds: number, lost: number, error?: string}[]}} Drill */
 
 const TONES = /** @type {const} */ ({ voter: "good", catching_up: "warn", down: "bad" });
@@ -45,6 +45,8 @@ function showSite(selector, status, where) {
     html("h2", {}, status.datacenter, html("small", {}, where), shards, home),
     table(["Node", "Shards (filled: leader)", "Behind", "Version"], rows, "No nodes are listed."),
     ...status.refused.map(({ detail }) => note(`Refused: ${detail}.`)),
+    ...status.clocks.skewed.map(({ detail }) => note(`Clocks: ${detail}.`)),
+    ...(status.clocks.unsettled ? [note(`Clocks: ${status.clocks.unsettled}.`)] : []),
     ...(status.carts_waiting ? [note(`Carts wait: ${status.carts_waiting}.`)] : []),
   );
 }

@@ -109,6 +109,7 @@ impl Collector for Scrape {
     fn encode(&self, mut out: DescriptorEncoder<'_>) -> fmt::Result {
         self.encode_proxy(&mut out)?;
         self.encode_shards(&mut out)?;
+        self.encode_clocks(&mut out)?;
         self.encode_nodes(&mut out)
     }
 }
@@ -216,6 +217,23 @@ impl Scrape {
             )?;
         }
         Ok(())
+    }
+
+    fn encode_clocks(&self, out: &mut DescriptorEncoder<'_>) -> fmt::Result {
+        let clocks = &self.status.clocks;
+        let skewed = clocks.skewed.iter().map(|clock| (&clock.process, clock.ahead_seconds as f64));
+        gauge(
+            out,
+            "clock_ahead_seconds",
+            "How far a clock is ahead, or if negative behind. Only for those past clock.max_skew.",
+            by("process", skewed),
+        )?;
+        gauge(
+            out,
+            "clock_settled",
+            "Whether a time is trusted. While none is, nothing is deleted by age.",
+            one(clocks.unsettled.is_none().into()),
+        )
     }
 
     fn encode_nodes(&self, out: &mut DescriptorEncoder<'_>) -> fmt::Result {
