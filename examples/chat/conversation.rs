@@ -88,6 +88,9 @@ impl Conversation {
                 continue;
             };
             let event = event?;
+            if event["type"] == "cursor" {
+                continue;
+            }
             if event["type"] != "read" {
                 self.catch_up(cursor, screen)?;
             } else if event["user"] != *self.me && event["receipt"] == true {

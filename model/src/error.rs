@@ -35,6 +35,7 @@ pub enum Code {
     TokenNotReached,
     PeerUnreachable,
     HomeUnreachable,
+    UnsupportedEncoding,
 }
 
 /// A command or query that was turned down. A refused command has written nothing.

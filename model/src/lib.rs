@@ -43,5 +43,5 @@ pub use shard::{
 pub use tables::Tables;
 pub use value::{
     ByOrigin, Json, Latest, Listing, Name, Origin, Position, ShardId, Slot, Span, Stamp, Tally,
-    Timestamp, Topic, Uid, User, nesting,
+    Timestamp, Topic, Uid, User, nesting, replace_lone_surrogates,
 };

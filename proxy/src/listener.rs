@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::net::SocketAddr;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,18 +11,27 @@ use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use hyper_util::server::conn::auto;
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::net::{TcpListener, TcpSocket};
 use tokio::time::{Instant, interval, sleep};
 use tokio_rustls::TlsAcceptor;
+use tokio_util::sync::CancellationToken;
 
 use crate::api::RequestHandler;
-use crate::http::{Activity, Connections, IDLE_LIMIT};
+use crate::http::{Activity, Connections, IDLE_LIMIT, Socket};
 use crate::lifecycle::StartError;
 use crate::proxy::{Proxy, Settings};
 
 const BACKLOG: u32 = 8_192;
 /// Bounds the headers of a request, and so the memory of a connection.
 const BUFFER_BYTES: usize = 64 << 10;
+/// How many HTTP/2 calls a client may cancel before we have begun them. Past that it is taken for
+/// a flood, and disconnected. h2's own limit is 20, which one closed browser tab can pass.
+const QUICK_CANCELLATIONS: usize = 1_000;
+/// On stopping, a busy HTTP/1 client gets this long to make one more call, whose reply says
+/// `Connection: close`. Otherwise its next call could cross the closing of the connection.
+const LAST_CALL: Duration = Duration::from_millis(100);
+/// How long slow readers may hold up a stop, unless `proxy.deadline` is longer.
+const LONGEST_DRAIN: Duration = Duration::from_secs(30);
 
 pub struct Listener {
     socket: parking_lot::Mutex<Option<TcpListener>>,
@@ -47,6 +57,13 @@ impl Listener {
 
     /// Takes up new keys and certificates; or, if anything is wrong with them, neither.
     pub fn reload(&self, proxy: &Proxy, settings: &Settings) -> Result<(), StartError> {
+        // A loopback address may well be public, through another server in front of it.
+        if settings.keys.is_empty() && proxy.handler.has_keys() {
+            return Err(StartError::Unprotected("auth"));
+        }
+        if settings.tls.is_none() && self.tls.load().is_some() {
+            return Err(StartError::Unprotected("proxy.tls"));
+        }
         self.tls.store(check_and_load_tls(self.address, settings)?);
         proxy.handler.replace_keys(settings.keys.clone());
         Ok(())
@@ -56,7 +73,7 @@ impl Listener {
     pub async fn serve(&self, proxy: Arc<Proxy>, stop: impl Future<Output = ()>) {
         let Some(socket) = self.socket.lock().take() else { return };
         let (handler, connections) = (&proxy.handler, Arc::<Connections>::default());
-        let limit = proxy.settings.max_connections;
+        let (limit, closing) = (proxy.settings.max_connections, CancellationToken::new());
         let accept = async {
             let mut sweeps = interval(IDLE_LIMIT / 10);
             loop {
@@ -74,13 +91,11 @@ impl Listener {
                 match accepted {
                     // Past the limit all are busy, and `RequestHandler` refuses the excess calls.
                     Ok((stream, _)) if connections.count() < 2 * limit => {
-                        connections.spawn(|activity| {
-                            serve_connection(
-                                stream,
-                                self.tls.load_full(),
-                                handler.clone(),
-                                activity,
-                            )
+                        let (socket, tls) = (Socket::new(stream), self.tls.load_full());
+                        // A token of its own, so that connections do not share a lock.
+                        let closing = closing.child_token();
+                        connections.spawn(socket.watch(), |activity| {
+                            serve_connection(socket, tls, handler.clone(), activity, closing)
                         });
                     }
                     Ok(_) => {}
@@ -91,18 +106,28 @@ impl Listener {
         tokio::select! { () = accept => {}, () = stop => {} }
         drop(socket);
         proxy.shutdown.stopping.cancel();
-        let began = Instant::now();
-        while connections.count() > 0 && began.elapsed() < proxy.settings.deadline {
-            sleep(Duration::from_millis(10)).await;
-            // Long enough for a reply that was just made to have been written.
-            connections.close_idle(Duration::from_millis(100), usize::MAX);
-        }
+        drain(&connections, &closing, proxy.settings.deadline).await;
         proxy.shutdown.work.close();
         let backend =
             proxy.settings.backend.as_ref().map_or(Duration::ZERO, |backend| backend.timeout);
         tokio::time::timeout(backend + proxy.settings.deadline, proxy.shutdown.work.wait())
             .await
             .ok();
+    }
+}
+
+/// Asks every connection to finish its calls and close, and waits for that while they make progress.
+async fn drain(connections: &Connections, closing: &CancellationToken, deadline: Duration) {
+    let began = Instant::now();
+    while connections.count() > 0 && began.elapsed() < LONGEST_DRAIN.max(deadline) {
+        sleep(Duration::from_millis(10)).await;
+        if began.elapsed() >= LAST_CALL {
+            closing.cancel();
+        }
+        // An upload looks idle, but by now each has arrived or timed out.
+        if began.elapsed() >= LAST_CALL + deadline {
+            connections.close_idle(deadline, usize::MAX);
+        }
     }
 }
 
@@ -124,36 +149,55 @@ fn check_and_load_tls(
 }
 
 async fn serve_connection(
-    stream: TcpStream,
+    socket: Socket,
     tls: Option<Arc<rustls::ServerConfig>>,
     handler: Arc<RequestHandler>,
     activity: Arc<Activity>,
+    closing: CancellationToken,
 ) {
-    stream.set_nodelay(true).ok();
-    match tls {
-        None => serve_http(stream, handler, activity).await,
-        Some(tls) => {
-            let secure = async {
-                if let Ok(stream) = TlsAcceptor::from(tls).accept(stream).await {
-                    serve_http(stream, handler, activity).await;
-                }
-            };
-            Box::pin(secure).await;
+    let Some(tls) = tls else { return serve_http(socket, handler, activity, closing).await };
+    let secure = async {
+        match closing.run_until_cancelled(TlsAcceptor::from(tls).accept(socket)).await {
+            Some(Ok(stream)) => serve_http(stream, handler, activity, closing).await,
+            Some(Err(error)) => tracing::debug!("a client's TLS handshake failed: {error}"),
+            None => {}
         }
-    }
+    };
+    Box::pin(secure).await;
 }
 
+/// After `closing`, it finishes the calls under way and takes no more; HTTP/2 says so by GOAWAY.
 async fn serve_http(
     stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
     handler: Arc<RequestHandler>,
     activity: Arc<Activity>,
+    closing: CancellationToken,
 ) {
     let service = service_fn(|request| {
         let (handler, activity) = (handler.clone(), activity.clone());
         async move { Ok::<_, Infallible>(handler.exchange(request, &activity).await) }
     });
     let mut builder = auto::Builder::new(TokioExecutor::new());
-    builder.http1().max_buf_size(BUFFER_BYTES).header_read_timeout(None).writev(false);
-    builder.http2().max_header_list_size(BUFFER_BYTES as u32);
-    builder.serve_connection(TokioIo::new(stream), service).await.ok();
+    builder
+        .http1()
+        .max_buf_size(BUFFER_BYTES)
+        .header_read_timeout(None)
+        .writev(false)
+        .half_close(true);
+    builder
+        .http2()
+        .max_header_list_size(BUFFER_BYTES as u32)
+        .max_pending_accept_reset_streams(QUICK_CANCELLATIONS);
+    let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service));
+    let ended = tokio::select! {
+        biased;
+        ended = &mut connection => ended,
+        () = closing.cancelled() => {
+            connection.as_mut().graceful_shutdown();
+            connection.await
+        }
+    };
+    if let Err(error) = ended {
+        tracing::debug!("a client's connection failed: {error}");
+    }
 }

@@ -56,6 +56,25 @@ fn sighup_replaces_keys_unless_the_file_is_wrong() {
 }
 
 #[test]
+fn sighup_never_drops_all_keys_or_https() {
+    let mut cluster = Cluster::init("--datacenters tokyo --nodes 1");
+    let plain = fs::read_to_string(cluster.path("cluster.toml")).unwrap();
+    let https = "[proxy.tls]\ncert = 'certs/tokyo-proxy0.pem'\nkey = 'certs/tokyo-proxy0.key'\n";
+    for (table, protection) in [("[proxy.tls]", https), ("[auth]", "[auth]\napp_key = 'secret'\n")]
+    {
+        cluster.edit_file(|_| format!("{plain}{protection}"));
+        cluster.start(&["tokyo-proxy0"]);
+        cluster.edit_file(|_| plain.clone());
+        let proxy = &cluster.processes["tokyo-proxy0"];
+        proxy.signal("HUP");
+        eventually("it complains", || proxy.log().contains(table));
+        let reply = Api::new(cluster.ports.base).attempt("GET", "/openapi.json", "");
+        assert_eq!(reply.ok().map(|reply| reply.status), (table == "[auth]").then_some(401));
+        cluster.kill("tokyo-proxy0");
+    }
+}
+
+#[test]
 fn https_takes_up_a_new_certificate_on_sighup() {
     let folder = tempfile::tempdir().unwrap();
     let (cert, key) = (folder.path().join("cert.pem"), folder.path().join("key.pem"));

@@ -1,8 +1,10 @@
 //! Server-sent events: filters, order and resumption.
 
+use std::io::{BufRead, BufReader};
+
 use serde_json::{Value, json};
 
-use crate::harness::{Dev, each, text};
+use crate::harness::{Api, Cluster, Dev, Process, assert_names, each, text};
 
 #[test]
 fn each_write_is_an_event_without_its_body() {
@@ -68,4 +70,54 @@ fn a_bad_filter_or_cursor_is_refused() {
     tokyo.get("/v1/events?partition=2/2").invalid("partition");
     tokyo.get("/v1/events?user=a&chat=b").invalid("at most one");
     tokyo.with("Last-Event-ID", "7").get("/v1/events").invalid("Last-Event-ID");
+}
+
+#[test]
+fn a_read_without_a_receipt_reaches_no_other_user() {
+    let tokyo = &Dev::shared().tokyo;
+    for chat in [tokyo.group("discreet", &["shy", "keen"]), tokyo.chat("dm:keen,shy")] {
+        chat.send("keen", [1]);
+        let (shy, keen) = (tokyo.events("user=shy"), tokyo.events("user=keen"));
+        let start = keen.last_id.clone();
+        tokyo.post(&chat.path("/read"), json!({"user": "shy", "receipt": false})).ok();
+        chat.send("keen", [2]);
+        chat.read("shy", None);
+        assert_eq!(each(&shy.take(3).collect(), "receipt"), json!([false, null, true]));
+        for keen in [keen, tokyo.with("Last-Event-ID", &start).events("user=keen")] {
+            assert_eq!(each(&keen.take(2).collect(), "receipt"), json!([null, true]));
+        }
+    }
+}
+
+#[test]
+fn a_stream_opens_unbuffered_with_a_cursor_to_resume_from() {
+    let tokyo = &Dev::shared().tokyo;
+    let response = tokyo.open("GET", "/v1/events?chat=dm:early,late", "").unwrap();
+    assert_eq!(response.headers()["x-accel-buffering"], "no");
+    let lines = BufReader::new(response.into_body().into_reader()).lines();
+    let lines: Vec<_> = lines.take(4).map(Result::unwrap).collect();
+    assert_eq!(
+        [&lines[0], &lines[2], &lines[3]],
+        ["event: cursor", r#"data: {"type":"cursor"}"#, ""]
+    );
+    tokyo.chat("dm:early,late").send("early", [1]);
+    let resuming = tokyo.with("Last-Event-ID", lines[1].strip_prefix("id: ").unwrap());
+    assert_eq!(resuming.events("chat=dm:early,late").next().unwrap()["id"], "1");
+}
+
+#[test]
+fn an_event_source_is_told_to_come_back_after_a_passing_fault() {
+    let cluster = Cluster::init("--datacenters tokyo --nodes 1");
+    let serve = ["serve", "--set", "proxy.deadline=100ms", "tokyo-proxy0"];
+    let mut without_nodes = Process::start(&mut cluster.command(&serve));
+    without_nodes.until("it listens", |process| process.log().contains("is listening"));
+    let api = Api::new(cluster.ports.base);
+    api.get("/v1/events").refused(503, "unavailable");
+
+    let source = api.with("Accept", "text/event-stream");
+    let reply = source.get("/v1/events");
+    assert_eq!((reply.status, reply.header("content-type")), (200, "text/event-stream"));
+    assert!(reply.text.starts_with("retry: 1000\n: {"), "{}", reply.text);
+    assert_names(&reply.text, "no leader");
+    source.get("/v1/events?partition=2/2").invalid("partition");
 }

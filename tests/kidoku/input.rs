@@ -1,5 +1,9 @@
 //! Bad input is refused by name and changes nothing; odd but valid input is kept as it is.
 
+use std::io::Read;
+
+use flate2::Compression;
+use flate2::read::GzEncoder;
 use serde_json::json;
 
 use crate::harness::Dev;
@@ -79,4 +83,43 @@ fn names_are_opaque() {
     let chat = tokyo.group("a%2Fb%20%25%00%E6%97%A2+", &["7"]);
     let sent = tokyo.post(&chat.path("/messages"), json!({"sender": 7, "id": null})).is(201);
     assert_eq!((&sent["chat"], &sent["sender"]), (&json!("a/b %\0既+"), &json!("7")));
+}
+
+#[test]
+fn half_an_emoji_is_replaced_in_values_and_names() {
+    let tokyo = &Dev::shared().tokyo;
+    let chat = r#"{"members":["cut\ud83d"],"meta":{"\udc4b":1}}"#;
+    assert_eq!(tokyo.call("PUT", "/v1/chats/halves", chat).ok()["meta"], json!({"\u{fffd}": 1}));
+    let batch = r#"{"requests":[{"method":"POST","path":"/v1/chats/halves/messages",
+        "headers":{"Idempotency-Key":"k\ud83d"},
+        "body":{"sender":"cut\ud83d","body":"\ud83d\udc4b\ud83d"}}]}"#;
+    assert_eq!(tokyo.call("POST", "/v1/batch", batch).ok()["responses"][0]["status"], 201);
+    let inbox = tokyo.get("/v1/users/cut%EF%BF%BD/chats").ok();
+    assert_eq!(inbox["chats"][0]["last_message"]["body"], "👋\u{fffd}");
+}
+
+#[test]
+fn a_gzip_body_is_read_up_to_the_limit_on_what_it_unpacks_to() {
+    let gzip = |text: &str| {
+        let mut packed = Vec::new();
+        GzEncoder::new(text.as_bytes(), Compression::fast()).read_to_end(&mut packed).unwrap();
+        packed
+    };
+    let send = |encoding: &str, body: &[u8]| {
+        let api = Dev::shared().tokyo.with("Content-Encoding", encoding);
+        api.call("POST", "/v1/chats/dm:packer,b/messages", body)
+    };
+    let message = r#"{"sender":"packer","body":"hello"}"#;
+    let packed = gzip(message);
+    assert_eq!(send("GZIP", &packed).is(201)["body"], "hello");
+    send("identity", message.as_bytes()).is(201);
+    send("gzip", message.as_bytes()).invalid("gzip");
+    send("gzip", &packed[..packed.len() - 1]).invalid("gzip");
+    let padded = [packed.clone(), gzip(&" ".repeat(64 << 10)).repeat(64)].concat();
+    send("gzip", &padded).refused(413, "too_large");
+    for encoding in ["br", "gzip, gzip"] {
+        let reply = send(encoding, &packed);
+        reply.refused(415, "unsupported_encoding");
+        assert_eq!(reply.header("accept-encoding"), "gzip");
+    }
 }

@@ -11,6 +11,7 @@ mod caching;
 mod carts;
 mod chats;
 mod clocks;
+mod connections;
 mod crashes;
 mod datacenters;
 mod events;

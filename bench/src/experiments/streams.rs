@@ -114,6 +114,9 @@ impl Post {
 
     fn take(&self, user: u64, line: &str) -> Result<(), Failure> {
         let Some(data) = line.strip_prefix("data:") else { return Ok(()) };
+        if data.contains(r#""type":"cursor""#) {
+            return Ok(());
+        }
         let wrong = || Failure::Wrong(format!("u{user} got the event {data}"));
         let event: Event = serde_json::from_str(data).map_err(|_| wrong())?;
         let id: u64 = event.id.parse().map_err(|_| wrong())?;

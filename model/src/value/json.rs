@@ -1,4 +1,4 @@
-//! A caller's JSON value, kept as the text that was sent.
+//! A caller's JSON value, kept as the text that was sent, but for lone surrogates.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -25,9 +25,14 @@ impl Json {
         &self.0
     }
 
+    /// The text to give a reader. Format 1 stored lone surrogates as they came.
+    pub fn repaired(&self) -> Cow<'_, str> {
+        replace_lone_surrogates(&self.0)
+    }
+
     /// Tells values apart once their text is gone. White space between tokens does not count.
     pub(crate) fn digest(value: Option<&Self>) -> u64 {
-        let Some(Self(text)) = value else { return 0 };
+        let Some(text) = value.map(Self::repaired) else { return 0 };
         if !text.starts_with(['{', '[']) {
             return xxh3_64(text.as_bytes());
         }
@@ -53,6 +58,30 @@ pub fn nesting(text: &[u8]) -> usize {
     deepest
 }
 
+/// JSON text with `\ufffd` for each escape that is half of a UTF-16 pair, as when a client cuts
+/// text in the middle of an emoji. Strict parsers refuse a whole document that holds one.
+pub fn replace_lone_surrogates(text: &str) -> Cow<'_, str> {
+    const ESCAPE: usize = r"\u0000".len();
+    let unit_at =
+        |at: usize| u16::from_str_radix(text.get(at..at + ESCAPE)?.strip_prefix(r"\u")?, 16).ok();
+    let (mut repaired, mut at) = (Cow::Borrowed(text), 0);
+    while let Some(skipped) = text[at..].find('\\') {
+        at += skipped;
+        at += match unit_at(at) {
+            Some(0xd800..0xdc00) if matches!(unit_at(at + ESCAPE), Some(0xdc00..0xe000)) => {
+                2 * ESCAPE
+            }
+            Some(0xd800..0xe000) => {
+                repaired.to_mut().replace_range(at..at + ESCAPE, r"\ufffd");
+                ESCAPE
+            }
+            _ if text[at..].starts_with(r"\\") => 2,
+            _ => 1,
+        };
+    }
+    repaired
+}
+
 /// Each byte, and whether it lies inside a string.
 fn bytes_with_quoting(text: &[u8]) -> impl Iterator<Item = (u8, bool)> {
     let (mut quoted, mut escaped) = (false, false);
@@ -65,7 +94,10 @@ fn bytes_with_quoting(text: &[u8]) -> impl Iterator<Item = (u8, bool)> {
 
 impl From<Box<RawValue>> for Json {
     fn from(raw: Box<RawValue>) -> Self {
-        Self(raw.into())
+        match replace_lone_surrogates(raw.get()) {
+            Cow::Borrowed(_) => Self(raw.into()),
+            Cow::Owned(repaired) => Self(repaired.into()),
+        }
     }
 }
 
@@ -77,7 +109,8 @@ impl fmt::Debug for Json {
 
 impl Serialize for Json {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let raw: &RawValue = serde_json::from_str(&self.0).map_err(ser::Error::custom)?;
+        let text = self.repaired();
+        let raw: &RawValue = serde_json::from_str(&text).map_err(ser::Error::custom)?;
         raw.serialize(serializer)
     }
 }
@@ -94,7 +127,7 @@ impl JsonSchema for Json {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "description": "Any JSON value of at most 64 KiB, returned as it was sent." })
+        json_schema!({ "description": "Any JSON value of at most 64 KiB, returned as it was sent, but with U+FFFD for a lone surrogate." })
     }
 }
 
@@ -110,6 +143,29 @@ mod tests {
     fn only_white_space_outside_strings_is_ignored() {
         assert_eq!(digest(r#"{"a": [1, 2]}"#), digest(r#"{"a":[1,2]}"#));
         assert_ne!(digest(r#"["a\" b"]"#), digest(r#"["a\"b"]"#));
+    }
+
+    #[test]
+    fn only_lone_surrogates_are_replaced() {
+        for (sent, kept) in [
+            (r#""\ud83d""#, r#""\ufffd""#),
+            (
+                r#"{"\uDC4B\uD83D":"\ud83d\ud83d\udc4b"}"#,
+                r#"{"\ufffd\ufffd":"\ufffd\ud83d\udc4b"}"#,
+            ),
+            (r#""\\ud83d \\\ud83d既読\n\u00e9""#, r#""\\ud83d \\\ufffd既読\n\u00e9""#),
+        ] {
+            assert_eq!(serde_json::from_str::<Json>(sent).unwrap().as_str(), kept);
+        }
+        for broken in ["\\", r"\ud8", r"\u既読", r"\既"] {
+            assert_eq!(replace_lone_surrogates(broken), broken);
+        }
+    }
+
+    #[test]
+    fn a_stored_lone_surrogate_is_served_repaired() {
+        let stored = Json(r#"["a\ud83d"]"#.into());
+        assert_eq!(serde_json::to_string(&stored).unwrap(), r#"["a\ufffd"]"#);
     }
 
     #[test]

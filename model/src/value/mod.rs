@@ -11,7 +11,7 @@ mod slot;
 mod stamp;
 mod time;
 
-pub use json::{Json, nesting};
+pub use json::{Json, nesting, replace_lone_surrogates};
 pub use latest::Latest;
 pub use listing::Listing;
 pub(crate) use name::parse_text_or_integer;

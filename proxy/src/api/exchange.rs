@@ -7,9 +7,9 @@ use arc_swap::ArcSwap;
 use bytes::Bytes;
 use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
-use http::header::{CONNECTION, CONTENT_TYPE, EXPECT};
+use http::header::{CONNECTION, CONTENT_LENGTH, CONTENT_TYPE, EXPECT};
 use http::request::Parts;
-use http::{HeaderName, HeaderValue, Request, Response, StatusCode, Version};
+use http::{HeaderName, HeaderValue, Method, Request, Response, StatusCode, Version};
 use http_body_util::{BodyExt, Either, Full, StreamBody};
 use hyper::body::{Body as _, Frame, Incoming};
 use kidoku_model::{Code, Refusal};
@@ -19,7 +19,10 @@ use tokio::time::{Instant, timeout_at};
 use super::route::Matched;
 use super::services::Services;
 use super::table::ROUTER;
-use crate::http::{Access, Activity, Body, HttpReply, Keys, RequestOptions, Scope, TOKEN};
+use crate::events::keep_reconnecting;
+use crate::http::{
+    Access, Activity, Body, HttpReply, Keys, RequestOptions, Scope, TOKEN, gunzip, is_gzip,
+};
 use crate::observe::Capture;
 
 const CACHE: HeaderName = HeaderName::from_static("kidoku-cache");
@@ -62,6 +65,10 @@ impl RequestHandler {
         }
     }
 
+    pub fn has_keys(&self) -> bool {
+        !self.keys.load().is_empty()
+    }
+
     pub fn replace_keys(&self, keys: Keys) {
         self.keys.store(Arc::new(keys));
     }
@@ -72,26 +79,40 @@ impl RequestHandler {
         activity: &Arc<Activity>,
     ) -> Response<ResponseBody> {
         let ((head, body), began) = (request.into_parts(), Instant::now());
-        let served = match ROUTER.find(&head.method, head.uri.path()) {
+        let reply = match ROUTER.find(&head.method, head.uri.path()) {
             Ok(found) => {
                 let (route, mut admitted) = (found.route, None);
-                let served = self.serve(found, &head, body, &mut admitted, began, activity).await;
-                let served = served.unwrap_or_else(|refusal| route.refuse(&refusal));
+                let reply = self.serve(found, &head, body, &mut admitted, began, activity).await;
+                // Only the route's pattern and the code are logged: the rest may be a user's text.
+                let code = reply.as_ref().err().map(|refusal| refusal.code);
+                let reply = reply.unwrap_or_else(|refusal| route.refuse(&refusal));
+                tracing::debug!(
+                    status = reply.status.as_u16(),
+                    code = code.map(tracing::field::debug),
+                    cache = reply.cache.map(|cache| cache.as_str()),
+                    took = ?began.elapsed(),
+                    "{} {}", route.method, route.path
+                );
                 self.services.metrics.observe(
                     route.index,
                     &route.method,
                     route.path,
-                    &served,
+                    &reply,
                     began.elapsed(),
                 );
                 if let (Some(capture), Some(body)) = (&self.capture, &admitted) {
-                    capture.record(route.path, &head, body, &served, began.elapsed());
+                    capture.record(route.path, &head, body, &reply, began.elapsed());
                 }
-                served
+                match reply.status {
+                    StatusCode::SERVICE_UNAVAILABLE if route.streams_events() => {
+                        keep_reconnecting(reply, &head.headers)
+                    }
+                    _ => reply,
+                }
             }
-            Err(served) => *served,
+            Err(reply) => *reply,
         };
-        self.respond(served, head.version, activity)
+        self.respond(reply, &head, activity)
     }
 
     /// Leaves the request's body in `admitted` once it has passed the key check and the limits.
@@ -121,19 +142,24 @@ impl RequestHandler {
             .then(|| self.requests.try_acquire())
             .transpose()
             .map_err(|_| overloaded())?;
+        let (body, _unpacked_bytes) = self.unpack(head, body, is_limited)?;
         let body = admitted.insert(body);
         let mut options =
             RequestOptions::new(access, deadline).with_headers(&head.headers, &services.seal)?;
+        // Over HTTP/2, hyper itself drops a call that its client has given up.
+        if options.wait_until.is_some() && head.version < Version::HTTP_2 {
+            options.socket = activity.socket.clone();
+        }
         let action = found.plan(services, head.uri.query().unwrap_or_default(), body, &options)?;
         let subjects = action.subjects(&options);
         services.insights.count_request(&subjects);
-        let served = action.perform(services, &options).await;
-        services.insights.count_reply(subjects, &served);
-        let mut served = served?;
-        if !served.token.is_empty() {
-            served.token.merge(&std::mem::take(&mut options.token));
+        let reply = action.perform(services, &options).await;
+        services.insights.count_reply(subjects, &reply);
+        let mut reply = reply?;
+        if !reply.token.is_empty() {
+            reply.token.merge(&std::mem::take(&mut options.token));
         }
-        Ok(served)
+        Ok(reply)
     }
 
     async fn read_body(
@@ -180,13 +206,28 @@ impl RequestHandler {
         if size > MAX_REQUEST_BYTES { Err(too_large()) } else { Ok((chunks.into(), budget)) }
     }
 
+    /// What a compressed body unpacks to counts against the same limits as a plain one.
+    fn unpack(
+        &self,
+        head: &Parts,
+        body: Bytes,
+        is_limited: bool,
+    ) -> Result<(Bytes, Option<SemaphorePermit<'_>>), Refusal> {
+        if body.is_empty() || !is_gzip(&head.headers)? {
+            return Ok((body, None));
+        }
+        let body = gunzip(&body, MAX_REQUEST_BYTES)?;
+        let budget = is_limited.then(|| self.body_bytes.try_acquire_many(body.len() as u32));
+        Ok((body.into(), budget.transpose().map_err(|_| overloaded())?))
+    }
+
     fn respond(
         &self,
-        served: HttpReply,
-        version: Version,
+        reply: HttpReply,
+        head: &Parts,
         activity: &Arc<Activity>,
     ) -> Response<ResponseBody> {
-        let mut response = Response::new(match served.body {
+        let mut response = Response::new(match reply.body {
             Body::Whole(bytes) => Either::Left(Full::new(bytes)),
             Body::Stream(chunks) => {
                 // A stream counts as active only while its reader takes what it is sent.
@@ -196,23 +237,34 @@ impl RequestHandler {
                 Either::Right(StreamBody::new(frames.boxed()))
             }
         });
-        *response.status_mut() = served.status;
+        *response.status_mut() = reply.status;
         let headers = response.headers_mut();
-        if served.status != StatusCode::NO_CONTENT {
-            headers.insert(CONTENT_TYPE, HeaderValue::from_static(served.content_type));
+        if reply.status != StatusCode::NO_CONTENT {
+            headers.insert(CONTENT_TYPE, HeaderValue::from_static(reply.content_type));
         }
-        if !served.token.is_empty()
-            && let Ok(token) = self.services.seal.token(Scope::TOKEN, &served.token).try_into()
+        if !reply.token.is_empty()
+            && let Ok(token) = self.services.seal.token(Scope::TOKEN, &reply.token).try_into()
         {
             headers.insert(TOKEN, token);
         }
-        if let Some(cache) = served.cache {
+        if let Some(cache) = reply.cache {
             headers.insert(CACHE, HeaderValue::from_static(cache.as_str()));
         }
-        if version < Version::HTTP_2 && self.services.stopping.is_cancelled() {
+        if head.version < Version::HTTP_2 && self.services.stopping.is_cancelled() {
             headers.insert(CONNECTION, HeaderValue::from_static("close"));
         }
-        headers.extend(served.headers);
+        headers.extend(reply.headers);
+        if head.method == Method::HEAD && head.version == Version::HTTP_2 {
+            drop_body(&mut response);
+        }
         response
+    }
+}
+
+/// Makes the reply to a `GET` into that to a `HEAD`, which hyper does only over HTTP/1.
+fn drop_body(response: &mut Response<ResponseBody>) {
+    let body = std::mem::replace(response.body_mut(), Either::Left(Full::default()));
+    if let Some(length) = body.size_hint().exact().filter(|length| *length > 0) {
+        response.headers_mut().insert(CONTENT_LENGTH, length.into());
     }
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use kidoku_model::codec::Stored;
-use kidoku_model::{Code, Json, Refusal, nesting};
+use kidoku_model::{Code, Json, Refusal, nesting, replace_lone_surrogates};
 use percent_encoding::percent_decode_str;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{DeserializeOwned, Error as _};
@@ -174,12 +174,20 @@ pub trait Content: Sized {
 
 impl<T: DeserializeOwned + JsonSchema> Content for T {
     fn parse(body: &[u8]) -> Result<Self, Refusal> {
-        parse_json(body, MAX_NESTING)
+        parse_json(&repaired(body), MAX_NESTING)
     }
 
     fn describe() -> Option<(&'static str, Describe)> {
         (T::schema_name() != Nothing::schema_name())
             .then_some(("application/json", SchemaGenerator::subschema_for::<T>))
+    }
+}
+
+/// A JSON body without lone surrogates. One that is not UTF-8 is left for the parser to refuse.
+pub fn repaired(body: &[u8]) -> Cow<'_, [u8]> {
+    match str::from_utf8(body).map(replace_lone_surrogates) {
+        Ok(Cow::Owned(text)) => text.into_bytes().into(),
+        _ => body.into(),
     }
 }
 

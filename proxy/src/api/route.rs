@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use super::action::Action;
 use super::input::{Call, Content, Describe, parse_query};
 use super::services::Services;
+use crate::events::EVENT_STREAM;
 use crate::http::{Access, HttpReply, RequestOptions, status_of};
 
 type Handler<Q, B> = fn(Call<'_, Q, B>) -> Result<Action, Refusal>;
@@ -124,6 +125,10 @@ impl Route {
     /// Here a non-member is what was not found, rather than someone who is forbidden.
     pub fn looks_up_member(self) -> Self {
         Self { looks_up_member: true, ..self }
+    }
+
+    pub fn streams_events(&self) -> bool {
+        matches!(self.success, Success::Other(EVENT_STREAM))
     }
 
     pub fn status_of(&self, code: Code) -> StatusCode {

@@ -49,6 +49,8 @@ struct Era {
     number: u64,
     /// Anything may have changed up to here.
     floor: AtomicU64,
+    /// The index of the last write through this proxy that may have changed any topic.
+    any_topic: AtomicU64,
     /// The highest index heard of.
     highest: AtomicU64,
     /// The index of the last change to any topic that hashes there.
@@ -75,6 +77,7 @@ impl ChangeTracker {
         let era = Era {
             number: 0,
             floor: u64::MAX.into(),
+            any_topic: 0.into(),
             highest: u64::MAX.into(),
             stripes,
             feed_position: None,
@@ -104,6 +107,9 @@ impl ChangeTracker {
     pub fn note_write(&self, topic: Option<Topic>, index: u64) {
         let era = self.era.read();
         topic.map_or(&era.floor, |topic| era.stripe(topic)).fetch_max(index, SeqCst);
+        if topic.is_none() {
+            era.any_topic.fetch_max(index, SeqCst);
+        }
         era.highest.fetch_max(index, SeqCst);
     }
 
@@ -114,6 +120,7 @@ impl ChangeTracker {
         era.number += 1;
         era.feed_position = None;
         *era.floor.get_mut() = *era.highest.get_mut();
+        *era.any_topic.get_mut() = 0;
         era.stripes.iter_mut().for_each(|stripe| *stripe.get_mut() = 0);
     }
 
@@ -123,8 +130,10 @@ impl ChangeTracker {
         let index = feed.moment.index;
         if era.feed_position.replace((Instant::now(), feed.moment.position)).is_none() {
             // The old era's indexes are forgotten here; writes noted since it ended are not.
-            let noted = era.stripes.iter_mut().map(|stripe| *stripe.get_mut()).max().unwrap_or(0);
-            (*era.floor.get_mut(), *era.highest.get_mut()) = (index, noted);
+            let floor = index.max(*era.any_topic.get_mut());
+            let noted =
+                era.stripes.iter_mut().map(|stripe| *stripe.get_mut()).fold(floor, u64::max);
+            (*era.floor.get_mut(), *era.highest.get_mut()) = (floor, noted);
         }
         era.highest.fetch_max(index, SeqCst);
         if feed.changed.is_none() {
@@ -156,5 +165,33 @@ impl ChangeTracker {
             }
             woken.await;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kidoku_model::protocol::Moment;
+
+    use super::*;
+
+    fn first_feed(index: u64) -> Feed {
+        let moment = Moment { index, position: Position::default() };
+        Feed { moment, changed: None, replicas: Vec::new(), decides_carts: false }
+    }
+
+    #[test]
+    fn an_erasure_counts_though_it_overtakes_the_first_answer_of_a_feed() {
+        let changes = ChangeTracker::new(256);
+        let required = || [None, Some(Topic(7))].map(|topic| changes.required(topic).version.index);
+        changes.apply_feed(&first_feed(5));
+        changes.begin_era();
+        changes.note_write(None, 9);
+        changes.apply_feed(&first_feed(8));
+        assert_eq!(required(), [9, 9]);
+
+        // A shard that was wiped counts from lower down.
+        changes.begin_era();
+        changes.apply_feed(&first_feed(2));
+        assert_eq!(required(), [2, 2]);
     }
 }

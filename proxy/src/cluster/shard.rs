@@ -57,6 +57,7 @@ impl Shard {
             self.placement.send_modify(|placement| {
                 (placement.leader, placement.is_current) = (Some(leader.clone()), true)
             });
+            tracing::debug!(shard = %self.id, "following the feed of {}", leader.name);
             let mut after = None;
             loop {
                 match polled {
@@ -70,6 +71,7 @@ impl Shard {
                 }
                 polled = poll(&leader, self.id, after).await;
             }
+            tracing::debug!(shard = %self.id, "lost the feed of {}", leader.name);
             self.placement.send_modify(|placement| placement.is_current = false);
             self.changes.begin_era();
         }

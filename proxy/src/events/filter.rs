@@ -33,6 +33,7 @@ impl Filter {
         match self {
             Self::Chat(chat) => event.chat == *chat,
             Self::Partition { index, of } => event.chat.topic().0 % of == *index,
+            Self::User(user) if is_private_to_another(event, user) => false,
             Self::User(user) => match membership(event, user) {
                 Some(true) => groups.insert(event.chat.clone()) | true,
                 Some(false) => groups.remove(&event.chat) | true,
@@ -43,6 +44,11 @@ impl Filter {
             },
         }
     }
+}
+
+/// A read without a receipt is for its reader's own devices.
+fn is_private_to_another(event: &Event, user: &User) -> bool {
+    event.receipt == Some(false) && event.user.as_ref() != Some(user)
 }
 
 /// Whether `user` is in the event's chat after it, if it is their join or leave.

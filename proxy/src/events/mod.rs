@@ -8,8 +8,10 @@
 mod filter;
 mod hub;
 mod queue;
+mod reply;
 mod stream;
 
 pub use filter::Filter;
 pub use hub::Hub;
+pub use reply::{EVENT_STREAM, keep_reconnecting};
 pub use stream::{EventView, open_stream};

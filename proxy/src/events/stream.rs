@@ -8,7 +8,6 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures_util::StreamExt;
 use futures_util::future::try_join_all;
-use http::header::CACHE_CONTROL;
 use kidoku_model::chat::{ChatName, Event};
 use kidoku_model::{Position, Query, Refusal, Reply, ShardId, User};
 use schemars::JsonSchema;
@@ -19,11 +18,13 @@ use super::filter::{Filter, membership};
 use super::hub::{Hub, Joined};
 use super::queue;
 use super::queue::Delivery;
+use super::reply::event_stream;
 use crate::cluster::unexpected_answer;
 use crate::http::{Body, Consistency, HttpReply, RequestOptions, Scope, Seal, Token};
 use crate::read::Reader;
 
 const KEEP_ALIVE: Duration = Duration::from_secs(15);
+const CURSOR_DATA: &str = r#"{"type":"cursor"}"#;
 
 /// The `data` of an event.
 #[derive(Serialize, JsonSchema)]
@@ -98,8 +99,7 @@ pub async fn open_stream(
         Some((subscription.next().await?, subscription))
     });
     let chunks = futures_util::stream::iter(greeting).chain(rest).take_until(stopping).map(Ok);
-    Ok(HttpReply::new("text/event-stream", Body::Stream(chunks.boxed()))
-        .with(CACHE_CONTROL, "no-store"))
+    Ok(event_stream(Body::Stream(chunks.boxed())))
 }
 
 /// The groups that the user was in at `cursor`: those of now, with later joins and leaves undone.
@@ -209,18 +209,17 @@ impl Subscription {
         text
     }
 
-    /// An id without an event. It moves a quiet listener's cursor on, so that it does not expire.
+    /// A `cursor` event. It gives a new listener an id to resume from, and moves a quiet one's on,
+    /// so that it does not expire. It has data, because some clients ignore an id without any.
     fn keep_alive(&mut self) -> Option<Bytes> {
         let hub = &self.hub;
-        let served: Option<Vec<_>> =
+        let reached: Option<Vec<_>> =
             self.joined.iter().map(|&shard| Some((shard, hub.position(shard, self.id)?))).collect();
         // Read first: whatever the hub had queued by then must have been sent.
-        for (shard, position) in served?.into_iter().filter(|_| self.deliveries.is_empty()) {
+        for (shard, position) in reached?.into_iter().filter(|_| self.deliveries.is_empty()) {
             self.cursor.add(shard, position);
         }
-        Some(
-            format!(": keep-alive\nid: {}\n\n", self.seal.token(Scope::EVENTS, &self.cursor))
-                .into(),
-        )
+        let id = self.seal.token(Scope::EVENTS, &self.cursor);
+        Some(format!("event: cursor\nid: {id}\ndata: {CURSOR_DATA}\n\n").into())
     }
 }

@@ -12,10 +12,13 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use tokio::task::AbortHandle;
 
+use super::socket::SocketWatch;
+
 /// Longer than the minute after which most clients and load balancers drop their own.
 pub const IDLE_LIMIT: Duration = Duration::from_secs(75);
 
 pub struct Activity {
+    pub socket: SocketWatch,
     opened: Instant,
     /// Milliseconds after `opened`.
     last: AtomicU64,
@@ -33,8 +36,10 @@ impl Activity {
     }
 
     fn idle_since(&self) -> Option<Instant> {
-        (self.requests.load(Relaxed) == 0)
-            .then(|| self.opened + Duration::from_millis(self.last.load(Relaxed)))
+        (self.requests.load(Relaxed) == 0).then(|| {
+            let touched = self.opened + Duration::from_millis(self.last.load(Relaxed));
+            self.socket.last_long_write().map_or(touched, |written| written.max(touched))
+        })
     }
 }
 
@@ -51,12 +56,16 @@ impl Drop for Busy<'_> {
 pub struct Connections(Mutex<HashMap<tokio::task::Id, (Arc<Activity>, AbortHandle)>>);
 
 impl Connections {
-    pub fn spawn<F>(self: &Arc<Self>, serve: impl FnOnce(Arc<Activity>) -> F)
+    pub fn spawn<F>(self: &Arc<Self>, socket: SocketWatch, serve: impl FnOnce(Arc<Activity>) -> F)
     where
         F: Future<Output = ()> + Send + 'static,
     {
-        let activity =
-            Arc::new(Activity { opened: Instant::now(), last: 0.into(), requests: 0.into() });
+        let activity = Arc::new(Activity {
+            socket,
+            opened: Instant::now(),
+            last: 0.into(),
+            requests: 0.into(),
+        });
         let (serving, connections) = (serve(activity.clone()), self.clone());
         let mut open = self.0.lock();
         let task = tokio::spawn(async move {

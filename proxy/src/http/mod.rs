@@ -7,17 +7,21 @@
 mod access;
 mod client;
 mod connections;
+mod encoding;
 mod json;
 mod options;
 mod problem;
 mod reply;
 mod seal;
+mod socket;
 
 pub use access::{Access, Keys};
 pub use client::{HttpClient, http_client};
 pub use connections::{Activity, Connections, IDLE_LIMIT};
+pub use encoding::{gunzip, is_gzip};
 pub use json::{ALWAYS_SERIALIZES, append_json, to_json};
 pub use options::{Consistency, LONGEST_WAIT, RequestOptions, TOKEN};
 pub use problem::{PROBLEM_TYPE, Problem, status_of};
 pub use reply::{Body, CacheResult, HttpReply};
 pub use seal::{Scope, Seal, Token};
+pub use socket::Socket;

@@ -8,6 +8,7 @@ use tokio::time::Instant;
 
 use super::access::Access;
 use super::seal::{Scope, Seal, Token};
+use super::socket::SocketWatch;
 
 pub const TOKEN: HeaderName = HeaderName::from_static("kidoku-token");
 pub const LONGEST_WAIT: Duration = Duration::from_secs(30);
@@ -34,6 +35,8 @@ pub struct RequestOptions {
     pub source: Option<Name>,
     /// Until when `Prefer: wait` allows the reply to be held back.
     pub wait_until: Option<Instant>,
+    /// Tells a call that waits when its client has hung up.
+    pub socket: SocketWatch,
     pub last_event_id: Option<Token>,
 }
 
@@ -48,6 +51,7 @@ impl RequestOptions {
             key: None,
             source: None,
             wait_until: None,
+            socket: SocketWatch::default(),
             last_event_id: None,
         }
     }
@@ -113,7 +117,8 @@ fn unquoted(value: &[u8]) -> Vec<u8> {
     .collect()
 }
 
-/// RFC 7240: a list of preferences, of which those we do not know are ignored.
+/// RFC 7240: a list of preferences, of which those we do not know are ignored. A server may
+/// wait for less than it is asked to.
 fn preferred_wait(value: &[u8]) -> Result<Option<Duration>, Refusal> {
     let text = String::from_utf8_lossy(value);
     let mut pairs = text.split([',', ';']).filter_map(|preference| preference.split_once('='));
@@ -121,17 +126,25 @@ fn preferred_wait(value: &[u8]) -> Result<Option<Duration>, Refusal> {
     else {
         return Ok(None);
     };
-    let wait = seconds
-        .trim()
-        .trim_matches('"')
-        .parse()
-        .ok()
-        .and_then(|s| Duration::try_from_secs_f64(s).ok());
-    let too_long = || {
-        Refusal::invalid(format!(
-            "`Prefer: wait` must be from 0 to {} seconds",
-            LONGEST_WAIT.as_secs()
-        ))
-    };
-    wait.filter(|wait| *wait <= LONGEST_WAIT).map(Some).ok_or_else(too_long)
+    match seconds.trim().trim_matches('"').parse::<f64>() {
+        Ok(seconds) if seconds >= 0.0 => {
+            Ok(Some(Duration::from_secs_f64(seconds.min(LONGEST_WAIT.as_secs_f64()))))
+        }
+        _ => Err(Refusal::invalid("`Prefer: wait` must be a number of seconds, from 0 up")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_wait_is_shortened() {
+        let wait = |header: &str| preferred_wait(header.as_bytes());
+        for header in ["wait=30", "wait=60", "respond-async, wait=99999999999999999999999"] {
+            assert_eq!(wait(header), Ok(Some(LONGEST_WAIT)));
+        }
+        assert_eq!(wait("wait=0.5"), Ok(Some(Duration::from_millis(500))));
+        assert!(["wait=-1", "wait=NaN", "wait=soon"].map(wait).iter().all(Result::is_err));
+    }
 }

@@ -1,7 +1,7 @@
 //! The one place where a refusal becomes HTTP: RFC 9457 problem details.
 
 use http::StatusCode;
-use http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
+use http::header::{ACCEPT_ENCODING, RETRY_AFTER, WWW_AUTHENTICATE};
 use kidoku_model::cart::RequestView;
 use kidoku_model::{Code, Json, Refusal};
 use schemars::JsonSchema;
@@ -26,6 +26,7 @@ pub fn status_of(code: Code) -> StatusCode {
         IdTaken | StockInUse | InvalidTransition | Conflict => StatusCode::CONFLICT,
         MessageUnsent | CursorExpired => StatusCode::GONE,
         TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+        UnsupportedEncoding => StatusCode::UNSUPPORTED_MEDIA_TYPE,
         IdempotencyKeyReused => StatusCode::UNPROCESSABLE_ENTITY,
         Throttled => StatusCode::TOO_MANY_REQUESTS,
         Unavailable | TokenNotReached | PeerUnreachable | HomeUnreachable => {
@@ -68,13 +69,14 @@ impl<'a> Problem<'a> {
 impl HttpReply {
     pub fn problem(refusal: &Refusal, status: StatusCode) -> Self {
         let body = to_json(&Problem::new(refusal, status));
-        let served = Self { content_type: PROBLEM_TYPE, ..Self::json(status, body) };
+        let reply = Self { content_type: PROBLEM_TYPE, ..Self::json(status, body) };
         match status {
             StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
-                served.with(RETRY_AFTER, "1")
+                reply.with(RETRY_AFTER, "1")
             }
-            StatusCode::UNAUTHORIZED => served.with(WWW_AUTHENTICATE, "Bearer"),
-            _ => served,
+            StatusCode::UNAUTHORIZED => reply.with(WWW_AUTHENTICATE, "Bearer"),
+            StatusCode::UNSUPPORTED_MEDIA_TYPE => reply.with(ACCEPT_ENCODING, "gzip"),
+            _ => reply,
         }
     }
 }

@@ -8,6 +8,8 @@ pub enum StartError {
     Bind { address: String, cause: std::io::Error },
     #[error("{0} is not a loopback address, so `auth.app_key` or `auth.admin_key` must be set")]
     Exposed(SocketAddr),
+    #[error("the settings no longer have `[{0}]`; going without it takes a restart")]
+    Unprotected(&'static str),
     #[error(transparent)]
     Files(#[from] kidoku_net::Error),
     #[error("`proxy.tls.cert` and `proxy.tls.key` cannot be used: {0}")]

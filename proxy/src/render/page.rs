@@ -77,7 +77,7 @@ fn append_message(json: &mut Vec<u8>, message: &MessageView) {
     json.extend_from_slice(br#"","sender":"#);
     append_json(json, sender);
     json.extend_from_slice(br#","body":"#);
-    json.extend_from_slice(body.as_str().as_bytes());
+    json.extend_from_slice(body.repaired().as_bytes());
     json.extend_from_slice(br#","sent_at":""#);
     sent_at.write(json).expect(ALWAYS_SERIALIZES);
     json.push(b'"');
@@ -94,8 +94,9 @@ fn append_message(json: &mut Vec<u8>, message: &MessageView) {
 
 #[cfg(test)]
 mod tests {
-    use kidoku_model::Timestamp;
     use kidoku_model::chat::MessageId;
+    use kidoku_model::codec::{FromBytes, ToBytes};
+    use kidoku_model::{Json, Timestamp};
 
     use super::*;
 
@@ -116,6 +117,15 @@ mod tests {
             read_by: has(5).then_some(3),
             unsent: has(6),
         }
+    }
+
+    #[test]
+    fn a_stored_lone_surrogate_is_repaired_in_a_page() {
+        let stored = Json::from_bytes(&Box::<str>::from(r#""\ud83d""#).to_bytes()).unwrap();
+        let messages = &[MessageView { body: Some(stored), ..message(1) }];
+        let page = Page { messages, has_older: false, has_newer: false, cursor: String::new() };
+        let page: serde_json::Value = serde_json::from_slice(&page.to_json()).unwrap();
+        assert_eq!(page["messages"][0]["body"], "\u{fffd}");
     }
 
     #[test]

@@ -50,18 +50,23 @@ impl Api {
         &self,
         method: &str,
         path: &str,
-        body: &str,
+        body: &(impl AsRef<[u8]> + ?Sized),
     ) -> Result<Response<Body>, ureq::Error> {
         let request = Request::builder().method(method).uri(format!("{}{path}", self.url));
         let request =
             self.headers.iter().fold(request, |request, (name, value)| request.header(name, value));
         match method {
-            "POST" | "PUT" | "PATCH" => self.agent.run(request.body(body)?),
+            "POST" | "PUT" | "PATCH" => self.agent.run(request.body(body.as_ref())?),
             _ => self.agent.run(request.body(())?),
         }
     }
 
-    pub fn attempt(&self, method: &str, path: &str, body: &str) -> Result<Reply, ureq::Error> {
+    pub fn attempt(
+        &self,
+        method: &str,
+        path: &str,
+        body: &(impl AsRef<[u8]> + ?Sized),
+    ) -> Result<Reply, ureq::Error> {
         let (head, mut body) = self.open(method, path, body)?.into_parts();
         Ok(Reply {
             status: head.status.as_u16(),
@@ -71,7 +76,7 @@ impl Api {
     }
 
     #[track_caller]
-    pub fn call(&self, method: &str, path: &str, body: &str) -> Reply {
+    pub fn call(&self, method: &str, path: &str, body: &(impl AsRef<[u8]> + ?Sized)) -> Reply {
         self.attempt(method, path, body).unwrap()
     }
 

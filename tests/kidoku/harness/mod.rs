@@ -5,6 +5,7 @@ mod backend;
 mod chat;
 mod cluster;
 mod dev;
+mod http2;
 mod ports;
 mod process;
 mod stream;
@@ -15,6 +16,7 @@ pub use api::Api;
 pub use backend::Backend;
 pub use cluster::Cluster;
 pub use dev::Dev;
+pub use http2::Http2;
 pub use ports::Ports;
 pub use process::{Process, kidoku, refusal, run, success};
 

@@ -7,7 +7,7 @@ use ureq::BodyReader;
 
 use super::Api;
 
-/// Yields each event's data, and ends when the server closes the stream.
+/// Yields the data of each event but `cursor`, and ends when the server closes the stream.
 pub struct Events {
     lines: Lines<BufReader<BodyReader<'static>>>,
     /// What to resume from.
@@ -32,6 +32,7 @@ impl Iterator for Events {
         loop {
             match self.lines.next()?.unwrap().split_once(": ") {
                 Some(("id", id)) => id.clone_into(&mut self.last_id),
+                Some(("data", r#"{"type":"cursor"}"#)) => {}
                 Some(("data", data)) => return Some(serde_json::from_str(data).unwrap()),
                 _ => {}
             }

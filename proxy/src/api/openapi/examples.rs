@@ -61,6 +61,7 @@ pub fn refusal(code: Code) -> Refusal {
         MessageUnsent => "the message was unsent",
         CursorExpired => "what followed the cursor is no longer kept",
         TooLarge => "a request may hold at most 4 MiB",
+        UnsupportedEncoding => "`Content-Encoding` must be gzip, or absent",
         IdempotencyKeyReused => "the key was first used for a different call",
         Throttled => "the item's queue is full",
         Unavailable => "the shard has no leader",

@@ -260,6 +260,9 @@ impl Schemas {
         use Code::*;
         let mut codes =
             [route.refusals, &[InvalidRequest, RequestTimeout, TooLarge, Unavailable]].concat();
+        if route.body.is_some() {
+            codes.push(UnsupportedEncoding);
+        }
         if route.access != Access::Anyone {
             codes.extend([Unauthorized, Forbidden, TokenNotReached, PeerUnreachable]);
         }

@@ -17,7 +17,7 @@ use serde_json::value::RawValue;
 use tokio::time::Instant;
 
 use crate::api::action::Action;
-use crate::api::input::{Call, Content, Describe, List, Nothing, parse_json};
+use crate::api::input::{Call, Content, Describe, List, Nothing, parse_json, repaired};
 use crate::api::route::Route;
 use crate::api::router::Router;
 use crate::api::services::Services;
@@ -76,7 +76,7 @@ pub struct Unparsed(Vec<u8>);
 
 impl Content for Unparsed {
     fn parse(body: &[u8]) -> Result<Self, Refusal> {
-        Ok(Self(body.to_vec()))
+        Ok(Self(repaired(body).into_owned()))
     }
 
     fn describe() -> Option<(&'static str, Describe)> {

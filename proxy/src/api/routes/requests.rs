@@ -118,9 +118,11 @@ pub fn claim(call: Call<'_, Nothing, NewClaim>) -> Result<Action, Refusal> {
     let ((services, options), NewClaim { lane, limit, lease_seconds }) = (call.owned(), call.body);
     let lease = positive("lease_seconds", lease_seconds)?.unwrap_or(LEASE);
     Action::run(async move {
-        let mut claimer =
-            Claimer::new(&services.cluster, &services.writer, &services.stopping, lane, lease);
-        let requests = claimer.claim_for_caller(limit.map_or(1, |limit| limit.0), options).await?;
+        // Work that is claimed for a worker who has gone would end up in doubt.
+        let (stop, socket) = (services.stopping.child_token(), options.socket.clone());
+        let mut claimer = Claimer::new(&services.cluster, &services.writer, &stop, lane, lease);
+        let claim = claimer.claim_for_caller(limit.map_or(1, |limit| limit.0), options);
+        let requests = socket.cancel_on_hang_up(&stop, claim).await?;
         Ok(HttpReply {
             token: claimer.token,
             ..HttpReply::ok(&render::Claims { requests: &requests })
