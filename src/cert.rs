@@ -1,12 +1,12 @@
 //! `kidoku cert`: issues the certificates that processes show each other, and rotates the authority.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use kidoku_net::{Authority, Identity};
+use kidoku_net::{Authority, Identity, read_text};
 
 use crate::atomic_file;
+use crate::output::print;
 use crate::settings::Source;
 
 /// Writes a new certificate and key for a process that the cluster's file lists.
@@ -20,11 +20,10 @@ pub fn issue(file: &Path, name: &str) -> Result<()> {
         key: read(&certs.join("ca.key"))?,
     })?;
     save(&certs, name, &authority.issue(name)?)?;
-    println!(
-        "Wrote {name}.pem and {name}.key in {}. A running process takes them up on SIGHUP.",
+    print(format!(
+        "Wrote {name}.pem and {name}.key in {}. A running process takes them up on SIGHUP.\n",
         certs.display()
-    );
-    Ok(())
+    ))
 }
 
 /// The first certificate in `ca.pem` is the one that `ca.key` issues under; all are trusted.
@@ -33,15 +32,14 @@ pub fn new_authority(file: &Path) -> Result<()> {
     let mut authority = Authority::create(&format!("Kidoku {:016x}", fastrand::u64(..)))?;
     authority.certificate += &read(&certs.join("ca.pem"))?;
     save(&certs, "ca", &authority)?;
-    println!(
-        "Put a new authority first in {}. Give that file to every process before you issue from it.",
+    print(format!(
+        "Put a new authority first in {}. Give that file to every process before you issue from it.\n",
         certs.join("ca.pem").display()
-    );
-    Ok(())
+    ))
 }
 
 fn read(path: &Path) -> Result<String> {
-    fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+    read_text(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// Writes `NAME.key` and `NAME.pem`.

@@ -1,10 +1,12 @@
 //! `kidoku dev`: `init` once, then `serve` of everything in one process.
 
+use std::fmt::Write;
 use std::net::{Ipv4Addr, SocketAddr};
 
 use anyhow::{Result, ensure};
 
 use crate::cli::{Dev, Init};
+use crate::output::print;
 use crate::settings::{Settings, Source};
 use crate::{init, serve};
 
@@ -53,22 +55,24 @@ pub async fn run(options: Dev) -> Result<()> {
     serve::run(Source { file, overrides }, &names, print_welcome).await
 }
 
-fn print_welcome(settings: &Settings) {
+fn print_welcome(settings: &Settings) -> Result<()> {
     let scheme = if settings.proxy.tls.cert.is_some() { "https" } else { "http" };
     let urls: Vec<_> =
         settings.proxies.iter().map(|proxy| format!("{scheme}://{}", proxy.http)).collect();
-    println!(
-        "Kidoku is running, with its data in {}. Each URL also has a dashboard.\n",
+    let mut text = format!(
+        "Kidoku is running, with its data in {}. Each URL also has a dashboard.\n\n",
         settings.folder.display()
     );
     for (proxy, url) in settings.proxies.iter().zip(&urls) {
-        println!("  {:<8} {url}", proxy.datacenter);
+        writeln!(text, "  {:<8} {url}", proxy.datacenter)?;
     }
     if let (Some(first), Some(last)) = (urls.first(), urls.last()) {
-        println!("\nSend a message, then see it unread:\n");
-        println!(
+        writeln!(text, "\nSend a message, then see it unread:\n")?;
+        writeln!(
+            text,
             r#"  curl {first}/v1/chats/dm:alice,bob/messages -d '{{"sender":"alice","body":"hello"}}'"#
-        );
-        println!("  curl {last}/v1/chats/dm:alice,bob/members/bob\n");
+        )?;
+        writeln!(text, "  curl {last}/v1/chats/dm:alice,bob/members/bob\n")?;
     }
+    print(text)
 }

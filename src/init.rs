@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use kidoku_net::Authority;
 
 use crate::cli::Init;
+use crate::output::print;
 use crate::settings::check_shape;
 use crate::{atomic_file, cert};
 
@@ -15,14 +16,13 @@ pub const FILE: &str = "cluster.toml";
 
 pub fn run(options: &Init) -> Result<()> {
     let (file, names) = create(options)?;
-    println!(
-        "Wrote {} and certificates. Edit its addresses, then run on each machine:\n",
-        file.display()
-    );
+    let file = file.display();
+    let mut text =
+        format!("Wrote {file} and certificates. Edit its addresses, then run on each machine:\n\n");
     for name in names {
-        println!("  kidoku serve --config {} {name}", file.display());
+        writeln!(text, "  kidoku serve --config {file} {name}")?;
     }
-    Ok(())
+    print(text)
 }
 
 /// The QUIC port of each process: nodes first, then proxies. They are UDP, so they could share

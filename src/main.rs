@@ -11,6 +11,7 @@ mod cli;
 mod dev;
 mod init;
 mod operator;
+mod output;
 mod serve;
 mod settings;
 
@@ -39,7 +40,7 @@ fn main() -> ExitCode {
     match ran {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("kidoku: {error:#}");
+            output::tell(&format!("kidoku: {error:#}\n"));
             ExitCode::FAILURE
         }
     }
@@ -49,14 +50,14 @@ async fn run(command: Command) -> Result<()> {
     match command {
         Command::Dev(options) => dev::run(options).await,
         Command::Init(options) => init::run(&options),
-        Command::Serve { source, names } => serve::run(source.into(), &names, |_| {}).await,
+        Command::Serve { source, names } => serve::run(source.into(), &names, |_| Ok(())).await,
         Command::Cert(CertCommand::Issue { name, config }) => cert::issue(&config, &name),
         Command::Cert(CertCommand::NewAuthority { config }) => cert::new_authority(&config),
         Command::Operator(command) => operator::run(command).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "kidoku", &mut script);
-            operator::print(&script)
+            output::print(script)
         }
     }
 }

@@ -26,7 +26,11 @@ struct Running {
     proxies: Vec<(String, Arc<Proxy>, Listener)>,
 }
 
-pub async fn run(source: Source, names: &[String], on_start: impl FnOnce(&Settings)) -> Result<()> {
+pub async fn run(
+    source: Source,
+    names: &[String],
+    on_start: impl FnOnce(&Settings) -> Result<()>,
+) -> Result<()> {
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let mut hang_up = signal(SignalKind::hangup())?;
@@ -34,7 +38,7 @@ pub async fn run(source: Source, names: &[String], on_start: impl FnOnce(&Settin
     rlimit::increase_nofile_limit(1 << 20).context("cannot raise the limit on open files")?;
     let settings = source.load()?;
     let running = Running::start(source, &settings, names).await?;
-    on_start(&settings);
+    on_start(&settings)?;
 
     let stop = CancellationToken::new();
     let serving = running

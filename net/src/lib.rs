@@ -24,6 +24,7 @@ mod hello;
 mod node_call;
 mod refusals;
 mod stream;
+mod text_file;
 mod tls;
 
 pub use authority::{Authority, Identity};
@@ -34,4 +35,5 @@ pub use endpoint::{Endpoint, Purpose};
 pub use error::Error;
 pub use hello::{Hello, PROTOCOL};
 pub use stream::{Receiver, Sender, Stream};
+pub use text_file::read_text;
 pub use tls::{Credentials, certificates, private_key, provider};

@@ -13,6 +13,7 @@ use rustls::version::TLS13;
 use rustls::{ClientConfig, RootCertStore, ServerConfig};
 
 use crate::error::Error;
+use crate::text_file::read_text;
 
 #[derive(Clone, Debug)]
 pub struct Credentials {
@@ -59,7 +60,8 @@ pub fn provider() -> Arc<CryptoProvider> {
 }
 
 pub fn certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>, Error> {
-    let all = CertificateDer::pem_file_iter(path).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let text = read_text(path).map_err(|cause| unusable(path, cause))?;
+    let all: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(text.as_bytes()).collect();
     match all.map_err(|cause| unusable(path, cause))? {
         none if none.is_empty() => Err(unusable(path, "it holds no certificate")),
         all => Ok(all),
@@ -67,7 +69,8 @@ pub fn certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>, Error> 
 }
 
 pub fn private_key(path: &Path) -> Result<PrivateKeyDer<'static>, Error> {
-    PrivateKeyDer::from_pem_file(path).map_err(|cause| unusable(path, cause))
+    let text = read_text(path).map_err(|cause| unusable(path, cause))?;
+    PrivateKeyDer::from_pem_slice(text.as_bytes()).map_err(|cause| unusable(path, cause))
 }
 
 /// Whether the certificate that the peer showed is good for this name.

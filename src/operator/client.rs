@@ -1,6 +1,5 @@
 //! Calls a proxy, and prints what it said for a person or a program.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -14,6 +13,8 @@ use hyper::body::Incoming;
 use kidoku_proxy::{HttpClient, Status, http_client};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+use crate::output::print;
 
 /// A proxy answers a GET by its own deadline, so only a frozen one takes this long. Other methods
 /// may start long jobs, such as a verification, and have no timeout.
@@ -109,15 +110,7 @@ impl Client {
         } else {
             text(value)
         };
-        print(output.as_bytes())
-    }
-}
-
-/// Writes to standard output. A closed pipe, as in `kidoku status | head`, is not an error.
-pub fn print(output: &[u8]) -> Result<()> {
-    match std::io::stdout().write_all(output) {
-        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
-        written => Ok(written?),
+        print(output)
     }
 }
 

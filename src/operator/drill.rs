@@ -8,11 +8,12 @@ use kidoku_proxy::DrillReport;
 use serde_json::json;
 
 use super::client::Client;
+use crate::output::tell;
 
 pub async fn run(client: &Client, is_confirmed: bool) -> Result<()> {
     if !is_confirmed && std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
-        eprint!(
-            "The cut is real: for about a second, calls that need the link get 503. Go on? [y/N] "
+        tell(
+            "The cut is real: for about a second, calls that need the link get 503. Go on? [y/N] ",
         );
         let answer = std::io::stdin().lines().next().transpose()?.unwrap_or_default();
         ensure!(matches!(&*answer.trim().to_lowercase(), "y" | "yes"), "no drill was run");

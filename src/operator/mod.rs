@@ -22,7 +22,6 @@ use http::Method;
 use kidoku_proxy::Status;
 use serde_json::json;
 
-pub use client::print;
 use client::{Client, Target};
 
 #[derive(Subcommand)]

@@ -12,6 +12,7 @@ use serde_json::json;
 
 use super::client::Client;
 use super::placement::{Move, Placement, placement};
+use crate::output::tell;
 
 const POLL_EVERY: Duration = Duration::from_millis(200);
 /// How long a proxy may take to see a node that has only just been listed in its file.
@@ -51,7 +52,7 @@ pub async fn rebalance(
         move_replica(client, planned)
             .await
             .with_context(|| format!("cannot move shard {shard} from {from} to {to}"))?;
-        progress.suspend(|| eprintln!("moved shard {shard} from {from} to {to}"));
+        progress.suspend(|| tell(&format!("moved shard {shard} from {from} to {to}\n")));
         progress.inc(1);
     }
     progress.finish_and_clear();

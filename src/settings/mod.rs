@@ -7,6 +7,7 @@
 //! its limits in `check.rs`, and a line in `wiring.rs` that hands it to the node or the proxy.
 
 mod check;
+mod exact;
 mod file;
 mod source;
 mod wiring;

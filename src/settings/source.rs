@@ -3,9 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use config::{Config, ConfigError, Environment, File, FileFormat};
+use config::{Config, Environment, File, FileFormat};
+use kidoku_net::read_text;
+use serde::de::value::Error;
 
 use super::Settings;
+use super::exact::Exact;
 
 /// Where the settings come from. A server keeps this, to read them again on SIGHUP.
 #[derive(Clone)]
@@ -22,8 +25,7 @@ impl Source {
 
     pub fn load(&self) -> Result<Settings> {
         let name = self.file.display();
-        let text =
-            std::fs::read_to_string(&self.file).with_context(|| format!("cannot read {name}"))?;
+        let text = read_text(&self.file).with_context(|| format!("cannot read {name}"))?;
         let mut builder = Config::builder()
             .add_source(File::from_str(&text, FileFormat::Toml))
             .add_source(Environment::with_prefix("KIDOKU").separator("__"));
@@ -39,20 +41,20 @@ impl Source {
             let lines: Vec<_> = cause.lines().filter(|line| !line.contains(" |")).collect();
             anyhow!("{name} is not valid: {}", lines.join(": "))
         })?;
-        let mut settings: Settings =
-            serde_path_to_error::deserialize(merged).map_err(|error| self.explain(&error))?;
+        let mut settings: Settings = serde_path_to_error::deserialize(Exact(merged.cache))
+            .map_err(|error| self.explain(&error))?;
         settings.folder = self.file.parent().map(Path::to_owned).unwrap_or_default();
         settings.check()?;
         Ok(settings)
     }
 
     /// Rewords a parser's error, so that it names the setting and shows what to write.
-    fn explain(&self, error: &serde_path_to_error::Error<ConfigError>) -> anyhow::Error {
-        if let ConfigError::NotFound(setting) = error.inner() {
-            return anyhow!("{} lacks `{}`", self.file.display(), setting.replace(']', "]."));
-        }
+    fn explain(&self, error: &serde_path_to_error::Error<Error>) -> anyhow::Error {
         let cause = error.inner().to_string();
-        let cause = cause.split(" for key `").next().unwrap_or_default();
+        if let Some(field) = cause.strip_prefix("missing field `") {
+            let setting = format!("{}.{}", error.path(), field.trim_end_matches('`'));
+            return anyhow!("{} lacks `{}`", self.file.display(), setting.trim_start_matches('.'));
+        }
         let cause = cause
             .replace("expected a duration", "expected a duration such as 60s")
             .replace("expected parsable string", "expected a size such as 256MiB");
