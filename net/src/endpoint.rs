@@ -141,6 +141,11 @@ impl Endpoint {
         open.await.map_err(|cause| Error::Unreachable { peer: peer.to_owned(), cause })
     }
 
+    /// Whether there is a working connection to `peer` now. If not, it is dialled in the background.
+    pub fn keep_connected(&self, peer: &str) -> bool {
+        matches!(self.dial(peer).peek(), Some(Ok(Greeted { refusal: None, .. })))
+    }
+
     fn delay(&self, purpose: Purpose) -> Duration {
         match purpose {
             Purpose::PeerCalls | Purpose::Link => self.0.wan_delay,

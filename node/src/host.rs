@@ -1,7 +1,7 @@
 //! What all the replicas on a node share.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::AtomicU64;
 
 use kidoku_model::Damage;
 use kidoku_model::protocol::Failure;
@@ -9,9 +9,11 @@ use kidoku_net::{Callers, Clock, Endpoint, Role};
 use kidoku_replication::Peer;
 use tokio::sync::Semaphore;
 
+use crate::fitness::Fitness;
 use crate::halt::Halt;
+use crate::raft::bulk::Bulk;
 use crate::settings::Settings;
-use crate::store::MemtableBudget;
+use crate::store::{MemtableBudget, TableReads};
 use crate::wal::Wal;
 
 pub struct Host {
@@ -19,15 +21,16 @@ pub struct Host {
     pub endpoint: Endpoint,
     pub clock: Arc<Clock>,
     pub raft_callers: Arc<Callers>,
+    pub raft_bulk: Arc<Bulk>,
     pub node_callers: Callers,
     /// `None` with one datacenter.
     pub peer: Option<Peer>,
     pub wal: Arc<Wal>,
     pub block_cache: Arc<lsm_tree::Cache>,
     pub memtable_budget: Arc<MemtableBudget>,
+    pub table_reads: Arc<TableReads>,
     pub halt: Halt,
-    /// The node is stopping, and hands over whatever it leads.
-    pub draining: AtomicBool,
+    pub fitness: Fitness,
     /// How many queries the node has taken.
     pub reads: AtomicU64,
     /// Bounds the threads that a stalled disk can tie up.

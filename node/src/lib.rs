@@ -11,12 +11,13 @@
 //!
 //! | layer | holds |
 //! |---|---|
+//! | `uptime`, `fitness` | the clock for leases; how fit each node is to lead |
 //! | `wal`, `raft_types` | the write-ahead log; the types that openraft is given |
 //! | `store` | one shard's rows |
 //! | `raft` | openraft's log, state machine and network |
 //! | `host` | what the node's replicas share |
 //! | `shard` | one replica: its group, its leader, the operator's calls |
-//! | `upkeep` | flushing, compacting, trimming the WAL |
+//! | `upkeep` | flushing, compacting, trimming the WAL; watching the disk and the routes |
 //! | `server` | the [`Node`]: starting, taking calls, stopping |
 //!
 //! Invariants:
@@ -25,6 +26,7 @@
 //! - A node that finds its storage damaged or failing halts, rather than serve from it.
 
 mod files;
+mod fitness;
 mod halt;
 mod host;
 mod raft;
@@ -34,6 +36,7 @@ mod settings;
 mod shard;
 mod store;
 mod upkeep;
+mod uptime;
 mod wal;
 
 pub use files::OpenError;

@@ -8,7 +8,11 @@ use openraft::type_config::alias;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-openraft::declare_raft_types!(pub Types: D = Batch, R = (), NodeId = ReplicaId, Node = RaftNode);
+use crate::uptime::UptimeRuntime;
+
+openraft::declare_raft_types!(
+    pub Types: D = Batch, R = (), NodeId = ReplicaId, Node = RaftNode, AsyncRuntime = UptimeRuntime
+);
 
 /// Random, and new whenever a replica starts from nothing, so that one which lost its disk cannot
 /// break the promises that it made under its old id.

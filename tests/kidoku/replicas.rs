@@ -66,3 +66,20 @@ fn reads_are_answered_whichever_replica_is_frozen() {
         cluster.processes[node].signal("CONT");
     }
 }
+
+#[test]
+fn the_replica_with_routes_to_the_proxy_and_the_other_datacenter_takes_over() {
+    let osaka = ["osaka-node0", "osaka-node1", "osaka-node2"];
+    let mut cluster = Cluster::init("--datacenters tokyo,osaka");
+    cluster.start(&osaka);
+    cluster.start_without_routes("tokyo-proxy0", &["tokyo-node1"]);
+    cluster.start_without_routes("tokyo-node0", &osaka);
+    cluster.start_without_routes("tokyo-node1", &["tokyo-proxy0"]);
+    cluster.start(&["tokyo-node2"]);
+    let api = cluster.proxy(0);
+    eventually("the node with both routes leads", || {
+        each(&api.status()["shards"], "leader") == json!(vec!["tokyo-node2"; 2])
+    });
+    api.await_link("up");
+    send_everywhere(&api, "through");
+}

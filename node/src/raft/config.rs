@@ -12,6 +12,8 @@ const ELECTION_MILLIS: (u64, u64) = (750, 1_250);
 pub const FOLLOWER_PROMISE: Duration = Duration::from_millis(ELECTION_MILLIS.1);
 /// How much of that promise a leader relies on; the rest allows for clocks that drift.
 pub const LEASE: Duration = Duration::from_millis(1_000);
+/// A leader that has heard from no majority for this long has surely been replaced.
+pub const STEP_DOWN_AFTER: Duration = Duration::from_secs(3);
 
 pub fn config() -> Arc<Config> {
     Arc::new(Config {

@@ -15,7 +15,7 @@ use tokio::sync::watch;
 use super::snapshot::Rows;
 use crate::halt::Halt;
 use crate::raft_types::{LogEntry, LogId, StoredMembership, Types};
-use crate::store::{Feed, MemtableBudget, ShardFolder, Store};
+use crate::store::{Feed, MemtableBudget, ShardFolder, Store, TableReads};
 
 pub type Raft = openraft::Raft<Types, Machine>;
 
@@ -44,13 +44,20 @@ pub struct Applier {
     pub progress: watch::Sender<ShardState>,
     halt: Halt,
     budget: Arc<MemtableBudget>,
+    table_reads: Arc<TableReads>,
 }
 
 #[derive(Clone)]
 pub struct Machine(pub Arc<Applier>);
 
 impl Machine {
-    pub fn new(store: Store, folder: ShardFolder, halt: Halt, budget: Arc<MemtableBudget>) -> Self {
+    pub fn new(
+        store: Store,
+        folder: ShardFolder,
+        halt: Halt,
+        budget: Arc<MemtableBudget>,
+        table_reads: Arc<TableReads>,
+    ) -> Self {
         let view = store.view();
         let (feed, progress) =
             (Mutex::new(Feed::from(view.index())), watch::Sender::new(*view.state()));
@@ -62,6 +69,7 @@ impl Machine {
             progress,
             halt,
             budget,
+            table_reads,
         }))
     }
 
@@ -90,11 +98,11 @@ impl Applier {
                 let prepared = self.prepared.lock().take().filter(|ours| ours.entry == batch.0);
                 let prepared = match prepared {
                     Some(prepared) => prepared,
-                    None => {
+                    None => self.table_reads.run(|| -> Result<_, Damage> {
                         let mut ledger = Ledger::open(&view)?;
                         ledger.replay(&batch.0)?;
-                        Prepared::new(batch.0, ledger.close())
-                    }
+                        Ok(Prepared::new(batch.0, ledger.close()))
+                    })?,
                 };
                 // Before the rows show, so that no answer is newer than what the feed has told.
                 self.feed.lock().push(entry.log_id.index, prepared.touched);

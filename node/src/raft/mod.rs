@@ -11,12 +11,14 @@
 //! needs a running replica, and is in `shard/group/inbound.rs`.
 
 pub mod applied_log;
+pub mod bulk;
 pub mod config;
 #[cfg(test)]
 mod golden;
 pub mod log;
 pub mod machine;
 pub mod network;
+pub mod promise;
 pub mod snapshot;
 #[cfg(test)]
 mod suite;

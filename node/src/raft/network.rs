@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use kidoku_model::{Origin, ShardId};
 use kidoku_net::{Caller, Callers, Endpoint, Purpose};
+use openraft::Instant as _;
 use openraft::errors::{RPCError, ReplicationClosed, StreamingError, Unreachable};
 use openraft::network::{RPCOption, RaftNetworkFactory, RaftNetworkV2};
 use openraft::raft::{
@@ -17,18 +18,24 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
 
+use super::bulk::{Bulk, LARGE_APPEND, LARGE_APPEND_TIMEOUT, Turns};
 use super::log::Log;
+use super::promise::StartingPromise;
 use super::snapshot::{self, Header, Rows};
 use super::wire::{decode, encode};
-use crate::raft_types::{RaftNode, ReplicaId, Types, Vote};
+use crate::fitness::Handicap;
+use crate::raft_types::{Batch, RaftNode, ReplicaId, Types, Vote};
+use crate::uptime::Uptime;
 
-/// An append may carry megabytes to a busy disk. openraft never gives up on a call itself, and sends
-/// a follower no heartbeat until the last has returned, so every call needs a limit of ours.
+/// For heartbeats and small appends. openraft never gives up on a call itself, and sends a follower
+/// no heartbeat until the last has returned, so every call needs a limit of ours.
 const APPEND_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Serialize, Deserialize)]
 pub enum Message {
     Probe,
+    /// About the whole node, so any of its replicas can answer.
+    Handicap,
     /// With whether the leader is warm; see `Group::is_warm`.
     Append(ReplicaId, AppendEntriesRequest<Types>, bool),
     Vote(ReplicaId, VoteRequest<Types>),
@@ -61,10 +68,16 @@ pub async fn probe(node: &Caller, shard: ShardId, limit: Duration) -> Option<Pro
     call(node, shard, &Message::Probe, limit).await.ok()
 }
 
+pub async fn ask_handicap(node: &Caller, limit: Duration) -> Option<Handicap> {
+    call(node, ShardId(0), &Message::Handicap, limit).await.ok()
+}
+
 #[derive(Clone)]
 pub struct Network {
     pub endpoint: Endpoint,
     pub callers: Arc<Callers>,
+    pub bulk: Arc<Bulk>,
+    pub promise: StartingPromise,
     /// This datacenter's origin, if there is another one to ship facts to.
     pub ships: Option<Origin>,
     pub shard: ShardId,
@@ -76,8 +89,14 @@ impl RaftNetworkFactory<Types> for Network {
     type Network = Client;
 
     async fn new_client(&mut self, to: ReplicaId, member: &RaftNode) -> Client {
-        let caller = self.callers.to(&member.node);
-        Client { network: self.clone(), to, node: member.node.clone(), caller }
+        Client {
+            network: self.clone(),
+            to,
+            node: member.node.clone(),
+            caller: self.callers.to(&member.node),
+            bulk_caller: self.bulk.callers.to(&member.node),
+            turns: self.bulk.turns(&member.node),
+        }
     }
 }
 
@@ -86,6 +105,8 @@ pub struct Client {
     to: ReplicaId,
     node: String,
     caller: Arc<Caller>,
+    bulk_caller: Arc<Caller>,
+    turns: Arc<Turns>,
 }
 
 fn unreachable(cause: impl ToString) -> Unreachable<Types> {
@@ -101,6 +122,11 @@ impl Client {
         let reply = call(&self.caller, self.network.shard, &message, limit).await;
         reply.map_err(|cause| unreachable(cause).into())
     }
+
+    fn check_promise(&self) -> Result<(), Unreachable<Types>> {
+        let is_free = self.network.promise.allows_election(Uptime::now());
+        is_free.then_some(()).ok_or_else(|| unreachable("this replica has only just started"))
+    }
 }
 
 impl RaftNetworkV2<Types> for Client {
@@ -111,8 +137,16 @@ impl RaftNetworkV2<Types> for Client {
         request: AppendEntriesRequest<Types>,
         _: RPCOption,
     ) -> Result<AppendResult<Types>, RPCError<Types>> {
+        let batches = request.entries.iter().filter_map(Batch::of);
+        let bytes: usize = batches.map(|batch| batch.as_bytes().len()).sum();
         let message = Message::Append(self.to, request, self.network.warm.load(Relaxed));
-        let result: StreamAppendResult<Types> = self.call(message, APPEND_TIMEOUT).await?;
+        let result: StreamAppendResult<Types> = if bytes > LARGE_APPEND {
+            let _turn = self.turns.for_append(bytes).await.map_err(unreachable)?;
+            let reply = call(&self.bulk_caller, self.network.shard, &message, LARGE_APPEND_TIMEOUT);
+            reply.await.map_err(unreachable)?
+        } else {
+            self.call(message, APPEND_TIMEOUT).await?
+        };
         Ok(result.map_err(Into::into))
     }
 
@@ -121,6 +155,7 @@ impl RaftNetworkV2<Types> for Client {
         request: VoteRequest<Types>,
         option: RPCOption,
     ) -> Result<VoteResponse<Types>, RPCError<Types>> {
+        self.check_promise()?;
         self.call(Message::Vote(self.to, request), option.hard_ttl()).await
     }
 
@@ -129,6 +164,7 @@ impl RaftNetworkV2<Types> for Client {
         request: VoteRequest<Types>,
         option: RPCOption,
     ) -> Result<VoteResponse<Types>, RPCError<Types>> {
+        self.check_promise()?;
         self.call(Message::PreVote(self.to, request), option.hard_ttl()).await
     }
 
@@ -150,6 +186,7 @@ impl RaftNetworkV2<Types> for Client {
         let Network { endpoint, ships, shard, log, .. } = &self.network;
         let header = Header { shard: shard.0, to: self.to, vote, meta: snapshot.meta };
         let send = async {
+            let _turn = self.turns.for_snapshot().await?;
             let stream = endpoint.open(&self.node, Purpose::Snapshot).await?;
             snapshot::send(stream, header, snapshot.snapshot, log.clone(), *ships).await
         };

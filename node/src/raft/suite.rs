@@ -20,7 +20,13 @@ use crate::wal::{RealDisk, Wal};
 fn open_machine(path: &Path) -> Machine {
     let cache = Arc::new(lsm_tree::Cache::with_capacity_bytes(1 << 20));
     let (folder, tree) = ShardFolder::open(path.to_owned(), cache).unwrap();
-    Machine::new(Store::open(tree).unwrap(), folder, Halt::default(), Arc::default())
+    Machine::new(
+        Store::open(tree).unwrap(),
+        folder,
+        Halt::default(),
+        Arc::default(),
+        Arc::default(),
+    )
 }
 
 struct OnDisk;

@@ -18,15 +18,17 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::folder::{Folder, WAL};
 use crate::files::{At, OpenError, create_folder};
+use crate::fitness::{Fitness, Unfit};
 use crate::halt::Halt;
 use crate::host::Host;
+use crate::raft::bulk::Bulk;
 use crate::raft::log::WalIndex;
 use crate::settings::Settings;
 use crate::shard::{Caller, Replica, Replicas, Via};
-use crate::store::ShardFolder;
-use crate::upkeep::compact;
+use crate::store::{ShardFolder, TableReads};
 use crate::upkeep::flush::Flusher;
 use crate::upkeep::trim::Trimmer;
+use crate::upkeep::{compact, health};
 use crate::wal::{RealDisk, Wal};
 
 const HAND_OVER_TIMEOUT: Duration = Duration::from_secs(5);
@@ -83,10 +85,12 @@ impl Node {
         });
         let host = Arc::new(Host {
             raft_callers: Arc::new(callers(Purpose::RaftCalls)),
+            raft_bulk: Arc::new(Bulk::new(endpoint.clone())),
             node_callers: callers(Purpose::NodeCalls),
             wal: Arc::new(wal),
             memtable_budget: Arc::default(),
-            draining: false.into(),
+            table_reads: TableReads::start().at(&settings.folder)?,
+            fitness: Fitness::default(),
             reads: 0.into(),
             readers: Arc::new(Semaphore::new(Host::READERS)),
             settings,
@@ -115,6 +119,7 @@ impl Node {
         let mut tasks = self.tasks.lock();
         tasks.spawn(self.host.clock.clone().run(self.host.endpoint.clone()));
         tasks.spawn(run_upkeep(self.host.clone(), self.replicas.clone()));
+        tasks.spawn(health::run(self.host.clone()));
         for shard in (0..self.host.settings.shards).map(ShardId) {
             let (replicas, halt) = (self.replicas.clone(), self.host.halt.clone());
             tasks.spawn(async move {
@@ -201,7 +206,7 @@ impl Node {
 
     /// Hands over the shards that another replica can take.
     pub async fn drain(&self) {
-        self.host.draining.store(true, Relaxed);
+        self.host.fitness.set(Unfit::Stopping, true);
         let began = Instant::now();
         let is_handing_over = |replica: Arc<Replica>| replica.can_hand_over();
         while self.replicas.all().any(is_handing_over) && began.elapsed() < HAND_OVER_TIMEOUT {

@@ -72,8 +72,9 @@ impl ShardData {
     ) -> Result<Result<Reply, Refusal>, Failure> {
         let now = self.host.clock.now();
         if caller.via == Via::Direct
-            && let Some(answer) =
+            && let Some(answer) = self.host.table_reads.run(|| {
                 RowLimit::attempt(view, SHORT_QUERY_ROWS, |tables| query.answer(tables, now))
+            })
         {
             return Error::split(answer).map_err(|damage| self.host.halt.because(damage));
         }

@@ -42,7 +42,8 @@ impl Replica {
         }
         let log = Log::new(id, host.wal.clone(), index, host.halt.clone());
         let store = Store::open(tree).at(&path)?;
-        let machine = Machine::new(store, folder, host.halt.clone(), host.memtable_budget.clone());
+        let (budget, reads) = (host.memtable_budget.clone(), host.table_reads.clone());
+        let machine = Machine::new(store, folder, host.halt.clone(), budget, reads);
         let data = ShardData { host: host.clone(), applier: machine.0.clone(), log: log.clone() };
         let group = Arc::new(Group::start(host, shard, id, log, machine).await.at(&path)?);
         let leadership = Leadership::new(data.clone(), group.clone());
@@ -64,7 +65,7 @@ impl Replica {
         self.group.stop().await;
     }
 
-    /// Whether Raft still has this replica as leader, though another could take over now.
+    /// Whether Raft still has this replica as leader, though another should take over now.
     pub fn can_hand_over(&self) -> bool {
         let lease = Lease::backed_within(&self.group, Duration::MAX);
         lease.is_some_and(|lease| Membership::new(lease).has_successor())

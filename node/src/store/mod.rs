@@ -16,6 +16,7 @@ mod feed;
 mod folder;
 mod memtable;
 mod row_limit;
+mod table_reads;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -28,6 +29,7 @@ pub use budget::MemtableBudget;
 pub use feed::Feed;
 pub use folder::ShardFolder;
 pub use row_limit::RowLimit;
+pub use table_reads::TableReads;
 pub use tree::{Compaction, Tree};
 pub use versions::Store;
 pub use view::View;

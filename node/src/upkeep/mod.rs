@@ -1,7 +1,8 @@
-//! The node's background work: three loops, each of which goes over all the shards.
+//! The node's background work, as loops that serve all its shards.
 //!
 //! `flush.rs` turns memtables into table files, `compact.rs` merges those, and `trim.rs` deletes
-//! WAL segments. Begin with whichever you need; they do not talk to each other.
+//! WAL segments. `health.rs` watches the disk and the routes. Begin with whichever you need; they
+//! do not talk to each other.
 //!
 //! Invariants:
 //!
@@ -11,4 +12,5 @@
 mod blocking;
 pub mod compact;
 pub mod flush;
+pub mod health;
 pub mod trim;

@@ -82,6 +82,11 @@ impl Wal {
         Lsn(self.shared.synced.load(Relaxed))
     }
 
+    /// Whether any frame has yet to reach the disk.
+    pub fn has_unsynced(&self) -> bool {
+        self.shared.pending.lock().end > self.synced()
+    }
+
     /// The payload of the frame at `lsn`; `None` if it has been trimmed.
     pub fn read(&self, lsn: Lsn) -> Result<Option<Vec<u8>>, WalError> {
         let segments = self.shared.segments.read();

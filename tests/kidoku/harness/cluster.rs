@@ -1,7 +1,7 @@
 //! A cluster made by `kidoku init`, with each node and proxy a process of its own.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
@@ -37,12 +37,29 @@ impl Cluster {
     }
 
     pub fn start(&mut self, names: &[&str]) {
-        for name in names {
-            let mut process =
-                Process::start(&mut self.command(&["serve", "--set", "proxy.deadline=30s", name]));
-            process.until("it listens", |process| process.log().contains("is listening"));
-            self.processes.insert((*name).to_owned(), process);
+        names.iter().for_each(|name| self.start_from(name, &self.path("cluster.toml")));
+    }
+
+    /// Starts a process with a file of its own, in which the `lost` processes are at ports where
+    /// nothing listens.
+    pub fn start_without_routes(&mut self, name: &str, lost: &[&str]) {
+        let mut text = std::fs::read_to_string(self.path("cluster.toml")).unwrap();
+        for (lost, port) in lost.iter().zip(self.ports.base + 40..) {
+            let entry = text.find(&format!("name = {lost:?}")).unwrap();
+            let start = entry + text[entry..].find("127.0.0.1:").unwrap();
+            let end = start + text[start..].find('"').unwrap();
+            text.replace_range(start..end, &format!("127.0.0.1:{port}"));
         }
+        let file = self.path(&format!("{name}.toml"));
+        std::fs::write(&file, text).unwrap();
+        self.start_from(name, &file);
+    }
+
+    fn start_from(&mut self, name: &str, file: &Path) {
+        let mut serve = kidoku(&["serve", "--set", "proxy.deadline=30s", name]);
+        let mut process = Process::start(serve.arg("--config").arg(file));
+        process.until("it listens", |process| process.log().contains("is listening"));
+        self.processes.insert(name.to_owned(), process);
     }
 
     /// kill -9.

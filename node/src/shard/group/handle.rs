@@ -1,25 +1,26 @@
 //! One replica's running Raft, and what it knows of the others.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use kidoku_model::ShardId;
 use kidoku_model::protocol::Failure;
-use openraft::ConfigError;
 use openraft::async_runtime::WatchReceiver;
 use openraft::errors::RaftError;
 use openraft::type_config::alias::WatchReceiverOf;
+use openraft::{ConfigError, Instant as _};
 use parking_lot::Mutex;
-use tokio::time::Instant;
 
 use crate::host::Host;
-use crate::raft::config::{FOLLOWER_PROMISE, config};
+use crate::raft::config::{STEP_DOWN_AFTER, config};
 use crate::raft::log::Log;
 use crate::raft::machine::{Machine, Raft};
 use crate::raft::network::{self, Network, Probe};
+use crate::raft::promise::StartingPromise;
 use crate::raft_types::{Metrics, ReplicaId, Types};
 use crate::settings::VERSION;
+use crate::uptime::Uptime;
 
 pub struct Group {
     pub shard: ShardId,
@@ -30,10 +31,12 @@ pub struct Group {
     pub(super) raft: Raft,
     pub(super) log: Log,
     metrics: WatchReceiverOf<Types, Metrics>,
-    started: Instant,
+    promise: StartingPromise,
+    /// The last term in which this replica began to hand over.
+    pub(super) released_term: AtomicU64,
     warm: Arc<AtomicBool>,
     /// When a leader last spoke to this replica.
-    heard: Mutex<Option<Instant>>,
+    heard: Mutex<Option<Uptime>>,
 }
 
 impl Group {
@@ -45,17 +48,20 @@ impl Group {
         machine: Machine,
     ) -> Result<Self, RaftError<Types, ConfigError>> {
         let (policy, warm) = (&host.settings.policy, Arc::<AtomicBool>::default());
+        let promise = StartingPromise::new(log.is_blank(), Uptime::now());
         let network = Network {
             endpoint: host.endpoint.clone(),
             callers: host.raft_callers.clone(),
+            bulk: host.raft_bulk.clone(),
+            promise,
             ships: policy.paired.then_some(policy.origin),
             shard,
             log: log.clone(),
             warm: warm.clone(),
         };
         let raft = Raft::new(id, config(), network, log.clone(), machine).await?;
-        let (metrics, started, heard) = (raft.metrics(), Instant::now(), Mutex::default());
-        Ok(Self { shard, id, host, raft, log, metrics, started, warm, heard })
+        let (metrics, released_term, heard) = (raft.metrics(), 0.into(), Mutex::default());
+        Ok(Self { shard, id, host, raft, log, metrics, promise, released_term, warm, heard })
     }
 
     pub async fn stop(&self) {
@@ -77,7 +83,7 @@ impl Group {
     }
 
     pub(super) fn heard_from_leader(&self, leader_is_warm: bool) {
-        *self.heard.lock() = Some(Instant::now());
+        *self.heard.lock() = Some(Uptime::now());
         self.warm.fetch_or(leader_is_warm, Relaxed);
     }
 
@@ -85,17 +91,18 @@ impl Group {
         self.heard.lock().is_some_and(|heard| heard.elapsed() < time)
     }
 
-    /// A leader's lease rests on its followers' promise not to vote for a while. A restart forgets
-    /// whether one was made, so a replica that has any history acts as if it had just made one.
     pub(super) fn may_vote(&self) -> bool {
-        self.log.is_blank() || self.started.elapsed() > FOLLOWER_PROMISE
+        self.promise.allows_election(Uptime::now())
     }
 
     /// The node that leads, as far as this replica knows.
     pub fn leader_node(&self) -> Option<String> {
         self.metrics(|metrics| {
-            let leader =
-                metrics.membership_config.membership().get_node(&metrics.current_leader?)?;
+            // A leader whose disk hangs cannot record that it was replaced.
+            let is_stale =
+                metrics.last_quorum_acked.is_some_and(|at| at.elapsed() > STEP_DOWN_AFTER);
+            let leader = metrics.current_leader.filter(|id| *id != self.id || !is_stale)?;
+            let leader = metrics.membership_config.membership().get_node(&leader)?;
             Some(leader.node.clone())
         })
     }

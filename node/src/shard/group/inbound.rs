@@ -27,6 +27,7 @@ pub fn refuse(why: &str) -> Vec<u8> {
 pub async fn answer(group: &Group, lease: Option<&Lease>, message: Message) -> Vec<u8> {
     match message {
         Message::Probe => reply(Ok::<_, String>(answer_probe(group, lease).await)),
+        Message::Handicap => reply(Ok::<_, String>(group.host.fitness.own())),
         Message::Append(to, request, is_warm) if to == group.id => {
             let response = group.raft.append_entries(request).await;
             if matches!(response, Ok(Ok(_) | Err(AppendError::Conflict { .. }))) {

@@ -4,6 +4,7 @@
 //! Raft refuses its entries after any later one, and a read checks it before answering.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use kidoku_model::protocol::Failure;
@@ -15,22 +16,29 @@ use openraft::{Instant as _, ReadPolicy};
 use tokio::time::timeout;
 
 use super::handle::Group;
-use crate::raft::config::{FOLLOWER_PROMISE, LEASE};
-use crate::raft_types::{Batch, Metrics, ReplicaId, Types};
+use crate::raft::config::{FOLLOWER_PROMISE, LEASE, STEP_DOWN_AFTER};
+use crate::raft::promise::Backing;
+use crate::raft_types::{Batch, ReplicaId, Types};
+use crate::uptime::Uptime;
 
-/// A leader that has heard from no majority for this long has surely been replaced.
-pub(super) const STEP_DOWN_AFTER: Duration = Duration::from_secs(3);
 const WATCH_EVERY: Duration = Duration::from_millis(250);
 
 /// A term, and the replica that won it.
 type LeaderId = CommittedLeaderIdOf<Types>;
 
-/// This replica's id as leader, if it leads and a majority has answered it within `time`.
-fn backed_leader_id(metrics: &Metrics, time: Duration) -> Option<LeaderId> {
-    let is_alone = metrics.membership_config.voter_ids().eq([metrics.id]);
-    let is_backed =
-        is_alone || metrics.last_quorum_acked.is_some_and(|acked| acked.elapsed() < time);
-    (metrics.state.is_leader() && is_backed).then(|| *metrics.vote.leader_id())
+/// This replica's id as leader, and what backs it. `None` until it leads and has been answered.
+fn backing(group: &Group) -> Option<(LeaderId, Backing)> {
+    group.metrics(|metrics| {
+        let leader_id = *metrics.vote.leader_id();
+        let backing = if metrics.membership_config.voter_ids().eq([metrics.id]) {
+            Backing::Alone
+        } else if group.released_term.load(SeqCst) == leader_id.term {
+            Backing::Released(*metrics.last_quorum_acked?)
+        } else {
+            Backing::Majority(*metrics.last_quorum_acked?)
+        };
+        metrics.state.is_leader().then_some((leader_id, backing))
+    })
 }
 
 fn deposed<E>(_: E) -> Failure {
@@ -46,8 +54,8 @@ pub struct Lease {
 impl Lease {
     /// `None` unless this replica leads, and a majority has answered it within `time`.
     pub fn backed_within(group: &Arc<Group>, time: Duration) -> Option<Self> {
-        let leader_id = group.metrics(|metrics| backed_leader_id(metrics, time))?;
-        Some(Self { group: group.clone(), leader_id })
+        let (leader_id, backing) = backing(group)?;
+        backing.is_within(time, Uptime::now()).then(|| Self { group: group.clone(), leader_id })
     }
 
     /// Waits until this replica leads. Fails only if Raft has stopped.
@@ -69,8 +77,13 @@ impl Lease {
         &self.group
     }
 
+    /// `None` once there has been another election.
+    fn backing(&self) -> Option<Backing> {
+        backing(&self.group).filter(|(id, _)| *id == self.leader_id).map(|(_, backing)| backing)
+    }
+
     fn is_backed_within(&self, time: Duration) -> bool {
-        self.group.metrics(|metrics| backed_leader_id(metrics, time)) == Some(self.leader_id)
+        self.backing().is_some_and(|backing| backing.is_within(time, Uptime::now()))
     }
 
     /// Returns once this leader has been replaced, or surely will have been.
@@ -84,7 +97,7 @@ impl Lease {
     /// Succeeds if no other leader can have acknowledged a write before this call. It asks the
     /// followers only if their last answers are too old to tell.
     pub async fn check_lease(&self) -> Result<(), Failure> {
-        if self.is_backed_within(LEASE) {
+        if self.backing().is_some_and(|backing| backing.excludes_others(Uptime::now())) {
             return Ok(());
         }
         match Box::pin(self.group.raft.ensure_linearizable(ReadPolicy::ReadIndex)).await {
@@ -108,11 +121,12 @@ impl Lease {
     }
 
     pub(super) async fn transfer_to(self, successor: ReplicaId) {
-        self.group.raft.trigger().transfer_leader(successor).await.ok();
         // A transfer releases the followers from their promise, so the lease must not be used again.
+        self.group.released_term.store(self.leader_id.term, SeqCst);
         let mut changes = self.group.raft.server_metrics();
         let replaced = async {
-            while self.is_backed_within(Duration::MAX) && changes.changed().await.is_ok() {}
+            self.group.raft.trigger().transfer_leader(successor).await.ok();
+            while self.backing().is_some() && changes.changed().await.is_ok() {}
         };
         timeout(2 * FOLLOWER_PROMISE, replaced).await.ok();
     }

@@ -1,46 +1,21 @@
-//! The leader's changes to its group: rebuilding lost replicas, moving them, spreading leadership.
+//! The leader's changes to its group: rebuilding lost replicas, moving them, handing over.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use kidoku_model::{Code, Refusal, ShardId};
 use openraft::{ChangeMembers, Instant as _};
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{sleep, timeout};
 
 use super::handle::Group;
-use super::lease::{Lease, STEP_DOWN_AFTER};
-use crate::raft::config::LEASE;
+use super::lease::Lease;
+use super::succession::{Member, Reason, Succession, replacement};
+use crate::fitness::Unfit;
+use crate::raft::config::{LEASE, STEP_DOWN_AFTER};
 use crate::raft_types::{RaftNode, ReplicaId};
 
 const ROUND: Duration = Duration::from_millis(200);
 const PROBE_TIMEOUT: Duration = Duration::from_millis(500);
-/// Entries behind the leader at which a replica still counts as current.
-const CAUGHT_UP_LAG: u64 = 64;
-/// A node gets its share of leaders back only after it has been healthy for this long.
-const REBALANCE_AFTER: Duration = Duration::from_secs(5);
-
-/// A replica of the group, as the leader sees it.
-pub struct Member {
-    pub id: ReplicaId,
-    pub node: String,
-    replaces: Option<ReplicaId>,
-    pub is_voter: bool,
-    /// Entries behind the leader.
-    pub lag: u64,
-    has_log: bool,
-    is_answering: bool,
-}
-
-impl Member {
-    pub fn is_caught_up(&self) -> bool {
-        self.has_log && self.lag <= CAUGHT_UP_LAG
-    }
-
-    fn is_healthy(&self) -> bool {
-        self.is_answering && self.is_caught_up()
-    }
-}
 
 pub struct Membership {
     lease: Lease,
@@ -60,6 +35,7 @@ impl Membership {
 
     /// The group as its leader sees it, by node name.
     pub fn members(&self) -> Vec<Member> {
+        let fitness = &self.group().host.fitness;
         let mut members: Vec<_> = self.group().metrics(|metrics| {
             let config = &metrics.membership_config;
             let member = |(&id, entry): (&ReplicaId, &RaftNode)| {
@@ -79,6 +55,7 @@ impl Membership {
                     },
                     has_log: is_self || matched.is_some(),
                     is_answering: is_self || acked.is_some_and(|acked| acked.elapsed() < LEASE),
+                    handicap: if is_self { fitness.own() } else { fitness.of(&entry.node) },
                 }
             };
             config.nodes().map(member).collect()
@@ -87,45 +64,40 @@ impl Membership {
         members
     }
 
-    /// Whether another replica could take over from this one now.
+    /// Whether another replica should take over from this one, and could now.
     pub fn has_successor(&self) -> bool {
-        self.successor(&self.members()).is_some()
+        self.successor().is_some()
     }
 
-    fn successor(&self, members: &[Member]) -> Option<ReplicaId> {
-        let fit = members
-            .iter()
-            .filter(|member| member.id != self.id && member.is_voter && member.is_healthy());
-        let fit: Vec<_> = fit.collect();
-        fit.get(self.shard.index() % fit.len().max(1)).map(|member| member.id)
+    fn successor(&self) -> Option<ReplicaId> {
+        Succession::new(self.shard, self.id).wanted(&self.members()).map(|(successor, _)| successor)
+    }
+
+    /// Returns the replica to hand over to, once this one's disk hangs and there is such a replica.
+    pub async fn until_disk_hangs(&self) -> ReplicaId {
+        loop {
+            sleep(ROUND).await;
+            if self.group().host.fitness.own().has(Unfit::HungDisk)
+                && let Some(successor) = self.successor()
+            {
+                return successor;
+            }
+        }
     }
 
     /// Repairs the group until another replica should lead, and returns that one. It is a learner
     /// if no voter can take over; see [`Self::hand_over`].
     pub async fn run_until_handover(&self) -> ReplicaId {
         let choose = async {
-            let mut unhealthy_at = Instant::now();
+            let mut succession = Succession::new(self.shard, self.id);
             loop {
                 sleep(ROUND).await;
-                let members = self.members();
-                let is_leaving = self.group().host.draining.load(Relaxed)
-                    || replacement(&members, self.id).is_some();
-                if let Some(successor) = self.successor(&members).filter(|_| is_leaving) {
+                if let Some((successor, reason)) = succession.due(&self.members(), Instant::now()) {
+                    if matches!(reason, Reason::Fault | Reason::Routes) {
+                        let handicap = self.group().host.fitness.own();
+                        tracing::info!(shard = %self.shard, "this node hands over, as {handicap}");
+                    }
                     return successor;
-                }
-                if let Some(successor) =
-                    replacement(&members, self.id).filter(|successor| successor.is_healthy())
-                {
-                    return successor.id;
-                }
-                let voters: Vec<_> = members.iter().filter(|member| member.is_voter).collect();
-                let Some(preferred) = voters.get(self.shard.index() % voters.len().max(1)) else {
-                    continue;
-                };
-                if voters.len() < members.len() || !preferred.is_healthy() {
-                    unhealthy_at = Instant::now();
-                } else if preferred.id != self.id && unhealthy_at.elapsed() > REBALANCE_AFTER {
-                    return preferred.id;
                 }
             }
         };
@@ -171,7 +143,7 @@ impl Membership {
         }
     }
 
-    /// Makes `successor` the leader. Nothing may be in flight.
+    /// Makes `successor` the leader. A write that is still in flight is left in doubt.
     pub async fn hand_over(self, successor: ReplicaId) {
         timeout(STEP_DOWN_AFTER, self.swap_leader_for(successor)).await.ok();
         self.lease.transfer_to(successor).await;
@@ -231,9 +203,4 @@ impl Membership {
         }
         Err(Refusal::unavailable("the shard's membership is already changing"))
     }
-}
-
-/// The learner that is to take over from `voter`.
-fn replacement(members: &[Member], voter: ReplicaId) -> Option<&Member> {
-    members.iter().find(|member| !member.is_voter && member.replaces == Some(voter))
 }

@@ -2,7 +2,8 @@
 //!
 //! Any replica has a [`Group`]. It answers the other replicas (`inbound.rs`), and helps to start
 //! the group or finds that it was removed (`lifecycle.rs`). Only the leader can get a [`Lease`],
-//! and from that the group's [`Membership`]. Begin at `handle.rs`, and then `lease.rs`.
+//! and from that the group's [`Membership`]. `succession.rs` says when it hands over.
+//! Begin at `handle.rs`, and then `lease.rs`.
 //!
 //! Invariants:
 //!
@@ -15,7 +16,9 @@ pub mod inbound;
 mod lease;
 pub mod lifecycle;
 mod membership;
+mod succession;
 
 pub use handle::Group;
 pub use lease::Lease;
-pub use membership::{Member, Membership};
+pub use membership::Membership;
+pub use succession::Member;

@@ -46,13 +46,16 @@ impl Leadership {
                 Ok(lease) => lease,
                 Err(fatal) => break fatal,
             };
+            let membership = Membership::new(lease.clone());
             let successor = tokio::select! {
                 successor = self.lead(&lease) => successor,
+                // An orderly end waits for the writes under way, and those wait for the disk.
+                successor = membership.until_disk_hangs() => Some(successor),
                 () = lease.until_lost() => None,
             };
             self.end_term();
             match successor {
-                Some(successor) => Membership::new(lease).hand_over(successor).await,
+                Some(successor) => membership.hand_over(successor).await,
                 None => sleep(RETRY_AFTER).await,
             }
         };

@@ -142,7 +142,7 @@ impl Proposer {
     /// Runs until a batch fails, or until `stop`, which it heeds between batches.
     pub async fn run(mut self, stop: CancellationToken) -> Result<(), Failure> {
         stop.run_until_cancelled(self.data.host.clock.compared()).await;
-        let mut jobs = Vec::new();
+        let (host, mut jobs) = (self.data.host.clone(), Vec::new());
         while !stop.is_cancelled() {
             let first = match self.next_ready() {
                 Some(job) => Some(job),
@@ -150,8 +150,8 @@ impl Proposer {
             };
             // Calls that have already arrived get to join this batch; an idle shard loses nothing.
             tokio::task::yield_now().await;
-            let prepared =
-                self.decide(first, &mut jobs).map_err(|d| self.data.host.halt.because(d))?;
+            let prepared = host.table_reads.run(|| self.decide(first, &mut jobs));
+            let prepared = prepared.map_err(|damage| host.halt.because(damage))?;
             let touched =
                 prepared.as_ref().map(|prepared| prepared.touched.clone()).unwrap_or_default();
             match prepared {

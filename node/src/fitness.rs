@@ -1,0 +1,110 @@
+//! How fit each node of the datacenter is to lead.
+//!
+//! A node that is half dead still answers Raft, and so would lead for ever. Whatever notices a
+//! fault therefore reports it here, and the nodes tell each other. Fitness is only ever compared:
+//! a leader gives way to a fitter replica, so a fault that all of them share moves nothing.
+//!
+//! For a new kind of fault, add it to [`Unfit`] and call [`Fitness::set`].
+
+use std::collections::HashMap;
+use std::fmt;
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+/// A reason not to lead, from the mildest to the gravest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unfit {
+    Stopping,
+    HungDisk,
+}
+
+impl Unfit {
+    const ALL: &[(Self, &str)] =
+        &[(Self::Stopping, "it is stopping"), (Self::HungDisk, "its disk does not answer")];
+
+    fn bit(self) -> u8 {
+        1 << self as u8
+    }
+}
+
+/// How many processes a node has no connection to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Unreached {
+    /// Of its own datacenter.
+    pub proxies: usize,
+    /// Of the other datacenter.
+    pub peer_nodes: usize,
+}
+
+/// All that is wrong with a node. The lesser is the fitter, and any fault outweighs lost routes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Handicap {
+    /// A bit for each [`Unfit`].
+    faults: u8,
+    pub unreached: Unreached,
+}
+
+impl Handicap {
+    pub fn with(self, fault: Unfit, is_so: bool) -> Self {
+        let others = self.faults & !fault.bit();
+        Self { faults: if is_so { others | fault.bit() } else { others }, ..self }
+    }
+
+    pub fn has(self, fault: Unfit) -> bool {
+        self.faults & fault.bit() != 0
+    }
+
+    /// Whether it is worse than `other` in more than routes.
+    pub fn has_graver_faults_than(self, other: Self) -> bool {
+        self.faults > other.faults
+    }
+}
+
+/// Names the gravest cause.
+impl fmt::Display for Handicap {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Unreached { proxies, peer_nodes } = self.unreached;
+        match Unfit::ALL.iter().rfind(|(fault, _)| self.has(*fault)) {
+            Some((_, cause)) => formatter.write_str(cause),
+            None => write!(
+                formatter,
+                "it cannot reach {proxies} of the proxies and {peer_nodes} of the other \
+                 datacenter's nodes"
+            ),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Fitness {
+    own: Mutex<Handicap>,
+    /// What each of the other nodes last said of itself.
+    others: Mutex<HashMap<String, Handicap>>,
+}
+
+impl Fitness {
+    pub fn own(&self) -> Handicap {
+        *self.own.lock()
+    }
+
+    /// Says whether this node has `fault`, and returns whether that is news.
+    pub fn set(&self, fault: Unfit, is_so: bool) -> bool {
+        let mut own = self.own.lock();
+        let was_so = own.has(fault);
+        *own = own.with(fault, is_so);
+        was_so != is_so
+    }
+
+    pub fn set_unreached(&self, unreached: Unreached) {
+        self.own.lock().unreached = unreached;
+    }
+
+    pub fn of(&self, other: &str) -> Handicap {
+        self.others.lock().get(other).copied().unwrap_or_default()
+    }
+
+    pub fn note(&self, other: String, handicap: Handicap) {
+        self.others.lock().insert(other, handicap);
+    }
+}
