@@ -10,7 +10,7 @@ mod status;
 mod usage;
 
 pub(crate) use names::{REPLICAS, SITES, nodes, processes, proxy};
-pub(crate) use processes::Cluster;
+pub(crate) use processes::{Cluster, Exited};
 pub use programs::Programs;
 pub(crate) use status::retry_until_ok;
 pub(crate) use usage::Usage;

@@ -17,10 +17,19 @@ use crate::machine;
 
 const EXIT_WITHIN: Duration = Duration::from_secs(30);
 
+/// A process that nobody stopped has ended.
+#[derive(Debug, thiserror::Error)]
+#[error("{name} ended by itself with {status}: {last_log_line}")]
+pub(crate) struct Exited {
+    pub name: String,
+    pub status: ExitStatus,
+    last_log_line: String,
+}
+
 /// Its processes are killed, and its folder removed, when it is dropped.
 pub(crate) struct Cluster {
     kidoku: PathBuf,
-    disk_library: Option<PathBuf>,
+    fault_library: Option<PathBuf>,
     running: BTreeMap<String, Child>,
     /// One for each site.
     pub proxies: Vec<Target>,
@@ -34,7 +43,7 @@ impl Cluster {
         let target = |site| Target::new(&format!("127.0.0.1:{}", usize::from(port) + site), None);
         let cluster = Self {
             kidoku: programs.kidoku()?,
-            disk_library: programs.disk_library()?,
+            fault_library: programs.fault_library()?,
             running: BTreeMap::new(),
             proxies: (0..sites).map(target).collect::<Result<_>>()?,
             folder,
@@ -73,34 +82,42 @@ impl Cluster {
         self.folder().join(name).with_extension(extension)
     }
 
-    fn data(&self, name: &str) -> PathBuf {
+    pub fn data(&self, name: &str) -> PathBuf {
         self.folder().join("data").join(name)
     }
 
-    /// Starts a process with no disk fault. `settings` are `KEY=VALUE`.
+    /// Starts a process with no fault switched on. `settings` are `KEY=VALUE`.
     pub fn start(&mut self, name: &str, settings: &[&str]) -> Result<()> {
         ensure!(!self.running.contains_key(name), "{name} is already running");
         let log = File::options().create(true).append(true).open(self.file(name, "log"))?;
         let mut serve = self.kidoku();
         serve.args(["serve", "--config", "cluster.toml", name]);
         serve.args(settings.iter().flat_map(|setting| ["--set", setting]));
-        if let Some(library) = &self.disk_library {
-            self.set_disk(name, "well")?;
-            serve.env("LD_PRELOAD", library).env("DISK_FAULTS_FOLDER", self.data(name));
-            serve.env("DISK_FAULTS_SWITCH", self.file(name, "disk"));
+        if let Some(library) = &self.fault_library {
+            self.set_fault(name, "well")?;
+            serve.env("LD_PRELOAD", library).env("MACHINE_FAULTS_FOLDER", self.data(name));
+            serve.env("MACHINE_FAULTS_SWITCH", self.file(name, "fault"));
         }
         let child = serve.stdout(log.try_clone()?).stderr(log).spawn()?;
         self.running.insert(name.to_owned(), child);
         Ok(())
     }
 
-    pub fn can_break_disks(&self) -> bool {
-        self.disk_library.is_some()
+    pub fn has_fault_library(&self) -> bool {
+        self.fault_library.is_some()
     }
 
-    /// `state` is the text of the switch file of `kidoku-disk-faults`, such as `full`.
-    pub fn set_disk(&self, name: &str, state: &str) -> Result<()> {
-        Ok(fs::write(self.file(name, "disk"), state)?)
+    /// `state` is the text of the switch file of `kidoku-machine-faults`, such as `full`.
+    pub fn set_fault(&self, name: &str, state: &str) -> Result<()> {
+        Ok(fs::write(self.file(name, "fault"), state)?)
+    }
+
+    /// The port that `kidoku init` wrote after the process's name.
+    pub fn quic_port(&self, name: &str) -> Result<u16> {
+        let file = fs::read_to_string(self.folder().join("cluster.toml"))?;
+        let mut lines = file.lines().skip_while(|line| *line != format!("name = {name:?}"));
+        let port = lines.find_map(|line| line.strip_prefix("address = ")?.rsplit(':').next());
+        Ok(port.with_context(|| format!("{name} has no address"))?.trim_end_matches('"').parse()?)
     }
 
     pub fn pid(&self, name: &str) -> Result<u32> {
@@ -135,13 +152,13 @@ impl Cluster {
         bail!("{name} is still running after {EXIT_WITHIN:?}")
     }
 
-    /// Fails if a process has exited unexpectedly.
+    /// Fails with [`Exited`] if a process has ended unexpectedly.
     pub fn require_running(&mut self) -> Result<()> {
         let ended =
             |(name, child): (&String, &mut Child)| Some((name.clone(), child.try_wait().ok()??));
         let Some((name, status)) = self.running.iter_mut().find_map(ended) else { return Ok(()) };
         self.running.remove(&name);
-        bail!("{name} ended by itself with {status}: {}", self.last_log_line(&name))
+        Err(Exited { last_log_line: self.last_log_line(&name), name, status }.into())
     }
 
     pub fn log(&self, name: &str) -> String {

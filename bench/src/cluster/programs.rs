@@ -6,16 +6,16 @@ use anyhow::{Context, Result};
 
 use crate::machine::{beside_this_program, on_path};
 
-const DISK_LIBRARY: &str = "libkidoku_disk_faults.so";
+const FAULT_LIBRARY: &str = "libkidoku_machine_faults.so";
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Programs {
     /// The server [default: beside this program, or else on PATH]
     #[arg(long, value_name = "FILE")]
     pub kidoku: Option<PathBuf>,
-    /// The library that `cargo build -p kidoku-disk-faults` makes [default: beside this program]
+    /// The library that `cargo build -p kidoku-machine-faults` makes [default: beside this program]
     #[arg(long, value_name = "FILE")]
-    pub disk_library: Option<PathBuf>,
+    pub fault_library: Option<PathBuf>,
     /// Where the cluster's folder is made [default: the temporary folder]
     #[arg(long, value_name = "DIR")]
     pub data: Option<PathBuf>,
@@ -35,8 +35,8 @@ impl Programs {
         found.context("cannot find `kidoku`; name it with --kidoku")
     }
 
-    pub(super) fn disk_library(&self) -> Result<Option<PathBuf>> {
-        find(self.disk_library.as_ref(), DISK_LIBRARY)
+    pub(super) fn fault_library(&self) -> Result<Option<PathBuf>> {
+        find(self.fault_library.as_ref(), FAULT_LIBRARY)
     }
 
     pub(super) fn data(&self) -> PathBuf {

@@ -15,6 +15,8 @@ use crate::http::Call;
 const CALLS_PER_CHAT: usize = 400;
 /// Enough to outgrow a small WAL during one fault.
 const PADDING: usize = 600;
+/// Longer than any run, so only a wrong clock can make it take a message.
+const RETENTION_SECONDS: u64 = 31 * 86_400;
 
 #[derive(Deserialize)]
 struct Sent {
@@ -34,8 +36,9 @@ pub async fn chatter((number, mut client): (usize, Client<'_>)) -> Result<Vec<Ch
         // In each site that will use it, since the link may be down before it has crossed.
         for site in 0..SITES.len() {
             if !matches!(route, Route::Only(only) if only != site) {
-                let members = json!({"members": MEMBERS}).to_string();
-                client.call_until_answered(Route::Only(site), Call::put(&path, &members)).await?;
+                let group =
+                    json!({"members": MEMBERS, "retention_seconds": RETENTION_SECONDS}).to_string();
+                client.call_until_answered(Route::Only(site), Call::put(&path, &group)).await?;
             }
         }
         let mut chat = Chat { path, route, messages: Vec::new() };

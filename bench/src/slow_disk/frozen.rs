@@ -51,8 +51,8 @@ pub async fn run(options: &Options) -> Result<Report> {
     match options.freeze {
         Freeze::Process => cluster.signal(&frozen, "STOP")?,
         Freeze::Disk => {
-            anyhow::ensure!(cluster.can_break_disks(), "`--freeze disk` needs --disk-library");
-            cluster.set_disk(&frozen, "slow 1")?;
+            anyhow::ensure!(cluster.has_fault_library(), "`--freeze disk` needs --fault-library");
+            cluster.set_fault(&frozen, "slow 1")?;
         }
     }
     let until = Until::Turns((options.reads as u64).div_ceil(SAMPLES));

@@ -42,8 +42,8 @@ pub async fn run(options: &Options) -> Result<Report> {
 
     let mut cluster = Cluster::init(&options.programs, 1, SHARDS)?;
     ensure!(
-        cluster.can_break_disks(),
-        "this needs the library that `cargo build -p kidoku-disk-faults` makes; see --disk-library"
+        cluster.has_fault_library(),
+        "this needs the library that `cargo build -p kidoku-machine-faults` makes; see --fault-library"
     );
     let mut session = prepare(&mut cluster, 256).await?;
     let slow = cluster.leader(0, 0).await?;
@@ -62,10 +62,10 @@ pub async fn run(options: &Options) -> Result<Report> {
             session
                 .reconnect(|dataset, count| KidokuStore::many(&cluster.proxies[0], dataset, count));
         }
-        cluster.set_disk(&slow, &format!("slow {}", options.stalled))?;
+        cluster.set_fault(&slow, &format!("slow {}", options.stalled))?;
         let before = cluster.metric(0, HEDGES_SENT).await?;
         let measured = session.measure(Workload::Unread, Consistency::Cached, plan.clone()).await?;
-        cluster.set_disk(&slow, "well")?;
+        cluster.set_fault(&slow, "well")?;
         tokio::time::sleep(STALLS_END).await;
         extra += (cluster.metric(0, HEDGES_SENT).await? - before) / offered;
         let latency = measured.first().and_then(|reads| reads.latency_ms);

@@ -22,6 +22,16 @@ pub enum Fault {
     FullDisk,
     /// Fail all of a node's file calls
     FailingDisk,
+    /// Make a node's file calls wait for some seconds
+    HungDisk,
+    /// Flip one bit in a stopped node's label, manifest, table or WAL
+    FlippedBit,
+    /// Move the clock of a leader, a proxy or a site, by up to 40 days either way
+    SkewedClock,
+    /// Lose all that a leader or a site sends to some others, or all that they send to it
+    OneWayPartition,
+    /// Lose up to a fifth of the packets
+    PacketLoss,
     /// Cut the link, and perhaps kill a leader as it heals
     Cut,
     /// Move the cart home, and perhaps kill a leader meanwhile
@@ -33,8 +43,17 @@ pub enum Fault {
 }
 
 impl Fault {
-    pub(super) fn needs_disk_library(self) -> bool {
-        matches!(self, Self::SlowDisk | Self::FullDisk | Self::FailingDisk)
+    pub(super) fn needs_fault_library(self) -> bool {
+        matches!(
+            self,
+            Self::SlowDisk
+                | Self::FullDisk
+                | Self::FailingDisk
+                | Self::HungDisk
+                | Self::SkewedClock
+                | Self::OneWayPartition
+                | Self::PacketLoss
+        )
     }
 
     pub(super) fn name(self) -> String {

@@ -41,6 +41,20 @@ impl Injector<'_> {
         self.cluster.kill(name)
     }
 
+    /// Switches one of the fault library's faults on in these processes, for a while.
+    pub async fn afflict(
+        &mut self,
+        names: &[String],
+        fault: &str,
+        seconds: Range<f64>,
+    ) -> Result<()> {
+        self.history.note(format_args!("SET {fault:?} in {names:?}"))?;
+        names.iter().try_for_each(|name| self.cluster.set_fault(name, fault))?;
+        self.pause(seconds).await;
+        self.history.note(format_args!("CLEAR {fault:?}"))?;
+        names.iter().try_for_each(|name| self.cluster.set_fault(name, "well"))
+    }
+
     pub fn random_duration(&mut self, seconds: Range<f64>) -> Duration {
         Duration::from_secs_f64(seconds.start + self.random.f64() * (seconds.end - seconds.start))
     }

@@ -74,16 +74,20 @@ impl Injector<'_> {
 
     pub(super) async fn slow_disk(&mut self, site: usize) -> Result<()> {
         let node = self.random_leader(site).await?;
-        self.cluster.set_disk(&node, "slow 0.02")?;
-        self.pause(3.0..6.0).await;
-        self.cluster.set_disk(&node, "well")
+        self.afflict(&[node], "slow 0.02", 3.0..6.0).await
+    }
+
+    /// From too short to be noticed to long enough for another replica to take over.
+    pub(super) async fn hang_disk(&mut self, site: usize) -> Result<()> {
+        let node = self.random_leader(site).await?;
+        self.afflict(&[node], "hung", 1.0..20.0).await
     }
 
     /// The node has to stop by itself, and say `cause`.
     pub(super) async fn break_disk(&mut self, site: usize, state: &str, cause: &str) -> Result<()> {
         let node = self.random_leader(site).await?;
         let earlier = self.cluster.log(&node).len();
-        self.cluster.set_disk(&node, state)?;
+        self.cluster.set_fault(&node, state)?;
         let status = self
             .cluster
             .wait_for_exit(&node)

@@ -2,11 +2,14 @@
 //!
 //! One fault is on at a time, and the cluster must be healthy again before the next, so a finding
 //! names the fault that caused it. Begin with `schedule.rs`. A new fault is a variant in `fault.rs`,
-//! and a method in `machines.rs` or `sites.rs` made of the steps in `injector.rs`.
+//! and a method, in the file for what it breaks, made of the steps in `injector.rs`.
 
+mod clocks;
+mod damage;
 mod fault;
 mod injector;
 mod machines;
+mod network;
 mod schedule;
 mod sites;
 

@@ -28,11 +28,15 @@ impl<'a> Nemesis<'a> {
     /// The faults that were asked for, or else all that are possible here.
     pub fn choose(&self, asked: &[Fault], report: &mut Report) -> Result<Vec<Fault>> {
         let mut faults = if asked.is_empty() { Fault::value_variants() } else { asked }.to_vec();
-        if !self.injector.cluster.can_break_disks() && faults.iter().any(|f| f.needs_disk_library())
+        if !self.injector.cluster.has_fault_library()
+            && faults.iter().any(|f| f.needs_fault_library())
         {
-            ensure!(asked.is_empty(), "disk faults need --disk-library");
-            report.notes.push("disk faults were left out, for lack of --disk-library".to_owned());
-            faults.retain(|fault| !fault.needs_disk_library());
+            ensure!(asked.is_empty(), "faults of disks, clocks and packets need --fault-library");
+            report.notes.push(
+                "faults of disks, clocks and packets were left out, for lack of --fault-library"
+                    .to_owned(),
+            );
+            faults.retain(|fault| !fault.needs_fault_library());
         }
         Ok(faults)
     }
@@ -78,6 +82,11 @@ impl<'a> Nemesis<'a> {
             Fault::FailingDisk => {
                 self.injector.break_disk(site, "failing", "Input/output error").await
             }
+            Fault::HungDisk => self.injector.hang_disk(site).await,
+            Fault::FlippedBit => self.injector.flip_bit(site).await,
+            Fault::SkewedClock => self.injector.skew_clock(site).await,
+            Fault::OneWayPartition => self.injector.one_way_partition(site).await,
+            Fault::PacketLoss => self.injector.packet_loss(site).await,
             Fault::Cut => self.injector.cut(site).await,
             Fault::Failover => self.injector.failover(site).await,
             Fault::Blackout => self.injector.blackout(site).await,

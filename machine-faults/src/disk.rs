@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use libc::{c_int, c_long, c_void, off64_t, size_t, ssize_t};
 
-use crate::switch::{self, Fault};
+use crate::switch::{self, DiskFault};
 
 #[derive(Clone, Copy)]
 enum Access {
@@ -26,17 +26,24 @@ fn is_table(file: c_int) -> Option<bool> {
     Some(path.windows(8).any(|part| part == b"/tables/"))
 }
 
-/// Stalls if the disk is slow. Returns the `errno` that the call must fail with, if any.
+/// Stalls if the disk is slow or hung. Returns the `errno` that the call must fail with, if any.
 fn inject_fault(file: c_int, access: Access) -> Option<c_int> {
-    match (switch::fault()?, access) {
-        (Fault::Slow(share), Access::Read) => {
-            if fastrand::f32() < share && is_table(file)? {
+    match (switch::disk_fault()?, access) {
+        (DiskFault::Slow, Access::Read) => {
+            if switch::strikes() && is_table(file)? {
                 std::thread::sleep(Duration::from_millis(fastrand::u64(1_000..=3_000)));
             }
             None
         }
-        (Fault::Full, Access::Write) => is_table(file).map(|_| libc::ENOSPC),
-        (Fault::Failing, _) => is_table(file).map(|_| libc::EIO),
+        (DiskFault::Full, Access::Write) => is_table(file).map(|_| libc::ENOSPC),
+        (DiskFault::Failing, _) => is_table(file).map(|_| libc::EIO),
+        (DiskFault::Hung, _) => {
+            is_table(file)?;
+            while switch::disk_fault() == Some(DiskFault::Hung) {
+                std::thread::sleep(switch::POLL_EVERY);
+            }
+            None
+        }
         _ => None,
     }
 }
@@ -62,7 +69,6 @@ unsafe extern "C" fn pwrite64(
     size: size_t,
     at: off64_t,
 ) -> ssize_t {
-    // The watch needs the folder to exist. It does by a node's first write to its WAL, at start-up.
     switch::watch();
     // SAFETY: the arguments are the caller's, under the same contract.
     let call = || unsafe { libc::syscall(libc::SYS_pwrite64, file, from, size, at) };
