@@ -63,6 +63,14 @@ impl Layout {
                 first.chars().take(80).collect::<String>()
             ),
         })?;
+        let cells = separator.cells(first, HEADERLESS.len());
+        if cells.iter().skip(HEADERLESS.len()).any(|cell| !cell.is_empty()) {
+            let problem = format!(
+                "it has {} columns, and only `sender recipient time` can go without a header; add a first line that names `sender` and `chat` or `recipient`",
+                cells.len()
+            );
+            return Err(BadLog::Line { line, problem });
+        }
         Ok(Self { separator, columns: HEADERLESS.to_vec(), skip: line - 1 })
     }
 

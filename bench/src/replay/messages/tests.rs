@@ -80,6 +80,10 @@ fn a_bad_line_is_named_by_its_number() {
         ("# log\na b 1\n\na b\n", "line 4: expected 3 fields and found 2"),
         ("a b 1\r\na b soon\r\n", "line 2: the time \"soon\""),
         ("title\nsender,chat,body\na,x,\"1\n2\"\n\n\n,x,3\n", "line 7: the sender is empty"),
+        (
+            "r1\tlobby\t2016-01-31T09:30:00Z\tu1\tann\tm1\thello\n",
+            "line 1: it has 7 columns, and only `sender recipient time` can go without a header",
+        ),
         ("sender,chat,body\na,x,\"open\nb,x,lost\n", "line 2: a quote is opened"),
         ("sender,chat,body\na,x,one, two\n", "line 2: expected 3 fields and found 4"),
         ("sender,chat,id\na,x,7\nb,x,7\n", "line 3: id 7 is already used in this chat, on line 2"),
