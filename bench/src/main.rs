@@ -1,19 +1,21 @@
-//! The `kidoku-bench` command. It exits 1 if a check failed, and 2 if it could not run.
+//! The `kidoku-bench` command. It exits 1 if a check failed, and 2 if it could not run to its end.
 
 mod cli;
 
 use std::io::{IsTerminal, Write, stderr};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Parser;
 use cli::{Cli, Command};
+use kidoku_bench::load::{Interrupted, interruptible};
 use kidoku_bench::report::Report;
 use tokio::runtime::Builder;
 use tokio::signal::unix::{SignalKind, signal};
 
 fn main() -> ExitCode {
     match execute(&Cli::parse()) {
+        Ok(report) if report.cut_short => ExitCode::from(2),
         Ok(report) if report.passed() => ExitCode::SUCCESS,
         Ok(_) => ExitCode::FAILURE,
         Err(error) => {
@@ -40,17 +42,18 @@ fn execute(cli: &Cli) -> Result<Report> {
     Ok(report)
 }
 
-/// A signal drops the command, which stops any servers that it started.
 async fn until_interrupted(command: &Command) -> Result<Report> {
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
     let mut hangup = (!outlives_terminal()).then(|| signal(SignalKind::hangup())).transpose()?;
-    tokio::select! {
-        report = command.run() => report,
-        _ = interrupt.recv() => bail!("interrupted"),
-        _ = terminate.recv() => bail!("terminated"),
-        Some(()) = async { hangup.as_mut()?.recv().await } => bail!("hung up"),
-    }
+    let signal = async {
+        tokio::select! {
+            _ = interrupt.recv() => Interrupted("SIGINT"),
+            _ = terminate.recv() => Interrupted("SIGTERM"),
+            Some(()) = async { hangup.as_mut()?.recv().await } => Interrupted("SIGHUP"),
+        }
+    };
+    interruptible(command.run(), signal).await
 }
 
 /// Whether SIGHUP is ignored, as under `nohup`, which a handler would undo. Without `/proc`, the

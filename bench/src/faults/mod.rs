@@ -28,6 +28,7 @@ pub use plant::Plant;
 
 use crate::cluster::{Cluster, Programs, SITES, nodes};
 use crate::flags;
+use crate::load::{Interrupted, fill_report, unless_interrupted};
 use crate::report::{Report, grouped};
 use client::Client;
 use history::History;
@@ -82,7 +83,10 @@ pub async fn run(options: &Options) -> Result<Report> {
     report.setting("seed", options.seed);
     report.setting("duration", humantime::format_duration(options.duration));
     report.setting("rate", format!("up to {}/s", options.rate));
+    fill_report(report, async |report| break_and_check(options, report).await).await
+}
 
+async fn break_and_check(options: &Options, report: &mut Report) -> Result<()> {
     let mut cluster = Cluster::init(&options.programs, SITES.len(), SHARDS)?;
     let history = History::create(cluster.folder())?;
     let mut random = Rng::with_seed(options.seed);
@@ -92,14 +96,17 @@ pub async fn run(options: &Options) -> Result<Report> {
     let shoppers: Vec<_> = (0..SHOPPERS).map(client).collect();
 
     let mut nemesis = Nemesis::new(&mut cluster, &history, random);
-    let faults = nemesis.choose(&options.faults, &mut report)?;
+    let faults = nemesis.choose(&options.faults, report)?;
     nemesis.start_cluster().await?;
-    let outcome = tokio::try_join!(
-        try_join_all(chatters.into_iter().enumerate().map(chat::chatter)),
-        try_join_all(shoppers.into_iter().enumerate().map(cart::shopper)),
-        nemesis.run(faults, options.duration),
-    );
-    nemesis.describe(&mut report);
+    let traffic = async {
+        tokio::try_join!(
+            try_join_all(chatters.into_iter().enumerate().map(chat::chatter)),
+            try_join_all(shoppers.into_iter().enumerate().map(cart::shopper)),
+            nemesis.run(faults, options.duration),
+        )
+    };
+    let outcome = unless_interrupted(traffic).await;
+    nemesis.describe(report);
     let (calls, failed) = history.calls();
     report.figure("calls", calls as f64);
     report.figure("calls that got a 503 or no answer, and were repeated", failed as f64);
@@ -117,8 +124,9 @@ pub async fn run(options: &Options) -> Result<Report> {
                 plant.tamper(&cluster, &chats, &orders).await?;
                 report.notes.push(format!("a fault was planted: {plant:?}"));
             }
-            audit::run(&cluster, &chats, &orders, &mut report).await;
+            audit::run(&cluster, &chats, &orders, report).await;
         }
+        Err(error) if error.is::<Interrupted>() => return Err(error),
         Err(error) => report.check(name, false, format!("{error:#}")),
     }
     if !report.passed() && options.plant.is_none() {
@@ -127,5 +135,5 @@ pub async fn run(options: &Options) -> Result<Report> {
             .notes
             .push(format!("the history and the logs are in {}", cluster.folder().display()));
     }
-    Ok(report)
+    Ok(())
 }

@@ -18,6 +18,7 @@ use anyhow::Result;
 pub use options::{Options, Part};
 
 use crate::http::Target;
+use crate::load::fill_report;
 use crate::report::Report;
 use shop::Shop;
 use shoppers::Shoppers;
@@ -28,18 +29,21 @@ pub async fn run(options: &Options, target: &Target) -> Result<Report> {
     report.setting("connections", options.connections);
     report.setting("duplicates", options.duplicates);
     report.setting("shoppers", format!("{}/s", options.shopper_rate));
+    fill_report(report, async |report| measure(options, target, report).await).await
+}
 
+async fn measure(options: &Options, target: &Target, report: &mut Report) -> Result<()> {
     target.ready().await?;
     let shop = Shop::new(target.clone());
     let mut shoppers = Shoppers::open(&shop, options).await?;
     // The lanes go first, so that their quiet system is not still digesting the sale.
     if options.only != Some(Part::Sale) {
-        lanes::run(&shop, &mut shoppers, options, &mut report).await?;
+        lanes::run(&shop, &mut shoppers, options, report).await?;
     }
     if options.only != Some(Part::Lanes) {
-        sale::run(&shop, &mut shoppers, options, &mut report).await?;
+        sale::run(&shop, &mut shoppers, options, report).await?;
     }
-    shoppers.audit(&shop, &mut report).await?;
+    shoppers.audit(&shop, report).await?;
     report.require_clean_calls();
-    Ok(report)
+    Ok(())
 }

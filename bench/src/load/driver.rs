@@ -8,6 +8,7 @@ use anyhow::Result;
 use tokio::task::JoinSet;
 use tokio::time::{interval, sleep, sleep_until};
 
+use super::interrupt::JournalEntry;
 use super::{Outcome, Plan, Recorder, Until, progress};
 use crate::Failure;
 use crate::report::Measurement;
@@ -27,7 +28,7 @@ struct Run {
     plan: Plan,
     start: Instant,
     turns: AtomicU64,
-    recorder: Recorder,
+    entry: Arc<JournalEntry>,
 }
 
 /// Runs the workers to the end of the plan, and hands them back with a measurement for each
@@ -38,8 +39,8 @@ pub async fn run<W: Worker>(
     workers: Vec<W>,
 ) -> Result<(Vec<W>, Vec<Measurement>)> {
     let start = Instant::now();
-    let recorder = Recorder::new(start + plan.warm_up);
-    let run = Arc::new(Run { plan, start, turns: AtomicU64::new(0), recorder });
+    let entry = JournalEntry::begin(title, Recorder::new(start + plan.warm_up));
+    let run = Arc::new(Run { plan, start, turns: AtomicU64::new(0), entry });
     let mut tasks: JoinSet<W> =
         workers.into_iter().map(|worker| run.clone().drive(worker)).collect();
     let mut workers = Vec::new();
@@ -49,11 +50,11 @@ pub async fn run<W: Worker>(
         tokio::select! {
             joined = tasks.join_next() => match joined {
                 Some(worker) => workers.push(worker?),
-                None => return Ok((workers, run.recorder.finish(run.end(Instant::now())))),
+                None => return Ok((workers, run.entry.finish(run.end(Instant::now())))),
             },
             _ = ticks.tick() => if let Some((bar, (done, _))) = bar.as_ref().zip(run.progress()) {
                 bar.set_position(done);
-                bar.set_message(run.recorder.status(Instant::now()));
+                bar.set_message(run.entry.recorder.status(Instant::now()));
             },
         }
     }
@@ -64,7 +65,7 @@ impl Run {
         while let Some((turn, began)) = self.next_turn().await {
             let outcome = worker.step(turn).await;
             let failed = matches!(outcome.result, Err(Failure::Error(_)));
-            self.recorder.record(outcome, began, Instant::now());
+            self.entry.recorder.record(outcome, began, Instant::now());
             if failed {
                 sleep(PAUSE_AFTER_ERROR).await;
             }
@@ -153,7 +154,7 @@ mod tests {
             plan: plan(Pace::Fixed(10.0), 100),
             start,
             turns: AtomicU64::new(20),
-            recorder: Recorder::new(start),
+            entry: JournalEntry::begin("", Recorder::new(start)),
         };
         assert_eq!(run.next_turn().await, Some((20, start + Duration::from_secs(2))));
     }

@@ -8,6 +8,7 @@
 
 mod driver;
 mod each;
+mod interrupt;
 mod keys;
 mod plan;
 pub mod progress;
@@ -15,6 +16,7 @@ mod recorder;
 
 pub use driver::{Worker, run};
 pub use each::each;
+pub use interrupt::{Interrupted, fill_report, interruptible, unless_interrupted};
 pub use keys::{Keys, Spread};
 pub use plan::{Pace, Plan, Stop, Until};
 pub use recorder::{Outcome, Recorder};

@@ -10,6 +10,8 @@ use super::{Measurement, grouped};
 #[derive(Debug, Default, Serialize)]
 pub struct Report {
     pub title: String,
+    /// A signal stopped the command, and this is what it had found by then.
+    pub cut_short: bool,
     pub settings: BTreeMap<String, String>,
     pub measurements: Vec<Measurement>,
     /// Totals and ratios that are no single measurement.

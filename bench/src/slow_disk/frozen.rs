@@ -9,7 +9,7 @@ use super::setup::{SHARDS, prepare};
 use crate::cluster::{Cluster, Programs, Usage, proxy};
 use crate::flags;
 use crate::http::Consistency;
-use crate::load::{Pace, Plan, Until};
+use crate::load::{Pace, Plan, Until, fill_report};
 use crate::report::Report;
 use crate::workload::Workload;
 
@@ -44,7 +44,10 @@ pub async fn run(options: &Options) -> Result<Report> {
     let mut report = Report::new("A frozen replica");
     report.setting("reads", options.reads);
     report.setting("freeze", format!("{:?}", options.freeze).to_lowercase());
+    fill_report(report, async |report| measure(options, report).await).await
+}
 
+async fn measure(options: &Options, report: &mut Report) -> Result<()> {
     let mut cluster = Cluster::init(&options.programs, 1, SHARDS)?;
     let mut session = prepare(&mut cluster, CONNECTIONS).await?;
     let frozen = cluster.leader(0, 0).await?;
@@ -72,5 +75,5 @@ pub async fn run(options: &Options) -> Result<Report> {
         let is_flat = samples.iter().all(|sample| *sample <= samples[0] * MOST_GROWTH + slack);
         report.check(format!("the proxy's {name} flat"), is_flat, format!("{samples:.0?}"));
     }
-    Ok(report)
+    Ok(())
 }

@@ -9,7 +9,7 @@ use super::setup::{SHARDS, prepare, start_proxy};
 use crate::cluster::{Cluster, Programs, proxy};
 use crate::flags;
 use crate::http::Consistency;
-use crate::load::{Pace, Plan, Until};
+use crate::load::{Pace, Plan, Until, fill_report};
 use crate::report::Report;
 use crate::workload::{KidokuStore, Workload};
 
@@ -39,7 +39,10 @@ pub async fn run(options: &Options) -> Result<Report> {
     report.setting("duration", humantime::format_duration(options.duration));
     report.setting("rate", format!("{}/s", options.rate));
     report.setting("stalled", options.stalled);
+    fill_report(report, async |report| measure(options, report).await).await
+}
 
+async fn measure(options: &Options, report: &mut Report) -> Result<()> {
     let mut cluster = Cluster::init(&options.programs, 1, SHARDS)?;
     ensure!(
         cluster.has_fault_library(),
@@ -80,5 +83,5 @@ pub async fn run(options: &Options) -> Result<Report> {
     report.check(format!("hedging cuts p99.9 {LEAST_GAIN} times"), gain >= LEAST_GAIN, detail);
     let name = format!("it costs at most {}% more reads", 100.0 * MOST_EXTRA_READS);
     report.check(name, extra <= MOST_EXTRA_READS, format!("{:.2}%", 100.0 * extra));
-    Ok(report)
+    Ok(())
 }

@@ -27,6 +27,7 @@ pub use session::Session;
 pub use store::{Op, PAGE, STOCK, Store};
 
 use crate::http::Target;
+use crate::load::fill_report;
 use crate::report::{Report, throughput};
 
 /// `kidoku-bench run` for one of these workloads.
@@ -36,7 +37,15 @@ pub async fn run(workload: Workload, options: &Options, target: &Target) -> Resu
     report.setting("consistency", format!("{:?}", options.consistency).to_lowercase());
     options.load.describe(&mut report);
     options.shape.describe(&mut report);
+    fill_report(report, async |report| measure(workload, options, target, report).await).await
+}
 
+async fn measure(
+    workload: Workload,
+    options: &Options,
+    target: &Target,
+    report: &mut Report,
+) -> Result<()> {
     target.ready().await?;
     let dataset = Dataset::new(&options.shape);
     let stores = KidokuStore::many(target, &dataset, options.load.connections);
@@ -55,6 +64,6 @@ pub async fn run(workload: Workload, options: &Options, target: &Target) -> Resu
         ));
     }
     report.require_clean_calls();
-    session.audit(&mut report).await;
-    Ok(report)
+    session.audit(report).await;
+    Ok(())
 }

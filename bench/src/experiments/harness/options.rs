@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::rig::{Rig, Topology};
 use crate::cluster::Programs;
 use crate::flags;
+use crate::load::fill_report;
 use crate::report::Report;
 
 #[derive(Debug, clap::Args)]
@@ -26,7 +27,15 @@ impl Options {
     ) -> Result<Report> {
         let mut report = Report::new(format!("Experiment: {name}"));
         report.setting("scale", self.scale);
-        match experiment(self, &mut report).await {
+        fill_report(report, async |report| self.run_to_end(experiment, report).await).await
+    }
+
+    async fn run_to_end(
+        &self,
+        experiment: impl AsyncFnOnce(&Self, &mut Report) -> Result<()>,
+        report: &mut Report,
+    ) -> Result<()> {
+        match experiment(self, report).await {
             Ok(()) => {}
             Err(error) if report.figures.is_empty() && report.measurements.is_empty() => {
                 return Err(error);
@@ -41,7 +50,7 @@ impl Options {
         if self.scale < 1.0 {
             report.notes.push("this is a trial; the targets are meant for --scale 1".to_owned());
         }
-        Ok(report)
+        Ok(())
     }
 
     pub(crate) async fn dev(&self, sites: usize, flags: &[&str]) -> Result<Rig> {
