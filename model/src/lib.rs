@@ -38,10 +38,11 @@ pub use engine::{
 };
 pub use error::{Code, Error, Refusal};
 pub use shard::{
-    CartPolicy, Effects, Home, Homes, LinkState, Policy, Recount, Role, ShardState, Touched,
+    CartPolicy, Effects, Home, Homes, LinkState, Policy, Recount, Restore, Role, ShardState,
+    Touched,
 };
 pub use tables::Tables;
 pub use value::{
     ByOrigin, Json, Latest, Listing, Name, Origin, Position, ShardId, Slot, Span, Stamp, Tally,
-    Timestamp, Topic, Uid, User, nesting, replace_lone_surrogates,
+    Timestamp, Topic, Uid, User, nesting, probe_names, replace_lone_surrogates,
 };

@@ -12,6 +12,7 @@ use crate::engine::{Command, Query, Records, Reply};
 use crate::error::Refusal;
 use crate::export::Digests;
 use crate::shard::{Home, Recount};
+use crate::sites::RestoreStep;
 use crate::value::{Origin, Position, ShardId, Span, Topic};
 
 /// A node, as a proxy sees it.
@@ -116,9 +117,11 @@ pub enum Admin {
     Export {
         session: Option<u64>,
     },
-    IsEmpty,
-    Import(Records),
-    FinishRestore,
+    /// `backup` is the last checksum of the file.
+    Restore {
+        backup: u64,
+        step: RestoreStep,
+    },
 }
 
 #[derive(Clone, Debug, Archive, Encode, Decode)]
@@ -145,7 +148,10 @@ pub enum Answer {
         session: u64,
         facts: Option<Records>,
     },
-    IsEmpty(bool),
+    /// A shard that `had_finished` this restore did nothing.
+    Restored {
+        had_finished: bool,
+    },
 }
 
 /// The state of a shard that an answer reflects.
@@ -200,7 +206,7 @@ pub enum LinkHealth {
 #[derive(Clone, Debug, Archive, Encode, Decode)]
 pub struct ShardStatus {
     pub leader: String,
-    /// Not while the shard waits to meet its peer, or to be reseeded.
+    /// Not while the shard waits to meet its peer, to be reseeded, or for the rest of a restore.
     pub serving: bool,
     pub home: Home,
     pub link: LinkHealth,

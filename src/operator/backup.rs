@@ -1,97 +1,119 @@
 //! `kidoku backup` and `restore`. A file is read through in full before it is trusted.
 
 use std::fs::{self, File};
-use std::io::{BufReader, Write};
+use std::io::{self, BufReader, IsTerminal, Seek, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use http::Method;
 use http_body_util::BodyExt;
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 use kidoku_model::codec::Stored;
 use kidoku_model::export::{BackupError, BackupReader};
 use serde_json::json;
+use tokio::signal::unix::{SignalKind, signal};
 
 use super::client::Client;
 
-fn open(file: &Path) -> Result<BackupReader<BufReader<File>>, BackupError> {
-    BackupReader::open(BufReader::new(File::open(file)?))
+struct Contents {
+    facts: usize,
+    bytes: u64,
+    checksum: u64,
 }
 
-/// Reads the whole file, which verifies it. Returns how many facts and bytes it holds.
-fn read_through(file: &Path) -> Result<(usize, u64), BackupError> {
-    let (mut reader, mut facts) = (open(file)?, 0);
+fn read_from_start(mut file: &File) -> Result<BackupReader<BufReader<&File>>, BackupError> {
+    file.rewind()?;
+    BackupReader::open(BufReader::new(file))
+}
+
+/// Reads the whole file, which verifies it.
+fn read_through(file: &File) -> Result<Contents, BackupError> {
+    let (mut reader, mut facts) = (read_from_start(file)?, 0);
     while let Some(frame) = reader.frame()? {
         facts += frame.iter().count();
     }
-    Ok((facts, reader.offset()))
+    Ok(Contents { facts, bytes: reader.offset(), checksum: reader.checksum() })
 }
 
-fn report(client: &Client, done: &str, file: &Path, (facts, bytes): (usize, u64)) -> Result<()> {
-    let summary = json!({ "file": file.to_string_lossy(), "facts": facts, "bytes": bytes });
+fn report(client: &Client, done: &str, path: &Path, contents: &Contents) -> Result<()> {
+    let Contents { facts, bytes, .. } = *contents;
+    let summary = json!({ "file": path.to_string_lossy(), "facts": facts, "bytes": bytes });
     client.report(&summary, |_| {
-        format!("{done} {}: {facts} facts, {}.\n", file.display(), HumanBytes(bytes))
+        format!("{done} {}: {facts} facts, {}.\n", path.display(), HumanBytes(bytes))
     })
 }
 
-/// Written beside `file` first, so that a failure leaves an earlier backup of that name whole.
-pub async fn save(client: &Client, file: &Path) -> Result<()> {
-    // Renaming would put a file in place of a device or a pipe.
-    let is_replaceable = fs::metadata(file).map_or(true, |found| found.is_file());
-    ensure!(is_replaceable, "cannot back up to {}: it is not a plain file", file.display());
-    let partial = file.with_added_extension("partial");
-    let saved = download(client, &partial).await.and_then(|size| {
-        fs::rename(&partial, file)?;
-        File::open(std::path::absolute(file)?.parent().unwrap_or(file))?.sync_all()?;
-        Ok(size)
-    });
-    let size = saved.inspect_err(|_| drop(fs::remove_file(&partial)));
-    report(
-        client,
-        "Saved",
-        file,
-        size.with_context(|| format!("cannot back up to {}", file.display()))?,
-    )
+/// A `path` of `-` is standard output, which then gets nothing but the backup.
+pub async fn save(client: &Client, path: &Path) -> Result<()> {
+    if path == Path::new("-") {
+        ensure!(!io::stdout().is_terminal(), "a backup is not text; redirect standard output");
+        return download(client, io::stdout()).await.context("cannot back up to standard output");
+    }
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    // Dropping the work removes its draft.
+    let saved = tokio::select! {
+        saved = replace(client, path) => saved,
+        _ = interrupt.recv() => bail!("interrupted"),
+        _ = terminate.recv() => bail!("terminated"),
+    };
+    let contents = saved.with_context(|| format!("cannot back up to {}", path.display()))?;
+    report(client, "Saved", path, &contents)
 }
 
-async fn download(client: &Client, partial: &Path) -> Result<(usize, u64)> {
-    use std::os::unix::fs::OpenOptionsExt;
-    let mut file =
-        File::options().write(true).create(true).truncate(true).mode(0o600).open(partial)?;
+/// Goes through a draft of its own, which only the owner can read. So a failure harms neither an
+/// earlier backup of that name, nor one that is being written at the same time.
+async fn replace(client: &Client, path: &Path) -> Result<Contents> {
+    // Renaming would put a file in place of a device or a pipe.
+    ensure!(fs::metadata(path).map_or(true, |found| found.is_file()), "it is not a plain file");
+    let path = std::path::absolute(path)?;
+    let folder = path.parent().unwrap_or(&path);
+    let draft =
+        tempfile::Builder::new().prefix("kidoku-").suffix(".partial").tempfile_in(folder)?;
+    download(client, draft.as_file()).await?;
+    draft.as_file().sync_all()?;
+    let contents = read_through(draft.as_file())?;
+    draft.persist(&path)?;
+    File::open(folder)?.sync_all()?;
+    Ok(contents)
+}
+
+async fn download(client: &Client, mut output: impl Write) -> Result<()> {
     let mut body = client.open(Method::GET, "/v1/admin/backup", Vec::new()).await?;
     let progress = ProgressBar::no_length()
         .with_style(ProgressStyle::with_template("{spinner} {bytes} at {bytes_per_sec}")?);
     while let Some(frame) = body.frame().await {
         let chunk =
             frame.context("the proxy broke off; its log says why")?.into_data().unwrap_or_default();
-        file.write_all(&chunk)?;
+        output.write_all(&chunk)?;
         progress.inc(chunk.len() as u64);
     }
-    file.sync_all()?;
     progress.finish_and_clear();
-    Ok(read_through(partial)?)
+    Ok(output.flush()?)
 }
 
-pub async fn restore(client: &Client, file: &Path) -> Result<()> {
-    let size =
-        read_through(file).with_context(|| format!("cannot restore from {}", file.display()))?;
-    let begin = client.call(Method::POST, "/v1/admin/restore?step=begin", serde_json::Value::Null);
-    let kidoku_proxy::Restoring { ticket } = begin.await?;
+pub async fn restore(client: &Client, path: &Path) -> Result<()> {
+    let unusable = || format!("cannot restore from {}", path.display());
+    let file = File::open(path).with_context(unusable)?;
+    let contents = read_through(&file).with_context(unusable)?;
+    let begin = format!("/v1/admin/restore?step=begin&backup={}", contents.checksum);
+    let kidoku_proxy::Restoring { ticket } =
+        client.call(Method::POST, &begin, serde_json::Value::Null).await?;
     let step = async |step: &str, body| {
         let path = format!("/v1/admin/restore?step={step}&ticket={ticket}");
         client.open(Method::POST, &path, body).await.map(drop)
     };
-    let progress = ProgressBar::new(size.1)
+    let progress = ProgressBar::new(contents.bytes)
         .with_style(ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}")?);
     let send = async {
-        let mut reader = open(file)?;
+        let mut reader = read_from_start(&file)?;
         while let Some(frame) = reader.frame()? {
             step("frame", frame.encode()).await?;
             progress.set_position(reader.offset());
         }
         step("finish", Vec::new()).await
     };
-    send.await.context("the restore stopped part way; start again with an empty cluster")?;
+    send.await.context("the restore stopped part way; run this command again to finish it")?;
     progress.finish_and_clear();
-    report(client, "Restored", file, size)
+    report(client, "Restored", path, &contents)
 }

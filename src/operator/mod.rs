@@ -57,11 +57,12 @@ pub enum Command {
     },
     /// Save all data to a file, under traffic
     Backup {
+        /// `-` is standard output
         file: PathBuf,
         #[command(flatten)]
         target: Target,
     },
-    /// Fill an empty cluster from a backup
+    /// Fill an empty cluster from a backup, or finish a restore that was interrupted
     Restore {
         file: PathBuf,
         #[command(flatten)]

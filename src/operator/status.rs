@@ -51,7 +51,7 @@ pub fn show(status: &Status) -> String {
             text += &format!("{:>5}  has no leader\n", shard.shard);
         } else if !shard.serving {
             text += &format!(
-                "{:>5}  is waiting to meet the other datacenter, or to be reseeded by it\n",
+                "{:>5}  is waiting to meet the other datacenter, to be reseeded by it, or for a restore to finish\n",
                 shard.shard
             );
         }

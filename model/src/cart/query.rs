@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::shard::{Filled, ShardState};
 use crate::tables::key::Parts;
 use crate::tables::{Order, Table, Tables};
-use crate::value::{Listing, Name, Slot, Topic, Uid, User};
+use crate::value::{Listing, Name, Slot, Topic, Uid, User, is_probe};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
 pub enum CartQuery {
@@ -69,8 +69,9 @@ pub(crate) fn items(
         let (key, item) = row?;
         ItemView::of(tables, &homes, &Parts::of(&key).last_name()?, &item.settings)
     });
-    let wanted =
-        items.filter(|item| !matches!((item, lane), (Ok(item), Some(lane)) if item.lane != lane));
+    let is_listed =
+        |item: &ItemView| !is_probe(&item.item) && lane.is_none_or(|lane| item.lane == lane);
+    let wanted = items.filter(|item| item.as_ref().map_or(true, is_listed));
     Listing::take(wanted, limit)
 }
 

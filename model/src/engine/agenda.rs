@@ -7,7 +7,7 @@ use super::backfill::next_unfilled;
 use crate::cart::Schedule;
 use crate::chat::ChatName;
 use crate::damage::Damage;
-use crate::shard::{Policy, Role, ShardState, Timers};
+use crate::shard::{Policy, Restore, Role, ShardState, Timers};
 use crate::tables::key::Parts;
 use crate::tables::{Order, Table, Tables};
 use crate::value::{Timestamp, Uid};
@@ -20,6 +20,8 @@ pub struct Agenda {
     /// When to look at each chat for messages past its retention.
     pub(crate) retention: Timers<ChatName>,
     pub(crate) carts: Schedule,
+    /// Everything waits for the rest of the backup.
+    pub(crate) is_restoring: bool,
     /// While the clocks do not settle what time it is, nothing is deleted by age.
     pub is_time_unsettled: bool,
 }
@@ -28,6 +30,7 @@ impl Agenda {
     pub fn rebuild(tables: &dyn Tables) -> Result<Self, Damage> {
         let (carts, unfilled) = (Schedule::rebuild(tables)?, next_unfilled(tables)?);
         let mut agenda = Self { carts, unfilled, ..Self::default() };
+        agenda.is_restoring = Restore::is_under_way(tables)?;
         for row in tables.rows(Table::Chore.key().all(), Order::Ascending) {
             agenda.chores.push_back(Parts::of(&row?.0).uid()?);
         }
@@ -40,7 +43,7 @@ impl Agenda {
 
     /// When [`tick`](crate::tick) next has work.
     pub fn due(&self, state: &ShardState, policy: &Policy) -> Timestamp {
-        if state.link.wants_reseed {
+        if state.link.wants_reseed || self.is_restoring {
             return Timestamp::NEVER;
         }
         let carts =

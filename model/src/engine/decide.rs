@@ -55,7 +55,7 @@ fn block_until(decider: &mut Decider<'_>, source: &Name, until: Timestamp) -> Re
 
 /// Does whatever has fallen due: the commands that a leader gives itself.
 pub fn tick(decider: &mut Decider<'_>) -> Result<(), Damage> {
-    if decider.state().link.wants_reseed {
+    if decider.state().link.wants_reseed || decider.agenda().is_restoring {
         return Ok(());
     }
     if let Some(id) = decider.agenda().next_chore() {

@@ -9,7 +9,7 @@ use super::note::Note;
 use crate::codec::Stored;
 use crate::conflict::About;
 use crate::damage::Damage;
-use crate::shard::{Batch, Effects, LinkState, tail_after};
+use crate::shard::{Batch, Effects, LinkState, Restore, tail_after};
 use crate::tables::{Order, Table, Tables};
 use crate::{block, cart, chat, conflict};
 
@@ -80,6 +80,13 @@ impl<'a> Ledger<'a> {
                 if let Some(agenda) = &mut self.agenda {
                     agenda.unfilled = next_unfilled(self.batch.tables())?;
                 }
+            }
+            Note::Restore(restore) => {
+                if let Some(agenda) = &mut self.agenda {
+                    agenda.is_restoring = restore.is_unfinished();
+                }
+                self.batch.touched.everything = true;
+                self.batch.overlay.put(Restore::key(), &restore);
             }
             Note::Link(link) => self.set_link(link)?,
             Note::Chore(id, chore) => {

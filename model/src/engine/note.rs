@@ -2,7 +2,7 @@
 
 use crate::chat::{ChatName, Erasure, Mark};
 use crate::codec::{Archive, Decode, Encode, ToBytes};
-use crate::shard::LinkState;
+use crate::shard::{LinkState, Restore};
 use crate::value::{Origin, Slot, Stamp, Tally, Uid, User};
 
 /// Notes have one writer, so unlike facts they apply in order, and the last one stands.
@@ -20,6 +20,7 @@ pub(crate) enum Note {
         table: u8,
         rows: u32,
     },
+    Restore(Restore),
 }
 
 /// Work too large for one batch, with how far it has come.

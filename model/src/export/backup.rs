@@ -12,6 +12,7 @@ use std::io::{self, Read};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::headroom::{NoHeadroom, check_headroom};
 use crate::codec::{FORMAT, Stored};
 use crate::damage::Damage;
 use crate::engine::Records;
@@ -33,6 +34,8 @@ pub enum BackupError {
     Damaged(u64),
     #[error(transparent)]
     Unreadable(#[from] Damage),
+    #[error(transparent)]
+    NoHeadroom(#[from] NoHeadroom),
     #[error(transparent)]
     Io(#[from] io::Error),
 }
@@ -102,8 +105,13 @@ impl<R: Read> BackupReader<R> {
             return if self.file.read(&mut [0])? == 0 { Ok(None) } else { Err(damaged) };
         }
         let facts = Records::decode(&content)?;
-        facts.iter().try_for_each(|record| record?.fact().map(drop))?;
+        check_headroom(&facts)?;
         Ok(Some(facts))
+    }
+
+    /// Of all frames so far. At the end, it tells this backup from any other.
+    pub fn checksum(&self) -> u64 {
+        self.checksum
     }
 
     pub fn offset(&self) -> u64 {

@@ -7,8 +7,10 @@
 
 mod audit;
 mod backup;
+mod headroom;
 mod rows;
 
 pub use audit::{Digests, recount};
 pub use backup::{BackupError, BackupReader, BackupWriter};
+pub use headroom::{NoHeadroom, check_headroom};
 pub use rows::{Export, is_empty};

@@ -10,7 +10,7 @@ use crate::engine::{Change, Fact, Kind, Records};
 use crate::shard::{Home, ShardState};
 use crate::tables::key::Parts;
 use crate::tables::{Blob, Class, Order, Replicated, Table, Tables};
-use crate::value::Stamp;
+use crate::value::{Stamp, is_probe};
 
 /// Walks one unchanging set of tables, a chunk at a time.
 pub struct Export {
@@ -56,14 +56,23 @@ impl Export {
     }
 }
 
-/// Whether the shard holds no chat, item or request.
+/// Whether the shard holds no chat, item or request, but for a drill's probes.
 pub fn is_empty(tables: &dyn Tables) -> Result<bool, Damage> {
     for table in [Table::Head, Table::Item, Table::Request] {
-        if tables.rows(table.key().all(), Order::Ascending).next().transpose()?.is_some() {
-            return Ok(false);
+        for row in tables.rows(table.key().all(), Order::Ascending) {
+            let (key, value) = row?;
+            let is_a_probe = match table {
+                Table::Head => is_probe(&Parts::of(&key).subject()?),
+                Table::Item => is_probe(&Parts::of(&key).last_name()?),
+                _ => RequestVersions::decode(&value)?.0.iter().all(|it| is_probe(&it.item)),
+            };
+            if !is_a_probe {
+                return Ok(false);
+            }
         }
     }
-    Ok(true)
+    // Requests have been forgotten here, and the older ones of a backup would be too.
+    Ok(ShardState::load(tables)?.watermark == Stamp::ZERO)
 }
 
 fn facts_of(rows: Replicated, key: &[u8], value: &[u8]) -> Result<Vec<Fact>, Damage> {

@@ -8,7 +8,7 @@ use crate::chat::{
 use crate::codec::{NoPrevious, Stored};
 use crate::conflict::ConflictRow;
 use crate::engine::{Change, Chore, Note, Records};
-use crate::shard::{Filled, ShardState};
+use crate::shard::{Filled, Restore, ShardState};
 use crate::sites::TailRow;
 use crate::value::{Latest, Name, Timestamp, Uid, User};
 
@@ -45,6 +45,7 @@ versions! {
     ConflictRow: after v1::Conflict;
     Chore: after NoPrevious;
     Filled: after NoPrevious;
+    Restore: after NoPrevious;
     TailRow: after NoPrevious;
     Latest<bool>: after NoPrevious;
     Latest<Timestamp>: after NoPrevious;

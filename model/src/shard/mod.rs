@@ -13,6 +13,7 @@ mod home;
 mod link;
 mod policy;
 mod recount;
+mod restore;
 mod state;
 mod timers;
 
@@ -25,5 +26,7 @@ pub use link::LinkState;
 pub(crate) use link::tail_after;
 pub use policy::{CartPolicy, Policy};
 pub use recount::Recount;
+pub use restore::Restore;
+pub(crate) use restore::RestoreStage;
 pub use state::ShardState;
 pub(crate) use timers::Timers;

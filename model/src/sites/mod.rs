@@ -18,10 +18,12 @@ mod greeting;
 mod link;
 mod merge;
 mod reseed;
+mod restore;
 
 pub use failover::{hand_over, take_over};
 pub(crate) use frame::TailRow;
 pub use frame::{Frame, accept};
 pub use greeting::{Greeting, Plan, greet};
 pub use link::{confirm, cut, start_cold};
-pub use reseed::{finish_reseed, finish_restore, import};
+pub use reseed::{finish_reseed, import};
+pub use restore::{RestoreStep, restore};

@@ -1,16 +1,17 @@
-//! Taking in a whole export: from the peer, when its log no longer reaches back far enough or this
-//! side lost data (a reseed), or from a backup (a restore).
+//! Taking in a whole export from the peer, when its log no longer reaches back far enough or this
+//! side lost data.
 
 use super::failover::move_home;
 use super::link::{change_link, own_tally};
 use super::merge::apply_remote;
+use super::restore::finish_if_awaited;
 use crate::damage::Damage;
 use crate::engine::{Change, Decider, Kind, Note, Records};
 use crate::error::Error;
 use crate::shard::Context;
 use crate::value::{ByOrigin, Position, Tally};
 
-/// Merges a chunk of a reseed or a backup.
+/// Merges a chunk of a reseed.
 pub fn import(decider: &mut Decider<'_>, facts: &Records) -> Result<(), Error> {
     apply_remote(decider, Kind::Imported, facts)
 }
@@ -47,18 +48,5 @@ pub fn finish_reseed(decider: &mut Decider<'_>, theirs: ByOrigin<Tally>) -> Resu
     if state.link.wants_reseed && decider.state().homes.current.datacenter == origin {
         move_home(decider, origin, true)?;
     }
-    Ok(())
-}
-
-/// The last batch of a restore. What the backup left unfinished may have run since, so this
-/// is a forced home; and the restored facts are not in the log, so the peer gets a reseed.
-pub fn finish_restore(decider: &mut Decider<'_>) -> Result<(), Damage> {
-    let origin = decider.policy().origin;
-    if !decider.policy().paired {
-        let stamp = decider.state().clock.next(origin.other(), decider.now());
-        decider.note(Note::Holds(origin.other(), Tally { stamp, count: 0 }))?;
-    }
-    move_home(decider, origin, true)?;
-    let position = decider.state().position();
-    change_link(decider, |link| (link.log_from, link.events_from) = (position[origin], position))
+    finish_if_awaited(decider)
 }

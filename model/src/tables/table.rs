@@ -73,6 +73,8 @@ pub enum Table {
     HotItem = 31,
     /// `table` → how far a derived table that came after its source rows has been `Filled`.
     Backfill = 32,
+    /// The one `Restore`, in a shard that has begun or finished one.
+    Restore = 33,
 }
 
 /// How far a table's rows travel. Exports, backups, digests and snapshots all go by this.
@@ -140,7 +142,7 @@ impl Table {
             | Self::Late
             | Self::Unfinished
             | Self::HotItem => Class::Derived,
-            Self::Chore | Self::Backfill => Class::Local,
+            Self::Chore | Self::Backfill | Self::Restore => Class::Local,
             Self::Tail | Self::Applied => Class::Private,
         }
     }

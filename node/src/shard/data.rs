@@ -70,6 +70,7 @@ impl ShardData {
         view: &View,
         caller: Caller,
     ) -> Result<Result<Reply, Refusal>, Failure> {
+        view.check_whole()?;
         let now = self.host.clock.now();
         if caller.via == Via::Direct
             && let Some(answer) = self.host.table_reads.run(|| {

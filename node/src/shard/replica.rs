@@ -102,7 +102,9 @@ impl Replica {
         // The rarer calls are boxed, so that the futures of reads and writes stay small.
         match call {
             Call::Write { commands, after, remote } => {
-                leader()?.writer.write(commands, after, remote, caller).await
+                let leader = leader()?;
+                self.data.view().check_whole()?;
+                leader.writer.write(commands, after, remote, caller).await
             }
             Call::Read { query, after, freshness } => {
                 self.data.host.reads.fetch_add(1, Relaxed);

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
 use kidoku_model::tables::{Table, Writes};
-use kidoku_model::{Damage, ShardState};
+use kidoku_model::{Damage, Restore, ShardState};
 use lsm_tree::SeqNo;
 use parking_lot::{Mutex, RwLock};
 
@@ -61,11 +61,20 @@ impl Store {
         let seqno = tree.now();
         let applied = tree.get(&Table::Applied.key().done(), seqno)?;
         let applied = applied.map(|row| decode(&row)).transpose()?.unwrap_or_default();
-        let (active, state) = Default::default();
-        let version =
-            Version { batch: 0, active, frozen: None, tree: tree.into(), seqno, applied, state };
-        let state = ShardState::load(&View(Arc::new(version.clone())))?;
-        Ok(Version { state, ..version })
+        let (active, state, is_restoring) = Default::default();
+        let version = Version {
+            batch: 0,
+            active,
+            frozen: None,
+            tree: tree.into(),
+            seqno,
+            applied,
+            state,
+            is_restoring,
+        };
+        let view = View(Arc::new(version.clone()));
+        let (state, is_restoring) = (ShardState::load(&view)?, Restore::is_under_way(&view)?);
+        Ok(Version { state, is_restoring, ..version })
     }
 
     pub fn view(&self) -> View {
@@ -76,7 +85,7 @@ impl Store {
     pub fn commit(&self, applied: Applied, outcome: Option<(Writes, ShardState)>) {
         let _committing = self.committing.lock();
         let mut versions = self.versions.write();
-        let Version { batch, mut state, .. } = *versions.current;
+        let Version { batch, mut state, mut is_restoring, .. } = *versions.current;
         let active = versions.current.active.clone();
         // Views of the current batch can still be taken while the rows go in.
         let readers: Vec<u64> =
@@ -85,11 +94,13 @@ impl Store {
 
         let batch = batch + 1;
         if let Some((writes, new_state)) = outcome {
+            is_restoring = Restore::is_under_way_after(&writes).unwrap_or(is_restoring);
             active.commit(batch, writes, &readers);
             state = new_state;
         }
         self.versions.write().publish(|version| {
             (version.batch, version.applied, version.state) = (batch, applied, state);
+            version.is_restoring = is_restoring;
         });
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use kidoku_model::protocol::Moment;
 use kidoku_model::tables::{Blob, Order, Rows, shadow};
-use kidoku_model::{Damage, ShardState, Tables};
+use kidoku_model::{Damage, Refusal, Restore, ShardState, Tables};
 use lsm_tree::SeqNo;
 
 use super::applied::Applied;
@@ -23,6 +23,8 @@ pub(super) struct Version {
     pub seqno: SeqNo,
     pub applied: Applied,
     pub state: ShardState,
+    /// [`Restore::is_under_way`], kept here since every call asks.
+    pub is_restoring: bool,
 }
 
 #[derive(Clone)]
@@ -31,6 +33,11 @@ pub struct View(pub(super) Arc<Version>);
 impl View {
     pub fn state(&self) -> &ShardState {
         &self.0.state
+    }
+
+    /// Refuses callers while the tables hold only part of a backup.
+    pub fn check_whole(&self) -> Result<(), Refusal> {
+        if self.0.is_restoring { Err(Restore::refusal()) } else { Ok(()) }
     }
 
     pub fn applied(&self) -> &Applied {

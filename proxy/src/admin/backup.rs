@@ -11,7 +11,8 @@ use futures_util::stream::BoxStream;
 use kidoku_model::codec::Stored;
 use kidoku_model::export::BackupWriter;
 use kidoku_model::protocol::{self, Admin, Answer};
-use kidoku_model::{Change, Code, Damage, Kind, Records, Refusal};
+use kidoku_model::sites::RestoreStep;
+use kidoku_model::{Change, Code, Damage, Kind, Records, Refusal, ShardId};
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 
@@ -58,35 +59,62 @@ async fn write_backup(
     write(writer.frame(None)).await
 }
 
-/// The first step of a restore.
-pub async fn check_empty(cluster: &Cluster) -> Result<(), Refusal> {
-    let answers = cluster.admin_all(Admin::IsEmpty, Instant::now() + CHUNK_TIMEOUT).await?;
-    if !answers.iter().all(|answer| matches!(answer, Answer::IsEmpty(true))) {
-        return Err(Refusal::new(
-            Code::Conflict,
-            "the cluster is not empty; restore into a new one",
-        ));
+/// One restore, which any proxy can take further. `backup` is the last checksum of its file.
+pub struct Restorer<'a> {
+    pub cluster: &'a Cluster,
+    pub backup: u64,
+}
+
+impl Restorer<'_> {
+    /// Refuses a cluster that is neither empty nor part way through this backup.
+    pub async fn begin(&self) -> Result<(), Refusal> {
+        self.everywhere(RestoreStep::Check).await?;
+        self.change_stage(RestoreStep::Begin).await
     }
-    Ok(())
-}
 
-pub async fn finish_restore(cluster: &Cluster) -> Result<(), Refusal> {
-    let deadline = Instant::now() + CHUNK_TIMEOUT;
-    cluster.admin_all(Admin::FinishRestore, deadline).await?;
-    cluster.invalidate_cache(deadline).await;
-    Ok(())
-}
+    /// Restores one frame of the backup.
+    pub async fn import(&self, frame: &[u8]) -> Result<(), Refusal> {
+        let shares = split_by_shard(self.cluster, frame)
+            .map_err(|damage| Refusal::invalid(format!("not a frame of a backup: {damage}")))?;
+        let shares = self.cluster.ids().zip(shares).filter(|(_, facts)| !facts.is_empty());
+        let steps = shares.map(|(shard, facts)| (shard, RestoreStep::Import(facts)));
+        // The last step may have been cut short, and have reached only these shards.
+        if self.had_finished(steps.collect()).await? {
+            self.everywhere(RestoreStep::Check).await?;
+        }
+        Ok(())
+    }
 
-/// Restores one frame of a backup.
-pub async fn import(cluster: &Cluster, frame: &[u8]) -> Result<(), Refusal> {
-    let deadline = Instant::now() + CHUNK_TIMEOUT;
-    let shares = split_by_shard(cluster, frame)
-        .map_err(|damage| Refusal::invalid(format!("not a frame of a backup: {damage}")))?;
-    let shares = cluster.ids().zip(shares).filter(|(_, facts)| !facts.is_empty());
-    let import = async |(shard, facts)| {
-        cluster.call(shard, &protocol::Call::Admin(Admin::Import(facts)), true, deadline).await
-    };
-    try_join_all(shares.map(import)).await.map(drop)
+    pub async fn finish(&self) -> Result<(), Refusal> {
+        self.change_stage(RestoreStep::Finish).await
+    }
+
+    async fn change_stage(&self, step: RestoreStep) -> Result<(), Refusal> {
+        self.everywhere(step).await?;
+        self.cluster.invalidate_cache(Instant::now() + CHUNK_TIMEOUT).await;
+        Ok(())
+    }
+
+    /// Refused once every shard has finished, since the cluster is then in use.
+    async fn everywhere(&self, step: RestoreStep) -> Result<(), Refusal> {
+        let steps = self.cluster.ids().map(|shard| (shard, step.clone()));
+        if self.had_finished(steps.collect()).await? {
+            let detail = "the cluster is not empty: the restore of this backup has finished";
+            return Err(Refusal::new(Code::Conflict, detail));
+        }
+        Ok(())
+    }
+
+    /// Takes the steps, and returns whether all of those shards had already finished.
+    async fn had_finished(&self, steps: Vec<(ShardId, RestoreStep)>) -> Result<bool, Refusal> {
+        let (backup, deadline) = (self.backup, Instant::now() + CHUNK_TIMEOUT);
+        let take = async |(shard, step)| {
+            let call = protocol::Call::Admin(Admin::Restore { backup, step });
+            self.cluster.call(shard, &call, true, deadline).await
+        };
+        let answers = try_join_all(steps.into_iter().map(take)).await?;
+        Ok(answers.iter().all(|answer| matches!(answer, Answer::Restored { had_finished: true })))
+    }
 }
 
 /// Sorts facts into this cluster's shards, which need not be as many as the backup's.

@@ -13,6 +13,7 @@ use kidoku_model::chat::{ChatCommand, ChatName, ChatQuery, Draft, MessageId};
 use kidoku_model::protocol::{self, Admin, Answer, Freshness, LinkHealth};
 use kidoku_model::{
     Code, Command, Name, Origin, Position, Query, Refusal, Reply, ShardId, Slot, Span, Uid, User,
+    probe_names,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -122,9 +123,9 @@ fn parsed<T: FromStr<Err = String>>(name: &str) -> Result<T, Refusal> {
 impl Drill {
     fn new(Drills { cluster, reader, writer, .. }: &Drills) -> Result<Self, Refusal> {
         let probe = |shard| {
-            let mut names = (0_u32..).map(|n| format!("kidoku-drill-{n}"));
-            let name =
-                names.find(|name| cluster.shard_of(Slot::of(name)) == shard).unwrap_or_default();
+            let name = probe_names()
+                .find(|name| cluster.shard_of(Slot::of(name)) == shard)
+                .unwrap_or_default();
             Ok(Probe {
                 shard,
                 chat: parsed(&name)?,

@@ -60,7 +60,7 @@ pub struct Shard {
     pub shard: u16,
     /// Null if it has none that answers.
     pub leader: Option<String>,
-    /// Not while it waits to meet the other datacenter, or to be reseeded by it.
+    /// Not while it waits to meet the other datacenter, to be reseeded by it, or for a restore to finish.
     pub serving: bool,
     pub cart_home: Option<String>,
     pub replicas: Vec<Replica>,

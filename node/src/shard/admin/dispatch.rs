@@ -1,10 +1,11 @@
 //! Routes each of the operator's calls, and keeps the views that backups and verifications read.
 
-use kidoku_model::export::{self, Digests, Export};
+use kidoku_model::export::{Digests, Export};
 use kidoku_model::protocol::{Admin, Answer, Call, Response};
 use kidoku_model::{Decider, Error, Position, Refusal, sites};
 
 use super::failover::failover;
+use super::restore::restore;
 use super::sessions::{Session, Sessions};
 use super::status::status;
 use super::verify::{Verifier, audit};
@@ -57,19 +58,10 @@ impl AdminCalls {
             Admin::Verify => {
                 Verifier { data, leader: &*leader()? }.verify(caller).await.map(Answer::Verified)
             }
-            Admin::Import(facts) => {
-                propose(&*leader()?, move |decider| sites::import(decider, &facts)).await
-            }
-            Admin::FinishRestore => {
-                propose(&*leader()?, |decider| Ok(sites::finish_restore(decider)?)).await
-            }
+            Admin::Restore { backup, step } => restore(&*leader()?, backup, step, caller).await,
             Admin::Digest => {
                 let view = leader()?.reader.fresh_view(caller).await?;
                 data.host.read_blocking(move || Digests::of(&view)).await.map(Answer::Digest)
-            }
-            Admin::IsEmpty => {
-                let view = leader()?.reader.fresh_view(caller).await?;
-                data.host.read_blocking(move || export::is_empty(&view)).await.map(Answer::IsEmpty)
             }
         }
     }

@@ -44,7 +44,8 @@ pub async fn status(data: &ShardData, leader: &Leader) -> Result<ShardStatus, Fa
         lag = data.host.clock.now() - oldest.await?.unwrap_or(known.stamp).time();
     }
 
-    let (serving, leader) = (leader.admission.is_serving(), data.host.settings.name.clone());
+    let serving = leader.admission.is_serving() && data.view().check_whole().is_ok();
+    let leader = data.host.settings.name.clone();
     let refused = data.host.endpoint.refused();
     Ok(ShardStatus {
         leader,

@@ -25,6 +25,7 @@ pub async fn run(data: &ShardData, peer: &PeerLink, proposals: &Proposals) {
 /// datacenter holds what the other had written.
 async fn forget_some(data: &ShardData, peer: &PeerLink, proposals: &Proposals) -> Option<()> {
     let (view, host) = (data.view(), data.host.clone());
+    view.check_whole().ok()?;
     let now = host.clock.settled_now()?;
     let own = view.state().position()[data.policy().origin];
     data.host

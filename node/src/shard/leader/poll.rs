@@ -52,6 +52,7 @@ impl Polls {
         }
         self.lease.check_lease().await?;
         let view = self.data.view();
+        view.check_whole()?;
         let position = view.state().position();
         let Some(after) = after.filter(|after| !after.includes(position)) else {
             return Ok(Answer::Events(Vec::new(), position));

@@ -21,6 +21,8 @@ pub fn download(call: Call<'_>) -> Result<Action, Refusal> {
 #[serde(deny_unknown_fields)]
 pub struct RestoreOptions {
     step: RestoreStep,
+    /// For `begin`: the last checksum of the file, by which an interrupted restore is known again.
+    backup: Option<u64>,
     /// What `begin` returned, for the other steps.
     ticket: Option<String>,
 }
@@ -28,7 +30,7 @@ pub struct RestoreOptions {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum RestoreStep {
-    /// Refuses a cluster that is not empty.
+    /// Refuses a cluster that is not empty. From here to `finish`, the cluster serves nothing.
     Begin,
     /// Takes the content of one frame of a backup.
     Frame,
@@ -37,7 +39,7 @@ enum RestoreStep {
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Restoring {
-    /// Shows that the cluster was empty when this restore began.
+    /// Names this restore, and is refused once it has finished.
     pub ticket: String,
 }
 
@@ -58,19 +60,20 @@ impl Content for Frame {
 
 pub fn restore(call: Call<'_, RestoreOptions, Frame>) -> Result<Action, Refusal> {
     let (seal, scope) = (&call.services.seal, Scope("restore", ""));
-    let has_begun =
-        seal.read_cursor::<()>(scope, "ticket", call.query.ticket.as_deref())?.is_some();
-    if !has_begun && !matches!(call.query.step, RestoreStep::Begin) {
-        return Err(Refusal::invalid("this step needs the `ticket` that `begin` returns"));
-    }
-    let ticket = seal.cursor(scope, &());
+    let ticketed = seal.read_cursor::<u64>(scope, "ticket", call.query.ticket.as_deref())?;
+    let backup = match call.query.step {
+        RestoreStep::Begin => call.query.backup.unwrap_or_default(),
+        _ => ticketed
+            .ok_or_else(|| Refusal::invalid("this step needs the `ticket` that `begin` returns"))?,
+    };
+    let ticket = seal.cursor(scope, &backup);
     let (services, step, frame) = (call.services.clone(), call.query.step, call.body.0);
     Action::run(async move {
-        let cluster = &services.cluster;
+        let restorer = admin::backup::Restorer { cluster: &services.cluster, backup };
         match step {
-            RestoreStep::Begin => admin::backup::check_empty(cluster).await?,
-            RestoreStep::Frame => admin::backup::import(cluster, &frame).await?,
-            RestoreStep::Finish => admin::backup::finish_restore(cluster).await?,
+            RestoreStep::Begin => restorer.begin().await?,
+            RestoreStep::Frame => restorer.import(&frame).await?,
+            RestoreStep::Finish => restorer.finish().await?,
         }
         Ok(HttpReply::ok(&Restoring { ticket }))
     })
