@@ -30,6 +30,9 @@ pub enum ConflictKind {
     MessageId { message: MessageView, kept: MessageId },
     /// Both homes of a forced failover handed this external request to a worker.
     RequestRanTwice { request: Uid, item: Name, user: User, outcomes: Vec<Status> },
+    /// One home of a forced failover was told that this external request had succeeded, and the
+    /// other that it had failed. The first of `outcomes` stands.
+    RequestSettledTwice { request: Uid, item: Name, user: User, outcomes: Vec<Status> },
     /// Both homes changed this item, and the earlier home's change was lost.
     StockOverwritten { item: Name, lost_stock: u64, kept_stock: u64 },
     /// Together the two homes held or sold more than there is.
@@ -55,6 +58,10 @@ impl From<About> for ConflictKind {
             About::Chat(lost) => Self::MessageId { kept: lost.kept, message: lost.into() },
             About::Cart(CartConflict::RanTwice { request, item, user, outcomes }) => {
                 Self::RequestRanTwice { request, item, user, outcomes }
+            }
+            About::Cart(CartConflict::SettledTwice { request, item, user }) => {
+                let outcomes = vec![Status::Succeeded, Status::Failed];
+                Self::RequestSettledTwice { request, item, user, outcomes }
             }
             About::Cart(CartConflict::Overwritten { item, lost_stock, kept_stock }) => {
                 Self::StockOverwritten { item, lost_stock, kept_stock }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
-use crate::value::Json;
+use crate::value::{Json, Span};
 
 /// The stable name of a refusal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
@@ -49,11 +49,13 @@ pub struct Refusal {
     pub stale: bool,
     /// The cart request as callers see it now, when a move of it is refused.
     pub request: Option<Json>,
+    /// How long until the same call can succeed, where that is known.
+    pub retry_after: Option<Span>,
 }
 
 impl Refusal {
     pub fn new(code: Code, detail: impl Into<String>) -> Self {
-        Self { code, detail: detail.into(), stale: false, request: None }
+        Self { code, detail: detail.into(), stale: false, request: None, retry_after: None }
     }
 
     pub fn invalid(detail: impl Into<String>) -> Self {
@@ -62,6 +64,10 @@ impl Refusal {
 
     pub fn unavailable(detail: impl Into<String>) -> Self {
         Self::new(Code::Unavailable, detail)
+    }
+
+    pub fn throttled(detail: impl Into<String>, retry_after: Option<Span>) -> Self {
+        Self { retry_after, ..Self::new(Code::Throttled, detail) }
     }
 
     /// Something that this datacenter lacks, and the other one might not.

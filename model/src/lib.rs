@@ -34,7 +34,7 @@ mod value;
 pub use damage::Damage;
 pub use engine::{
     Agenda, Change, Command, Decider, Entry, Fact, Kind, Ledger, Query, Record, Records, Reply,
-    Step, decide, forget_requests, tick,
+    Round, Step, decide, forget, tick,
 };
 pub use error::{Code, Error, Refusal};
 pub use shard::{

@@ -12,7 +12,7 @@ use kidoku_net::{Clock, Endpoint, Purpose, Stream};
 
 use crate::admin::Drills;
 use crate::api::{ROUTER, RequestHandler, Services};
-use crate::cart::{BackendSettings, Blocks, LaneLimits, Worker};
+use crate::cart::{BackendSettings, Blocks, Claims, LaneLimits, Worker};
 use crate::cluster::{Cluster, Datacenters, Nodes};
 use crate::events::Hub;
 use crate::http::{Keys, Seal};
@@ -112,6 +112,7 @@ fn build_services(
         worker: worker.transpose()?.map(Arc::new),
         hub: Arc::new(Hub::new(cluster.clone(), stopping.clone())),
         blocks: Arc::new(Blocks::new(cluster.clone(), reader.clone(), clock.clone())),
+        claims: Claims::default(),
         drills: Drills::new(cluster.clone(), reader.clone(), writer.clone(), shutdown.work.clone()),
         metrics: Arc::new(RequestMetrics::new(ROUTER.routes.len())),
         siblings: Arc::new(siblings),

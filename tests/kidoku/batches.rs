@@ -42,3 +42,15 @@ fn calls_that_follow_a_long_wait_still_get_their_time() {
     let replies = dev.tokyo.batch([claim, call("PUT", "/v1/items/x", json!({}))]);
     assert_eq!(each(&replies, "status"), json!([200, 200]));
 }
+
+#[test]
+fn a_cart_call_that_cannot_reach_the_home_spares_the_rest_of_its_batch() {
+    let dev = Dev::start(&["--shards", "1"], &[]);
+    dev.await_pair();
+    dev.osaka.put("/v1/admin/link", json!({"state": "cut"})).ok();
+    let send = call("POST", "/v1/chats/dm:a,b/messages", json!({"sender": "a"}));
+    let order = call("POST", "/v1/cart/requests", json!({"user": "a", "item": "x"}));
+    let replies = dev.osaka.batch([send.clone(), order.clone(), send, order]);
+    assert_eq!(each(&replies, "status"), json!([201, 503, 201, 503]));
+    assert_eq!(replies[1]["body"]["code"], "home_unreachable");
+}

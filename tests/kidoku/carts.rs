@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Dev, at_once, each, eventually};
+use crate::harness::{Dev, at_once, each, eventually, text};
 
 #[test]
 fn one_of_two_hundred_buyers_gets_the_last_unit() {
@@ -103,4 +103,35 @@ fn a_worker_that_outlives_its_lease_keeps_the_request() {
     assert_eq!(tokyo.post("/v1/cart/claims", json!({})).ok()["requests"], json!([]));
     let report = json!({"to": "succeeded", "claim": claimed["claim"], "result": 7});
     assert_eq!(tokyo.step(&request, "transitions", report).ok()["result"], 7);
+}
+
+#[test]
+fn a_429_tells_the_real_wait() {
+    let Dev { tokyo, osaka, .. } = Dev::shared();
+    tokyo.stock("paced", json!({"stock": 9, "rate": 0.001, "max_queue": 0}));
+    tokyo.order("a", "paced").is(201);
+    osaka.put("/v1/admin/blocks/scalper", json!({"for_seconds": 1000})).is(204);
+    for refused in [osaka.order("b", "paced"), osaka.order("scalper", "anything")] {
+        let wait: u64 = refused.header("retry-after").parse().unwrap();
+        assert!((900..=1000).contains(&wait), "{wait}");
+        assert_eq!(refused.refused(429, "throttled")["retry_after_seconds"], wait);
+    }
+    osaka.delete("/v1/admin/blocks/scalper").is(204);
+    osaka.order("scalper", "anything").refused(404, "item_not_found");
+}
+
+#[test]
+fn ended_blocks_and_requests_behind_a_hold_go_in_both_datacenters() {
+    let Dev { tokyo, osaka, .. } = &Dev::pair(&["cart.keep=1s"]);
+    osaka.put("/v1/admin/blocks/gone-for-good", json!({"for_seconds": 0.1})).is(204);
+    tokyo.stock("x", json!({"stock": 1}));
+    let [held, failed] = ["a", "b"].map(|user| tokyo.order(user, "x").ok());
+    let path = format!("/v1/cart/requests/{}", text(&failed["id"]));
+    eventually("the failed request is gone", || osaka.global().get(&path).status == 404);
+    assert_eq!(osaka.request(&held)["hold"], "held");
+    tokyo.await_same_data(osaka);
+    let mut backup = osaka.open("GET", "/v1/admin/backup", "").unwrap();
+    assert_eq!(backup.status(), 200);
+    let backup = backup.body_mut().read_to_vec().unwrap();
+    assert!(!String::from_utf8_lossy(&backup).contains("gone-for-good"));
 }

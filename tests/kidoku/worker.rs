@@ -1,5 +1,9 @@
 //! The built-in worker, against a backend in the test.
 
+use std::io::{Read, Write};
+use std::net::TcpListener;
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::harness::{Api, Backend, Dev, text};
@@ -36,6 +40,47 @@ fn the_backends_answer_settles_a_request_and_only_429_is_tried_again() {
 }
 
 #[test]
+fn credentials_in_the_url_are_sent_and_retry_after_is_obeyed() {
+    let backend = Backend::start();
+    let url = format!("cart.backend.url={}", backend.url.replace("//", "//shop:p%40ss@"));
+    let dev = Dev::single(&[&url, "cart.unknown_items=external"]);
+    let request = order(&dev.tokyo, json!([[429, 1], 200]));
+    let posts = backend.posts_of(&request);
+    assert_eq!((text(&request["status"]), posts.len()), ("succeeded", 2));
+    assert!(posts[1].at - posts[0].at >= Duration::from_secs(1));
+    assert_eq!(posts[0].headers["authorization"], "Basic c2hvcDpwQHNz");
+    assert!(!posts[0].headers["host"].contains("shop"));
+
+    // The lease ends before this wait does. The backend has not run it, so nothing is in doubt.
+    let request = order(&dev.tokyo, json!([[429, 300]]));
+    assert_eq!([&request["status"], &request["reason"]], ["failed", "backend_unavailable"]);
+    assert_eq!(backend.posts_of(&request).len(), 1);
+}
+
+#[test]
+fn a_connection_that_hangs_or_fails_is_logged_and_tried_again() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("cart.backend.url=https://{}", listener.local_addr().unwrap());
+    let authority = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&authority, rcgen::generate_simple_self_signed([]).unwrap().cert.pem()).unwrap();
+    let ca = format!("cart.backend.ca={}", authority.path().display());
+    let mut dev =
+        Dev::single(&[&url, &ca, "cart.backend.timeout=300ms", "cart.unknown_items=external"]);
+    let order = json!({"user": "a", "item": "x", "timeout_seconds": 600});
+    let request = dev.tokyo.post("/v1/cart/requests", order).ok();
+    dev.process.until("it gives up connecting", |it| it.log().contains("no connection within"));
+
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            stream.write_all(b"HTTP/1.1 400 This is not TLS\r\n\r\n").ok();
+            stream.read_to_end(&mut Vec::new()).ok();
+        }
+    });
+    dev.process.until("it names the cause", |it| it.log().contains("corrupt message"));
+    assert_ne!(dev.tokyo.request(&request)["status"], "in_doubt");
+}
+
+#[test]
 fn work_follows_the_cart_home_there_and_back() {
     let (backend, dev) = start();
     for home in ["tokyo", "osaka", "tokyo"] {
@@ -63,7 +108,7 @@ fn a_worker_that_is_no_longer_home_rests() {
     };
     crate::harness::eventually("a second passes with little work", || {
         let before = hundredths_of_cpu();
-        std::thread::sleep(std::time::Duration::from_secs(1));
+        std::thread::sleep(Duration::from_secs(1));
         hundredths_of_cpu() - before < 20
     });
 }

@@ -17,17 +17,22 @@ mod rules;
 mod schedule;
 mod view;
 
-pub(crate) use apply::{apply, raise_watermark, update_hot_item};
+pub(crate) use apply::{apply, forget, update_hot_item};
 pub use command::CartCommand;
 pub use query::CartQuery;
 pub(crate) use query::{item, items, lines, request, requests};
 pub(crate) use recount::recount;
-pub use rows::{CartChange, Delta, Executor, Hold, Lane, Place, Popularity, Rate, Status, Units};
-pub(crate) use rows::{CartConflict, HeldRow, Item, Overwrite, RequestVersions, Restock, Totals};
-pub(crate) use rules::{
-    CartDecider, Registration, claim, detect_overwrite, move_hold, order, put_item, restock,
-    run_timers, transition,
+pub use rows::{
+    Births, CartChange, Delta, Executor, Hold, Lane, Place, Popularity, Rate, Status, Units,
+    is_forgotten,
 };
-pub use rules::{Claim, Claimed, HoldMove, ItemPatch, Order, Transition, forgettable};
+pub(crate) use rows::{
+    CartConflict, Disagreement, HeldRow, Item, Overwrite, Request, RequestVersions, Restock, Totals,
+};
+pub(crate) use rules::{
+    CartDecider, Registration, claim, detect_conflict, forgettable, move_hold, order, put_item,
+    restock, run_timers, transition,
+};
+pub use rules::{Claim, Claimed, HoldMove, ItemPatch, Order, Transition};
 pub(crate) use schedule::Schedule;
 pub use view::{ItemView, Line, RequestView};

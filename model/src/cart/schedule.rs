@@ -11,6 +11,8 @@ use crate::value::{Latest, Name, Span, Stamp, Timestamp, Uid};
 
 /// How far ahead of its even pace an item may start, so that a late tick loses no throughput.
 const BURST: Span = Span::millis(50);
+/// How long past its interval a start is remembered, in case the item's rate is then lowered.
+const PACE_MEMORY: Span = Span::seconds(3_600);
 const WINDOW: Span = Span::seconds(1);
 /// How long an item stays popular after its rush.
 const COOL_DOWN: Span = Span::seconds(30);
@@ -42,6 +44,16 @@ struct Lines {
     waiting: BTreeMap<Name, BTreeMap<(Stamp, Uid), Lane>>,
     /// When each item is next served. One that is paused has no turn.
     turns: Timers<Name>,
+    /// The requests in all of `waiting`.
+    count: u64,
+}
+
+/// An item's starts so far. It says nothing of the rate, so it holds across a change of that.
+#[derive(Debug)]
+struct Pace {
+    /// When an even pace would have made the last start.
+    last: Timestamp,
+    kept_until: Timestamp,
 }
 
 #[derive(Debug, Default)]
@@ -51,8 +63,8 @@ pub(crate) struct Schedule {
     pub queued: [u64; 2],
     /// The end of every wait, lease and hold.
     deadlines: BTreeSet<(Timestamp, Uid)>,
-    /// For each item with a rate, when an even pace would start its next request.
-    paces: HashMap<Name, Timestamp>,
+    /// For each item with a rate.
+    paces: HashMap<Name, Pace>,
     /// New requests for each item in the second since `window`.
     arrivals: HashMap<Name, u32>,
     window: Timestamp,
@@ -87,7 +99,7 @@ impl Schedule {
     pub(crate) fn set_time(&mut self, now: Timestamp) {
         let step_back = std::mem::replace(&mut self.now, now) - now;
         if step_back > Span::ZERO {
-            self.paces.values_mut().for_each(|next| *next = *next - step_back);
+            self.paces.values_mut().for_each(|pace| pace.last = pace.last - step_back);
             self.tracks.iter_mut().for_each(|lines| lines.turns.bring_forward(now));
         }
     }
@@ -109,6 +121,7 @@ impl Schedule {
                 lines.turns.set(&request.item, arrived.min(self.now));
             }
             line.insert((request.born, id), request.lane);
+            lines.count += 1;
             self.queued[request.lane as usize] += 1;
         }
     }
@@ -122,6 +135,7 @@ impl Schedule {
         let lines = &mut self.tracks[track.index()];
         let Some(line) = lines.waiting.get_mut(item) else { return };
         if let Some(lane) = line.remove(&place) {
+            lines.count -= 1;
             self.queued[lane as usize] -= 1;
         }
         if line.is_empty() {
@@ -132,6 +146,10 @@ impl Schedule {
 
     pub(crate) fn has_line(&self, item: &Name) -> bool {
         self.tracks[Track::Stock.index()].waiting.contains_key(item)
+    }
+
+    pub(crate) fn queued_on(&self, track: Track) -> u64 {
+        self.tracks[track.index()].count
     }
 
     pub(crate) fn turn_due(&self, track: Track) -> Timestamp {
@@ -164,17 +182,31 @@ impl Schedule {
     ) -> Result<(), Timestamp> {
         let Some(rate) = rate else { return Ok(()) };
         let interval = rate.interval().ok_or(Timestamp::NEVER)?;
-        let next = self.paces.entry(item.clone()).or_insert(now);
-        if *next - BURST > now {
-            return Err(*next - BURST);
+        let even = self.next_at_even_pace(item, interval, now);
+        if even - BURST > now {
+            return Err(even - BURST);
         }
-        *next = now.max(*next) + interval;
+        self.paces
+            .insert(item.clone(), Pace { last: even, kept_until: even + interval + PACE_MEMORY });
         Ok(())
+    }
+
+    /// How long until an item's rate allows a start; `None` without a rate, or in a pause.
+    pub(crate) fn wait_for_start(
+        &self,
+        item: &Name,
+        rate: Option<Rate>,
+        now: Timestamp,
+    ) -> Option<Span> {
+        Some(self.next_at_even_pace(item, rate?.interval()?, now) - BURST - now)
+    }
+
+    fn next_at_even_pace(&self, item: &Name, interval: Span, now: Timestamp) -> Timestamp {
+        self.paces.get(item).map_or(now, |pace| now.max(pace.last + interval))
     }
 
     /// After a change of rate, which may also have opened the doors.
     pub(crate) fn repace(&mut self, item: &Name) {
-        self.paces.remove(item);
         for track in Track::ALL {
             if self.tracks[track.index()].waiting.contains_key(item) {
                 self.postpone(track, item, Timestamp::default());
@@ -192,7 +224,7 @@ impl Schedule {
         if !(self.window..self.window + WINDOW).contains(&now) {
             self.window = now;
             self.arrivals.clear();
-            self.paces.retain(|_, next| *next > now);
+            self.paces.retain(|_, pace| pace.kept_until > now);
         }
         let arrivals = self.arrivals.entry(item.clone()).or_default();
         *arrivals += 1;

@@ -73,16 +73,3 @@ pub fn tick(decider: &mut Decider<'_>) -> Result<(), Damage> {
     }
     chat::enforce_retention(decider)
 }
-
-/// Forgets the finished cart requests that are old enough. Call this only when caught up with the
-/// other datacenter: a request that an earlier home acknowledged would otherwise be void before it
-/// arrived.
-pub fn forget_requests(decider: &mut Decider<'_>) -> Result<(), Damage> {
-    if decider.agenda().is_time_unsettled {
-        return Ok(());
-    }
-    match cart::forgettable(decider.tables(), decider.policy(), decider.now())? {
-        Some(watermark) => decider.emit(Change::Watermark(watermark)),
-        None => Ok(()),
-    }
-}

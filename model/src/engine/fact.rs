@@ -1,7 +1,7 @@
 //! What was decided: the only thing that crosses to the other datacenter.
 
-use crate::block::Block;
-use crate::cart::CartChange;
+use crate::block::{Block, Swept};
+use crate::cart::{Births, CartChange};
 use crate::chat::{ChatChange, ChatName, Event};
 use crate::codec::{Archive, Decode, Encode};
 use crate::conflict::Dismissal;
@@ -45,6 +45,9 @@ pub enum Change {
         held: Position,
         seen_in_exports: Position,
     },
+    /// Voids the cart requests of these births, unless they were sold.
+    Forgotten(Births),
+    Swept(Swept),
 }
 
 impl Change {
@@ -52,9 +55,10 @@ impl Change {
     pub fn slot(&self) -> Option<Slot> {
         match self {
             Self::Nothing | Self::Home(_) | Self::Watermark(_) | Self::ExportStart { .. } => None,
+            Self::Forgotten(_) => None,
             Self::Cart(change) => Some(change.slot()),
             Self::Chat(chat, _) => Some(chat.slot()),
-            Self::Block(_) => Some(Slot::FIRST),
+            Self::Block(_) | Self::Swept(_) => Some(Slot::FIRST),
             Self::Dismissal(dismissal) => Some(dismissal.id.slot()),
         }
     }

@@ -6,6 +6,7 @@ use super::backfill::{fill, next_unfilled};
 use super::entry::{Entry, Kind};
 use super::fact::{Change, Fact};
 use super::note::Note;
+use crate::cart::Births;
 use crate::codec::Stored;
 use crate::conflict::About;
 use crate::damage::Damage;
@@ -55,15 +56,20 @@ impl<'a> Ledger<'a> {
                 let conflicts = cart::apply(batch, agenda.map(|agenda| &mut agenda.carts), change)?;
                 conflict::update(batch, conflicts, About::Cart);
             }
-            Change::Watermark(watermark) => {
-                let schedule = agenda.map(|agenda| &mut agenda.carts);
-                let conflicts = cart::raise_watermark(batch, schedule, watermark)?;
-                conflict::update(batch, conflicts, About::Cart);
-            }
+            Change::Watermark(through) => self.forget(Births::up_to(through))?,
+            Change::Forgotten(births) => self.forget(births)?,
+            Change::Swept(swept) => block::sweep(batch, &swept, stamp)?,
             Change::Home(home) => batch.touched.everything |= batch.state.homes.merge(home),
             Change::Block(block) => block::apply(batch, block)?,
             Change::Dismissal(dismissal) => conflict::dismiss(batch, dismissal)?,
         }
+        Ok(())
+    }
+
+    fn forget(&mut self, births: Births) -> Result<(), Damage> {
+        let schedule = self.agenda.as_deref_mut().map(|agenda| &mut agenda.carts);
+        let conflicts = cart::forget(&mut self.batch, schedule, births)?;
+        conflict::update(&mut self.batch, conflicts, About::Cart);
         Ok(())
     }
 

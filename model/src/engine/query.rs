@@ -27,6 +27,8 @@ pub enum Query {
         after: Option<Name>,
         limit: u16,
     },
+    /// The blocks that changed after the change with this number. Each replica has its own numbers.
+    BlockChanges(Option<u64>),
 }
 
 impl Query {
@@ -55,7 +57,7 @@ impl Query {
             Self::Chat(chat, _) => Some((chat.slot(), Some(chat.topic()))),
             Self::Cart(query) => query.subject(),
             // Blocks also end by the clock.
-            Self::Blocks { .. } => Some((Slot::FIRST, None)),
+            Self::Blocks { .. } | Self::BlockChanges(_) => Some((Slot::FIRST, None)),
             Self::Inbox(_) | Self::Badge(_) | Self::Groups(_) | Self::Conflicts { .. } => None,
         }
     }
@@ -78,6 +80,7 @@ impl Query {
             Self::Conflicts { after, limit } => {
                 Reply::Conflicts(Listing::take(conflict::open(tables, *after), *limit)?)
             }
+            Self::BlockChanges(since) => Reply::BlockChanges(block::changes(tables, *since)?),
             Self::Blocks { after, limit } => {
                 Reply::Blocks(Listing::take(block::in_force(tables, after.as_ref(), now), *limit)?)
             }

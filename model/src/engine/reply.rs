@@ -1,6 +1,6 @@
 //! What a shard answers, to both commands and queries.
 
-use crate::block::BlockView;
+use crate::block::{BlockChanges, BlockView};
 use crate::cart::{Claimed, ItemView, Line, RequestView};
 use crate::chat::{
     Badge, Changes, ChatName, ChatView, InboxRow, MemberView, MessageView, Page, Readers,
@@ -26,6 +26,7 @@ pub enum Reply {
     Groups(Vec<ChatName>),
     Conflicts(Listing<Conflict>),
     Blocks(Listing<BlockView>),
+    BlockChanges(BlockChanges),
     Item(ItemView),
     Items(Listing<ItemView>),
     Request(RequestView),

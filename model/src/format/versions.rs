@@ -1,7 +1,10 @@
 //! Each stored type, and the version that came before it. A type's version is its place in that chain.
 
 use super::v1;
-use crate::cart::{HeldRow, Item, Overwrite, Place, RequestVersions, Restock, Totals};
+use crate::block::Swept;
+use crate::cart::{
+    Disagreement, HeldRow, Item, Overwrite, Place, RequestVersions, Restock, Totals,
+};
 use crate::chat::{
     ChangesCursor, Correction, Gaps, Head, InboxKey, Member, Message, MessageRef, Settings,
 };
@@ -40,6 +43,8 @@ versions! {
     RequestVersions: after NoPrevious;
     Restock: after NoPrevious;
     Overwrite: after NoPrevious;
+    Disagreement: after NoPrevious;
+    Swept: after NoPrevious;
     Totals: after NoPrevious;
     HeldRow: after NoPrevious;
     ConflictRow: after v1::Conflict;

@@ -15,7 +15,8 @@ pub struct ShardState {
     /// How much of each origin this shard holds, with no holes.
     pub held: ByOrigin<Tally>,
     pub homes: Homes,
-    /// Cart requests created at or before this are forgotten, unless they were sold.
+    /// Cart requests created at or before this are forgotten, unless they were sold. Spans
+    /// above it may be too: see [`Births`](crate::cart::Births).
     pub watermark: Stamp,
     pub link: LinkState,
 }

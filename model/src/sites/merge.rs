@@ -23,7 +23,7 @@ pub(crate) fn apply_remote(
             _ => None,
         };
         match &fact.change {
-            Change::Cart(change) => cart::detect_overwrite(decider, change)?,
+            Change::Cart(change) => cart::detect_conflict(decider, change)?,
             Change::ExportStart { held, seen_in_exports } => change_link(decider, |link| {
                 link.seen_in_exports = link.seen_in_exports.join(*held);
                 // What the peer saw in exports came from here, so it is news only after a loss.

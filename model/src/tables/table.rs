@@ -53,7 +53,7 @@ pub enum Table {
     Held = 21,
     /// `item | born | id`.
     ItemRequest = 22,
-    /// `born | id`, for each request or restock that the watermark will remove.
+    /// `born | id`, for each request or restock that will be forgotten.
     Age = 23,
     /// `key | born | id`, for each request taken by a keyed claim.
     ClaimKey = 24,
@@ -75,6 +75,14 @@ pub enum Table {
     Backfill = 32,
     /// The one `Restore`, in a shard that has begun or finished one.
     Restore = 33,
+    /// `after` → `through`, for each span of `Births` above the watermark that is forgotten.
+    Forgotten = 34,
+    /// `id` → a `Disagreement` of two homes about how a request ended.
+    Disagreement = 35,
+    /// `source` → the range that starts there, whose old blocks are `Swept`.
+    Swept = 36,
+    /// The number of changes to blocks so far; and `place` → a source, in a ring of the latest.
+    BlockJournal = 37,
 }
 
 /// How far a table's rows travel. Exports, backups, digests and snapshots all go by this.
@@ -101,9 +109,12 @@ pub enum Replicated {
     Member,
     Item,
     Rush,
+    Forgotten,
     Request,
     Restock,
     Overwrite,
+    Disagreement,
+    Swept,
     Block,
     Dismissal,
 }
@@ -124,6 +135,9 @@ impl Table {
             Self::Restock => Class::Replicated(Replicated::Restock),
             Self::Block => Class::Replicated(Replicated::Block),
             Self::Overwrite => Class::Replicated(Replicated::Overwrite),
+            Self::Forgotten => Class::Replicated(Replicated::Forgotten),
+            Self::Disagreement => Class::Replicated(Replicated::Disagreement),
+            Self::Swept => Class::Replicated(Replicated::Swept),
             Self::Dismissal => Class::Replicated(Replicated::Dismissal),
             Self::Journal
             | Self::MessageKey
@@ -142,7 +156,7 @@ impl Table {
             | Self::Late
             | Self::Unfinished
             | Self::HotItem => Class::Derived,
-            Self::Chore | Self::Backfill | Self::Restore => Class::Local,
+            Self::Chore | Self::Backfill | Self::Restore | Self::BlockJournal => Class::Local,
             Self::Tail | Self::Applied => Class::Private,
         }
     }

@@ -46,7 +46,7 @@ fn keys_are_not_forgotten_while_the_time_is_unsettled() {
     site.now = site.now + Span::seconds(8 * DAY);
     for (is_unsettled, left) in [(true, 1), (false, 0)] {
         site.agenda.is_time_unsettled = is_unsettled;
-        site.batch(kidoku_model::forget_requests).unwrap();
+        site.forget();
         assert_eq!(site.requests("shoe").len(), left);
     }
 }

@@ -7,6 +7,7 @@
 
 mod backfill;
 mod backup;
+mod blocks;
 mod cart;
 mod chat;
 mod clocks;

@@ -5,7 +5,7 @@ use kidoku_model::sites::Frame;
 use kidoku_model::tables::{Order, Row, Table};
 use kidoku_model::{
     Agenda, Command, Decider, Entry, Error, Fact, Kind, Ledger, Origin, Policy, Query, Records,
-    Refusal, Reply, ShardState, Step, Tables, Timestamp, sites,
+    Refusal, Reply, Round, ShardState, Stamp, Step, Tables, Timestamp, sites,
 };
 
 use crate::counting::CountingTables;
@@ -86,6 +86,26 @@ impl Site {
             self.batch(kidoku_model::tick).unwrap();
         }
         panic!("the agenda never empties");
+    }
+
+    /// Takes a whole round of forgetting, as a home that is caught up with its peer does.
+    pub fn forget(&mut self) {
+        let (mut round, shared) = (Round::default(), self.state().position());
+        for _ in 0..MOST_STEPS {
+            round = self.batch(|decider| kidoku_model::forget(decider, &round, shared)).unwrap();
+            if round == Round::default() {
+                return;
+            }
+        }
+        panic!("the round never ends");
+    }
+
+    pub fn has_forgotten(&self, born: Stamp) -> bool {
+        kidoku_model::cart::is_forgotten(&self.tables, &self.state(), born).unwrap()
+    }
+
+    pub fn count(&self, table: Table) -> usize {
+        self.tables.scan(table.key().all(), Order::Ascending).count()
     }
 
     /// Forgets what a leader keeps in memory.

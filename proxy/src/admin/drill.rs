@@ -277,7 +277,7 @@ impl Drill {
                 quantity: 1,
                 timeout: Span::seconds(10),
                 meta: None,
-                is_blocked: false,
+                blocked_for: None,
             };
             self.write(*shard, Command::Cart(CartCommand::Order(order))).await.map(|_| id)
         });

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 
 use crate::admin::Drills;
-use crate::cart::{Blocks, Worker};
+use crate::cart::{Blocks, Claims, Worker};
 use crate::cluster::Cluster;
 use crate::events::Hub;
 use crate::http::Seal;
@@ -21,6 +21,7 @@ pub struct Services {
     pub seal: Seal,
     pub hub: Arc<Hub>,
     pub blocks: Arc<Blocks>,
+    pub claims: Claims,
     pub drills: Drills,
     pub insights: Arc<Insights>,
     pub siblings: Arc<Siblings>,

@@ -1,172 +1,148 @@
-//! Finding work across the shards, for a caller's workers and the built-in one alike.
+//! `POST /v1/cart/claims`: repeats under a key, and waiting for work.
+//!
+//! Workers that wait stand in a line, and only its head watches the shards. So an order costs the
+//! same however many wait. One who finds more work than it can take calls two others from the line,
+//! which reaches them all in a few steps when a rush begins.
 
 use std::time::Duration;
 
-use futures_util::FutureExt;
-use futures_util::future::{join_all, select_all};
-use kidoku_model::cart::{CartCommand, Claim, Lane, RequestView};
-use kidoku_model::{Command, Name, Refusal, Reply, ShardId, Span, Topic};
+use futures_util::future::join_all;
+use kidoku_model::cart::RequestView;
+use kidoku_model::{Name, Refusal, ShardId};
+use tokio::sync::{Mutex, Notify};
 use tokio::time::{Instant, sleep_until};
-use tokio_util::sync::CancellationToken;
-use xxhash_rust::xxh3::xxh3_64;
 
-use crate::cluster::{Cluster, Version, unexpected_answer};
-use crate::http::{RequestOptions, Token};
-use crate::write::Writer;
+use super::claimer::Claimer;
+use super::shard_queue::Backlog;
+use crate::cluster::Cluster;
+use crate::http::RequestOptions;
 
-/// A shard that had no more work: as of when, and when its rates would allow more.
-#[derive(Clone, Copy)]
-struct Idle {
-    version: Version,
-    until: Option<Instant>,
+#[derive(Default)]
+pub struct Claims {
+    /// For both lanes, then for each.
+    lines: [Line; 3],
 }
 
-/// Claims requests for one worker. It remembers which shards had none, and asks those again only
-/// once their feed or their rate says that there may be more.
-pub struct Claimer<'a> {
-    cluster: &'a Cluster,
-    writer: &'a Writer,
-    stopping: &'a CancellationToken,
-    lane: Option<Lane>,
-    lease: Span,
-    idle: Vec<Option<Idle>>,
-    pub token: Token,
+#[derive(Default)]
+struct Line {
+    /// Held by the head, in the order of arrival. It passes on what each shard had last.
+    head: Mutex<Vec<Option<Backlog>>>,
+    more_work: Notify,
 }
 
-impl<'a> Claimer<'a> {
-    pub fn new(
-        cluster: &'a Cluster,
-        writer: &'a Writer,
-        stopping: &'a CancellationToken,
-        lane: Option<Lane>,
-        lease: Span,
-    ) -> Self {
-        Self {
-            cluster,
-            writer,
-            stopping,
-            lane,
-            lease,
-            idle: vec![None; cluster.shard_count()],
-            token: Token::default(),
-        }
-    }
-
-    async fn claim_from(
+impl Claims {
+    pub async fn answer(
         &self,
-        shard: ShardId,
-        limit: u16,
-        key: Option<Name>,
-        options: &RequestOptions,
-    ) -> Result<(Vec<RequestView>, Idle, Token), Refusal> {
-        let claim =
-            Claim { lane: self.lane, limit, lease: self.lease, key, seed: fastrand::u64(..) };
-        let written =
-            self.writer.write_one(shard, Command::Cart(CartCommand::Claim(claim)), options).await?;
-        let Reply::Claimed(claimed) = written.outcome.result? else {
-            return Err(unexpected_answer());
-        };
-        // Work may have been queued later in the very batch that found none.
-        let index = written.outcome.exact_at.unwrap_or(written.version.index.saturating_sub(1));
-        let until = claimed.next_in.map(|next| Instant::now() + Duration::from(next));
-        let mut token = Token::default();
-        token.add(shard, written.position);
-        Ok((claimed.requests, Idle { version: Version { index, ..written.version }, until }, token))
-    }
-
-    fn may_have_work(&self, shard: ShardId) -> bool {
-        self.idle[shard.index()].is_none_or(|idle| {
-            let required = self.cluster.shard(shard).changes.required(Some(Topic::WORK));
-            !idle.version.satisfies(required.version)
-                || idle.until.is_some_and(|until| until <= Instant::now())
-        })
-    }
-
-    /// Takes up to `limit` requests from the `wanted` shards, starting at a different one each time.
-    /// Once it has some it returns them, whatever another shard does.
-    pub async fn take(
-        &mut self,
-        limit: u16,
-        key: Option<&Name>,
-        options: &RequestOptions,
-        wanted: impl Fn(ShardId) -> bool,
-    ) -> Result<Vec<RequestView>, Refusal> {
-        let shards = self.idle.len();
-        // Two calls with one key then meet in the same shard, which answers both alike.
-        let first =
-            key.map_or_else(|| fastrand::u64(..), |key| xxh3_64(key.as_bytes())) as usize % shards;
-        let (mut taken, mut failure) = (Vec::new(), None);
-        for shard in self.cluster.ids().cycle().skip(first).take(shards) {
-            let room = limit.saturating_sub(taken.len() as u16);
-            if !wanted(shard) {
-                // Left as idle but never asked, it would end every `wait` at once.
-                self.idle[shard.index()] = None;
-                continue;
-            }
-            if room == 0 || !self.may_have_work(shard) {
-                continue;
-            }
-            match self.claim_from(shard, room, key.cloned(), options).await {
-                Ok((requests, idle, token)) => {
-                    self.idle[shard.index()] = (requests.len() < room.into()).then_some(idle);
-                    self.token.merge(&token);
-                    taken.extend(requests);
-                }
-                Err(refusal) => failure = Some(refusal),
-            }
-        }
-        failure.filter(|_| taken.is_empty()).map_or(Ok(taken), Err)
-    }
-
-    /// Returns when a shard that had no work may have some, or at `latest`.
-    pub async fn wait(&self, latest: Instant) {
-        let idle =
-            self.cluster.ids().zip(&self.idle).filter_map(|(shard, idle)| Some((shard, (*idle)?)));
-        let wake = idle.clone().filter_map(|(_, idle)| idle.until).fold(latest, Instant::min);
-        let changes = idle.map(|(shard, idle)| {
-            self.cluster.shard(shard).changes.wait_for_change(Topic::WORK, idle.version).boxed()
-        });
-        self.stopping
-            .run_until_cancelled(select_all(changes.chain([sleep_until(wake).boxed()])))
-            .await;
-    }
-
-    /// `POST /v1/cart/claims`. A repeat under a key gets what the first call got, which a claim
-    /// with a limit of zero looks up.
-    pub async fn claim_for_caller(
-        &mut self,
+        claimer: &mut Claimer<'_>,
         limit: u16,
         mut options: RequestOptions,
     ) -> Result<Vec<RequestView>, Refusal> {
-        if options.key.is_some() {
-            let mut before = Vec::new();
-            for answer in join_all(
-                self.cluster
-                    .ids()
-                    .map(|shard| self.claim_from(shard, 0, options.key.clone(), &options)),
-            )
-            .await
-            {
-                let (requests, _, token) = answer?;
-                self.token.merge(&token);
-                before.extend(requests);
-            }
-            if !before.is_empty() {
-                before.sort_by_key(|request| request.born);
-                return Ok(before);
-            }
-        }
+        let (cluster, stopping, deadline) =
+            (claimer.queues.cluster, claimer.stopping, options.deadline);
+        let line = &self.lines[claimer.queues.lane.map_or(0, |lane| 1 + lane as usize)];
+        let mut head = None::<tokio::sync::MutexGuard<'_, Vec<_>>>;
         loop {
-            let mut taken = self.take(limit, options.key.as_ref(), &options, |_| true).await?;
-            let until = options
-                .wait_until
-                .filter(|until| *until > Instant::now() && !self.stopping.is_cancelled());
-            let Some(until) = until.filter(|_| taken.is_empty()) else {
+            let mut taken = search(claimer, limit, &options).await?;
+            if let Some(head) = &mut head {
+                claimer.backlogs.clone_into(head);
+            }
+            if !taken.is_empty() {
+                if claimer.backlogs.iter().flatten().any(Backlog::is_ready) {
+                    (0..2).for_each(|_| line.more_work.notify_one());
+                }
                 taken.sort_by_key(|request| request.born);
                 return Ok(taken);
-            };
-            self.wait(until).await;
-            options.deadline = self.cluster.deadline();
+            }
+            let is_ahead = |until: &Instant| *until > Instant::now() && !stopping.is_cancelled();
+            match options.wait_until.filter(is_ahead) {
+                Some(until) if head.is_some() => claimer.wait(until).await,
+                Some(until) => tokio::select! {
+                    passed_on = line.head.lock() => {
+                        adopt(claimer, head.insert(passed_on));
+                        claimer.wait(until).await;
+                    }
+                    () = line.more_work.notified() => {}
+                    _ = stopping.run_until_cancelled(sleep_until(until)) => return no_work(cluster),
+                },
+                None => {
+                    match elections_end(claimer).map(|end| end.min(deadline)).filter(is_ahead) {
+                        Some(until) => claimer.wait(until).await,
+                        None => return no_work(cluster),
+                    }
+                }
+            }
+            if stopping.is_cancelled() {
+                return no_work(cluster);
+            }
+            options.deadline = cluster.deadline();
         }
+    }
+}
+
+/// Once it has some requests it returns them, whatever another shard does.
+async fn search(
+    claimer: &mut Claimer<'_>,
+    limit: u16,
+    options: &RequestOptions,
+) -> Result<Vec<RequestView>, Refusal> {
+    if let Some(key) = &options.key {
+        let before = taken_under(claimer, key, options).await?;
+        if !before.is_empty() {
+            return Ok(before);
+        }
+    }
+    let haul = claimer.take(limit, options.key.as_ref(), options, |_| true).await;
+    haul.failure.filter(|_| haul.requests.is_empty()).map_or(Ok(haul.requests), Err)
+}
+
+/// What earlier calls under `key` took. Any shard may hold some of it, so each must answer, unless
+/// it has been down for so long that those leases have ended.
+async fn taken_under(
+    claimer: &mut Claimer<'_>,
+    key: &Name,
+    options: &RequestOptions,
+) -> Result<Vec<RequestView>, Refusal> {
+    let queues = claimer.queues;
+    let may_hold_leases = |shard: &ShardId| {
+        let since = queues.cluster.shard(*shard).down_since();
+        since.is_none_or(|since| {
+            since.elapsed() < Duration::from(queues.lease).max(queues.cluster.timeout)
+        })
+    };
+    let shards = queues.cluster.ids().filter(may_hold_leases);
+    let mut taken = Vec::new();
+    for (shard, answer) in join_all(shards.map(|id| queues.claim(id, 0, Some(key), options))).await
+    {
+        taken.extend(claimer.note(shard, answer?));
+    }
+    Ok(taken)
+}
+
+/// Takes over what the last head knew, where one's own knowledge has become outdated in the line.
+fn adopt(claimer: &mut Claimer<'_>, passed_on: &[Option<Backlog>]) {
+    let queues = claimer.queues;
+    for ((shard, own), theirs) in queues.cluster.ids().zip(&mut claimer.backlogs).zip(passed_on) {
+        if theirs.is_some() && own.is_none_or(|own| !queues.is_current(shard, &own)) {
+            *own = *theirs;
+        }
+    }
+}
+
+/// Until when the shards that the search passed over are waited for, as any call waits out an
+/// election. One that has been down for a whole `proxy.deadline` no longer delays a claim.
+fn elections_end(claimer: &Claimer<'_>) -> Option<Instant> {
+    let cluster = claimer.queues.cluster;
+    let passed_over = cluster.ids().zip(&claimer.backlogs).filter(|(_, backlog)| {
+        backlog.is_some_and(|backlog| backlog.version == Backlog::DOWN.version)
+    });
+    let since =
+        passed_over.map(|(id, _)| cluster.shard(id).down_since().unwrap_or_else(Instant::now));
+    since.max().map(|since| since + cluster.timeout)
+}
+
+fn no_work(cluster: &Cluster) -> Result<Vec<RequestView>, Refusal> {
+    match cluster.ids().all(|shard| cluster.shard(shard).down_since().is_some()) {
+        true => Err(cluster.timed_out(ShardId(0))),
+        false => Ok(Vec::new()),
     }
 }

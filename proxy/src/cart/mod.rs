@@ -1,13 +1,17 @@
 //! The proxy's part in carts. Stock and queues are decided by the shards; this is what spans them.
 //!
-//! Begin with `claims.rs`, which finds queued requests for a worker. `worker/` is the built-in
-//! worker, and `blocks.rs` this proxy's copy of the blocked sources. A request is handed out only
-//! by a claim that its shard has committed, so nothing here can make one run twice.
+//! Begin with `claimer.rs`, which finds queued requests for a worker. `claims.rs` serves callers'
+//! workers with it, `worker/` is the built-in one, and `blocks.rs` this proxy's copy of the blocked
+//! sources. A request is handed out only by a claim that its shard has committed, so nothing here
+//! can make one run twice.
 
 mod blocks;
+mod claimer;
 mod claims;
+mod shard_queue;
 mod worker;
 
 pub use blocks::Blocks;
-pub use claims::Claimer;
+pub use claimer::Claimer;
+pub use claims::Claims;
 pub use worker::{BackendSettings, LaneLimits, Worker};

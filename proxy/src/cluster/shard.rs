@@ -9,7 +9,7 @@ use futures_util::future::select_all;
 use kidoku_model::ShardId;
 use kidoku_model::protocol::{Answer, Call, Failure, Feed, Response};
 use tokio::sync::watch;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::changes::{ChangeTracker, FEED_TIMEOUT};
 use super::nodes::{NodeHandle, Nodes};
@@ -24,6 +24,8 @@ pub struct Placement {
     pub leader: Option<Arc<NodeHandle>>,
     /// Whether it still answers its feed.
     pub is_current: bool,
+    /// When it last stopped doing so, or else when this proxy started.
+    lost_at: Option<Instant>,
     pub replicas: Vec<Arc<NodeHandle>>,
     /// Whether this datacenter is the shard's cart home.
     pub decides_carts: bool,
@@ -43,7 +45,14 @@ pub struct Shard {
 
 impl Shard {
     pub fn new(id: ShardId, shards: u16) -> Self {
-        Self { id, placement: watch::Sender::default(), changes: ChangeTracker::new(shards) }
+        let placement = Placement { lost_at: Some(Instant::now()), ..Placement::default() };
+        Self { id, placement: watch::Sender::new(placement), changes: ChangeTracker::new(shards) }
+    }
+
+    /// Since when this proxy has been without a leader for it, if it is.
+    pub fn down_since(&self) -> Option<Instant> {
+        let placement = self.placement.borrow();
+        placement.lost_at.filter(|_| !placement.is_current)
     }
 
     /// Polls the shard's feed for good, finding its leader again whenever that fails.
@@ -72,7 +81,9 @@ impl Shard {
                 polled = poll(&leader, self.id, after).await;
             }
             tracing::debug!(shard = %self.id, "lost the feed of {}", leader.name);
-            self.placement.send_modify(|placement| placement.is_current = false);
+            self.placement.send_modify(|placement| {
+                (placement.is_current, placement.lost_at) = (false, Some(Instant::now()))
+            });
             self.changes.begin_era();
         }
     }

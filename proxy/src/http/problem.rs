@@ -3,7 +3,7 @@
 use http::StatusCode;
 use http::header::{ACCEPT_ENCODING, RETRY_AFTER, WWW_AUTHENTICATE};
 use kidoku_model::cart::RequestView;
-use kidoku_model::{Code, Json, Refusal};
+use kidoku_model::{Code, Json, Refusal, Span};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -50,17 +50,26 @@ pub struct Problem<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<RequestView>")]
     request: Option<&'a Json>,
+    /// As in `Retry-After`, which the replies in a batch lack. Only where the wait is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    retry_after_seconds: Option<u64>,
+}
+
+/// Rounded up, so that a caller who obeys it is not early.
+fn retry_after_seconds(refusal: &Refusal) -> Option<u64> {
+    refusal.retry_after.map(|wait| wait.0.div_ceil(Span::seconds(1).0).max(1))
 }
 
 impl<'a> Problem<'a> {
     pub fn new(refusal: &'a Refusal, status: StatusCode) -> Self {
-        let Refusal { code, detail, stale, request } = refusal;
+        let Refusal { code, detail, stale, request, .. } = refusal;
         Self {
             title: status.canonical_reason().unwrap_or_default(),
             status: status.as_u16(),
             code: *code,
             detail,
             stale: *stale,
+            retry_after_seconds: retry_after_seconds(refusal),
             request: request.as_ref(),
         }
     }
@@ -72,7 +81,7 @@ impl HttpReply {
         let reply = Self { content_type: PROBLEM_TYPE, ..Self::json(status, body) };
         match status {
             StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
-                reply.with(RETRY_AFTER, "1")
+                reply.with(RETRY_AFTER, &retry_after_seconds(refusal).unwrap_or(1).to_string())
             }
             StatusCode::UNAUTHORIZED => reply.with(WWW_AUTHENTICATE, "Bearer"),
             StatusCode::UNSUPPORTED_MEDIA_TYPE => reply.with(ACCEPT_ENCODING, "gzip"),

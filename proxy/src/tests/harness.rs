@@ -13,8 +13,8 @@ use crate::cart::LaneLimits;
 use crate::http::{Body, HttpReply, Keys, RequestOptions};
 use crate::proxy::{Proxy, Settings};
 
-pub fn proxy(replicas: &[Arc<Replica>], cache_ttl: Duration) -> Arc<Services> {
-    let settings = Settings {
+pub fn settings(cache_ttl: Duration) -> Settings {
+    Settings {
         name: "proxy".to_owned(),
         cluster: "test".to_owned(),
         datacenters: vec!["tokyo".to_owned()],
@@ -33,9 +33,12 @@ pub fn proxy(replicas: &[Arc<Replica>], cache_ttl: Duration) -> Arc<Services> {
         backend: None,
         lanes: [LaneLimits { rate: None, concurrency: 1 }; 2],
         bot_per_minute: 1,
-    };
+    }
+}
+
+pub fn proxy(replicas: &[Arc<Replica>], cache_ttl: Duration) -> Arc<Services> {
     let nodes = replicas.iter().map(|replica| (replica.name(), replica.clone() as Arc<dyn Node>));
-    Proxy::start(settings, None, nodes.collect()).unwrap().handler.services.clone()
+    Proxy::start(settings(cache_ttl), None, nodes.collect()).unwrap().handler.services.clone()
 }
 
 pub fn default_options(proxy: &Services) -> RequestOptions {

@@ -1,5 +1,7 @@
 //! A proxy in front of a simulated shard, on a paused clock, so that a seed replays any race.
 
+mod cart_home;
+mod claims;
 mod consistency;
 mod harness;
 mod hedging;

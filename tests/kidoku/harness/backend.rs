@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use serde_json::Value;
 
@@ -12,10 +13,11 @@ pub struct Post {
     /// By name in lower case.
     pub headers: HashMap<String, String>,
     pub body: Value,
+    pub at: Instant,
 }
 
 /// Answers the nth post of a request with the nth status in its `meta`, by default 200. For a
-/// status of 0 it hangs up.
+/// status of 0 it hangs up. `[status, seconds]` also sends `Retry-After`.
 pub struct Backend {
     pub url: String,
     posts: Arc<Mutex<Vec<Post>>>,
@@ -52,13 +54,16 @@ fn answer(mut stream: &TcpStream, posts: &Mutex<Vec<Post>>) -> io::Result<()> {
 
     let mut posts = posts.lock().unwrap();
     let earlier = posts.iter().filter(|post| post.body["id"] == body["id"]).count();
-    let status = body["meta"][earlier].as_u64().unwrap_or(200);
-    posts.push(Post { headers, body });
+    let answer = &body["meta"][earlier];
+    let status = answer.as_u64().or(answer[0].as_u64()).unwrap_or(200);
+    let retry_after = answer[1].as_u64().map(|seconds| format!("\r\nRetry-After: {seconds}"));
+    posts.push(Post { headers, body, at: Instant::now() });
     if status == 0 {
         return Ok(());
     }
     let reply = format!(r#"{{"said":{status}}}"#);
     let head =
         format!("HTTP/1.1 {status} Said\r\nConnection: close\r\nContent-Length: {}", reply.len());
-    stream.write_all(format!("{head}\r\n\r\n{reply}").as_bytes())
+    let retry_after = retry_after.unwrap_or_default();
+    stream.write_all(format!("{head}{retry_after}\r\n\r\n{reply}").as_bytes())
 }

@@ -1,7 +1,9 @@
 //! Merging into the rows of an item.
 
 use super::writer::Writer;
-use crate::cart::rows::{CartConflict, Item, Lane, Overwrite, Restock, Totals, age_row};
+use crate::cart::rows::{
+    CartConflict, Item, Lane, Overwrite, Restock, Totals, age_row, is_forgotten,
+};
 use crate::damage::Damage;
 use crate::shard::Batch;
 use crate::tables::Table;
@@ -73,7 +75,7 @@ pub(crate) fn merge_restock(
     restock: Restock,
 ) -> Result<(), Damage> {
     let held: Option<Restock> = writer.batch.tables().load(&Restock::key(id))?;
-    if restock.born > writer.batch.state.watermark
+    if !is_forgotten(writer.batch.tables(), &writer.batch.state, restock.born)?
         && held.is_none_or(|held| held.rank() < restock.rank())
     {
         if let Some(held) = held {

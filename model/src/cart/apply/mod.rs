@@ -7,5 +7,5 @@ mod item;
 mod request;
 mod writer;
 
-pub(crate) use fact::{apply, raise_watermark};
+pub(crate) use fact::{apply, forget};
 pub(crate) use item::update_hot_item;

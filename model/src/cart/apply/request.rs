@@ -3,20 +3,50 @@
 use super::item::update_oversold;
 use super::writer::Writer;
 use crate::cart::rows::{
-    CartConflict, Executor, HeldRow, Item, Request, RequestVersions, Status, Totals, age_row,
-    taken_row,
+    CartConflict, Disagreement, Executor, HeldRow, Item, Request, RequestVersions, Status, Totals,
+    age_row, is_forgotten, taken_row,
 };
 use crate::damage::Damage;
 use crate::tables::{Blob, Table};
 use crate::value::{Topic, Uid};
 
-/// The one place where a request's row changes.
+pub(crate) fn merge_request(
+    writer: &mut Writer<'_, '_>,
+    id: Uid,
+    request: Request,
+) -> Result<(), Damage> {
+    let held = RequestVersions::load(writer.batch.tables(), id)?;
+    // If a version of this birth is here, it is either not forgotten or a sale, which outranks this.
+    if request.can_be_forgotten()
+        && held.0.iter().all(|held| held.born != request.born)
+        && is_forgotten(writer.batch.tables(), &writer.batch.state, request.born)?
+    {
+        return Ok(());
+    }
+    change_request(writer, id, held, |versions| versions.merge(request))
+}
+
+pub(crate) fn merge_disagreement(
+    writer: &mut Writer<'_, '_>,
+    disagreement: Disagreement,
+) -> Result<(), Damage> {
+    let (id, key) = (disagreement.conflict_id(), disagreement.key());
+    let held = writer.batch.tables().load::<Disagreement>(&key)?;
+    if held.is_none_or(|held| held.born < disagreement.born) {
+        writer.batch.overlay.put(key, &disagreement);
+        let Disagreement { request, born, item, user } = disagreement;
+        writer.set_conflict(id, Some((born.0, CartConflict::SettledTwice { request, item, user })));
+    }
+    Ok(())
+}
+
+/// The one place where a request's row, which is `old`, changes.
 pub(crate) fn change_request(
     writer: &mut Writer<'_, '_>,
     id: Uid,
+    old: RequestVersions,
     change: impl FnOnce(&mut RequestVersions),
 ) -> Result<(), Damage> {
-    let old = RequestVersions::load(writer.batch.tables(), id)?;
     let mut new = old.clone();
     change(&mut new);
     if new == old {

@@ -1,5 +1,6 @@
 //! The facts about carts. Each carries a whole row.
 
+use super::disagreement::Disagreement;
 use super::item::Item;
 use super::overwrite::Overwrite;
 use super::request::Request;
@@ -15,6 +16,7 @@ pub enum CartChange {
     Request(Uid, Box<Request>),
     Restock(Uid, Restock),
     Overwrite(Box<Overwrite>),
+    Disagreement(Box<Disagreement>),
 }
 
 impl CartChange {
@@ -23,6 +25,7 @@ impl CartChange {
             Self::Item(item, _) | Self::Rush(item, _) => Slot::of(item),
             Self::Request(id, _) | Self::Restock(id, _) => id.slot(),
             Self::Overwrite(overwrite) => overwrite.id().slot(),
+            Self::Disagreement(disagreement) => disagreement.request.slot(),
         }
     }
 }

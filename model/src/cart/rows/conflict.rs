@@ -10,4 +10,5 @@ pub(crate) enum CartConflict {
     RanTwice { request: Uid, item: Name, user: User, outcomes: Vec<Status> },
     Overwritten { item: Name, lost_stock: u64, kept_stock: u64 },
     Oversold { item: Name, stock: u64, oversold: u64 },
+    SettledTwice { request: Uid, item: Name, user: User },
 }

@@ -99,7 +99,7 @@ impl Ticket {
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
 pub struct Request {
-    /// The stamp of its first fact: its place in the queue, and its age for the watermark.
+    /// The stamp of its first fact: its place in the queue, and the age by which it is forgotten.
     pub(crate) born: Stamp,
     pub(crate) user: User,
     pub(crate) item: Name,
@@ -174,7 +174,7 @@ impl Request {
 
 /// All that is stored under one id, by birth. There are two only when both homes of a forced
 /// failover took the same key. Keeping both, and showing the one that got further, is what lets
-/// the watermark void each by its own age, in any order.
+/// each be forgotten by its own age, in any order.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
 pub(crate) struct RequestVersions(pub Vec<Request>);
 

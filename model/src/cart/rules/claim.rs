@@ -19,7 +19,7 @@ const MOST_BYTES: usize = 1 << 20;
 pub struct Claim {
     /// By default both, turn by turn.
     pub lane: Option<Lane>,
-    /// Zero only asks what `key` has taken.
+    /// Zero only asks what `key` has taken, and what is queued.
     pub limit: u16,
     pub lease: Span,
     pub key: Option<Name>,
@@ -30,8 +30,10 @@ pub struct Claim {
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
 pub struct Claimed {
     pub requests: Vec<RequestView>,
-    /// How long until a request that is waiting for its item's rate may start.
+    /// How long until another request may start, if any is queued and not paused.
     pub next_in: Option<Span>,
+    /// How many are still queued, whether or not they may start yet.
+    pub queued: u64,
 }
 
 pub(crate) fn claim(decider: &mut dyn CartDecider, claim: &Claim) -> Result<Claimed, Damage> {
@@ -67,6 +69,7 @@ pub(crate) fn claim(decider: &mut dyn CartDecider, claim: &Claim) -> Result<Clai
     let next = tracks.iter().map(|track| decider.schedule().turn_due(*track)).min();
     Ok(Claimed {
         requests,
+        queued: tracks.iter().map(|track| decider.schedule().queued_on(*track)).sum(),
         next_in: next.filter(|next| *next < Timestamp::NEVER).map(|next| next - decider.now()),
     })
 }

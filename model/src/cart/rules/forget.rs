@@ -1,40 +1,86 @@
-//! Forgetting finished requests. One rising watermark voids them, also when they arrive later,
-//! so no tombstone has to outlive them.
+//! Finding the finished requests to forget. They are voided by birth, also when they arrive later,
+//! so no tombstone has to outlive them. One that is still in use is stepped over.
 
-use crate::cart::rows::{Place, RequestVersions, born_within};
+use crate::cart::rows::{Births, Place, Request, RequestVersions, born_within};
 use crate::damage::Damage;
-use crate::shard::{Policy, Role, ShardState};
+use crate::shard::{Policy, ShardState};
 use crate::tables::{Order, Tables};
-use crate::value::{Stamp, Timestamp};
+use crate::value::{Span, Stamp, Timestamp};
 
-/// The next watermark, if it can rise: a step at most, and below the oldest request that is
-/// unfinished, held, or was changed within `cart.keep`.
-pub fn forgettable(
+/// A request that ended within this part of `cart.keep` is waited for rather than stepped over.
+/// Most do, and each would otherwise leave a hole for a while.
+const SHORT_LIFE: u64 = 16;
+
+#[derive(PartialEq, Eq)]
+enum Verdict {
+    Forget,
+    StepOver,
+    WaitFor,
+}
+
+/// A restock has no versions.
+fn judge(versions: &RequestVersions, born: Stamp, cutoff: Stamp, keep: Span) -> Verdict {
+    let changed = versions.0.iter().map(|request| request.stamp).fold(born, Stamp::max);
+    if versions.current().is_some_and(Request::is_open) {
+        Verdict::StepOver
+    } else if changed <= cutoff {
+        Verdict::Forget
+    } else if changed.time() - born.time() <= Span(keep.0 / SHORT_LIFE) {
+        Verdict::WaitFor
+    } else {
+        Verdict::StepOver
+    }
+}
+
+/// Looks at a step of the requests born after `from`. Returns the births of those that ended more
+/// than `cart.keep` ago, and where to go on, unless that was all.
+pub(crate) fn forgettable(
     tables: &dyn Tables,
     policy: &Policy,
     now: Timestamp,
-) -> Result<Option<Stamp>, Damage> {
-    let (state, cutoff) = (ShardState::load(tables)?, Stamp::at(now - policy.carts.keep));
-    if state.role(policy) != Role::Decides {
-        return Ok(None);
-    }
-    // Both versions of one id go together, or the one that lost would come back.
-    let (mut watermark, mut must_reach) = (None, Stamp::ZERO);
-    for (count, row) in
-        tables.rows(born_within(state.watermark, cutoff), Order::Ascending).enumerate()
-    {
-        let Place { born, id } = Place::ending(&row?.0)?;
-        let versions = RequestVersions::load(tables, id)?;
-        let is_in_use =
-            versions.current().is_some_and(|request| request.is_open() || request.stamp > cutoff);
-        if is_in_use || (count >= policy.step && watermark.is_some()) {
-            break;
+    from: Stamp,
+) -> Result<(Vec<Births>, Option<Stamp>), Damage> {
+    let (keep, cutoff) = (policy.carts.keep, Stamp::at(now - policy.carts.keep));
+    let from = from.max(ShardState::load(tables)?.watermark);
+    let mut reached = Births::around(tables, from)?.map_or(from, |span| span.through);
+    let (mut found, mut looked_at) = (Vec::new(), 0);
+    let mut spans = Births::above(tables, reached);
+    // Each turn takes the stretch up to the next forgotten span, and so crosses no dead rows.
+    let rest = 'stretches: loop {
+        let next = spans.next().transpose()?.filter(|span| span.after <= cutoff);
+        let stretch = born_within(reached, next.map_or(cutoff, |span| span.after));
+        let mut run = Births { after: reached, through: reached };
+        for row in tables.rows(stretch, Order::Ascending) {
+            let Place { born, id } = Place::ending(&row?.0)?;
+            if looked_at >= policy.step && born > reached {
+                found.push(run);
+                break 'stretches Some(reached);
+            }
+            (looked_at, reached) = (looked_at + 1, born);
+            let versions = RequestVersions::load(tables, id)?;
+            let verdict = judge(&versions, born, cutoff, keep);
+            if verdict == Verdict::Forget {
+                run.through = born;
+                // Both versions of one id go together, or the one that lost would come back.
+                let others =
+                    versions.0.iter().filter(|it| it.born != born && it.can_be_forgotten());
+                found.extend(others.map(|other| Births::only(other.born)));
+                continue;
+            }
+            // A restore into fewer shards can give two requests one birth.
+            found.push(Births { through: run.through.min(Births::only(born).after), ..run });
+            if verdict == Verdict::WaitFor {
+                break 'stretches None;
+            }
+            run = Births { after: born, through: born };
         }
-        let forgettable = versions.0.iter().filter(|request| request.can_be_forgotten());
-        must_reach = forgettable.map(|request| request.born).fold(must_reach, Stamp::max);
-        if born >= must_reach {
-            watermark = Some(born);
+        found.push(Births { through: next.map_or(run.through, |span| span.after), ..run });
+        let Some(next) = next else { break None };
+        (looked_at, reached) = (looked_at + 1, next.through);
+        if looked_at >= policy.step {
+            break Some(reached);
         }
-    }
-    Ok(watermark)
+    };
+    found.retain(|births| !births.is_empty());
+    Ok((found, rest))
 }

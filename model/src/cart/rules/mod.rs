@@ -4,24 +4,24 @@
 //! and repeating a move changes nothing. Begin with `order.rs`, then `claim.rs`.
 
 mod claim;
+mod conflicts;
 mod decider;
 mod forget;
 mod hold;
 mod order;
-mod overwrite;
 mod supply;
 mod timers;
 mod transition;
 
 pub(crate) use claim::claim;
 pub use claim::{Claim, Claimed};
+pub(crate) use conflicts::detect_conflict;
 pub(crate) use decider::CartDecider;
-pub use forget::forgettable;
+pub(crate) use forget::forgettable;
 pub use hold::HoldMove;
 pub(crate) use hold::move_hold;
 pub use order::Order;
 pub(crate) use order::{Registration, order};
-pub(crate) use overwrite::detect_overwrite;
 pub use supply::ItemPatch;
 pub(crate) use supply::{put_item, restock};
 pub(crate) use timers::run_timers;

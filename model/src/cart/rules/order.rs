@@ -20,8 +20,8 @@ pub struct Order {
     /// How long it may wait in the queue.
     pub timeout: Span,
     pub meta: Option<Json>,
-    /// Its source is blocked, so only a repeat is answered.
-    pub is_blocked: bool,
+    /// How much longer its source is blocked, if it is. Then only a repeat is answered.
+    pub blocked_for: Option<Span>,
 }
 
 impl Order {
@@ -30,8 +30,8 @@ impl Order {
         Uid::derive(Slot::of(item), &[user.as_bytes(), item.as_bytes(), key])
     }
 
-    pub fn blocked() -> Refusal {
-        Refusal::new(Code::Throttled, "this source is blocked")
+    pub fn blocked(wait: Span) -> Refusal {
+        Refusal::throttled("this source is blocked", Some(wait))
     }
 
     fn repeats(&self, request: &Request) -> bool {
@@ -56,8 +56,8 @@ pub(crate) fn order(decider: &mut dyn CartDecider, order: &Order) -> Result<Regi
         }
         return Ok(Registration::Repeated(request_view(decider, id, request)));
     }
-    if order.is_blocked {
-        return Err(Order::blocked().into());
+    if let Some(wait) = order.blocked_for {
+        return Err(Order::blocked(wait).into());
     }
     let settings = match decider.policy().carts.takes_unknown_items {
         true => Item::settings(decider.tables(), item)?,
@@ -75,7 +75,8 @@ pub(crate) fn order(decider: &mut dyn CartDecider, order: &Order) -> Result<Regi
         decider.schedule().count_arrival(item, now);
         let detail =
             format!("the queue of {item:?} is full, at its `max_queue` of {}", settings.max_queue);
-        return Err(Refusal::new(Code::Throttled, detail).into());
+        let wait = decider.schedule().wait_for_start(item, settings.rate, now);
+        return Err(Refusal::throttled(detail, wait).into());
     }
     notice_rush(decider, item, &settings)?;
     let mut request = Request {

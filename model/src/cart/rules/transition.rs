@@ -6,7 +6,7 @@ use super::timers::expire;
 use crate::cart::rows::{Executor, Item, Request, Status, find_request};
 use crate::cart::view::RequestView;
 use crate::codec::{Archive, Decode, Encode};
-use crate::error::{Code, Error, Refusal};
+use crate::error::{Error, Refusal};
 use crate::value::{Json, Name, Span, Uid};
 
 #[derive(Clone, Debug, Archive, Encode, Decode)]
@@ -92,9 +92,8 @@ fn start(
     }
     let rate = Item::settings(decider.tables(), &request.item)?.rate;
     if decider.schedule().pace(&request.item, rate, now).is_err() {
-        return Err(
-            Refusal::new(Code::Throttled, "the item's `rate` allows no start just now").into()
-        );
+        let wait = decider.schedule().wait_for_start(&request.item, rate, now);
+        return Err(Refusal::throttled("the item's `rate` allows no start just now", wait).into());
     }
     Ok(hand_out(decider, id, request, transition.lease, transition.key.as_ref(), transition.seed)?)
 }

@@ -1,7 +1,7 @@
 //! Facts, as format 1 logged them.
 
+use super::cart::CartChange;
 use crate::block::Block;
-use crate::cart::CartChange;
 use crate::chat::{self, ChatName, Mark, MemberAction, MemberState, Message, MessageRef, Settings};
 use crate::codec::{Archive, Decode};
 use crate::conflict::Dismissal;
@@ -49,7 +49,7 @@ impl From<Change> for engine::Change {
             Change::Home(home) => Self::Home(home),
             Change::Block(block) => Self::Block(block),
             Change::Dismissal(dismissal) => Self::Dismissal(dismissal),
-            Change::Cart(change) => Self::Cart(change),
+            Change::Cart(change) => Self::Cart(change.into()),
             Change::Watermark(stamp) => Self::Watermark(stamp),
             Change::ExportStart { held, seen_in_exports } => {
                 Self::ExportStart { held, seen_in_exports }

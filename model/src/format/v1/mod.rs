@@ -1,5 +1,6 @@
 //! The types of format 1 that have since changed, each with its conversion.
 
+mod cart;
 mod conflict;
 mod fact;
 mod note;

@@ -43,7 +43,7 @@ impl Books {
     /// Every request is at least as far on as a caller was told, unless it is old enough to be
     /// forgotten. A sale never is.
     pub fn assert_kept(&self, site: &Site, counts: impl Fn(usize) -> bool) {
-        let (held, watermark) = (ITEMS.map(|item| site.requests(item)), site.state().watermark);
+        let held = ITEMS.map(|item| site.requests(item));
         for (_, told) in self.told.iter().filter(|(turn, _)| counts(*turn)) {
             // Doubt gives way to the truth.
             let status =
@@ -51,8 +51,8 @@ impl Books {
             let now = held.iter().flatten().find(|request| request.id == told.id);
             let is_kept = now
                 .is_some_and(|now| progress(now.status, now.hold) >= progress(status, told.hold));
-            let is_forgotten =
-                told.born <= watermark && !matches!(told.hold, Some(Hold::Sold | Hold::Returned));
+            let is_forgotten = site.has_forgotten(told.born)
+                && !matches!(told.hold, Some(Hold::Sold | Hold::Returned));
             assert!(is_kept || is_forgotten, "{told:?} became {now:?}");
         }
     }

@@ -16,7 +16,7 @@ pub fn name(text: &str) -> Name {
 pub fn order(buyer: &str, item: &str, key: &[u8]) -> Order {
     let (user, item) = (user(buyer), name(item));
     let id = Order::id(&user, &item, key);
-    Order { id, user, item, quantity: 1, timeout: Span::seconds(10), meta: None, is_blocked: false }
+    Order { id, user, item, quantity: 1, timeout: Span::seconds(10), meta: None, blocked_for: None }
 }
 
 pub fn claim(limit: u16) -> Claim {

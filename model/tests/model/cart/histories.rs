@@ -48,7 +48,7 @@ fn play(site: &mut Site, books: &mut Books, number: usize, turn: Turn) {
         }
         Turn::Wait { seconds } => site.now = site.now + Span::seconds(seconds),
         Turn::Restart => site.restart(),
-        Turn::Switch(_) => site.batch(kidoku_model::forget_requests).unwrap(),
+        Turn::Switch(_) => site.forget(),
     }
     site.tick();
 }

@@ -3,5 +3,6 @@
 pub mod books;
 pub mod calls;
 pub mod deed;
+mod forgetting;
 mod histories;
 mod scripts;

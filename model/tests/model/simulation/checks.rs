@@ -54,12 +54,12 @@ impl World {
     }
 
     fn assert_requests_ran_once(&self) {
-        let (conflicts, watermark) = (self.sites[0].conflicts(), self.sites[0].state().watermark);
+        let conflicts = self.sites[0].conflicts();
         for [a, b] in self.books.double_starts(|turn| self.survives(turn)) {
             let is_listed = conflicts.iter().any(
                 |it| matches!(it, ConflictKind::RequestRanTwice { request, .. } if *request == a.id),
             );
-            let is_forgotten = a.born != b.born && a.born.min(b.born) <= watermark;
+            let is_forgotten = a.born != b.born && self.sites[0].has_forgotten(a.born.min(b.born));
             let has_cause = self.was_forced || self.has_lost;
             assert!(is_forgotten || (is_listed && has_cause), "ran twice: {a:?} and {b:?}");
         }

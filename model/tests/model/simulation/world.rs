@@ -87,9 +87,7 @@ impl World {
             Event::Heal => self.heal(),
             Event::Forget => {
                 self.heal();
-                self.sites
-                    .iter_mut()
-                    .for_each(|site| site.batch(kidoku_model::forget_requests).unwrap());
+                self.sites.iter_mut().for_each(Site::forget);
             }
             Event::Wait { seconds } => {
                 self.clocks = self.clocks.map(|clock| clock + Span::seconds(seconds.into()));

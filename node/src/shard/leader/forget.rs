@@ -1,9 +1,8 @@
-//! The cart home's removal of finished requests that are past their time.
+//! The cart home's removal of finished requests that are past their time, and of ended blocks.
 
 use std::time::Duration;
 
-use kidoku_model::Span;
-use kidoku_model::cart::forgettable;
+use kidoku_model::{Round, Span};
 use tokio::time::sleep;
 
 use super::peer::PeerLink;
@@ -11,34 +10,47 @@ use super::proposer::Proposals;
 use crate::shard::caller::{Caller, Via};
 use crate::shard::data::ShardData;
 
-const ROUND: Duration = Duration::from_millis(500);
+/// Between rounds, and after a step that found nothing.
+const PAUSE: Duration = Duration::from_millis(500);
 
 /// Runs until dropped.
 pub async fn run(data: &ShardData, peer: &PeerLink, proposals: &Proposals) {
+    let mut round = Round::default();
     loop {
-        sleep(ROUND).await;
-        while forget_some(data, peer, proposals).await.is_some() {}
+        sleep(PAUSE).await;
+        while forget_some(data, peer, proposals, &mut round).await.is_some()
+            && round != Round::default()
+        {}
     }
 }
 
-/// `None` if there is nothing to forget, or it has to wait. Nothing is forgotten until each
+/// `None` if this step has nothing to forget, or has to wait. Nothing is forgotten until each
 /// datacenter holds what the other had written.
-async fn forget_some(data: &ShardData, peer: &PeerLink, proposals: &Proposals) -> Option<()> {
-    let (view, host) = (data.view(), data.host.clone());
+async fn forget_some(
+    data: &ShardData,
+    peer: &PeerLink,
+    proposals: &Proposals,
+    round: &mut Round,
+) -> Option<()> {
+    let (view, host, from) = (data.view(), data.host.clone(), round.clone());
     view.check_whole().ok()?;
     let now = host.clock.settled_now()?;
-    let own = view.state().position()[data.policy().origin];
-    data.host
-        .read_blocking(move || forgettable(&view, &host.settings.policy, now))
-        .await
-        .ok()??;
+    let shared = view.state().position();
+    let step = move || from.step(&view, &host.settings.policy, now, shared);
+    let (facts, next) = data.host.read_blocking(step).await.ok()?;
+    if facts.is_empty() {
+        *round = next;
+        return None;
+    }
     if let Some(link) = peer.link() {
         let caller = Caller::new(Via::Direct, Span::seconds(10));
-        peer.catch_up(caller).await.and(peer.wait(caller, link.delivered(own)).await).ok()?;
+        // In this order, whatever the peer writes that is not here has a stamp above `shared`.
+        peer.wait(caller, link.delivered(shared[data.policy().origin])).await.ok()?;
+        peer.catch_up(caller).await.ok()?;
     }
-    proposals
-        .propose_with_priority(|decider| Ok(kidoku_model::forget_requests(decider)?))
-        .await
-        .ok()
-        .map(drop)
+    let from = round.clone();
+    let forgotten = proposals
+        .propose_with_priority(move |decider| Ok(kidoku_model::forget(decider, &from, shared)?));
+    *round = forgotten.await.ok()?.0;
+    Some(())
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use kidoku_model::protocol::{Answer, Failure, Moment, Outcome, Response};
-use kidoku_model::{Command, Decider, Error, Origin, Position, Role, Step, Topic};
+use kidoku_model::{Command, Decider, Error, Origin, Position, Refusal, Role, Step, Topic};
 use tokio::time::{sleep, timeout};
 use tokio_util::task::TaskTracker;
 
@@ -27,6 +27,10 @@ struct WriteProgress {
     /// `None` until a command has needed the other datacenter; then whether it was heard from.
     caught_up: Option<bool>,
     pause: Option<Pause>,
+    /// The caller, with the part of their time that may be spent on the cart home.
+    home_caller: Option<Caller>,
+    /// Why the cart home was not reached, which then answers each further command for it.
+    home_failure: Option<Refusal>,
 }
 
 /// Why the next command cannot be decided yet.
@@ -37,6 +41,10 @@ enum Pause {
     Home(Role),
 }
 
+fn is_for_home(command: &Command) -> bool {
+    matches!(command, Command::Cart(_))
+}
+
 impl WriteProgress {
     /// Decides commands until the batch is full, or one of them has to wait.
     fn advance(&mut self, decider: &mut Decider<'_>) -> Result<(), Error> {
@@ -44,9 +52,16 @@ impl WriteProgress {
         while decider.bytes() - start < BATCH_BYTES
             && let Some(command) = self.commands.front_mut()
         {
-            if matches!(command, Command::Cart(_)) && decider.role() != Role::Decides {
-                self.pause = Some(Pause::Home(decider.role()));
-                break;
+            if is_for_home(command)
+                && (decider.role() != Role::Decides || self.home_failure.is_some())
+            {
+                let Some(refusal) = self.home_failure.clone() else {
+                    self.pause = Some(Pause::Home(decider.role()));
+                    break;
+                };
+                self.decided.push((Outcome { result: Err(refusal), exact_at: None }, None, 0));
+                self.commands.pop_front();
+                continue;
             }
             let result = match Error::split(kidoku_model::decide(
                 decider,
@@ -140,8 +155,8 @@ impl Writer {
         }
         let (mut outcomes, mut moment) = (Vec::with_capacity(commands.len()), Moment::default());
         match self.run(commands, caller, &mut outcomes, &mut moment).await {
-            // The caller takes the commands that are left to the new leader.
-            Err(Failure::Elsewhere(_)) if !outcomes.is_empty() => {}
+            // What was done is answered. The caller sends the commands that are left again.
+            Err(Failure::Elsewhere(_) | Failure::Refused(_)) if !outcomes.is_empty() => {}
             ran => ran?,
         }
         if let Some(link) = self.peer.link().filter(|_| remote) {
@@ -164,6 +179,8 @@ impl Writer {
             decided: Vec::new(),
             caught_up,
             pause: None,
+            home_caller: None,
+            home_failure: None,
         };
         while !run.commands.is_empty() {
             let commit;
@@ -177,13 +194,40 @@ impl Writer {
                 }
                 // One hop at most: the sender finds out from our position that it is home now.
                 Some(Pause::Home(Role::Forwards)) if caller.via == Via::Link => break,
-                Some(Pause::Home(Role::Forwards)) => {
-                    *moment = Box::pin(self.forwarder.forward(&mut run.commands, caller, outcomes))
-                        .await?;
+                Some(Pause::Home(role)) => {
+                    Box::pin(self.reach_home(role, &mut run, caller, outcomes, moment)).await?;
                 }
-                Some(Pause::Home(_)) => Box::pin(self.forwarder.await_role(caller)).await?,
                 None => {}
             }
+        }
+        Ok(())
+    }
+
+    /// Forwards the cart commands at the front, or waits to learn where the home is. If that
+    /// fails, the call's other commands are spared, and left time to run.
+    async fn reach_home(
+        &self,
+        role: Role,
+        run: &mut WriteProgress,
+        caller: Caller,
+        outcomes: &mut Vec<Outcome>,
+        moment: &mut Moment,
+    ) -> Result<(), Failure> {
+        let has_others = !outcomes.is_empty() || !run.commands.iter().all(is_for_home);
+        let caller = match has_others {
+            true => {
+                *run.home_caller.get_or_insert_with(|| caller.within(caller.time_left() * 3 / 4))
+            }
+            false => caller,
+        };
+        let reached = if role == Role::Forwards {
+            self.forwarder.forward(&mut run.commands, caller, outcomes).await.map(|at| *moment = at)
+        } else {
+            self.forwarder.await_role(caller).await
+        };
+        match reached {
+            Err(Failure::Refused(refusal)) if has_others => run.home_failure = Some(refusal),
+            reached => reached?,
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ import { count, moment } from "./format.js";
 /**
  * @typedef {{id: string} & (
  *   | {kind: "message_id", message: {chat: string, id: string, sender: string}, kept: string}
- *   | {kind: "request_ran_twice", request: string, item: string, user: string, outcomes: string[]}
+ *   | {kind: "request_ran_twice" | "request_settled_twice", request: string, item: string, user: string, outcomes: string[]}
  *   | {kind: "stock_overwritten", item: string, lost_stock: number, kept_stock: number}
  *   | {kind: "oversold", item: string, stock: number, oversold: number}
  * )} Conflict
@@ -49,6 +49,8 @@ function describe(conflict) {
       return phrase`In ${conflict.message.chat}, message ${conflict.message.id} from ${conflict.message.sender} gave way to another under its id or key.`;
     case "request_ran_twice":
       return phrase`Request ${conflict.request} of ${conflict.user} for ${conflict.item} ran in both datacenters: ${conflict.outcomes.join(", ")}.`;
+    case "request_settled_twice":
+      return phrase`Request ${conflict.request} of ${conflict.user} for ${conflict.item} succeeded in one datacenter and failed in the other. It stands as succeeded.`;
     case "stock_overwritten":
       return phrase`Both homes changed ${conflict.item}: a stock of ${count(conflict.lost_stock)} gave way to ${count(conflict.kept_stock)}.`;
     case "oversold":

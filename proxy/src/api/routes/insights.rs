@@ -104,7 +104,7 @@ pub fn bots(call: Call<'_>) -> Result<Action, Refusal> {
                 Bot {
                     items: items.take(ITEMS_PER_BOT).collect(),
                     per_minute: ranked.count,
-                    blocked: services.blocks.is_blocked(&source),
+                    blocked: services.blocks.blocked_for(&source).is_some(),
                     source,
                 }
             });

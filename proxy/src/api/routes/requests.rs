@@ -51,13 +51,13 @@ pub fn register(call: Call<'_, Nothing, NewRequest>) -> Result<Action, Refusal> 
         quantity: positive("quantity", quantity.map(|units| units.0))?.unwrap_or(1),
         timeout: positive("timeout_seconds", timeout_seconds)?.unwrap_or(TIMEOUT),
         meta: sized("meta", meta)?,
-        is_blocked: call.services.blocks.is_blocked(options.source.as_ref().unwrap_or(&user)),
+        blocked_for: call.services.blocks.blocked_for(options.source.as_ref().unwrap_or(&user)),
         user,
         item,
     };
     // With a key it may repeat a request from before the block, which only the shard knows.
-    if order.is_blocked && options.key.is_none() {
-        return Ok(Action::Refuse(Command::Cart(CartCommand::Order(order)), Order::blocked()));
+    if let Some(wait) = order.blocked_for.filter(|_| options.key.is_none()) {
+        return Ok(Action::Refuse(Command::Cart(CartCommand::Order(order)), Order::blocked(wait)));
     }
     Ok(Action::Write(Command::Cart(CartCommand::Order(order))))
 }
@@ -121,7 +121,7 @@ pub fn claim(call: Call<'_, Nothing, NewClaim>) -> Result<Action, Refusal> {
         // Work that is claimed for a worker who has gone would end up in doubt.
         let (stop, socket) = (services.stopping.child_token(), options.socket.clone());
         let mut claimer = Claimer::new(&services.cluster, &services.writer, &stop, lane, lease);
-        let claim = claimer.claim_for_caller(limit.map_or(1, |limit| limit.0), options);
+        let claim = services.claims.answer(&mut claimer, limit.map_or(1, |limit| limit.0), options);
         let requests = socket.cancel_on_hang_up(&stop, claim).await?;
         Ok(HttpReply {
             token: claimer.token,

@@ -6,16 +6,18 @@
 mod backend;
 mod limiter;
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
 use kidoku_model::cart::{CartCommand, Lane, RequestView, Status, Transition};
-use kidoku_model::{Command, Span};
+use kidoku_model::{Command, Name, ShardId, Span};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use super::claims::Claimer;
+use super::claimer::Claimer;
+use super::shard_queue::ShardQueues;
 use crate::cluster::Cluster;
 use crate::http::RequestOptions;
 use crate::lifecycle::{Shutdown, StartError};
@@ -48,6 +50,8 @@ pub struct Worker {
     limiter: Mutex<Limiter>,
     /// Signalled when a call to the backend ends, which makes room for another.
     finished: Notify,
+    /// By lane: requests whose claim was answered late, each with the end of its lease.
+    recovered: [Mutex<VecDeque<(RequestView, Instant)>>; 2],
     shutdown: Shutdown,
 }
 
@@ -66,6 +70,7 @@ impl Worker {
             lease,
             limiter: Mutex::default(),
             finished: Notify::new(),
+            recovered: Default::default(),
             shutdown,
         })
     }
@@ -99,7 +104,7 @@ impl Worker {
                 limits.concurrency / proxies + usize::from(rank < limits.concurrency % proxies);
             let finished = self.finished.notified();
             let mut room = self.limiter.lock().room(lane, ceiling);
-            if room == 0 {
+            if room == 0 || self.backend.resumes_at() > Instant::now() {
                 timeout(RECHECK, finished).await.ok();
                 continue;
             }
@@ -114,24 +119,64 @@ impl Worker {
                 room = room.min(1 + behind.div_duration_f64(interval) as usize);
             }
 
-            // Keyed, so that a claim whose reply is lost is asked for again rather than left in doubt.
-            let key = format!("{:032x}", fastrand::u128(..)).parse().ok();
-            let is_home = |shard| self.cluster.shard(shard).placement.borrow().decides_carts;
-            let lease_ends = Instant::now() + self.lease;
-            let taken = claimer
-                .take(room.min(1_000) as u16, key.as_ref(), &self.call_options(), is_home)
-                .await;
-            let Ok(taken) = taken else {
-                sleep(RECHECK).await;
-                continue;
+            let recovered = self.recovered[lane as usize].lock().pop_front();
+            let taken = match recovered {
+                Some(recovered) => vec![recovered],
+                None => self.claim(&mut claimer, lane, room).await,
             };
-            if taken.is_empty() {
-                claimer.wait(Instant::now() + RECHECK).await;
-            }
             next += interval.unwrap_or_default() * taken.len() as u32;
-            for request in taken {
+            for (request, lease_ends) in taken {
                 self.limiter.lock().start(lane);
                 self.shutdown.work.spawn(self.clone().execute(request, lease_ends));
+            }
+        }
+    }
+
+    /// Up to `room` requests, each with the end of its lease. Waits a little if there are none.
+    async fn claim(
+        self: &Arc<Self>,
+        claimer: &mut Claimer<'_>,
+        lane: Lane,
+        room: usize,
+    ) -> Vec<(RequestView, Instant)> {
+        // Keyed, so that a claim whose reply is lost is asked for again rather than left in doubt.
+        let key: Option<Name> = format!("{:032x}", fastrand::u128(..)).parse().ok();
+        let is_home = |shard| self.cluster.shard(shard).placement.borrow().decides_carts;
+        let (lease_ends, options) = (Instant::now() + self.lease, self.call_options());
+        let haul = claimer.take(room.min(1_000) as u16, key.as_ref(), &options, is_home).await;
+        for shard in haul.unanswered {
+            self.shutdown.work.spawn(self.clone().recover(shard, lane, key.clone(), lease_ends));
+        }
+        match (haul.requests.is_empty(), haul.failure) {
+            (true, Some(_)) => sleep(RECHECK).await,
+            (true, None) => claimer.wait(Instant::now() + RECHECK).await,
+            (false, _) => {}
+        }
+        haul.requests.into_iter().map(|request| (request, lease_ends)).collect()
+    }
+
+    /// Asks a shard what a claim that it never answered has taken.
+    async fn recover(
+        self: Arc<Self>,
+        shard: ShardId,
+        lane: Lane,
+        key: Option<Name>,
+        lease_ends: Instant,
+    ) {
+        let (cluster, writer) = (&*self.cluster, &*self.writer);
+        let queues = ShardQueues { cluster, writer, lane: Some(lane), lease: self.lease.into() };
+        while !self.shutdown.stopping.is_cancelled() && Instant::now() < lease_ends + self.lease {
+            match queues.claim(shard, 0, key.as_ref(), &self.call_options()).await.1 {
+                Ok(answered) => {
+                    // One that is no longer this worker's to run is only reported as never sent.
+                    let leased =
+                        answered.requests.into_iter().map(|request| match request.status {
+                            Status::IsRequested => (request, lease_ends),
+                            _ => (request, Instant::now()),
+                        });
+                    return self.recovered[lane as usize].lock().extend(leased);
+                }
+                Err(_) => sleep(RECHECK).await,
             }
         }
     }
@@ -145,7 +190,7 @@ impl Worker {
         let (to, reason, result) = match outcome {
             BackendOutcome::Ran { status, reason, result } => (status, reason, result),
             BackendOutcome::NotRun => {
-                (Status::InDoubt, Some("backend_unavailable".to_owned()), None)
+                (Status::Failed, Some("backend_unavailable".to_owned()), None)
             }
         };
         let reason = reason.and_then(|reason| reason.parse().ok());
@@ -176,21 +221,28 @@ impl Worker {
 
     /// Posts the request, again while the backend turns it away and the lease has time for a call.
     async fn call(&self, request: &RequestView, lease_ends: Instant) -> BackendOutcome {
-        let mut pause = RETRY_PAUSE.0;
+        let (mut pause, mut next) = (RETRY_PAUSE.0, Instant::now());
         loop {
+            let start = next.max(self.backend.resumes_at()).max(Instant::now());
+            if start + self.backend.settings.timeout >= lease_ends {
+                return BackendOutcome::NotRun;
+            }
+            if start > Instant::now() {
+                match self.shutdown.stopping.run_until_cancelled(sleep_until(start)).await {
+                    // Another call may have been told to wait for longer meanwhile.
+                    Some(()) => continue,
+                    None => return BackendOutcome::NotRun,
+                }
+            }
             let (generation, began) = (self.limiter.lock().generation(), Instant::now());
             let outcome = self.backend.post(request).await;
             let is_sound =
                 matches!(outcome, BackendOutcome::Ran { status, .. } if status != Status::InDoubt);
             self.limiter.lock().observe(generation, is_sound.then(|| began.elapsed()));
-            let has_time = Instant::now() + pause + self.backend.settings.timeout < lease_ends;
-            if !matches!(outcome, BackendOutcome::NotRun)
-                || !has_time
-                || self.shutdown.stopping.is_cancelled()
-            {
+            if !matches!(outcome, BackendOutcome::NotRun) {
                 return outcome;
             }
-            sleep(pause.mul_f64(0.5 + fastrand::f64() / 2.0)).await;
+            next = Instant::now() + pause.mul_f64(0.5 + fastrand::f64() / 2.0);
             pause = RETRY_PAUSE.1.min(2 * pause);
         }
     }

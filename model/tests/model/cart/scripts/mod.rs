@@ -66,7 +66,7 @@ impl Story {
             }
             Call::HandOver => split(site.batch(|decider| sites::hand_over(decider, peer)))?,
             Call::TakeOver => split(site.batch(sites::take_over))?,
-            Call::Forget => site.batch(kidoku_model::forget_requests).unwrap(),
+            Call::Forget => site.forget(),
             Call::Restart => site.restart(),
             Call::StartCold => site.batch(sites::start_cold).unwrap(),
             Call::Wait(span) => self.pass(span),

@@ -78,7 +78,7 @@ impl Line {
                 Call::Command(CartCommand::Order(Order {
                     quantity: key("quantity").map_or(1, value),
                     timeout: key("timeout").map_or(order.timeout, value),
-                    is_blocked: key("blocked").is_some(),
+                    blocked_for: key("blocked").map(value),
                     ..order
                 }))
             }

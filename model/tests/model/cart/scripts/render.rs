@@ -72,12 +72,16 @@ impl Names {
                 ConflictKind::RequestRanTwice { request, outcomes, .. } => {
                     format!("RequestRanTwice: {} {outcomes:?}", self.name(*request))
                 }
+                ConflictKind::RequestSettledTwice { request, outcomes, .. } => {
+                    format!("RequestSettledTwice: {} {outcomes:?}", self.name(*request))
+                }
                 other => format!("{other:?}"),
             }),
             Ok(other) => panic!("{other:?} is not about carts"),
             Err(refusal) => {
                 let request = refusal.request.as_ref().map(|it| format!(" ({})", self.refused(it)));
-                format!("refused: {:?}{}", refusal.code, request.unwrap_or_default())
+                let wait = refusal.retry_after.map(|wait| format!(" (for {} ms)", wait.0 / 1_000));
+                format!("refused: {:?}{}", refusal.code, request.or(wait).unwrap_or_default())
             }
         }
     }

@@ -21,7 +21,7 @@ fn change_blocks<Q, B>(call: &Call<'_, Q, B>, command: Command) -> Result<Action
     let (services, options) = call.owned();
     Action::run(async move {
         services.writer.write(command, &options).await?;
-        services.blocks.reload(options.deadline).await.map(|_| HttpReply::empty())
+        services.blocks.refresh(options.deadline).await.map(|_| HttpReply::empty())
     })
 }
 

@@ -1,14 +1,16 @@
-//! Sources whose cart requests are refused. Blocks live on the first shard; the later write wins.
+//! The row of a block.
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::journal::note_change;
+use super::swept::is_swept;
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::shard::Batch;
 use crate::tables::key::Parts;
 use crate::tables::{Order, Table, Tables};
-use crate::value::{Latest, Name, Timestamp, Topic};
+use crate::value::{Latest, Name, Timestamp};
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
 pub struct Block {
@@ -26,12 +28,14 @@ pub struct BlockView {
 }
 
 pub(crate) fn apply(batch: &mut Batch<'_>, block: Block) -> Result<(), Damage> {
+    if is_swept(batch.tables(), &block.source, block.until.stamp)? {
+        return Ok(());
+    }
     let key = Table::Block.key().last_name(&block.source).done();
     let mut until: Latest<Timestamp> = batch.tables().load_or_default(&key)?;
     until.merge(block.until);
     batch.overlay.put(key, &until);
-    batch.touch(Topic::BLOCKS);
-    Ok(())
+    note_change(batch, &block.source)
 }
 
 pub(crate) fn in_force<'a>(
