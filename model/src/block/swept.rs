@@ -24,7 +24,7 @@ const END: &[u8] = &[0xff];
 pub struct Swept {
     from: Vec<u8>,
     to: Vec<u8>,
-    through: Stamp,
+    pub(crate) through: Stamp,
 }
 
 impl Swept {

@@ -72,6 +72,8 @@ impl Highest {
             Change::Home(home) => self.written((*home, home.stamp)),
             Change::Block(block) => self.stamps([block.until.stamp]),
             Change::Watermark(stamp) => self.stamps([*stamp]),
+            Change::Forgotten(births) => self.stamps([births.after, births.through]),
+            Change::Swept(swept) => self.stamps([swept.through]),
             Change::ExportStart { held, seen_in_exports } => {
                 self.position(held.join(*seen_in_exports));
             }
@@ -118,6 +120,7 @@ impl Highest {
                 self.stamps([request.born]);
             }
             CartChange::Restock(_, restock) => self.stamps([restock.born]),
+            CartChange::Disagreement(disagreement) => self.stamps([disagreement.born]),
             CartChange::Overwrite(overwrite) => {
                 self.written(overwrite.loser);
                 self.written(overwrite.winner);

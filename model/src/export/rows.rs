@@ -56,22 +56,25 @@ impl Export {
     }
 }
 
-/// Whether the shard holds no chat, item or request, but for a drill's probes.
+/// Whether the shard holds no chat, item or request, but for a drill's probes. Nor may it have
+/// forgotten any requests or blocks, since the older ones of a backup would be void too.
 pub fn is_empty(tables: &dyn Tables) -> Result<bool, Damage> {
-    for table in [Table::Head, Table::Item, Table::Request] {
+    for table in [Table::Head, Table::Item, Table::Request, Table::Forgotten, Table::Swept] {
         for row in tables.rows(table.key().all(), Order::Ascending) {
             let (key, value) = row?;
             let is_a_probe = match table {
                 Table::Head => is_probe(&Parts::of(&key).subject()?),
                 Table::Item => is_probe(&Parts::of(&key).last_name()?),
-                _ => RequestVersions::decode(&value)?.0.iter().all(|it| is_probe(&it.item)),
+                Table::Request => {
+                    RequestVersions::decode(&value)?.0.iter().all(|it| is_probe(&it.item))
+                }
+                _ => false,
             };
             if !is_a_probe {
                 return Ok(false);
             }
         }
     }
-    // Requests have been forgotten here, and the older ones of a backup would be too.
     Ok(ShardState::load(tables)?.watermark == Stamp::ZERO)
 }
 
