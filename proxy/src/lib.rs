@@ -17,6 +17,7 @@
 //! | `events` | server-sent events |
 //! | `observe` | metrics, insights, capture |
 //! | `admin` | status, drills, backups, verification, the dashboard |
+//! | `erase` | carries an erasure to every shard |
 //! | `write` | sends commands, and notes what they outdate |
 //! | `read` | answers queries: the cache, hedging, merging across shards |
 //! | `render` | replies as JSON |
@@ -28,6 +29,7 @@ mod admin;
 mod api;
 mod cart;
 mod cluster;
+mod erase;
 mod events;
 mod http;
 mod lifecycle;

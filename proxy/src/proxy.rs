@@ -14,6 +14,7 @@ use crate::admin::Drills;
 use crate::api::{ROUTER, RequestHandler, Services};
 use crate::cart::{BackendSettings, Blocks, Claims, LaneLimits, Worker};
 use crate::cluster::{Cluster, Datacenters, Nodes};
+use crate::erase::Eraser;
 use crate::events::Hub;
 use crate::http::{Keys, Seal};
 use crate::lifecycle::{Shutdown, StartError};
@@ -114,6 +115,7 @@ fn build_services(
         blocks: Arc::new(Blocks::new(cluster.clone(), reader.clone(), clock.clone())),
         claims: Claims::default(),
         drills: Drills::new(cluster.clone(), reader.clone(), writer.clone(), shutdown.work.clone()),
+        eraser: Arc::new(Eraser::new(cluster.clone(), reader.clone(), writer.clone())),
         metrics: Arc::new(RequestMetrics::new(ROUTER.routes.len())),
         siblings: Arc::new(siblings),
         bot_per_minute: settings.bot_per_minute,
@@ -140,6 +142,7 @@ fn spawn_loops(
         tokio::spawn(cluster.clone().follow(shard));
     }
     tokio::spawn(blocks.clone().run());
+    tokio::spawn(services.eraser.clone().finish_abandoned());
     tokio::spawn(siblings.clone().run());
     let cache = cache.clone();
     tokio::spawn(async move { cache.run_housekeeping().await });

@@ -5,7 +5,6 @@
 
 use std::sync::Arc;
 
-use futures_util::future::try_join_all;
 use http::StatusCode;
 use http::header::LOCATION;
 use kidoku_model::protocol::{Answer, Call, Outcome};
@@ -47,9 +46,7 @@ impl Writer {
         command: Command,
         options: &RequestOptions,
     ) -> Result<HttpReply, Refusal> {
-        let Some(slot) = command.slot() else {
-            return Box::pin(self.write_everywhere(command, options)).await;
-        };
+        let slot = command.slot().ok_or_else(unexpected_answer)?;
         let written = self.write_one(self.cluster.shard_of(slot), command, options).await?;
         self.reply(written, options).await
     }
@@ -103,27 +100,6 @@ impl Writer {
         let mut written = Vec::with_capacity(1);
         self.write_many(shard, vec![command], options, &mut written).await?;
         written.pop().ok_or_else(unexpected_answer)
-    }
-
-    async fn write_everywhere(
-        &self,
-        command: Command,
-        options: &RequestOptions,
-    ) -> Result<HttpReply, Refusal> {
-        let options = RequestOptions {
-            deadline: self.cluster.job_deadline(options.deadline).await?,
-            ..options.clone()
-        };
-        let mut served = HttpReply::empty();
-        for written in try_join_all(
-            self.cluster.ids().map(|shard| self.write_one(shard, command.clone(), &options)),
-        )
-        .await?
-        {
-            written.outcome.result?;
-            served.token.add(written.shard, written.position);
-        }
-        Ok(served)
     }
 
     /// Turns a write's result into its reply, and caches that as the answer to the matching read.

@@ -53,3 +53,19 @@ fn erasure_reaches_what_the_user_wrote_in_either_datacenter() {
         assert_eq!(api.chat("dm:b,erased").unread("b"), 0);
     }
 }
+
+#[test]
+fn erasure_reaches_what_the_other_datacenter_took_during_a_cut() {
+    let Dev { tokyo, osaka, .. } = &Dev::pair(&[]);
+    tokyo.put("/v1/admin/link", json!({"state": "cut"})).ok();
+    osaka.chat("dm:b,gone").send("gone", [1]);
+    osaka.chat("dm:b,gone").send("b", [2]);
+    tokyo.delete("/v1/users/gone").is(204);
+    tokyo.put("/v1/admin/link", json!({"state": "up"})).ok();
+    for api in [tokyo, osaka] {
+        let chat = api.chat("dm:b,gone");
+        eventually("only the other's message is left", || {
+            chat.ids("") == [2] && chat.unread("gone") == 0
+        });
+    }
+}

@@ -30,7 +30,7 @@ mod removal;
 mod rows;
 mod settings;
 
-pub(crate) use apply::apply;
+pub(crate) use apply::{apply, backfill_twin, forget_sends, merge_erased};
 pub use command::ChatCommand;
 pub(crate) use decider::ChatDecider;
 pub use event::{Event, EventKind};
@@ -44,8 +44,13 @@ pub use message::{
 pub(crate) use message::{Sending, changes, edit, message, page, readers, reconcile, send, unsend};
 pub use query::ChatQuery;
 pub(crate) use recount::recount;
-pub(crate) use removal::{Erasure, clear_step, disband_step, enforce_retention, erase_step};
+pub(crate) use removal::{
+    Erasure, SendForgetting, clear_step, disband_step, enforce_retention, erase_arrival,
+    erase_step, note_disbanding,
+};
 pub use rows::{ChatChange, ChatName, Mark, MemberAction, MessageId, MessageRef, Reach};
-pub(crate) use rows::{Collision, Correction, Gaps, Head, Member, MemberState, Message, Settings};
+pub(crate) use rows::{
+    ClearedSend, Collision, Correction, Erased, Gaps, Head, Member, MemberState, Message, Settings,
+};
 pub use settings::ChatView;
 pub(crate) use settings::put;

@@ -103,7 +103,10 @@ fn recount_chat(history: &History<'_>, report: &mut Recount) -> Result<(), Damag
     for (i, (user, member)) in members.iter().enumerate() {
         report.compare(
             format_args!("the unread and mentions of {user:?} in {chat:?}"),
-            (history.unread(user, member)?, history.mentions(user, member)?),
+            (
+                history.uncovered_count(user, member)?,
+                history.uncovered_mentions(user, &member.state.read, &|_| Ok(true))?,
+            ),
             (counted - accounted[i], mentions[i]),
         );
     }

@@ -52,7 +52,10 @@ pub(crate) fn put(
         let stamp = decider.stamp();
         let meta = Latest::maybe(stamp, meta.clone().map(Some));
         let retention = Latest::maybe(stamp, retention);
-        decider.emit(chat, ChatChange::Settings(Settings { meta, retention }))?;
+        decider.emit(
+            chat,
+            ChatChange::Settings(Settings { meta, retention, ..Settings::default() }),
+        )?;
     }
     for user in members.iter().filter(|_| !chat.is_direct()) {
         add_member(decider, chat, head, user, true)?;

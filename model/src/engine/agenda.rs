@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use super::backfill::next_unfilled;
 use crate::cart::Schedule;
-use crate::chat::ChatName;
+use crate::chat::{ChatName, SendForgetting};
 use crate::damage::Damage;
 use crate::shard::{Policy, Restore, Role, ShardState, Timers};
 use crate::tables::key::Parts;
@@ -19,6 +19,7 @@ pub struct Agenda {
     pub(crate) unfilled: Option<u8>,
     /// When to look at each chat for messages past its retention.
     pub(crate) retention: Timers<ChatName>,
+    pub(crate) cleared_sends: SendForgetting,
     pub(crate) carts: Schedule,
     /// Everything waits for the rest of the backup.
     pub(crate) is_restoring: bool,
@@ -48,7 +49,8 @@ impl Agenda {
         }
         let carts =
             if state.role(policy) == Role::Decides { self.carts.due() } else { Timestamp::NEVER };
-        let by_age = if self.is_time_unsettled { Timestamp::NEVER } else { self.retention.due() };
+        let by_age = self.retention.due().min(self.cleared_sends.due);
+        let by_age = if self.is_time_unsettled { Timestamp::NEVER } else { by_age };
         if self.chores.is_empty() && self.unfilled.is_none() {
             carts.min(by_age)
         } else {

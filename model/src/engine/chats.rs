@@ -60,6 +60,7 @@ pub(crate) fn decide_chat(
             begin_chore(decider, Chore::Clear { chat: chat.clone(), mark })?
         }
         ChatCommand::Disband => {
+            chat::note_disbanding(decider, chat)?;
             begin_chore(decider, Chore::Disband { chat: chat.clone(), after: None })?
         }
     })

@@ -3,10 +3,11 @@
 
 use super::command::{Command, Step};
 use super::decider::Decider;
+use super::erasure::hear_of_erasure;
 use super::note::{Chore, Note};
 use super::reply::Reply;
 use crate::chat;
-use crate::chat::Head;
+use crate::chat::{Erased, Head};
 use crate::damage::Damage;
 use crate::shard::Context;
 use crate::tables::Table;
@@ -53,6 +54,14 @@ fn advance(decider: &mut Decider<'_>, chore: Chore) -> Result<Option<Chore>, Dam
                 advance(decider, Chore::Clear { chat, mark })?
             }
         },
+        // Format 1 kept no record of an erasure, so one that it left under way is begun again.
+        Chore::Erase(erasure)
+            if Erased::load(decider.tables(), &erasure.user)? == Erased::default() =>
+        {
+            let call = decider.stamp();
+            hear_of_erasure(decider, &erasure.user, Some(call))?;
+            None
+        }
         Chore::Erase(erasure) => chat::erase_step(decider, erasure)?.map(Chore::Erase),
     })
 }

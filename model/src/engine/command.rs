@@ -4,14 +4,19 @@ use super::reply::Reply;
 use crate::cart::CartCommand;
 use crate::chat::{ChatCommand, ChatName};
 use crate::codec::{Archive, Decode, Encode};
-use crate::value::{Name, Slot, Span, Topic, Uid, User};
+use crate::value::{Name, Slot, Span, Stamp, Topic, Uid, User};
 
 #[derive(Clone, Debug, Archive, Encode, Decode)]
 pub enum Command {
     Chat(ChatName, ChatCommand),
     Cart(CartCommand),
-    /// Unsends all that a user wrote in this shard, and takes them out of its groups.
+    /// Notes on the first shard that a user is to be erased, and replies with a stamp for this call.
+    /// The two below name it.
     Erase(User),
+    /// Erases the user in one shard, unless that call has been there before.
+    EraseInShard(User, Stamp),
+    /// The call has reached every shard.
+    EndErasure(User, Stamp),
     /// Takes the next step of a chore, unless it is finished.
     Continue(Uid),
     Block {
@@ -32,7 +37,9 @@ impl Command {
             Self::Cart(command) => command.slot(),
             Self::Block { .. } | Self::Unblock { .. } => Some(Slot::FIRST),
             Self::Dismiss(id) => Some(id.slot()),
-            Self::Erase(_) | Self::Continue(_) => None,
+            Self::Erase(_) | Self::EraseInShard(..) | Self::EndErasure(..) | Self::Continue(_) => {
+                None
+            }
         }
     }
 
@@ -42,7 +49,8 @@ impl Command {
         match self {
             Self::Chat(_, ChatCommand::Send(draft)) => draft.id.is_some() || draft.key.is_some(),
             Self::Cart(command) => command.is_repeatable(),
-            Self::Erase(_) | Self::Continue(_) | Self::Dismiss(_) => true,
+            Self::Erase(_) | Self::EraseInShard(..) | Self::EndErasure(..) => true,
+            Self::Continue(_) | Self::Dismiss(_) => true,
             _ => false,
         }
     }
@@ -54,7 +62,9 @@ impl Command {
             Self::Cart(command) => Some(command.topic()),
             Self::Block { .. } | Self::Unblock { .. } => Some(Topic::BLOCKS),
             Self::Dismiss(id) => Some(id.topic()),
-            Self::Erase(_) | Self::Continue(_) => None,
+            Self::Erase(_) | Self::EraseInShard(..) | Self::EndErasure(..) | Self::Continue(_) => {
+                None
+            }
         }
     }
 }

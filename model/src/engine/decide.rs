@@ -4,14 +4,14 @@
 
 use super::carts::decide_cart;
 use super::chats::decide_chat;
-use super::chore::{begin_chore, resume_chore};
+use super::chore::resume_chore;
 use super::command::{Command, Step};
 use super::decider::Decider;
+use super::erasure::{begin_erasure, end_erasure, hear_of_erasure};
 use super::fact::Change;
-use super::note::{Chore, Note};
+use super::note::Note;
 use super::reply::Reply;
 use crate::block::Block;
-use crate::chat::Erasure;
 use crate::damage::Damage;
 use crate::error::Error;
 use crate::shard::{Context, Role};
@@ -30,9 +30,14 @@ pub fn decide(
         Command::Chat(chat, command) => return decide_chat(decider, chat, command),
         Command::Cart(command) => return decide_cart(decider, command).map(Step::Done),
         Command::Erase(user) => {
-            decider.catch_up_first()?;
-            return Ok(begin_chore(decider, Chore::Erase(Erasure::new(user.clone())))?);
+            return Ok(Step::Done(Reply::Erasing(begin_erasure(decider, user)?)));
         }
+        Command::EraseInShard(user, call) => {
+            decider.catch_up_first()?;
+            let chore = hear_of_erasure(decider, user, Some(*call))?;
+            return Ok(resume_chore(decider, chore)?);
+        }
+        Command::EndErasure(user, call) => end_erasure(decider, user, *call)?,
         Command::Continue(id) => return Ok(resume_chore(decider, *id)?),
         Command::Block { source, lasts } => {
             let until = lasts.map_or(Timestamp::NEVER, |lasts| decider.now() + lasts);
@@ -71,5 +76,13 @@ pub fn tick(decider: &mut Decider<'_>) -> Result<(), Damage> {
     if decider.agenda().is_time_unsettled {
         return Ok(());
     }
-    chat::enforce_retention(decider)
+    chat::enforce_retention(decider)?;
+    forget_cleared_sends(decider)
+}
+
+fn forget_cleared_sends(decider: &mut Decider<'_>) -> Result<(), Damage> {
+    let mut forgetting = std::mem::take(&mut decider.agenda().cleared_sends);
+    let step = forgetting.next_step(decider.tables(), decider.policy().step, decider.now())?;
+    decider.agenda().cleared_sends = forgetting;
+    step.map_or(Ok(()), |(after, through)| decider.note(Note::ForgetSends(after, through)))
 }

@@ -2,11 +2,11 @@
 
 use crate::block::{Block, Swept};
 use crate::cart::{Births, CartChange};
-use crate::chat::{ChatChange, ChatName, Event};
+use crate::chat::{ChatChange, ChatName, Erased, Event};
 use crate::codec::{Archive, Decode, Encode};
 use crate::conflict::Dismissal;
 use crate::shard::Home;
-use crate::value::{Position, Slot, Stamp};
+use crate::value::{Position, Slot, Stamp, User};
 
 /// **The law of facts:** applying a set of facts gives the same replicated rows, and the same
 /// answer to every query, in any order and with any repeats.
@@ -39,6 +39,8 @@ pub enum Change {
     Cart(CartChange),
     /// Voids the cart requests born at or before it, unless they were sold.
     Watermark(Stamp),
+    /// Every shard keeps its own record of an erasure.
+    Erased(User, Erased),
     /// Opens an export, and changes no row: all that its shard held, and what more it may have
     /// kept from a reseed that was cut short.
     ExportStart {
@@ -55,7 +57,7 @@ impl Change {
     pub fn slot(&self) -> Option<Slot> {
         match self {
             Self::Nothing | Self::Home(_) | Self::Watermark(_) | Self::ExportStart { .. } => None,
-            Self::Forgotten(_) => None,
+            Self::Forgotten(_) | Self::Erased(..) => None,
             Self::Cart(change) => Some(change.slot()),
             Self::Chat(chat, _) => Some(chat.slot()),
             Self::Block(_) | Self::Swept(_) => Some(Slot::FIRST),

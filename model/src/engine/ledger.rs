@@ -12,6 +12,7 @@ use crate::conflict::About;
 use crate::damage::Damage;
 use crate::shard::{Batch, Effects, LinkState, Restore, tail_after};
 use crate::tables::{Order, Table, Tables};
+use crate::value::Topic;
 use crate::{block, cart, chat, conflict};
 
 pub struct Ledger<'a> {
@@ -60,6 +61,7 @@ impl<'a> Ledger<'a> {
             Change::Forgotten(births) => self.forget(births)?,
             Change::Swept(swept) => block::sweep(batch, &swept, stamp)?,
             Change::Home(home) => batch.touched.everything |= batch.state.homes.merge(home),
+            Change::Erased(user, piece) => chat::merge_erased(batch, &user, piece)?,
             Change::Block(block) => block::apply(batch, block)?,
             Change::Dismissal(dismissal) => conflict::dismiss(batch, dismissal)?,
         }
@@ -93,6 +95,13 @@ impl<'a> Ledger<'a> {
                 }
                 self.batch.touched.everything = true;
                 self.batch.overlay.put(Restore::key(), &restore);
+            }
+            Note::Erasing(user, call) => {
+                self.batch.overlay.set(Table::Erasing.key().last_name(&user).done(), call.as_ref());
+                self.batch.touch(Topic::ERASURES);
+            }
+            Note::ForgetSends(after, through) => {
+                chat::forget_sends(&mut self.batch, after, through)?
             }
             Note::Link(link) => self.set_link(link)?,
             Note::Chore(id, chore) => {

@@ -15,6 +15,10 @@ pub(crate) enum Note {
     Chore(Uid, Option<Chore>),
     /// Later stamps must pass this one.
     Clock(Stamp),
+    /// An erasure that is on its way to every shard; `None` once it has reached them all.
+    Erasing(User, Option<Stamp>),
+    /// Forget the cleared messages that were sent after the first stamp, up to the second.
+    ForgetSends(Stamp, Stamp),
     /// Fill the derived table with this number from this many more rows.
     Backfill {
         table: u8,

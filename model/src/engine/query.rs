@@ -2,6 +2,7 @@
 
 use super::carts::answer_cart;
 use super::chats::answer_chat;
+use super::erasure::unfinished_erasures;
 use super::reply::Reply;
 use crate::cart::CartQuery;
 use crate::chat::{ChatName, ChatQuery, InboxQuery};
@@ -23,6 +24,8 @@ pub enum Query {
         after: Option<Uid>,
         limit: u16,
     },
+    /// The first of the erasures that may not have reached every shard.
+    Erasures,
     Blocks {
         after: Option<Name>,
         limit: u16,
@@ -57,7 +60,9 @@ impl Query {
             Self::Chat(chat, _) => Some((chat.slot(), Some(chat.topic()))),
             Self::Cart(query) => query.subject(),
             // Blocks also end by the clock.
-            Self::Blocks { .. } | Self::BlockChanges(_) => Some((Slot::FIRST, None)),
+            Self::Blocks { .. } | Self::BlockChanges(_) | Self::Erasures => {
+                Some((Slot::FIRST, None))
+            }
             Self::Inbox(_) | Self::Badge(_) | Self::Groups(_) | Self::Conflicts { .. } => None,
         }
     }
@@ -81,6 +86,7 @@ impl Query {
                 Reply::Conflicts(Listing::take(conflict::open(tables, *after), *limit)?)
             }
             Self::BlockChanges(since) => Reply::BlockChanges(block::changes(tables, *since)?),
+            Self::Erasures => Reply::Erasures(unfinished_erasures(tables)?),
             Self::Blocks { after, limit } => {
                 Reply::Blocks(Listing::take(block::in_force(tables, after.as_ref(), now), *limit)?)
             }

@@ -7,7 +7,7 @@ use crate::chat::{
 };
 use crate::codec::{Archive, Decode, Encode};
 use crate::conflict::Conflict;
-use crate::value::Listing;
+use crate::value::{Listing, Stamp, User};
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
 pub enum Reply {
@@ -27,6 +27,9 @@ pub enum Reply {
     Conflicts(Listing<Conflict>),
     Blocks(Listing<BlockView>),
     BlockChanges(BlockChanges),
+    /// The stamp that names an erasure which this command began.
+    Erasing(Stamp),
+    Erasures(Listing<(User, Stamp)>),
     Item(ItemView),
     Items(Listing<ItemView>),
     Request(RequestView),

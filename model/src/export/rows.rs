@@ -10,7 +10,7 @@ use crate::engine::{Change, Fact, Kind, Records};
 use crate::shard::{Home, ShardState};
 use crate::tables::key::Parts;
 use crate::tables::{Blob, Class, Order, Replicated, Table, Tables};
-use crate::value::{Stamp, is_probe};
+use crate::value::{Stamp, User, is_probe};
 
 /// Walks one unchanging set of tables, a chunk at a time.
 pub struct Export {
@@ -85,6 +85,7 @@ fn facts_of(rows: Replicated, key: &[u8], value: &[u8]) -> Result<Vec<Fact>, Dam
     let one_cart = |change| one(Change::Cart(change));
     match rows {
         Replicated::State => Ok(shard_facts(&ShardState::decode(value)?)),
+        Replicated::Erased => one(Change::Erased(User(parts.last_name()?), Stored::decode(value)?)),
         Replicated::Head => {
             let clears = Head::decode(value)?.clears().into_iter();
             clears

@@ -6,14 +6,15 @@ use crate::cart::{
     Disagreement, HeldRow, Item, Overwrite, Place, RequestVersions, Restock, Totals,
 };
 use crate::chat::{
-    ChangesCursor, Correction, Gaps, Head, InboxKey, Member, Message, MessageRef, Settings,
+    ChangesCursor, ClearedSend, Correction, Erased, Gaps, Head, InboxKey, Member, Message,
+    MessageRef, Settings,
 };
 use crate::codec::{NoPrevious, Stored};
 use crate::conflict::ConflictRow;
 use crate::engine::{Change, Chore, Note, Records};
 use crate::shard::{Filled, Restore, ShardState};
 use crate::sites::TailRow;
-use crate::value::{Latest, Name, Timestamp, Uid, User};
+use crate::value::{Latest, Name, Stamp, Timestamp, Uid, User};
 
 macro_rules! versions {
     ($($current:ty: after $previous:ty;)*) => {
@@ -31,14 +32,16 @@ versions! {
 
     // Rows.
     ShardState: after NoPrevious;
-    Head: after NoPrevious;
-    Settings: after NoPrevious;
+    Head: after v1::Head;
+    Settings: after v1::Settings;
     Message: after NoPrevious;
-    Member: after NoPrevious;
+    Member: after v1::Member;
     MessageRef: after NoPrevious;
     Vec<MessageRef>: after NoPrevious;
     Correction: after NoPrevious;
     Gaps: after NoPrevious;
+    Erased: after NoPrevious;
+    ClearedSend: after NoPrevious;
     Item: after NoPrevious;
     RequestVersions: after NoPrevious;
     Restock: after NoPrevious;
@@ -54,6 +57,7 @@ versions! {
     TailRow: after NoPrevious;
     Latest<bool>: after NoPrevious;
     Latest<Timestamp>: after NoPrevious;
+    Stamp: after NoPrevious;
     u64: after NoPrevious;
     (): after NoPrevious;
 
@@ -68,6 +72,9 @@ versions! {
 
     // Frozen.
     v1::Change: after NoPrevious;
+    v1::Head: after NoPrevious;
+    v1::Settings: after NoPrevious;
+    v1::Member: after NoPrevious;
     v1::Note: after NoPrevious;
     v1::Conflict: after NoPrevious;
 }

@@ -1,8 +1,9 @@
 //! Applying facts that were decided elsewhere.
 
 use super::link::change_link;
+use crate::chat::ChatChange;
 use crate::damage::Damage;
-use crate::engine::{Change, Decider, Kind, Records};
+use crate::engine::{Change, Decider, Kind, Records, hear_of_erasure};
 use crate::error::{Error, Refusal};
 use crate::{cart, chat};
 
@@ -18,11 +19,13 @@ pub(crate) fn apply_remote(
         .collect::<Result<_, Damage>>()
         .map_err(|damage| Refusal::invalid(damage.to_string()))?;
     for (record, fact) in facts {
-        let message = match &fact.change {
-            Change::Chat(chat, change) => change.message().map(|at| (chat.clone(), at)),
-            _ => None,
-        };
+        let (mut message, mut erased) = (None, None);
         match &fact.change {
+            Change::Chat(chat, ChatChange::Message(at, piece)) => {
+                message =
+                    Some((chat.clone(), *at, piece.sent.as_ref().map(|sent| sent.sender.clone())));
+            }
+            Change::Erased(user, _) => erased = Some(user.clone()),
             Change::Cart(change) => cart::detect_conflict(decider, change)?,
             Change::ExportStart { held, seen_in_exports } => change_link(decider, |link| {
                 link.seen_in_exports = link.seen_in_exports.join(*held);
@@ -34,7 +37,13 @@ pub(crate) fn apply_remote(
             _ => {}
         }
         decider.adopt(kind, record, fact)?;
-        if let Some((chat, at)) = message {
+        if let Some(user) = erased {
+            hear_of_erasure(decider, &user, None)?;
+        }
+        if let Some((chat, at, sender)) = message {
+            if let Some(sender) = sender {
+                chat::erase_arrival(decider, &chat, at, &sender)?;
+            }
             chat::reconcile(decider, &chat, at)?;
         }
     }

@@ -123,6 +123,10 @@ impl<'a> Parts<'a> {
         self.text(self.0.len())
     }
 
+    pub fn rest(self) -> &'a [u8] {
+        self.0
+    }
+
     pub fn number(&mut self) -> Result<u64, Damage> {
         self.take().map(u64::from_be_bytes)
     }

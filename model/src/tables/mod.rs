@@ -6,11 +6,13 @@
 //! Begin with `table.rs`, which lists every table and what its rows hold.
 
 pub mod key;
+mod memo;
 mod memory;
 mod overlay;
 mod read;
 mod table;
 
+pub use memo::Memo;
 pub use memory::MemoryTables;
 pub use overlay::{Overlay, Writes, shadow};
 pub use read::{Blob, Order, Row, Rows, Tables};

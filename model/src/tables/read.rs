@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::memo::Memo;
 use crate::codec::Stored;
 use crate::damage::Damage;
 
@@ -42,6 +43,11 @@ pub trait Tables {
 
     /// `range` is not empty, and lies within one table.
     fn scan(&self, range: Range<Blob>, order: Order) -> Rows<'_>;
+
+    /// Only committed tables have one, since a batch that is being decided may yet be lost.
+    fn memo(&self) -> Option<&Memo> {
+        None
+    }
 }
 
 impl dyn Tables + '_ {

@@ -83,6 +83,16 @@ pub enum Table {
     Swept = 36,
     /// The number of changes to blocks so far; and `place` → a source, in a ring of the latest.
     BlockJournal = 37,
+    /// `user` → when each datacenter heard that they were `Erased`.
+    Erased = 38,
+    /// `user` → the stamp of an erasure that may not have reached every shard. On the first shard.
+    Erasing = 39,
+    /// `chat | origin | id | stamp` → the earlier copies that gave way to this message.
+    Twin = 40,
+    /// `chat | sender | key`, or `chat | id` → a `ClearedSend`.
+    ClearedSend = 41,
+    /// `stamp | key of a ClearedSend`, oldest first.
+    ClearedAge = 42,
 }
 
 /// How far a table's rows travel. Exports, backups, digests and snapshots all go by this.
@@ -103,6 +113,7 @@ pub enum Class {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Replicated {
     State,
+    Erased,
     Head,
     Settings,
     Message,
@@ -139,6 +150,7 @@ impl Table {
             Self::Disagreement => Class::Replicated(Replicated::Disagreement),
             Self::Swept => Class::Replicated(Replicated::Swept),
             Self::Dismissal => Class::Replicated(Replicated::Dismissal),
+            Self::Erased => Class::Replicated(Replicated::Erased),
             Self::Journal
             | Self::MessageKey
             | Self::Mention
@@ -155,8 +167,15 @@ impl Table {
             | Self::Conflict
             | Self::Late
             | Self::Unfinished
-            | Self::HotItem => Class::Derived,
-            Self::Chore | Self::Backfill | Self::Restore | Self::BlockJournal => Class::Local,
+            | Self::HotItem
+            | Self::Twin => Class::Derived,
+            Self::Chore
+            | Self::Backfill
+            | Self::Restore
+            | Self::BlockJournal
+            | Self::Erasing
+            | Self::ClearedSend
+            | Self::ClearedAge => Class::Local,
             Self::Tail | Self::Applied => Class::Private,
         }
     }

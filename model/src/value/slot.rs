@@ -52,6 +52,8 @@ impl Topic {
     pub const BLOCKS: Self = Self(1);
     /// Work that a claim could take.
     pub const WORK: Self = Self(2);
+    /// The erasures that have yet to reach every shard.
+    pub const ERASURES: Self = Self(3);
 
     pub fn of(name: &str) -> Self {
         Self(xxh3_64(name.as_bytes()))

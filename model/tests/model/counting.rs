@@ -3,13 +3,21 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use kidoku_model::tables::{Blob, MemoryTables, Order, Rows, Writes};
+use kidoku_model::tables::{Blob, Memo, MemoryTables, Order, Rows, Writes};
 use kidoku_model::{Damage, Tables};
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct CountingTables {
     rows: MemoryTables,
     touched: Cell<usize>,
+    memo: Memo,
+}
+
+/// A copy is another replica, which has worked nothing out yet.
+impl Clone for CountingTables {
+    fn clone(&self) -> Self {
+        Self { rows: self.rows.clone(), ..Self::default() }
+    }
 }
 
 impl CountingTables {
@@ -38,5 +46,9 @@ impl Tables for CountingTables {
         assert!(!range.is_empty(), "storage is never asked for an empty range");
         self.touch(1);
         Box::new(self.rows.scan(range, order).inspect(|_| self.touch(1)))
+    }
+
+    fn memo(&self) -> Option<&Memo> {
+        Some(&self.memo)
     }
 }

@@ -62,7 +62,13 @@ impl Site {
         let step = Error::split(self.batch(|decider| kidoku_model::decide(decider, command, true)))
             .unwrap();
         assert!(step.is_ok() || self.log.len() == logged, "a refusal wrote something");
-        step
+        match (command, step) {
+            // As a proxy does.
+            (Command::Erase(user), Ok(Step::Done(Reply::Erasing(call)))) => {
+                self.begin(&Command::EraseInShard(user.clone(), call))
+            }
+            (_, step) => step,
+        }
     }
 
     /// Takes a command through all its steps.

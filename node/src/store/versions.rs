@@ -61,7 +61,7 @@ impl Store {
         let seqno = tree.now();
         let applied = tree.get(&Table::Applied.key().done(), seqno)?;
         let applied = applied.map(|row| decode(&row)).transpose()?.unwrap_or_default();
-        let (active, state, is_restoring) = Default::default();
+        let (active, state, is_restoring, memo) = Default::default();
         let version = Version {
             batch: 0,
             active,
@@ -70,6 +70,7 @@ impl Store {
             seqno,
             applied,
             state,
+            memo,
             is_restoring,
         };
         let view = View(Arc::new(version.clone()));

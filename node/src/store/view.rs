@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use kidoku_model::protocol::Moment;
-use kidoku_model::tables::{Blob, Order, Rows, shadow};
+use kidoku_model::tables::{Blob, Memo, Order, Rows, shadow};
 use kidoku_model::{Damage, Refusal, Restore, ShardState, Tables};
 use lsm_tree::SeqNo;
 
@@ -25,6 +25,7 @@ pub(super) struct Version {
     pub state: ShardState,
     /// [`Restore::is_under_way`], kept here since every call asks.
     pub is_restoring: bool,
+    pub memo: Arc<Memo>,
 }
 
 #[derive(Clone)]
@@ -71,5 +72,9 @@ impl Tables for View {
         self.memtables().rev().fold(flushed, |older, memtable| {
             shadow(memtable.scan(range.clone(), order, self.0.batch), older, order)
         })
+    }
+
+    fn memo(&self) -> Option<&Memo> {
+        Some(&self.0.memo)
     }
 }

@@ -129,7 +129,7 @@ fn split_by_shard(cluster: &Cluster, frame: &[u8]) -> Result<Vec<Records>, Damag
             None if matches!(change, Change::Nothing | Change::Home(_)) => {
                 shares.iter_mut().for_each(|share| share.copy(Kind::Imported, record));
             }
-            // One shard's watermark says nothing of another's requests, and has done its work.
+            // One shard's watermark or record of an erasure says nothing of another's rows.
             None => {}
         }
     }

@@ -41,6 +41,9 @@ impl Action {
         options: &RequestOptions,
     ) -> Result<HttpReply, Refusal> {
         match self {
+            Self::Write(Command::Erase(user)) => {
+                Box::pin(services.eraser.erase(user, options)).await
+            }
             Self::Write(command) => services.writer.write(command, options).await,
             Self::Read(query) => services.reader.read(query, options).await,
             Self::Refuse(_, refusal) => Err(refusal),

@@ -7,6 +7,7 @@ use tokio_util::sync::CancellationToken;
 use crate::admin::Drills;
 use crate::cart::{Blocks, Claims, Worker};
 use crate::cluster::Cluster;
+use crate::erase::Eraser;
 use crate::events::Hub;
 use crate::http::Seal;
 use crate::observe::{Insights, RequestMetrics, Siblings};
@@ -18,6 +19,7 @@ pub struct Services {
     pub cluster: Arc<Cluster>,
     pub reader: Arc<Reader>,
     pub writer: Arc<Writer>,
+    pub eraser: Arc<Eraser>,
     pub seal: Seal,
     pub hub: Arc<Hub>,
     pub blocks: Arc<Blocks>,

@@ -100,7 +100,11 @@ impl Renderer {
         let changes_cursor =
             |chat, cursor: &ChangesCursor| self.seal.cursor(Scope("changes", chat), cursor);
         Some(match reply {
-            Reply::Done | Reply::Groups(_) | Reply::BlockChanges(_) => return None,
+            Reply::Done
+            | Reply::Groups(_)
+            | Reply::BlockChanges(_)
+            | Reply::Erasing(_)
+            | Reply::Erasures(_) => return None,
             Reply::Chat(chat) => to_json(chat),
             Reply::Message(message) | Reply::Sent(message) => to_json(message),
             Reply::Member(member) => to_json(member),

@@ -3,6 +3,7 @@
 mod cart_home;
 mod claims;
 mod consistency;
+mod erasure;
 mod harness;
 mod hedging;
 mod shard;

@@ -3,9 +3,11 @@
 use super::message::replace_message;
 use super::writer::Writer;
 use crate::chat::history::{History, MessageRow, ids};
-use crate::chat::rows::{Mark, MessageId, Reach};
+use crate::chat::rows::{ClearedSend, Mark, Message, MessageId, MessageRef, Reach, Sent};
 use crate::damage::Damage;
+use crate::shard::Batch;
 use crate::tables::Order;
+use crate::tables::key::Parts;
 use crate::value::{Origin, Position, Stamp};
 
 pub(crate) fn merge_clear(
@@ -24,8 +26,53 @@ pub(crate) fn merge_clear(
         let rows = covered(&writer.history()?, origin, reach)?;
         for (at, message) in rows {
             replace_message(writer, at, Some(&message), None)?;
+            remember_send(writer, at, message)?;
         }
         raise_floor(writer, origin)?;
+    }
+    Ok(())
+}
+
+/// Imports are not retried, and a copy that gave way lives on in its twin.
+fn remember_send(
+    writer: &mut Writer<'_, '_>,
+    at: MessageRef,
+    message: Message,
+) -> Result<(), Damage> {
+    let is_recent = at.stamp.time() + ClearedSend::KEEP > writer.batch.state.clock.time();
+    let stands = message.stands();
+    let Some(sent) = message.sent.filter(|sent| is_recent && stands && !sent.imported) else {
+        return Ok(());
+    };
+    let by_id = (at.id.0 != at.stamp.0).then(|| ClearedSend::key_by_id(writer.chat, at.id));
+    let by_key =
+        sent.key.as_ref().map(|key| ClearedSend::key_by_key(writer.chat, &sent.sender, key));
+    let cleared = ClearedSend { at, sent: Sent { body: None, ..sent } };
+    for key in by_id.into_iter().chain(by_key) {
+        let held: Option<ClearedSend> = writer.batch.tables().load(&key)?;
+        if held.as_ref().is_none_or(|held| held.at.stamp < at.stamp) {
+            if let Some(held) = held {
+                writer.batch.overlay.delete(ClearedSend::age_row(held.at.stamp, &key));
+            }
+            writer.batch.overlay.put(ClearedSend::age_row(at.stamp, &key), &());
+            writer.batch.overlay.put(key, &cleared);
+        }
+    }
+    Ok(())
+}
+
+/// Forgets the cleared messages that were sent in `(after, through]`.
+pub(crate) fn forget_sends(
+    batch: &mut Batch<'_>,
+    after: Stamp,
+    through: Stamp,
+) -> Result<(), Damage> {
+    let rows = batch.tables().rows(ClearedSend::sent_within(after, through), Order::Ascending);
+    for (age, _) in rows.collect::<Result<Vec<_>, _>>()? {
+        let mut parts = Parts::of(&age);
+        parts.number()?;
+        batch.overlay.delete(parts.rest().into());
+        batch.overlay.delete(age);
     }
     Ok(())
 }

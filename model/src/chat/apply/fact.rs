@@ -5,11 +5,11 @@ use super::member::merge_member;
 use super::message::merge_message;
 use super::writer::Writer;
 use crate::chat::history::ids;
-use crate::chat::rows::{ChatChange, ChatName, Collision, Head, MessageId, Settings};
+use crate::chat::rows::{ChatChange, ChatName, Collision, Erased, Head, MessageId, Settings};
 use crate::damage::Damage;
 use crate::shard::{Batch, ConflictUpdate, Timers};
 use crate::tables::{Order, Table};
-use crate::value::{Span, Stamp, Timestamp};
+use crate::value::{Span, Stamp, Timestamp, User};
 
 /// Returns the conflicts that the fact opened or ended.
 pub(crate) fn apply(
@@ -44,6 +44,8 @@ fn merge_settings(writer: &mut Writer<'_, '_>, piece: Settings) -> Result<(), Da
     let mut settings: Settings = writer.batch.tables().load_or_default(&key)?;
     settings.meta.merge(piece.meta);
     settings.retention.merge(piece.retention);
+    settings.disbanded = settings.disbanded.max(piece.disbanded);
+    writer.head.disbanded = settings.disbanded;
     writer.batch.overlay.put(key, &settings);
     let retention = settings.retention.value;
     if std::mem::replace(&mut writer.head.retention, retention) != retention {
@@ -61,5 +63,16 @@ fn find_last(writer: &mut Writer<'_, '_>) -> Result<(), Damage> {
         let last = writer.history()?.live(all, Order::Descending).next().transpose()?;
         writer.head.last = last.and_then(|(at, message)| Some((at, message.sent?.sent_at)));
     }
+    Ok(())
+}
+
+pub(crate) fn merge_erased(
+    batch: &mut Batch<'_>,
+    user: &User,
+    piece: Erased,
+) -> Result<(), Damage> {
+    let mut erased = Erased::load(batch.tables(), user)?;
+    erased.merge(piece);
+    batch.overlay.put(Erased::key(user), &erased);
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Merging into a member's row, and keeping their count exact.
 
 use super::writer::Writer;
-use crate::chat::rows::{Member, MemberState};
+use crate::chat::rows::{Member, MemberState, MessageId};
 use crate::damage::Damage;
 use crate::value::{Origin, User};
 
@@ -14,14 +14,22 @@ pub(crate) fn merge_member(
     let mut member = old.clone();
     member.state.merge(piece);
     let read = member.state.read;
-    if read != old.state.read {
+    let is_afresh = member.state.generation != old.state.generation;
+    if is_afresh || read != old.state.read {
         // A mark is evidence of messages that may not have arrived here yet.
         for origin in Origin::BOTH {
             writer.raise_newest(origin, read[origin])?;
         }
         writer.head.marked = writer.head.marked.merged(&read);
-        let unread = writer.history()?.unread_after(user, &old, &read, usize::MAX)?;
-        member.accounted = (writer.head.counted - unread.unwrap_or_default()) as i64;
+        let history = writer.history()?;
+        let uncovered = if is_afresh {
+            let terms =
+                history.uncovered_terms(user, (read, writer.head.newest), MessageId::NONE, |_| 1);
+            terms.sum::<Result<i64, _>>()? as u64
+        } else {
+            history.uncovered_after(user, &old, &read, usize::MAX)?.unwrap_or_default()
+        };
+        member.accounted = (writer.head.counted - uncovered) as i64;
         member.corrected = writer.head.corrections.end;
     } else if member.corrected < writer.head.corrections.end {
         writer.history()?.correct(user, &mut member)?;

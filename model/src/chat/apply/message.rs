@@ -1,5 +1,6 @@
 //! Merging into a message's row, and keeping every index of messages in step.
 
+use super::twin::update_twin;
 use super::writer::Writer;
 use crate::chat::message::MessageView;
 use crate::chat::rows::{
@@ -55,6 +56,7 @@ pub(crate) fn replace_message(
     }
     update_journal(writer, at, old, new);
     update_conflict(writer, at, old, new);
+    update_twin(writer, at, old, new)?;
     let change = |has: fn(&Message) -> bool| {
         i64::from(new.is_some_and(has)) - i64::from(old.is_some_and(has))
     };

@@ -7,6 +7,9 @@ mod clear;
 mod fact;
 mod member;
 mod message;
+mod twin;
 mod writer;
 
-pub(crate) use fact::apply;
+pub(crate) use clear::forget_sends;
+pub(crate) use fact::{apply, merge_erased};
+pub(crate) use twin::backfill_twin;

@@ -5,7 +5,7 @@
 //! The index holds every message that is behind a higher id with an earlier stamp, and may hold
 //! more.
 
-use super::walk::{History, MessageRow, Walk, filter};
+use super::walk::{History, Walk, filter, ids};
 use crate::chat::rows::{MessageId, MessageRef, Reach};
 use crate::damage::Damage;
 use crate::tables::{Order, Table};
@@ -23,14 +23,20 @@ impl<'a> History<'a> {
         Box::new(self.tables.decoded(keys, Order::Ascending).map(|row| Ok(row?.1)))
     }
 
-    /// The rows that came after `reach` was made, with ids below it; in id order.
-    pub(crate) fn late(&self, origin: Origin, reach: Reach) -> Result<Vec<MessageRow>, Damage> {
-        let mut late = Vec::new();
-        for at in filter(self.late_since(origin, reach), move |at| at.id <= reach.up_to) {
-            let at = at?;
-            late.extend(self.get(at)?.map(|message| (at, message)));
+    /// The messages that came after `reach` was made, with ids from `first` to `last` and below its own; in id order.
+    pub(crate) fn late(
+        &self,
+        origin: Origin,
+        reach: Reach,
+        (first, last): (MessageId, MessageId),
+    ) -> Result<Vec<MessageRef>, Damage> {
+        let ids = first..=last.min(reach.up_to);
+        if ids.is_empty() {
+            return Ok(Vec::new());
         }
-        late.sort_by_key(|(at, _)| *at);
+        let late = filter(self.late_since(origin, reach), move |at| ids.contains(&at.id));
+        let mut late = late.collect::<Result<Vec<_>, _>>()?;
+        late.sort();
         Ok(late)
     }
 
@@ -42,6 +48,10 @@ impl<'a> History<'a> {
         reach: Reach,
     ) -> Result<Vec<MessageRef>, Damage> {
         // Whatever follows a higher id is in the index already.
+        let mut as_high = self.rows(origin, ids(reach.up_to, MessageId::MAX), Order::Ascending);
+        if as_high.next().transpose()?.is_some_and(|(at, _)| at.stamp <= reach.seen) {
+            return Ok(Vec::new());
+        }
         self.sent(origin, reach.seen, self.head.in_order[origin])
             .take_while(|at| !matches!(at, Ok(at) if at.id > reach.up_to))
             .collect()

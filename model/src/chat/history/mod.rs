@@ -1,10 +1,11 @@
 //! Reading one chat: walks through its messages, and the counts made of them.
 //!
 //! Nothing here writes, and no walk crosses cleared rows or a long run of unsent ones. Begin with
-//! `walk.rs`, then `unread.rs`.
+//! `walk.rs`, then `uncovered.rs`.
 
 mod gaps;
 mod late;
+mod uncovered;
 mod unread;
 mod walk;
 

@@ -5,12 +5,14 @@
 
 use std::ops::Range;
 
-use crate::chat::rows::{ChatName, Gaps, Head, Message, MessageId, MessageRef, key_row};
+use crate::chat::rows::{
+    ChatName, ClearedSend, Gaps, Head, Message, MessageId, MessageRef, key_row, twin_row,
+};
 use crate::damage::Damage;
 use crate::error::{Code, Error, Refusal};
 use crate::tables::key::Parts;
-use crate::tables::{Order, Table, Tables};
-use crate::value::{Name, Origin, Stamp, User};
+use crate::tables::{Blob, Order, Table, Tables};
+use crate::value::{Name, Origin, Position, Stamp, User};
 
 pub(crate) type MessageRow = (MessageRef, Message);
 pub(crate) type Walk<'a, T = MessageRow> = Box<dyn Iterator<Item = Result<T, Damage>> + 'a>;
@@ -122,6 +124,43 @@ impl<'a> History<'a> {
             self.tables.load_or_default(&key_row(self.chat, sender, key))?;
         let rows = sent.into_iter().map(|at| Ok(self.get(at)?.map(|message| (at, message))));
         rows.filter_map(Result::transpose).collect()
+    }
+
+    /// The earlier copies of a message that both datacenters took.
+    pub fn copies(&self, at: MessageRef) -> Result<Vec<MessageRef>, Damage> {
+        let (mut copies, mut unvisited) =
+            (Vec::new(), Vec::from_iter(self.head.twinned.then_some(at)));
+        while let Some(at) = unvisited.pop() {
+            let earlier: Vec<MessageRef> = self.tables.load_or_default(&twin_row(self.chat, at))?;
+            copies.extend(&earlier);
+            unvisited.extend(earlier);
+        }
+        Ok(copies)
+    }
+
+    /// The cleared message that a send with this id or key, sender and body repeats.
+    pub fn cleared_send(
+        &self,
+        id: Option<MessageId>,
+        key: Option<&Name>,
+        sender: &User,
+        digest: u64,
+    ) -> Result<Option<ClearedSend>, Damage> {
+        if self.head.cleared_at == Position::default() {
+            return Ok(None);
+        }
+        let load = |key: Option<Blob>| -> Result<Option<ClearedSend>, Damage> {
+            let cleared: Option<ClearedSend> =
+                key.map_or(Ok(None), |key| self.tables.load(&key))?;
+            Ok(cleared.filter(|cleared| cleared.sent.is_same_as(sender, digest)))
+        };
+        if let Some(cleared) = load(key.map(|key| ClearedSend::key_by_key(self.chat, sender, key)))?
+        {
+            return Ok(Some(cleared));
+        }
+        // A group that was deleted may use its ids again.
+        let cleared = load(id.map(|id| ClearedSend::key_by_id(self.chat, id)))?;
+        Ok(cleared.filter(|cleared| cleared.at.stamp > self.head.disbanded))
     }
 
     /// The row that `row` was merged into, and so on: itself, if it stands. A row that lost a

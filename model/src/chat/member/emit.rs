@@ -7,6 +7,7 @@ use crate::chat::rows::{ChatChange, ChatName, Head, Member, MemberAction, Member
 use crate::damage::Damage;
 use crate::value::User;
 
+/// The piece belongs to the member's current generation, unless it begins a later one.
 pub(crate) fn change_member(
     decider: &mut dyn ChatDecider,
     chat: &ChatName,
@@ -14,6 +15,8 @@ pub(crate) fn change_member(
     piece: MemberState,
     action: Option<MemberAction>,
 ) -> Result<(), Damage> {
+    let held: Member = decider.tables().load_or_default(&Member::key(chat, user))?;
+    let piece = MemberState { generation: piece.generation.max(held.state.generation), ..piece };
     decider.emit(chat, ChatChange::Member(user.clone(), Box::new(piece), action))
 }
 

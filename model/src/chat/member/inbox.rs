@@ -105,7 +105,7 @@ impl Listed {
         let head = Head::load(tables, &chat)?;
         let member = Member::load(tables, &chat, &head, user)?;
         let state = &member.state;
-        let last = head.last.filter(|(at, _)| at.id > state.visible_after.value);
+        let last = head.last.filter(|(at, _)| !state.hides(*at));
         let place = last.map(|(at, sent_at)| (sent_at, at.id));
         let place = place.or(state.joined.value.map(|since| (since, MessageId::NONE)));
         let Some((time, id)) = place.filter(|_| member.is_in(&chat, user)) else { return Ok(None) };

@@ -6,7 +6,7 @@ use crate::chat::decider::ChatDecider;
 use crate::chat::rows::{ChatName, Head, Member, MemberAction, MemberState};
 use crate::damage::Damage;
 use crate::error::Error;
-use crate::value::{Latest, User};
+use crate::value::{Latest, Position, User};
 
 /// Returns `None` after a bounded step of counting, for the caller to ask again.
 pub(crate) fn join(
@@ -15,13 +15,17 @@ pub(crate) fn join(
     head: &Head,
     user: &User,
     history: bool,
-) -> Result<Option<MemberView>, Damage> {
+) -> Result<Option<MemberView>, Error> {
     let member = Member::load(decider.tables(), chat, head, user)?;
     if member.is_in(chat, user) && catch_up_on_corrections(decider, chat, head, user, &member)? {
         return Ok(None);
     }
+    if !history && !member.is_in(chat, user) {
+        // Then `visible_after` passes what the other datacenter has taken too.
+        decider.catch_up_first()?;
+    }
     add_member(decider, chat, head, user, history)?;
-    member_now(decider, chat, user).map(Some)
+    Ok(Some(member_now(decider, chat, user)?))
 }
 
 pub(crate) fn add_member(
@@ -31,17 +35,21 @@ pub(crate) fn add_member(
     user: &User,
     history: bool,
 ) -> Result<(), Damage> {
-    let since = Member::load(decider.tables(), chat, head, user)?.state.joined.value;
-    let stamp = decider.stamp();
+    let held = Member::load(decider.tables(), chat, head, user)?.state;
+    let (since, stamp, everything) = (held.joined.value, decider.stamp(), head.everything());
     // A repeated join changes nothing here, but must outlast an earlier leave elsewhere.
     let joined = Latest::new(stamp, since.or(Some(decider.now())));
     let mut piece = MemberState { joined, ..MemberState::default() };
     if since.is_none() {
-        piece.read = head.newest;
+        if held.generation < head.disbanded {
+            (piece.generation, piece.reset_at) = (head.disbanded, Position::of(stamp));
+        }
+        piece.read = everything;
         piece.hidden = Latest::new(stamp, None);
         if !history {
-            piece.before_joining = head.newest;
-            piece.visible_after = Latest::new(stamp, head.newest.up_to());
+            piece.before_joining = everything;
+            piece.visible_after = Latest::new(stamp, everything.up_to());
+            piece.visible_from = Latest::new(stamp, stamp);
         }
     }
     change_member(decider, chat, user, piece, since.is_none().then_some(MemberAction::Joined))

@@ -9,6 +9,7 @@ mod membership;
 mod read;
 mod view;
 
+pub(crate) use emit::change_member;
 pub use inbox::{Badge, InboxKey, InboxQuery, InboxRow};
 pub(crate) use inbox::{badge, chats_of, groups};
 pub(crate) use membership::{add_member, join, leave, remove_member};

@@ -7,12 +7,14 @@ use super::emit::{catch_up_on_corrections, change_member, member_now};
 use super::view::MemberView;
 use crate::chat::decider::ChatDecider;
 use crate::chat::history::{History, interleave};
-use crate::chat::rows::{ChatName, Head, Mark, Member, MemberAction, MemberState, MessageId};
+use crate::chat::rows::{
+    ChatName, Head, Mark, Member, MemberAction, MemberState, MessageId, Reach,
+};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::Error;
 use crate::tables::Order;
-use crate::value::{Latest, Origin, User};
+use crate::value::{Latest, Origin, Stamp, User};
 
 /// What a member changes about their own view of a chat.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
@@ -23,23 +25,19 @@ pub struct Preferences {
     pub visible_after: Option<MessageId>,
 }
 
-/// The mark that leaves the member nothing unread up to `id`. One below their last read also
-/// covers the late messages in between, as any read does, so it is made only if need be.
+/// The mark that covers every message up to `id`. One below the member's last read also covers the
+/// late messages in between, as any read does, so it is made only if need be.
 fn covering(
     history: &History<'_>,
     user: &User,
     member: &Member,
     id: MessageId,
 ) -> Result<Mark, Damage> {
-    let old = &member.state.read;
-    let mut needed = id > old.up_to();
-    for origin in Origin::BOTH {
-        let mut rows = history.uncovered(origin, old, (MessageId::NONE, id), Order::Ascending)?;
-        while !needed && let Some(row) = rows.next() {
-            needed = row?.1.counts_for(user);
-        }
-    }
-    Ok(if needed { history.head.newest.clipped(id.max(old.up_to())) } else { Mark::default() })
+    let (old, everything) = (member.state.read, history.head.everything());
+    let mut terms =
+        history.uncovered_terms(user, (old, everything.clipped(id)), MessageId::NONE, |_| 1);
+    let is_needed = id > old.up_to() || terms.find(|term| *term != Ok(0)).transpose()?.is_some();
+    Ok(if is_needed { everything.clipped(id.max(old.up_to())) } else { Mark::default() })
 }
 
 pub(crate) fn read(
@@ -53,7 +51,7 @@ pub(crate) fn read(
     let member = Member::find(decider.tables(), chat, head, user)?;
     expect_message(decider, chat, head, up_to)?;
     let (old, wanted) = (&member.state, up_to.unwrap_or(MessageId::MAX));
-    let advanced = |mark: &Mark| head.newest.clipped(wanted.max(mark.up_to()));
+    let advanced = |mark: &Mark| head.everything().clipped(wanted.max(mark.up_to()));
     let read = advanced(&old.read);
     if step_towards(decider, chat, head, user, &member, &read)? {
         return Ok(None);
@@ -82,9 +80,9 @@ pub(crate) fn prefer(
 ) -> Result<Option<MemberView>, Error> {
     let member = Member::find(decider.tables(), chat, head, user)?;
     expect_message(decider, chat, head, preferences.visible_after)?;
-    let visible_after = preferences.visible_after.map(|id| id.min(head.newest.up_to()));
+    let visible_after = preferences.visible_after.map(|id| id.min(head.everything().up_to()));
     let read = match (preferences.hidden, visible_after) {
-        (Some(true), _) => head.newest,
+        (Some(true), _) => head.everything(),
         (_, Some(id)) => {
             covering(&History::open(decider.tables(), chat, head)?, user, &member, id)?
         }
@@ -95,8 +93,11 @@ pub(crate) fn prefer(
     }
     let stamp = decider.stamp();
     let hidden = preferences.hidden.map(|hidden| hidden.then(|| head.newest.seen()));
+    // Lowering `visible_after` brings back history, also what a join had hidden.
+    let is_lowered = visible_after.is_some_and(|id| id < member.state.visible_after.value);
     let piece = MemberState {
         read,
+        visible_from: Latest::maybe(stamp, is_lowered.then_some(Stamp::ZERO)),
         visible_after: Latest::maybe(stamp, visible_after),
         muted: Latest::maybe(stamp, preferences.muted),
         marked_unread: Latest::maybe(stamp, preferences.marked_unread),
@@ -142,15 +143,26 @@ fn step_towards(
         return Ok(true);
     }
     let history = History::open(decider.tables(), chat, head)?;
-    if history.unread_after(user, member, &old.merged(read), rows)?.is_some() {
+    if history.uncovered_after(user, member, &old.merged(read), rows)?.is_some() {
         return Ok(false);
     }
-    let ids = (old.up_to().next(), read.up_to().previous());
-    let [first, second] =
-        Origin::BOTH.map(|origin| history.uncovered(origin, old, ids, Order::Ascending));
-    let stop = interleave([first?, second?], Order::Ascending).nth(rows - 1).transpose()?;
-    let Some((at, _)) = stop else { return Ok(false) };
-    let piece = MemberState { read: read.clipped(at.id), ..MemberState::default() };
+    // First the late messages below the old mark, in the order that they were sent; then by id.
+    let mut step = Mark::default();
+    for origin in Origin::BOTH {
+        let stop = history.late_since(origin, old[origin]).nth(rows - 1).transpose()?;
+        if let Some(stop) = stop.filter(|stop| stop.stamp <= read[origin].seen) {
+            step[origin] = Reach { seen: stop.stamp, ..old[origin] };
+        }
+    }
+    if step == Mark::default() {
+        let ids = (old.up_to().next(), read.up_to().previous());
+        let [first, second] =
+            Origin::BOTH.map(|origin| history.uncovered(origin, old, ids, Order::Ascending));
+        let stop = interleave([first?, second?], Order::Ascending).nth(rows - 1).transpose()?;
+        let Some((at, _)) = stop else { return Ok(false) };
+        step = read.clipped(at.id);
+    }
+    let piece = MemberState { read: step, ..MemberState::default() };
     change_member(decider, chat, user, piece, None)?;
     Ok(true)
 }

@@ -37,7 +37,7 @@ impl MemberView {
             chat: history.chat.clone(),
             user: user.clone(),
             unread,
-            mentions: if unread == 0 { 0 } else { history.mentions(user, member)? },
+            mentions: if unread == 0 { 0 } else { history.mentions(user, state)? },
             read_up_to: state.read.up_to().some(),
             receipt_up_to: state.receipt.up_to().some(),
             visible_after: state.visible_after.value.some(),

@@ -18,11 +18,20 @@ pub(crate) fn edit(
     body: &Json,
 ) -> Result<MessageView, Error> {
     let (at, mut message) = History::open(decider.tables(), chat, head)?.find(id)?;
-    let stamp = decider.stamp();
-    let edit = Some(Edit { version: stamp, logged: stamp, body: Some(body.clone()) });
-    let amendments = Amendments { edit, ..Amendments::default() };
-    message.merge(Message::amendment(amendments.clone()));
-    amend(decider, chat, at, amendments)?;
+    let current =
+        message.edit().map_or(message.sent.as_ref().and_then(|sent| sent.body.as_ref()), |edit| {
+            edit.body.as_ref()
+        });
+    if current == Some(body) {
+        // It is no edit, unless the other datacenter has just changed the text.
+        decider.catch_up_first()?;
+    } else {
+        let stamp = decider.stamp();
+        let edit = Some(Edit { version: stamp, logged: stamp, body: Some(body.clone()) });
+        let amendments = Amendments { edit, ..Amendments::default() };
+        message.merge(Message::amendment(amendments.clone()));
+        amend(decider, chat, at, amendments)?;
+    }
     let view = MessageView::of(chat, (at, message)).ok_or(Damage::Malformed("live message"))?;
     Ok(view)
 }

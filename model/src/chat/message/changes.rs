@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::view::MessageView;
 use crate::chat::history::{History, interleave};
-use crate::chat::rows::{Member, MessageId};
+use crate::chat::rows::{Member, MemberState, MessageId};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::Error;
@@ -73,8 +73,9 @@ pub(crate) fn changes(
     limit: u16,
 ) -> Result<Changes, Error> {
     let viewer = viewer.map(|user| Member::find(history.tables, history.chat, history.head, user));
-    let visible_after = viewer.transpose()?.unwrap_or_default().state.visible_after;
-    let clears = history.head.cleared_at.join(Position::of(visible_after.stamp));
+    let viewer = viewer.transpose()?.unwrap_or_default().state;
+    let clears = history.head.cleared_at.join(Position::of(viewer.visible_after.stamp));
+    let clears = clears.join(viewer.reset_at).join(Position::of(viewer.visible_from.stamp));
     let now = ShardState::load(history.tables)?.position().join(clears);
     let mut cursor = since.unwrap_or(ChangesCursor { through: Position::default(), clears: now });
     if !cursor.clears.includes(clears) {
@@ -87,8 +88,8 @@ pub(crate) fn changes(
     let (mut rows, mut told) = (Vec::new(), HashSet::new());
     for (stamp, at) in journal.rows {
         cursor.through[stamp.origin()] = stamp;
-        if at.id > visible_after.value && told.insert(at.id) {
-            rows.extend(change_to(history, at.id)?);
+        if !viewer.hides(at) && told.insert(at.id) {
+            rows.extend(change_to(history, &viewer, at.id)?);
         }
     }
     // Messages go out as they are now, so a datacenter that is behind this one must not
@@ -100,13 +101,17 @@ pub(crate) fn changes(
     Ok(Changes { changes: Listing { rows, more: journal.more }, cursor })
 }
 
-fn change_to(history: &History<'_>, id: MessageId) -> Result<Option<ChangeView>, Damage> {
+fn change_to(
+    history: &History<'_>,
+    viewer: &MemberState,
+    id: MessageId,
+) -> Result<Option<ChangeView>, Damage> {
     let Some(latest) = history.with_id(id)?.pop() else { return Ok(None) };
     Ok(match latest.1.retired() {
         Some(retired) if retired.into.id != id => {
             Some(ChangeView::Merged { id, into: retired.into.id })
         }
-        _ if latest.1.live().is_none() => Some(ChangeView::Unsent { id }),
+        _ if latest.1.live().is_none() || viewer.hides(latest.0) => Some(ChangeView::Unsent { id }),
         _ => {
             MessageView::of(history.chat, latest).map(|message| ChangeView::Message { id, message })
         }

@@ -3,7 +3,7 @@
 use super::readers::for_each_reader;
 use super::view::MessageView;
 use crate::chat::history::{History, MessageRow, Walk, filter, ids, interleave};
-use crate::chat::rows::{Member, MessageId};
+use crate::chat::rows::{Member, MessageId, MessageRef};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::Error;
@@ -32,7 +32,7 @@ pub enum Bounds {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
 pub enum Audience {
     Anyone,
-    /// Leaves out ids up to the member's `visible_after`.
+    /// Leaves out what is hidden from the member.
     Member(User),
     /// Keeps only the member's unread, and starts at the oldest.
     UnreadOf(User),
@@ -55,19 +55,25 @@ struct Selection<'a> {
 impl Selection<'_> {
     fn walk(&self, first: MessageId, last: MessageId, order: Order) -> Result<Walk<'_>, Damage> {
         let (history, state) = (self.history, &self.member.state);
+        let first = first.max(state.visible_after.value.next());
         if let Audience::UnreadOf(user) = &self.query.audience {
             let [a, b] = Origin::BOTH
                 .map(|origin| history.uncovered(origin, &state.read, (first, last), order));
-            return Ok(filter(interleave([a?, b?], order), |(_, message)| {
-                message.counts_for(user)
-            }));
+            let rows = interleave([a?, b?], order).map(move |row| {
+                let (at, message) = row?;
+                let is_unread = message.counts_for(user) && !history.is_excused(state, at)?;
+                Ok(is_unread.then_some((at, message)))
+            });
+            return Ok(Box::new(rows.filter_map(Result::transpose)));
         }
-        let range = ids(first.max(state.visible_after.value.next()), last);
-        if !self.query.with_unsent {
-            return Ok(history.live(range, order));
-        }
-        let walks = Origin::BOTH.map(|origin| history.rows(origin, range.clone(), order));
-        Ok(filter(interleave(walks, order), |(_, message)| message.stands()))
+        let rows = if self.query.with_unsent {
+            let walks = Origin::BOTH.map(|origin| history.rows(origin, ids(first, last), order));
+            filter(interleave(walks, order), |(_, message)| message.stands())
+        } else {
+            history.live(ids(first, last), order)
+        };
+        let is_for_anyone = self.query.audience == Audience::Anyone;
+        Ok(if is_for_anyone { rows } else { filter(rows, |(at, _)| !state.hides(*at)) })
     }
 
     fn take(
@@ -84,9 +90,10 @@ impl Selection<'_> {
 
     fn any(&self, (first, last): (MessageId, MessageId), order: Order) -> Result<bool, Damage> {
         // The head names the newest message, which spares a page of history its second seek.
-        let visible = first.max(self.member.state.visible_after.value.next())..=last;
+        let is_shown =
+            |at: MessageRef| (first..=last).contains(&at.id) && !self.member.state.hides(at);
         let has_newest = !matches!(self.query.audience, Audience::UnreadOf(_))
-            && self.history.head.last.is_some_and(|(at, _)| visible.contains(&at.id));
+            && self.history.head.last.is_some_and(|(at, _)| is_shown(at));
         Ok(has_newest || self.take((first, last), order, 0)?.more)
     }
 

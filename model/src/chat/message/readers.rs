@@ -19,10 +19,12 @@ pub(crate) fn for_each_reader(
     messages: &[MessageRow],
     mut reader: impl FnMut(usize, &User),
 ) -> Result<(), Damage> {
+    let copies: Vec<_> =
+        messages.iter().map(|(at, _)| history.copies(*at)).collect::<Result<_, _>>()?;
     for row in Member::all(history.tables, history.chat, None) {
         let (user, member) = row?;
         for (index, (at, message)) in messages.iter().enumerate() {
-            if member.state.is_reader_of(*at)
+            if copies[index].iter().chain([at]).any(|copy| member.state.is_reader_of(*copy))
                 && message.sent.as_ref().is_some_and(|sent| sent.sender != user)
             {
                 reader(index, &user);

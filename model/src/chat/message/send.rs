@@ -3,7 +3,9 @@
 use super::view::MessageView;
 use crate::chat::decider::ChatDecider;
 use crate::chat::history::{History, MessageRow};
-use crate::chat::rows::{ChatChange, ChatName, Head, Member, Message, MessageId, MessageRef, Sent};
+use crate::chat::rows::{
+    ChatChange, ChatName, ClearedSend, Head, Member, Message, MessageId, MessageRef, Sent,
+};
 use crate::codec::{Archive, Decode, Encode};
 use crate::error::{Code, Error, Refusal};
 use crate::value::{Json, Name, Timestamp, User};
@@ -98,5 +100,13 @@ fn sent_before(
         let detail = "this Idempotency-Key was used for a message with another id or body";
         return Ok(Some(repeat.ok_or_else(|| Refusal::new(Code::IdempotencyKeyReused, detail))?));
     }
-    Ok(None)
+    if draft.imported {
+        return Ok(None);
+    }
+    let cleared = history.cleared_send(draft.id, draft.key.as_ref(), &draft.sender, digest)?;
+    let cleared = cleared.filter(|cleared| draft.id.is_none_or(|id| id == cleared.at.id));
+    Ok(cleared.map(|ClearedSend { at, sent }| MessageView {
+        unsent: true,
+        ..MessageView::as_sent(chat, at.id, sent)
+    }))
 }

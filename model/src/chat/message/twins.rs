@@ -8,7 +8,7 @@
 use super::emit::amend;
 use crate::chat::decider::ChatDecider;
 use crate::chat::history::{History, MessageRow};
-use crate::chat::rows::{Amendments, ChatName, Edit, Head, MessageRef, Retired};
+use crate::chat::rows::{Amendments, ChatName, ClearedSend, Edit, Head, MessageRef, Retired, Sent};
 use crate::damage::Damage;
 use crate::value::Stamp;
 
@@ -40,6 +40,9 @@ fn next_amendment(
 ) -> Result<Option<(MessageRef, Amendments)>, Damage> {
     let Some(message) = history.get(at)? else { return Ok(None) };
     let Some(sent) = &message.sent else { return Ok(None) };
+    if !message.is_unsent() && retries_cleared(history, at, sent)? {
+        return Ok(Some((at, Amendments { unsent: Some(stamp), ..Amendments::default() })));
+    }
     let mut twins = if history.head.chosen_ids { history.with_id(at.id)? } else { Vec::new() };
     if let Some(key) = &sent.key {
         twins.extend(history.with_key(&sent.sender, key)?);
@@ -48,6 +51,18 @@ fn next_amendment(
     Ok(twins.iter().filter(|twin| twin.0 != at).find_map(|twin| {
         if twin.0.stamp < at.stamp { settle(twin, &row, stamp) } else { settle(&row, twin, stamp) }
     }))
+}
+
+/// Whether this is the other datacenter's copy of a message that was cleared here before it came.
+fn retries_cleared(history: &History<'_>, at: MessageRef, sent: &Sent) -> Result<bool, Damage> {
+    let id = (at.id.0 != at.stamp.0).then_some(at.id);
+    let cleared = history.cleared_send(id, sent.key.as_ref(), &sent.sender, sent.digest)?;
+    Ok(!sent.imported
+        && cleared.is_some_and(|cleared| {
+            let (ours, theirs) = (cleared.at.stamp, at.stamp);
+            ours.origin() != theirs.origin()
+                && ours.max(theirs).time() - ours.min(theirs).time() < ClearedSend::KEEP
+        }))
 }
 
 /// The next thing that a pair of twins lacks.

@@ -27,9 +27,21 @@ pub(crate) fn clear_step(
             step[origin] = Reach { up_to: row?.0.id, ..reach };
             unfinished |= index + 1 == decider.policy().step;
         }
+        if step[origin] != Reach::default() && decider.state().position()[origin] >= reach.seen {
+            step[origin].up_to = widest(&history, origin, step[origin].up_to)?;
+        }
     }
     if step != Mark::default() {
         decider.emit(chat, ChatChange::Cleared(step))?;
     }
     Ok(unfinished)
+}
+
+/// The highest id to which a clear that ends at `up_to` can reach with no further row under it.
+/// Reaching as high as an earlier clear lets it take that one's place in the head.
+fn widest(history: &History<'_>, origin: Origin, up_to: MessageId) -> Result<MessageId, Damage> {
+    let earlier =
+        history.head.cleared[origin].iter().map(|reach| reach.up_to).fold(up_to, MessageId::max);
+    let next = history.rows(origin, ids(up_to.next(), earlier), Order::Ascending).next();
+    Ok(next.transpose()?.map_or(earlier, |(at, _)| at.id.previous()))
 }

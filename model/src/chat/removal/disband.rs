@@ -2,7 +2,7 @@
 
 use crate::chat::decider::ChatDecider;
 use crate::chat::member::remove_member;
-use crate::chat::rows::{ChatName, Member};
+use crate::chat::rows::{ChatChange, ChatName, Member, Settings};
 use crate::damage::Damage;
 use crate::value::User;
 
@@ -19,4 +19,13 @@ pub(crate) fn disband_step(
         remove_member(decider, chat, user, true)?;
     }
     Ok(members.into_iter().nth(step - 1).map(|(user, _)| user))
+}
+
+/// Whoever joins after this starts afresh, whatever their row held.
+pub(crate) fn note_disbanding(
+    decider: &mut dyn ChatDecider,
+    chat: &ChatName,
+) -> Result<(), Damage> {
+    let piece = Settings { disbanded: decider.stamp(), ..Settings::default() };
+    decider.emit(chat, ChatChange::Settings(piece))
 }

@@ -1,14 +1,17 @@
-//! Erasing a user: every message of theirs is unsent, and they leave every group.
+//! Erasing a user: every message of theirs is unsent, they leave every group, and whoever is given
+//! the name next sees nothing from before. [`Erased`] says what counts as before.
 
 use crate::chat::decider::ChatDecider;
 use crate::chat::history::{History, interleave};
-use crate::chat::member::{chats_of, remove_member};
+use crate::chat::member::{change_member, chats_of};
 use crate::chat::message::unsend_row;
-use crate::chat::rows::{ChatName, Head, Member, MessageId, MessageRef};
+use crate::chat::rows::{
+    ChatName, Erased, Head, Member, MemberAction, MemberState, Message, MessageId, MessageRef,
+};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::tables::Order;
-use crate::value::{Origin, User};
+use crate::value::{Latest, Origin, Position, User};
 
 /// How far an erasure has come in one shard.
 #[derive(Clone, Debug, Archive, Encode, Decode)]
@@ -30,7 +33,8 @@ pub(crate) fn erase_step(
     decider: &mut dyn ChatDecider,
     mut erasure: Erasure,
 ) -> Result<Option<Erasure>, Damage> {
-    let mut budget = decider.policy().step;
+    let (mut budget, erased) =
+        (decider.policy().step, Erased::load(decider.tables(), &erasure.user)?);
     while budget > 0 {
         let (chat, from) = match erasure.within.take() {
             Some(within) => within,
@@ -41,7 +45,7 @@ pub(crate) fn erase_step(
                 }
             }
         };
-        match erase_in(decider, &chat, &erasure.user, from, &mut budget)? {
+        match erase_in(decider, &chat, &erasure.user, &erased, from, &mut budget)? {
             Some(next) => erasure.within = Some((chat, next)),
             None => erasure.after = Some(chat),
         }
@@ -54,13 +58,14 @@ fn erase_in(
     decider: &mut dyn ChatDecider,
     chat: &ChatName,
     user: &User,
+    erased: &Erased,
     from: MessageRef,
     budget: &mut usize,
 ) -> Result<Option<MessageRef>, Damage> {
     let head = Head::load(decider.tables(), chat)?;
     let member = Member::load(decider.tables(), chat, &head, user)?;
-    if member.state.joined.value.is_some() {
-        remove_member(decider, chat, user, true)?;
+    if !member.state.erased.includes(erased.cutoff()) {
+        erase_member(decider, chat, &head, user, erased, &member.state)?;
     }
     let mut rows = Vec::new();
     if member.authored > 0 {
@@ -70,11 +75,52 @@ fn erase_in(
         rows = interleave(walks, Order::Ascending).take(*budget).collect::<Result<_, _>>()?;
     }
     for (at, message) in &rows {
-        if !message.is_unsent() && message.sent.as_ref().is_some_and(|sent| sent.sender == *user) {
+        if erased.covers(at.stamp)
+            && !message.is_unsent()
+            && message.sent.as_ref().is_some_and(|sent| sent.sender == *user)
+        {
             unsend_row(decider, chat, *at)?;
         }
     }
     let next = rows.last().filter(|_| rows.len() == *budget).map(|(at, _)| at.successor());
     *budget -= rows.len().max(1);
     Ok(next)
+}
+
+fn erase_member(
+    decider: &mut dyn ChatDecider,
+    chat: &ChatName,
+    head: &Head,
+    user: &User,
+    erased: &Erased,
+    held: &MemberState,
+) -> Result<(), Damage> {
+    let (stamp, cutoff, everything) = (decider.stamp(), erased.cutoff(), head.everything());
+    let mut piece =
+        MemberState { erased: cutoff, reset_at: Position::of(stamp), ..MemberState::default() };
+    // The cutoff alone hides what came before. The rest spares the next holder's pages and counts a
+    // walk through it, and is safe only while neither datacenter has taken anything for them.
+    let is_first = !erased.is_heard_by(stamp.origin().other());
+    if is_first && cutoff.includes(head.newest.seen()) {
+        (piece.generation, piece.read, piece.before_joining) = (stamp, everything, everything);
+        piece.visible_after = Latest::new(stamp, everything.up_to());
+    }
+    let leaves = held.joined.value.is_some() && cutoff.holds(held.joined.stamp);
+    change_member(decider, chat, user, piece, leaves.then_some(MemberAction::Left))
+}
+
+/// Unsends a message that has just arrived, if its sender was erased before their datacenter knew.
+pub(crate) fn erase_arrival(
+    decider: &mut dyn ChatDecider,
+    chat: &ChatName,
+    at: MessageRef,
+    sender: &User,
+) -> Result<(), Damage> {
+    if Erased::load(decider.tables(), sender)?.covers(at.stamp) {
+        let message: Option<Message> = decider.tables().load(&Message::key(chat, at))?;
+        if message.is_some_and(|message| !message.is_unsent()) {
+            unsend_row(decider, chat, at)?;
+        }
+    }
+    Ok(())
 }

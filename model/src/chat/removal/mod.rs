@@ -6,9 +6,11 @@
 mod clear;
 mod disband;
 mod erase;
+mod forget;
 mod retention;
 
 pub(crate) use clear::clear_step;
-pub(crate) use disband::disband_step;
-pub(crate) use erase::{Erasure, erase_step};
+pub(crate) use disband::{disband_step, note_disbanding};
+pub(crate) use erase::{Erasure, erase_arrival, erase_step};
+pub(crate) use forget::SendForgetting;
 pub(crate) use retention::enforce_retention;

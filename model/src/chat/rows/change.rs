@@ -16,15 +16,6 @@ pub enum ChatChange {
     Cleared(Mark),
 }
 
-impl ChatChange {
-    pub(crate) fn message(&self) -> Option<MessageRef> {
-        match self {
-            Self::Message(at, _) => Some(*at),
-            _ => None,
-        }
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode)]
 pub enum MemberAction {
     Read,

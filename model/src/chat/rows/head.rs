@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::mark::{Mark, MessageRef, Reach};
+use super::mark::{Mark, MessageId, MessageRef, Reach};
 use super::name::ChatName;
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
@@ -44,7 +44,11 @@ pub(crate) struct Head {
     pub chosen_ids: bool,
     /// Whether the chat has a row of gaps.
     pub gapped: bool,
+    /// Whether it has ever had a row in the index of twins.
+    pub twinned: bool,
+    /// These two are copies of its settings.
     pub retention: Span,
+    pub disbanded: Stamp,
 }
 
 impl Head {
@@ -66,6 +70,15 @@ impl Head {
                 Err(Refusal::missing(Code::ChatNotFound, detail).into())
             }
         }
+    }
+
+    /// The mark of a read to the end. A group that was deleted may start its ids over, so there the
+    /// ids that it once had are left out.
+    pub fn everything(&self) -> Mark {
+        if self.disbanded == Stamp::ZERO {
+            return self.newest;
+        }
+        self.newest.clipped(self.last.map_or(MessageId::NONE, |(at, _)| at.id))
     }
 
     /// The clears that give another copy of the chat this head's `cleared` and `cleared_at`.

@@ -35,3 +35,7 @@ impl Correction {
         Table::Correction.about(chat).number(number).done()
     }
 }
+
+pub(crate) fn twin_row(chat: &ChatName, survivor: MessageRef) -> Blob {
+    Table::Twin.about(chat).origin(survivor.origin()).message(survivor).done()
+}

@@ -8,7 +8,7 @@ use crate::damage::Damage;
 use crate::error::{Code, Error, Refusal};
 use crate::tables::key::Parts;
 use crate::tables::{Blob, Order, Table, Tables};
-use crate::value::{Latest, Position, Timestamp, User};
+use crate::value::{Latest, Position, Stamp, Timestamp, User};
 
 /// The replicated half of the row, or the piece of it that a fact adds.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
@@ -24,18 +24,53 @@ pub struct MemberState {
     pub(crate) marked_unread: Latest<bool>,
     /// The chat's newest stamps when they hid it.
     pub(crate) hidden: Latest<Option<Position>>,
+    /// When they joined without history. What was sent before is hidden, whenever it arrives.
+    pub(crate) visible_from: Latest<Stamp>,
+    /// The group's deletion, or the erasure, after which the fields from `read` to here began
+    /// afresh. A piece from an earlier generation changes none of them.
+    pub(crate) generation: Stamp,
+    /// What was written up to here belongs to an erased holder of this name.
+    pub(crate) erased: Position,
+    /// The facts that began a generation or raised `erased`: a device must then page again.
+    pub(crate) reset_at: Position,
 }
 
 impl MemberState {
     pub(crate) fn merge(&mut self, other: Self) {
+        if other.generation > self.generation {
+            let Self { joined, erased, reset_at, .. } = std::mem::take(self);
+            *self =
+                Self { joined, erased, reset_at, generation: other.generation, ..Self::default() };
+        }
+        if other.generation == self.generation {
+            self.read = self.read.merged(&other.read);
+            self.receipt = self.receipt.merged(&other.receipt);
+            self.before_joining = self.before_joining.merged(&other.before_joining);
+            self.visible_after.merge(other.visible_after);
+            self.muted.merge(other.muted);
+            self.marked_unread.merge(other.marked_unread);
+            self.hidden.merge(other.hidden);
+            self.visible_from.merge(other.visible_from);
+        }
         self.joined.merge(other.joined);
-        self.read = self.read.merged(&other.read);
-        self.receipt = self.receipt.merged(&other.receipt);
-        self.before_joining = self.before_joining.merged(&other.before_joining);
-        self.visible_after.merge(other.visible_after);
-        self.muted.merge(other.muted);
-        self.marked_unread.merge(other.marked_unread);
-        self.hidden.merge(other.hidden);
+        self.erased = self.erased.join(other.erased);
+        self.reset_at = self.reset_at.join(other.reset_at);
+
+        // Each keeps its stamp, so that the merge gives the same in any order.
+        self.joined.void_within(self.erased);
+        self.muted.void_within(self.erased);
+        self.marked_unread.void_within(self.erased);
+        self.hidden.void_within(self.erased);
+    }
+
+    /// The messages sent up to here are hidden from them, whatever their ids.
+    pub(crate) fn hidden_through(&self) -> Position {
+        self.erased.join(Position::from_fn(|_| self.visible_from.value))
+    }
+
+    /// Whether no call made for this member shows the message, or counts it as unread.
+    pub(crate) fn hides(&self, at: MessageRef) -> bool {
+        at.id <= self.visible_after.value || self.hidden_through().holds(at.stamp)
     }
 
     pub(crate) fn is_hidden(&self, head: &Head) -> bool {
@@ -43,7 +78,10 @@ impl MemberState {
     }
 
     pub(crate) fn is_reader_of(&self, at: MessageRef) -> bool {
-        self.receipt.covers(at) && !self.before_joining.covers(at)
+        self.receipt.covers(at)
+            && !self.before_joining.covers(at)
+            && !self.erased.holds(at.stamp)
+            && at.stamp > self.visible_from.value
     }
 }
 

@@ -4,7 +4,9 @@
 //! a row with only the changed parts filled in. Begin with `message.rs`, then `mark.rs`.
 
 mod change;
+mod cleared_send;
 mod collision;
+mod erased;
 mod gaps;
 mod head;
 mod index;
@@ -15,10 +17,12 @@ mod name;
 mod settings;
 
 pub use change::{ChatChange, MemberAction};
+pub(crate) use cleared_send::ClearedSend;
 pub(crate) use collision::Collision;
+pub(crate) use erased::Erased;
 pub(crate) use gaps::{Gaps, SHORTEST_GAP};
 pub(crate) use head::Head;
-pub(crate) use index::{Correction, journal_row, key_row, late_row, mention_row};
+pub(crate) use index::{Correction, journal_row, key_row, late_row, mention_row, twin_row};
 pub use mark::{Mark, MessageId, MessageRef, Reach};
 pub(crate) use member::{Member, MemberState};
 pub(crate) use message::{Amendments, Edit, Message, Retired, Sent};

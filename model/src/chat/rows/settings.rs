@@ -3,7 +3,7 @@
 use super::name::ChatName;
 use crate::codec::{Archive, Decode, Encode};
 use crate::tables::{Blob, Table};
-use crate::value::{Json, Latest, Span};
+use crate::value::{Json, Latest, Span, Stamp};
 
 /// A group exists once it has this row.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
@@ -11,6 +11,8 @@ pub struct Settings {
     pub(crate) meta: Latest<Option<Json>>,
     /// Zero keeps messages forever.
     pub(crate) retention: Latest<Span>,
+    /// When the group was last deleted.
+    pub(crate) disbanded: Stamp,
 }
 
 impl Settings {

@@ -1,8 +1,9 @@
 //! Facts, as format 1 logged them.
 
 use super::cart::CartChange;
+use super::chat::{MemberState, Settings};
 use crate::block::Block;
-use crate::chat::{self, ChatName, Mark, MemberAction, MemberState, Message, MessageRef, Settings};
+use crate::chat::{self, ChatName, Mark, MemberAction, Message, MessageRef};
 use crate::codec::{Archive, Decode};
 use crate::conflict::Dismissal;
 use crate::engine;
@@ -70,9 +71,9 @@ impl From<ChatChange> for chat::ChatChange {
                     Some(EventKind::Left) => Some(MemberAction::Left),
                     _ => None,
                 };
-                Self::Member(user, piece, action)
+                Self::Member(user, Box::new((*piece).into()), action)
             }
-            ChatChange::Settings(piece) => Self::Settings(piece),
+            ChatChange::Settings(piece) => Self::Settings(piece.into()),
             ChatChange::Cleared(mark) => Self::Cleared(mark),
         }
     }

@@ -1,10 +1,12 @@
 //! The types of format 1 that have since changed, each with its conversion.
 
 mod cart;
+mod chat;
 mod conflict;
 mod fact;
 mod note;
 
+pub(super) use chat::{Head, Member, Settings};
 pub(super) use conflict::Conflict;
 pub(super) use fact::Change;
 pub(super) use note::Note;

@@ -3,6 +3,7 @@
 use kidoku_model::chat::{
     Audience, Bounds, ChatCommand, ChatQuery, Draft, MessageId, PageQuery, Preferences,
 };
+use kidoku_model::tables::Table;
 use kidoku_model::{Command, Policy, Query, Reply, Step, User};
 
 use super::calls::{draft, newest, put, read, user};
@@ -169,4 +170,63 @@ fn a_page_of_history_costs_what_the_newest_does() {
     let [older, newest] = [PageQuery { bounds, ..newest(5) }, newest(5)]
         .map(|query| site.cost(|site| site.page("g", query).unwrap()));
     assert_eq!(older, newest);
+}
+
+fn unread_of_bob(site: &Site) -> u64 {
+    let Ok(Reply::Member(bob)) = site.ask_chat("g", ChatQuery::Member(user("bob"))) else {
+        panic!()
+    };
+    bob.unread
+}
+
+#[test]
+fn only_the_first_count_after_many_unsends_goes_through_them() {
+    for unsent in [MANY / 4, MANY / 2] {
+        let mut site = group(3, MANY * 3 / 4);
+        site.chat("g", read("bob", Some(MANY / 2))).unwrap();
+        run_all(&mut site, (1..=unsent).map(MessageId).map(ChatCommand::Unsend));
+        assert_eq!(unread_of_bob(&site), MANY / 4);
+        site.chat("g", ChatCommand::Unsend(MessageId(MANY / 2 + 1))).unwrap();
+        site.chat("g", ChatCommand::Send(draft("bob", None))).unwrap();
+        let cost = site.cost(|site| assert_eq!(unread_of_bob(site), MANY / 4 - 1));
+        assert!(cost < 100, "the second count touched {cost} rows");
+    }
+}
+
+#[test]
+fn a_read_after_an_import_of_lower_ids_goes_in_bounded_steps() {
+    for above in [2, MANY] {
+        let (mut site, first) = (group(3, 0), 10 * MANY);
+        let send = |id| ChatCommand::Send(draft("ann", Some(id)));
+        site.chat("g", send(first)).unwrap();
+        site.chat("g", read("bob", None)).unwrap();
+        run_all(
+            &mut site,
+            (first + 1..=first + above).chain(1..=MANY).chain([first * 2]).map(send),
+        );
+        let mut next = Some(Command::Chat("g".parse().unwrap(), read("bob", Some(first + 1))));
+        while let Some(command) = next.take() {
+            let cost = site.cost(|site| {
+                if let Step::Then(command) = site.begin(&command).unwrap() {
+                    next = Some(command);
+                }
+            });
+            assert!(cost < 10 * Policy::STEP, "a step touched {cost} rows");
+        }
+        assert_eq!(unread_of_bob(&site), above);
+        site.assert_recount_is_clean();
+    }
+}
+
+#[test]
+fn clears_of_ever_lower_ids_leave_the_head_no_larger() {
+    let head_bytes = |clears: u64| {
+        let mut site = group(3, 0);
+        for id in (1..=clears).rev() {
+            site.chat("g", ChatCommand::Send(draft("ann", Some(id)))).unwrap();
+            site.chat("g", ChatCommand::Clear { up_to: MessageId(id) }).unwrap();
+        }
+        site.rows().into_iter().find(|(key, _)| key[0] == Table::Head as u8).unwrap().1.len()
+    };
+    assert_eq!(head_bytes(1), head_bytes(50));
 }

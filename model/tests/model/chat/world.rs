@@ -5,7 +5,7 @@ use kidoku_model::{Command, Refusal, Reply, Span};
 
 use super::action::{Action, CHATS, Pick, Quirk, Turn, USERS};
 use super::calls::{draft, json, put, user};
-use crate::site::{START, Site};
+use crate::site::{START, Site, converge};
 
 /// What a turn came to.
 pub enum Played<'a> {
@@ -42,6 +42,11 @@ impl World {
             turn.action,
             Action::Clear(_, true) | Action::Disband(true) | Action::Erase(true)
         );
+        // The oracle knows nothing of hearing of an erasure late; stories and the laws cover that.
+        let is_settled = !self.twins && matches!(turn.action, Action::Erase(_));
+        if is_settled {
+            self.settle(&mut watch);
+        }
         for command in self.commands(turn) {
             self.pass(Span::millis(1));
             let site = &mut self.sites[turn.site];
@@ -69,6 +74,18 @@ impl World {
             watch(site, Played::Tick);
         }
         self.ends[turn.site].push(site.log.len());
+        if is_settled {
+            self.settle(&mut watch);
+        }
+    }
+
+    fn settle(&mut self, watch: &mut impl FnMut(&Site, Played<'_>)) {
+        converge(&mut self.sites);
+        for site in &mut self.sites {
+            site.tick();
+            watch(site, Played::Tick);
+        }
+        converge(&mut self.sites);
     }
 
     pub fn receive(&mut self, site: usize, turns: usize) {

@@ -179,7 +179,9 @@ impl World {
             let reads = self.transcript.reads.iter();
             let reads = reads.filter(|(turn, reader, _)| *reader == index && self.survives(*turn));
             let read: Vec<_> = reads.flat_map(|(_, _, messages)| messages).collect();
-            let unread = shown.iter().filter(|it| it.sender != user(name) && !read.contains(it));
+            // A retry in the other datacenter is the same message, with the same body.
+            let is_read = |message: &MessageView| read.iter().any(|it| it.body == message.body);
+            let unread = shown.iter().filter(|it| it.sender != user(name) && !is_read(it));
             let expected = unread.count() as u64;
             let member = self.sites[0].ask_chat(DIRECT, ChatQuery::Member(user(name)));
             let Ok(Reply::Member(member)) = member else { panic!("{member:?}") };

@@ -8,7 +8,11 @@ use kidoku_model::{Timestamp, User};
 use super::{Chat, Member, reach};
 
 impl Chat {
-    pub(super) fn is_unread(&self, user: &User, member: &Member, number: usize) -> bool {
+    fn is_unread(&self, user: &User, member: &Member, number: usize) -> bool {
+        self.is_uncovered(user, member, number) && !member.hides(number, &self.messages[&number])
+    }
+
+    pub(super) fn is_uncovered(&self, user: &User, member: &Member, number: usize) -> bool {
         let view = &self.messages[&number].view;
         view.sender != *user && !view.silent && !view.unsent && !self.covers(&member.reads, number)
     }
@@ -58,6 +62,7 @@ impl Chat {
             **user != self.messages[&number].view.sender
                 && self.covers(&member.receipts, number)
                 && !member.blind.contains(&number)
+                && number >= member.visible_from.max(member.erased)
         });
         readers.map(|(user, _)| user.clone()).collect()
     }
@@ -65,7 +70,9 @@ impl Chat {
     /// Where the chat sorts in the user's inbox, and the message shown there.
     pub fn listing(&self, user: &User) -> Option<((Timestamp, MessageId), Option<MessageView>)> {
         let member = self.member(user)?;
-        match self.last_message().filter(|last| last.id > member.visible_after) {
+        match self.last_message().filter(|last| {
+            self.held().any(|(number, it)| it.view == *last && !member.hides(number, it))
+        }) {
             Some(last) => Some(((last.sent_at, last.id), Some(last))),
             None => Some(((member.joined?, MessageId::NONE), None)),
         }
@@ -79,10 +86,7 @@ impl Chat {
         };
         let matching = self.held().filter(|(number, message)| match &query.audience {
             Audience::UnreadOf(user) => self.is_unread(user, &member, *number),
-            _ => {
-                message.view.id > member.visible_after
-                    && (query.with_unsent || !message.view.unsent)
-            }
+            _ => !member.hides(*number, message) && (query.with_unsent || !message.view.unsent),
         });
         let mut all: Vec<_> = matching.collect();
         all.sort_by_key(|(_, message)| message.view.id);

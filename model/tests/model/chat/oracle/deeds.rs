@@ -24,9 +24,9 @@ impl Oracle {
     }
 
     pub fn chat(&self, site: &Site, name: &str) -> Chat {
-        let (messages, cleared, members, retention) = Default::default();
+        let (messages, cleared, members, retention, disbanded) = Default::default();
         let (name, paired) = (name.parse().unwrap(), self.paired);
-        let mut chat = Chat { name, messages, cleared, members, retention, paired };
+        let mut chat = Chat { name, messages, cleared, members, retention, disbanded, paired };
         let position = site.state().position();
         for (name, origin, stamp, deed) in &self.deeds {
             if *name == chat.name && *stamp <= position[*origin] {
@@ -47,8 +47,8 @@ impl Oracle {
             Played::Command(Command::Erase(user), _) => {
                 for chat in CHATS.map(|name| self.chat(site, name)) {
                     self.unsend(site, &chat, chat.held_where(|it| it.view.sender == *user));
-                    if chat.member(user).is_some() {
-                        self.leave(site, &chat, user);
+                    if chat.member(user).is_some() || chat.members.contains_key(user) {
+                        self.erase(site, &chat, user);
                     }
                 }
             }
@@ -90,6 +90,9 @@ impl Oracle {
                 if chat.messages[&number].view.unsent {
                     return Err(Code::MessageUnsent);
                 }
+                if chat.messages[&number].view.body.as_ref() == Some(&body) {
+                    return Ok(());
+                }
                 let now = site.now;
                 self.record(site, chat, move |chat| {
                     let view = &mut chat.messages.get_mut(&number).unwrap().view;
@@ -101,6 +104,8 @@ impl Oracle {
             Unsend(id) => self.unsend(site, chat, named(id).ok_or(Code::MessageNotFound)?),
             Clear { up_to } => self.clear(site, chat, chat.held_where(|it| it.view.id <= up_to)),
             Disband => {
+                let number = self.deeds.len();
+                self.record(site, chat, move |chat| chat.disbanded = number);
                 let users = chat.members.keys().filter(|user| chat.member(user).is_some());
                 users.for_each(|user| self.leave(site, chat, user));
                 self.clear(site, chat, chat.ever());
@@ -115,7 +120,7 @@ impl Oracle {
                 let logged = site.state().position()[site.policy.origin].time() == site.now;
                 let clears_flag = logged || member.marked_unread;
                 self.record(site, chat, move |chat| {
-                    let member = chat.members.entry(user.clone()).or_default();
+                    let Some(member) = chat.member_in(&user, member.generation) else { return };
                     member.reads.push(read.clone());
                     member.receipts.extend(receipt.clone());
                     member.marked_unread &= !clears_flag;
@@ -149,6 +154,25 @@ impl Oracle {
             }
             (None, None) => {}
         }
+        let cleared = || {
+            chat.cleared
+                .iter()
+                .rev()
+                .map(|number| (*number, &chat.messages[number]))
+                .filter(|it| !it.1.imported)
+        };
+        let by_key =
+            cleared().find(|it| keyed(&it.1) && draft.key.is_some()).filter(|it| same(it.1));
+        let by_id = cleared().find(|it| Some(it.1.view.id) == draft.id && it.1.is_id_chosen);
+        let by_id = by_id.filter(|it| same(it.1) && it.0 > chat.disbanded);
+        if let Some((_, earlier)) = by_key
+            .or(by_id)
+            .filter(|it| !draft.imported && draft.id.is_none_or(|id| id == it.1.view.id))
+        {
+            let view = MessageView { body: None, unsent: true, ..earlier.original.clone() };
+            assert_eq!(reply, Some(&Reply::Message(view)));
+            return Ok(());
+        }
         if !draft.imported {
             chat.member(&draft.sender).ok_or(Code::NotAMember)?;
         }
@@ -169,8 +193,18 @@ impl Oracle {
         };
         assert_eq!(*sent, view);
         let (number, origin, taken) = (self.deeds.len(), site.policy.origin, site.now);
-        let message = Message { original: view.clone(), view, origin, taken };
-        self.record(site, chat, move |chat| drop(chat.messages.insert(number, message.clone())));
+        let message = Message {
+            original: view.clone(),
+            view,
+            origin,
+            taken,
+            imported: draft.imported,
+            is_id_chosen: draft.id.is_some(),
+        };
+        self.record(site, chat, move |chat| {
+            chat.members.entry(message.view.sender.clone()).or_default();
+            chat.messages.insert(number, message.clone());
+        });
         Ok(())
     }
 
@@ -189,18 +223,30 @@ impl Oracle {
 
     fn join(&mut self, site: &Site, chat: &Chat, user: &User, history: bool) {
         let since: Option<Timestamp> = chat.member(user).and_then(|member| member.joined);
-        let (user, now, read) = (user.clone(), site.now, chat.read(&[], None));
+        let generation = chat.members.get(user).map_or(0, |it| it.generation).max(chat.disbanded);
+        let (user, now, read, number) =
+            (user.clone(), site.now, chat.read(&[], None), self.deeds.len());
         self.record(site, chat, move |chat| {
-            let member = chat.members.entry(user.clone()).or_default();
-            member.joined = since.or(Some(now));
-            if since.is_none() {
+            chat.members.entry(user.clone()).or_default().joined = since.or(Some(now));
+            if since.is_none()
+                && let Some(member) = chat.member_in(&user, generation)
+            {
                 member.reads.push(read.clone());
                 member.hidden = None;
                 if !history {
                     member.blind.extend(&read.held);
-                    member.visible_after = read.up_to;
+                    (member.visible_after, member.visible_from) = (read.up_to, number);
                 }
             }
+        });
+    }
+
+    fn erase(&mut self, site: &Site, chat: &Chat, user: &User) {
+        let (user, read, number) = (user.clone(), chat.read(&[], None), self.deeds.len());
+        self.record(site, chat, move |chat| {
+            let member = chat.member_in(&user, number).unwrap();
+            (member.joined, member.erased, member.visible_after) = (None, number, read.up_to);
+            member.reads.push(read.clone());
         });
     }
 
@@ -222,16 +268,18 @@ impl Oracle {
         let reads = &member.reads;
         let needs_read = |id: &MessageId| {
             let mut below = chat.held().filter(|(_, message)| message.view.id <= *id);
-            Some(*id) > reach(reads) || below.any(|it| chat.is_unread(&user, &member, it.0))
+            Some(*id) > reach(reads) || below.any(|it| chat.is_uncovered(&user, &member, it.0))
         };
-        let visible_after = wishes.visible_after.map(|id| id.min(chat.newest_id()));
+        let visible_after = wishes.visible_after.map(|id| id.min(chat.readable_id()));
         let read = match wishes.hidden {
             Some(true) => Some(chat.read(reads, None)),
             _ => visible_after.filter(needs_read).map(|id| chat.read(reads, Some(id))),
         };
         let hidden = wishes.hidden.map(|hidden| hidden.then(|| chat.ever()));
+        let is_lowered = visible_after.is_some_and(|id| id < member.visible_after);
         self.record(site, chat, move |chat| {
-            let member = chat.members.entry(user.clone()).or_default();
+            let Some(member) = chat.member_in(&user, member.generation) else { return };
+            member.visible_from *= usize::from(!is_lowered);
             member.reads.extend(read.clone());
             member.visible_after = visible_after.unwrap_or(member.visible_after);
             member.muted = wishes.muted.unwrap_or(member.muted);
@@ -245,6 +293,6 @@ impl Oracle {
 impl Chat {
     fn read(&self, earlier: &[Read], up_to: Option<MessageId>) -> Read {
         let wanted = up_to.unwrap_or(MessageId::MAX).max(reach(earlier).unwrap_or_default());
-        Read { held: self.ever(), up_to: wanted.min(self.newest_id()) }
+        Read { held: self.ever(), up_to: wanted.min(self.readable_id()) }
     }
 }

@@ -21,6 +21,8 @@ struct Message {
     original: MessageView,
     origin: Origin,
     taken: Timestamp,
+    imported: bool,
+    is_id_chosen: bool,
 }
 
 #[derive(Clone)]
@@ -40,6 +42,18 @@ struct Member {
     marked_unread: bool,
     /// The messages that there had been when they hid the chat.
     hidden: Option<Set>,
+    /// They joined without history after the deeds below this number.
+    visible_from: usize,
+    /// The deed after which all of the above but `joined` began afresh.
+    generation: usize,
+    /// Their name was erased after the deeds below this number.
+    erased: usize,
+}
+
+impl Member {
+    fn hides(&self, number: usize, message: &Message) -> bool {
+        message.view.id <= self.visible_after || number < self.visible_from.max(self.erased)
+    }
 }
 
 /// One chat, as one site should hold it.
@@ -50,6 +64,8 @@ pub struct Chat {
     cleared: Set,
     members: BTreeMap<User, Member>,
     retention: Span,
+    /// The deed that last deleted it.
+    disbanded: usize,
     /// Whether reads may have crossed on the link.
     paired: bool,
 }
@@ -70,6 +86,22 @@ impl Chat {
 
     fn newest_id(&self) -> MessageId {
         self.messages.values().map(|message| message.view.id).max().unwrap_or_default()
+    }
+
+    /// A group that was deleted has only the ids that it shows.
+    fn readable_id(&self) -> MessageId {
+        let shown = self.held().filter(|(_, it)| !it.view.unsent).map(|(_, it)| it.view.id);
+        if self.disbanded == 0 { self.newest_id() } else { shown.max().unwrap_or_default() }
+    }
+
+    /// The row to change, for a deed that was done in `generation`.
+    fn member_in(&mut self, user: &User, generation: usize) -> Option<&mut Member> {
+        let member = self.members.entry(user.clone()).or_default();
+        if generation > member.generation {
+            let Member { joined, erased, .. } = *member;
+            *member = Member { joined, erased, generation, ..Member::default() };
+        }
+        (generation == member.generation).then_some(member)
     }
 
     fn member(&self, user: &User) -> Option<Member> {

@@ -98,12 +98,13 @@ impl Line {
             "changes" => query(ChatQuery::Changes { since, viewer: None, limit: 50 }),
             "page" => {
                 let unread = key("unread_for").map(str::parse).transpose()?.map(Audience::UnreadOf);
+                let viewer = key("for").map(str::parse).transpose()?.map(Audience::Member);
                 query(ChatQuery::Page(PageQuery {
                     bounds: Bounds::Between {
                         after: id(key("after"))?,
                         before: id(key("before"))?,
                     },
-                    audience: unread.unwrap_or(Audience::Anyone),
+                    audience: unread.or(viewer).unwrap_or(Audience::Anyone),
                     with_read_by: words.contains(&"read_by"),
                     with_unsent: words.contains(&"unsent"),
                     ..newest(key("limit").map_or(Ok(50), str::parse)?)
