@@ -95,6 +95,16 @@ impl Leaf {
     }
 }
 
+/// Reads a few bytes of each row. These reads overlap, where each clone and each decoding would wait
+/// out its own cache miss: without them a page takes about 5% longer.
+fn prefetch(rows: &[(SortKey, RowVersion)]) {
+    let bytes = rows.iter().flat_map(|(key, row)| {
+        let value = row.value.as_deref().unwrap_or_default();
+        [key.key.first(), value.first(), value.get(value.len() / 2), value.last()]
+    });
+    std::hint::black_box(bytes.flatten().fold(0, |all, byte| all ^ byte));
+}
+
 /// One table's leaves. The first is under the empty key, so every key has a leaf.
 ///
 /// `SkipMap` counts references in each node that it returns. The bare list, with each leaf apart
@@ -209,6 +219,7 @@ impl Memtable {
             };
             let (chunk, edge) = leaves?.read(near, |first, leaf| {
                 let rows = &leaf.rows[leaf.place(&start)..leaf.place(&end)];
+                prefetch(rows);
                 let mut chunk = Vec::with_capacity(rows.len());
                 chunk.extend(
                     rows.iter().filter_map(|(key, row)| Some((key.key.clone(), row.as_of(batch)?))),
