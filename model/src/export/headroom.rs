@@ -74,6 +74,10 @@ impl Highest {
             Change::Watermark(stamp) => self.stamps([*stamp]),
             Change::Forgotten(births) => self.stamps([births.after, births.through]),
             Change::Swept(swept) => self.stamps([swept.through]),
+            Change::Erased(_, erased) => {
+                self.position(erased.calls());
+                self.stamps(erased.0.0.each_ref().map(|heard| heard.stamp));
+            }
             Change::ExportStart { held, seen_in_exports } => {
                 self.position(held.join(*seen_in_exports));
             }
@@ -88,7 +92,7 @@ impl Highest {
             }
             ChatChange::Member(_, member, _) => self.member(member),
             ChatChange::Settings(settings) => {
-                self.stamps([settings.meta.stamp, settings.retention.stamp]);
+                self.stamps([settings.meta.stamp, settings.retention.stamp, settings.disbanded]);
             }
             ChatChange::Cleared(mark) => self.mark(mark),
         }
@@ -103,6 +107,8 @@ impl Highest {
         self.stamps([member.joined.stamp, member.visible_after.stamp, member.muted.stamp]);
         self.stamps([member.marked_unread.stamp, member.hidden.stamp]);
         self.position(member.hidden.value.unwrap_or_default());
+        self.stamps([member.visible_from.stamp, member.visible_from.value, member.generation]);
+        self.position(member.erased.join(member.reset_at));
         for mark in [&member.read, &member.receipt, &member.before_joining] {
             self.mark(mark);
         }
