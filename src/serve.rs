@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use futures_util::FutureExt;
 use futures_util::future::{join_all, select_all};
-use kidoku_net::{Directory, Endpoint, Hello, PROTOCOL};
+use kidoku_net::{Directory, Endpoint, Hello, PROTOCOL, Shape};
 use kidoku_node::{Folder, Node};
 use kidoku_proxy::{Listener, Proxy};
 use tokio::signal::unix::{SignalKind, signal};
@@ -15,11 +15,12 @@ use tokio_util::sync::CancellationToken;
 
 use crate::settings::{Settings, Source};
 
-/// How often the cluster's file is looked at, for nodes that were added to it.
+/// How often the cluster's file is looked at, for processes that were added or taken out.
 const WATCH_FILE_EVERY: Duration = Duration::from_secs(1);
 
 struct Running {
     source: Source,
+    shape: Shape,
     directory: Directory,
     endpoints: Vec<(String, Endpoint)>,
     nodes: Vec<(String, Arc<Node>)>,
@@ -96,11 +97,12 @@ impl Running {
         let directory = Directory::new(processes);
         let mut endpoints = Vec::new();
         let mut bind = |name: &str, address: &str| {
+            let speaker = directory.listing(name).context("it is not in the cluster's file")?;
             let endpoint = Endpoint::bind(
                 address,
                 &settings.credentials(name),
                 directory.clone(),
-                Hello { protocol: PROTOCOL },
+                Hello { protocol: PROTOCOL, shape: settings.shape(), speaker },
                 settings.link.delay,
             )?;
             endpoints.push((name.to_owned(), endpoint.clone()));
@@ -137,11 +139,21 @@ impl Running {
             ));
             tracing::info!("{} is listening on {}", proxy.name, proxy.http);
         }
-        Ok(Self { source, directory, endpoints, nodes, proxies })
+        Ok(Self { source, shape: settings.shape(), directory, endpoints, nodes, proxies })
+    }
+
+    /// A file of another shape would, for one, put each process in the wrong datacenter.
+    fn load_again(&self) -> Result<Settings> {
+        let settings = self.source.load()?;
+        ensure!(
+            settings.shape() == self.shape,
+            "`cluster.id`, `cluster.datacenters` or `cluster.shards` has changed since the start"
+        );
+        Ok(settings)
     }
 
     fn reload(&self) -> Result<()> {
-        let settings = self.source.load()?;
+        let settings = self.load_again()?;
         for (name, endpoint) in &self.endpoints {
             endpoint.reload(&settings.credentials(name))?;
         }
@@ -161,7 +173,7 @@ impl Running {
             let modified =
                 std::fs::metadata(&self.source.file).and_then(|file| file.modified()).ok();
             if std::mem::replace(&mut seen, modified) != modified {
-                match self.source.load() {
+                match self.load_again() {
                     Ok(settings) => self.directory.replace(settings.processes()),
                     Err(error) => {
                         tracing::warn!("ignoring a change to the cluster's file: {error:#}")

@@ -274,6 +274,10 @@ pub struct RefusedPeer {
 #[serde(rename_all = "snake_case")]
 pub enum MismatchKind {
     Protocol,
+    /// The cluster's id, its datacenters or its number of shards.
+    Shape,
+    /// One of them is not in the other's file, or not as the process that it runs as.
+    Identity,
 }
 
 #[derive(Clone, Debug, Archive, Encode, Decode)]

@@ -1,5 +1,5 @@
-//! A cluster's own certificate authority. Holding one of its certificates is what makes a
-//! process part of the cluster.
+//! A cluster's own certificate authority. Its certificates are how the processes in the cluster's
+//! file prove their names.
 
 use rcgen::{
     BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,

@@ -12,7 +12,8 @@ use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{AbortHandle, JoinSet};
 
-use crate::endpoint::{Endpoint, Purpose};
+use crate::endpoint::Endpoint;
+use crate::purpose::Purpose;
 use crate::stream::{Receiver, Stream};
 
 /// Calls waiting to be written; a peer that stops reading fills this and no more.

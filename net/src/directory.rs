@@ -1,10 +1,12 @@
-//! Who is in the cluster, and where. It can change while a process runs, when nodes are added.
+//! Who is in the cluster, and where. It can change while a process runs, when nodes come and go.
 
+use std::fmt;
 use std::sync::Arc;
 
 use arc_swap::ArcSwap;
+use kidoku_model::codec::{Archive, Decode, Encode};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode)]
 pub enum Role {
     Node,
     Proxy,
@@ -20,6 +22,32 @@ pub struct Process {
     pub datacenter_name: String,
     /// `host:port`, for QUIC.
     pub address: String,
+}
+
+/// Who a process is. Its address is left out, since two files may give it different ones.
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub struct Listing {
+    pub name: String,
+    pub role: Role,
+    pub datacenter: String,
+}
+
+impl Process {
+    pub fn listing(&self) -> Listing {
+        let datacenter = self.datacenter_name.clone();
+        Listing { name: self.name.clone(), role: self.role, datacenter }
+    }
+}
+
+/// For a message: "osaka's node osaka0".
+impl fmt::Display for Listing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let role = match self.role {
+            Role::Node => "node",
+            Role::Proxy => "proxy",
+        };
+        write!(f, "{}'s {role} {}", self.datacenter.escape_debug(), self.name.escape_debug())
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -42,20 +70,18 @@ impl Directory {
         self.0.load().iter().find(|process| wanted(process)).cloned()
     }
 
-    pub fn address(&self, name: &str) -> Option<String> {
-        self.find(|process| process.name == name).map(|found| found.address)
+    pub(crate) fn named(&self, name: &str) -> Option<Process> {
+        self.find(|process| process.name == name)
     }
 
-    /// For a message: "osaka's node osaka0".
+    pub fn listing(&self, name: &str) -> Option<Listing> {
+        self.named(name).as_ref().map(Process::listing)
+    }
+
+    /// For a message.
     pub(crate) fn describe(&self, name: &str) -> String {
-        let Some(process) = self.find(|process| process.name == name) else {
-            return format!("the unlisted process at {name}");
-        };
-        let role = match process.role {
-            Role::Node => "node",
-            Role::Proxy => "proxy",
-        };
-        format!("{}'s {role} {name}", process.datacenter_name)
+        self.listing(name)
+            .map_or_else(|| format!("the process {name}"), |listed| listed.to_string())
     }
 
     /// In the order that they are listed.

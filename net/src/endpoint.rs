@@ -1,58 +1,32 @@
-//! A process's QUIC socket: it dials peers by name, and hands incoming streams to one handler.
+//! A process's place on the network: it dials peers by name, lets in those that its file lists,
+//! and hands their streams to one handler.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use arc_swap::ArcSwap;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
 use kidoku_model::protocol::RefusedPeer;
 use parking_lot::Mutex;
-use quinn::{ClientConfig, Connection, EndpointConfig, ServerConfig, TransportConfig, VarInt};
-use ring::hmac;
+use quinn::{Connection, VarInt};
 use tokio::io::AsyncReadExt;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
-use crate::directory::{Directory, Role};
+use crate::directory::{Directory, Listing, Role};
 use crate::error::Error;
-use crate::hello::Hello;
+use crate::hello::{Heard, Hello};
+use crate::pulse;
+use crate::purpose::Purpose;
 use crate::refusals::{Refusals, is_open};
 use crate::stream::Stream;
-use crate::tls::{Credentials, is_certified_as, private_key};
+use crate::tls::{Credentials, is_certified_as};
+use crate::transport::Transport;
+use crate::warnings::Warnings;
 
-const DIAL_TIMEOUT: Duration = Duration::from_secs(2);
-const KEEP_ALIVE: Duration = Duration::from_secs(1);
-const IDLE_TIMEOUT_MILLIS: u32 = 4_000;
-
-/// What a stream is for: its first byte.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Purpose {
-    /// Calls to a node from its own datacenter.
-    NodeCalls = 0,
-    /// Calls to a node from the other datacenter.
-    PeerCalls = 1,
-    /// One direction of a shard's link.
-    Link = 2,
-    RaftCalls = 3,
-    Snapshot = 4,
-    /// Calls between the proxies of a datacenter.
-    ProxyCalls = 5,
-    /// Any process asking any other the time.
-    Clock = 6,
-}
-
-impl Purpose {
-    const ALL: [Self; 7] = [
-        Self::NodeCalls,
-        Self::PeerCalls,
-        Self::Link,
-        Self::RaftCalls,
-        Self::Snapshot,
-        Self::ProxyCalls,
-        Self::Clock,
-    ];
-}
+const HELLO_TIMEOUT: Duration = Duration::from_secs(4);
+/// How often an open connection is held against the cluster's file and the trusted authorities.
+const RECHECK_EVERY: Duration = Duration::from_secs(1);
 
 /// Runs on its own task, so that a caller who gives up does not abort it for the others.
 type Dial = Shared<BoxFuture<'static, Result<Greeted, String>>>;
@@ -61,20 +35,20 @@ type Dial = Shared<BoxFuture<'static, Result<Greeted, String>>>;
 #[derive(Clone)]
 struct Greeted {
     connection: Connection,
-    /// Why it must carry nothing more, if the hellos did not match.
-    refusal: Option<String>,
+    /// Who the peer is, or why the connection must carry nothing more.
+    peer: Result<Arc<Listing>, String>,
 }
 
 #[derive(Clone)]
 pub struct Endpoint(Arc<Inner>);
 
 struct Inner {
-    quic: quinn::Endpoint,
-    client: ArcSwap<ClientConfig>,
+    transport: Transport,
     directory: Directory,
     hello: Hello,
     dials: Mutex<HashMap<String, Dial>>,
     refusals: Refusals,
+    warnings: Warnings,
     wan_delay: Duration,
 }
 
@@ -87,19 +61,13 @@ impl Endpoint {
         hello: Hello,
         wan_delay: Duration,
     ) -> Result<Self, Error> {
-        let (server, client) = configs(credentials)?;
-        let failed = |cause| Error::Bind { address: address.to_owned(), cause };
-        let socket = std::net::UdpSocket::bind(address).map_err(failed)?;
-        let runtime = Arc::new(quinn::TokioRuntime);
-        let quic =
-            quinn::Endpoint::new(endpoint_config(credentials)?, Some(server), socket, runtime);
         Ok(Self(Arc::new(Inner {
-            quic: quic.map_err(failed)?,
-            client: ArcSwap::from_pointee(client),
+            transport: Transport::bind(address, credentials)?,
             directory,
             hello,
             dials: Mutex::default(),
             refusals: Refusals::default(),
+            warnings: Warnings::default(),
             wan_delay,
         })))
     }
@@ -122,18 +90,15 @@ impl Endpoint {
         }
     }
 
-    /// Takes effect for new connections.
+    /// An open connection stays, unless its peer's authority is no longer trusted.
     pub fn reload(&self, credentials: &Credentials) -> Result<(), Error> {
-        let (server, client) = configs(credentials)?;
-        self.0.quic.set_server_config(Some(server));
-        self.0.client.store(Arc::new(client));
-        Ok(())
+        self.0.transport.reload(credentials)
     }
 
     pub async fn open(&self, peer: &str, purpose: Purpose) -> Result<Stream, Error> {
         let open = async {
-            let Greeted { connection, refusal } = self.dial(peer).await?;
-            refusal.map_or(Ok(()), Err)?;
+            let Greeted { connection, peer } = self.dial(peer).await?;
+            peer?;
             let (mut send, receive) = connection.open_bi().await.map_err(|e| e.to_string())?;
             send.write_all(&[purpose as u8]).await.map_err(|e| e.to_string())?;
             Ok(Stream::new((send, receive), self.delay(purpose)))
@@ -143,7 +108,7 @@ impl Endpoint {
 
     /// Whether there is a working connection to `peer` now. If not, it is dialled in the background.
     pub fn keep_connected(&self, peer: &str) -> bool {
-        matches!(self.dial(peer).peek(), Some(Ok(Greeted { refusal: None, .. })))
+        matches!(self.dial(peer).peek(), Some(Ok(Greeted { peer: Ok(_), .. })))
     }
 
     fn delay(&self, purpose: Purpose) -> Duration {
@@ -164,8 +129,12 @@ impl Endpoint {
         }
         let (inner, name) = (self.0.clone(), peer.to_owned());
         let attempt = async move {
-            let connected = timeout(DIAL_TIMEOUT, inner.connect(&name)).await;
-            connected.unwrap_or_else(|_| Err("it does not answer".to_owned()))
+            let connected = inner.connect(&name).await;
+            match &connected {
+                Ok(_) => inner.warnings.forget(&name),
+                Err(cause) => inner.warnings.warn(&name, format!("cannot reach {name}: {cause}")),
+            }
+            connected
         };
         let dial = attempt.boxed().shared();
         tokio::spawn(dial.clone());
@@ -178,28 +147,24 @@ impl Endpoint {
     where
         F: Future<Output = ()> + Send,
     {
-        while let Some(incoming) = self.0.quic.accept().await {
+        while let Some(incoming) = self.0.transport.accept().await {
             let (endpoint, handler) = (self.clone(), handler.clone());
             tokio::spawn(async move {
-                let from = incoming.remote_address();
-                let connection = match incoming.await {
-                    Ok(connection) => connection,
-                    Err(quinn::ConnectionError::TransportError(cause)) => {
-                        return tracing::warn!(%from, "refused a QUIC peer: {cause}");
-                    }
-                    Err(_) => return,
+                let Some(Greeted { connection, peer }) = endpoint.0.admit(incoming).await else {
+                    return;
                 };
-                let Ok(first) = connection.accept_bi().await else { return };
-                let peer = endpoint.0.name_of(&connection);
-                let Ok(greeted) = endpoint.0.greet(peer, connection, first).await else { return };
-                while let Ok((send, mut receive)) = greeted.connection.accept_bi().await {
-                    if greeted.refusal.is_some() {
-                        continue;
-                    }
+                while let Ok((send, mut receive)) = connection.accept_bi().await {
+                    let Ok(peer) = peer.clone() else { continue };
                     let (endpoint, handler) = (endpoint.clone(), handler.clone());
                     tokio::spawn(async move {
                         let purpose =
                             *Purpose::ALL.get(usize::from(receive.read_u8().await.ok()?))?;
+                        if !purpose.is_open_to(&peer, &endpoint.0.hello.speaker) {
+                            let warning =
+                                format!("refused a stream: {purpose:?} is not for {peer}");
+                            endpoint.0.warnings.warn(&peer.name, warning);
+                            return None;
+                        }
                         handler(purpose, Stream::new((send, receive), endpoint.delay(purpose)))
                             .await;
                         Some(())
@@ -211,81 +176,111 @@ impl Endpoint {
 
     /// Tells the peers, so that they need not wait for a timeout.
     pub async fn close(&self) {
-        self.0.quic.close(VarInt::from_u32(0), b"stopping");
-        timeout(Duration::from_millis(200), self.0.quic.wait_idle()).await.ok();
+        self.0.transport.close().await;
     }
 }
 
 impl Inner {
     async fn connect(self: &Arc<Self>, peer: &str) -> Result<Greeted, String> {
-        let address = self.directory.address(peer).ok_or("it is not in the cluster's file")?;
-        let is_v4 = self.quic.local_addr().is_ok_and(|ours| ours.is_ipv4());
-        let mut found = tokio::net::lookup_host(&address).await.map_err(|e| e.to_string())?;
-        let socket = found.find(|socket| socket.is_ipv4() == is_v4);
-        let socket = socket.ok_or_else(|| format!("{address} has no address of our IP version"))?;
-        let connecting = self.quic.connect_with((**self.client.load()).clone(), socket, peer);
-        let connection = connecting.map_err(|e| e.to_string())?.await.map_err(|cause| {
-            if let quinn::ConnectionError::TransportError(cause) = &cause {
-                tracing::warn!(peer, "refused a QUIC peer: {cause}");
-            }
-            cause.to_string()
-        })?;
-        let first = connection.open_bi().await.map_err(|e| e.to_string())?;
-        self.greet(peer.to_owned(), connection, first).await.map_err(|e| e.to_string())
-    }
-
-    /// Exchanges hellos on the connection's `first` stream, and records what came of it.
-    async fn greet(
-        self: &Arc<Self>,
-        peer: String,
-        connection: Connection,
-        first: (quinn::SendStream, quinn::RecvStream),
-    ) -> std::io::Result<Greeted> {
-        let Some(mismatch) = self.hello.exchange(first).await? else {
-            self.refusals.lift(&peer);
-            return Ok(Greeted { connection, refusal: None });
+        let listed = self.directory.named(peer).ok_or("it is not in the cluster's file")?;
+        let connection = self.transport.connect(&listed.address, peer).await?;
+        let exchange = async {
+            let (send, receive) = connection.open_bi().await?;
+            self.hello.send(send, Some(listed.listing())).await;
+            self.hello.receive(receive).await
         };
-        let detail = format!("{} {mismatch}", self.directory.describe(&peer));
-        let refused =
-            RefusedPeer { peer: peer.clone(), reason: mismatch.kind(), detail: detail.clone() };
-        self.refusals.add(refused, connection.clone());
-        let (inner, watched) = (self.clone(), connection.clone());
-        tokio::spawn(async move { inner.refusals.keep_logging(&peer, &watched).await });
-        Ok(Greeted { connection, refusal: Some(detail) })
+        let heard = timeout(HELLO_TIMEOUT, exchange).await.map_err(|_| "it sent no hello")?;
+        // A peer that refuses our certificate says so only now, by closing the connection.
+        let heard = heard.map_err(|cause| {
+            connection.close_reason().map_or_else(|| cause.to_string(), |why| why.to_string())
+        })?;
+        Ok(self.judge(connection, peer.to_owned(), Some(listed.listing()), &heard))
     }
 
-    /// The listed process that a caller's certificate names, or else the caller's address.
-    fn name_of(&self, connection: &Connection) -> String {
-        let listed = self.directory.find(|process| is_certified_as(connection, &process.name));
-        listed.map_or_else(|| connection.remote_address().to_string(), |process| process.name)
+    async fn admit(self: &Arc<Self>, incoming: quinn::Incoming) -> Option<Greeted> {
+        let from = incoming.remote_address().ip().to_string();
+        let connection = match incoming.await {
+            Ok(connection) => connection,
+            Err(quinn::ConnectionError::TransportError(cause)) => {
+                self.warnings.warn(&from, format!("refused a QUIC peer at {from}: {cause}"));
+                return None;
+            }
+            Err(_) => return None,
+        };
+        let (send, receive) = connection.accept_bi().await.ok()?;
+        let heard = self.hello.receive(receive).await.ok()?;
+        let name = self.name_of(&connection, heard.name());
+        let listed = self.directory.listing(&name);
+        self.hello.send(send, listed.clone()).await;
+        Some(self.judge(connection, name, listed, &heard))
     }
-}
 
-fn configs(credentials: &Credentials) -> Result<(ServerConfig, ClientConfig), Error> {
-    let mut transport = TransportConfig::default();
-    transport
-        .keep_alive_interval(Some(KEEP_ALIVE))
-        .max_idle_timeout(Some(VarInt::from_u32(IDLE_TIMEOUT_MILLIS).into()))
-        .initial_rtt(Duration::from_millis(30))
-        .max_concurrent_bidi_streams(VarInt::from_u32(1024))
-        .max_concurrent_uni_streams(VarInt::from_u32(0))
-        .stream_receive_window(VarInt::from_u32(4 << 20))
-        .datagram_receive_buffer_size(None);
-    let transport = Arc::new(transport);
-    let (server, client) = credentials.load()?;
-    let mut server = ServerConfig::with_crypto(Arc::new(server));
-    server.transport_config(transport.clone());
-    let mut client = ClientConfig::new(Arc::new(client));
-    client.transport_config(transport);
-    Ok((server, client))
-}
+    /// Who a caller is by its certificate, whatever it has `claimed`; failing that, its address.
+    fn name_of(&self, connection: &Connection, claimed: Option<&str>) -> String {
+        let is_its_name = |name: &str| is_certified_as(connection, name);
+        let listed = || Some(self.directory.find(|process| is_its_name(&process.name))?.name);
+        let name = claimed.filter(|name| is_its_name(name)).map(str::to_owned).or_else(listed);
+        name.unwrap_or_else(|| connection.remote_address().to_string())
+    }
 
-/// Derives the stateless-reset key from the private key. A restarted process can then tell its
-/// peers at once that their old connections are gone, instead of leaving them to time out.
-fn endpoint_config(credentials: &Credentials) -> Result<EndpointConfig, Error> {
-    let secret = hmac::Key::new(hmac::HMAC_SHA256, private_key(&credentials.key)?.secret_der());
-    let reset_key = hmac::Key::new(hmac::HMAC_SHA256, hmac::sign(&secret, b"reset").as_ref());
-    let mut config = EndpointConfig::new(Arc::new(reset_key));
-    config.cid_generator(|| Box::new(quinn_proto::RandomConnectionIdGenerator::default()));
-    Ok(config)
+    /// Accepts or refuses the peer called `name`, and watches over the connection until it closes.
+    fn judge(
+        self: &Arc<Self>,
+        connection: Connection,
+        name: String,
+        listed: Option<Listing>,
+        heard: &Heard,
+    ) -> Greeted {
+        let peer = match self.hello.judge(heard, listed.as_ref()) {
+            Ok(peer) => {
+                self.refusals.lift(&name);
+                Ok(Arc::new(peer.clone()))
+            }
+            Err(mismatch) => {
+                let who = self.directory.describe(&name);
+                let (reason, detail) = (mismatch.kind(), format!("{who} {mismatch}"));
+                let refused = RefusedPeer { peer: name.clone(), reason, detail: detail.clone() };
+                self.refusals.add(refused, connection.clone());
+                Err(detail)
+            }
+        };
+        let greeted = Greeted { connection, peer };
+        tokio::spawn(self.clone().watch(greeted.clone(), name, listed));
+        greeted
+    }
+
+    async fn watch(self: Arc<Self>, greeted: Greeted, name: String, listed: Option<Listing>) {
+        let Greeted { connection, peer } = greeted;
+        let why = tokio::select! {
+            biased;
+            _ = connection.closed() => return,
+            () = self.refusals.keep_logging(&name, &connection), if peer.is_err() => return,
+            why = pulse::until_missed(&connection), if peer.is_ok() => why,
+            why = self.until_outdated(&connection, &name, listed) => why,
+        };
+        self.warnings.warn(&name, format!("closed a connection with {name}: {why}"));
+        connection.close(VarInt::from_u32(0), why.as_bytes());
+    }
+
+    /// Returns once the grounds on which the peer was accepted, or refused, have changed.
+    async fn until_outdated(
+        &self,
+        connection: &Connection,
+        name: &str,
+        listed: Option<Listing>,
+    ) -> &'static str {
+        let mut checked_with = None;
+        loop {
+            sleep(RECHECK_EVERY).await;
+            if self.directory.listing(name) != listed {
+                return "its entry in the cluster's file has changed";
+            }
+            let trust = self.transport.trust();
+            let is_new = checked_with.as_ref().is_none_or(|last| !Arc::ptr_eq(last, &trust));
+            if is_new && !trust.covers(connection) {
+                return "its certificate's authority is no longer trusted";
+            }
+            checked_with = Some(trust);
+        }
+    }
 }

@@ -4,14 +4,13 @@
 //! so nobody redials a peer that would say the same again, and a restart is noticed at once.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use kidoku_model::protocol::RefusedPeer;
 use parking_lot::Mutex;
 use quinn::{Connection, VarInt};
 use tokio::time::{Instant, timeout};
 
-const LOG_EVERY: Duration = Duration::from_secs(60);
+use crate::warnings::LOG_EVERY;
 
 /// By the peer's name.
 #[derive(Default)]

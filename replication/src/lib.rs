@@ -8,6 +8,7 @@
 //!
 //! - Only applied facts are shipped, and the receiver confirms only what its own group committed.
 //! - A session keeps nothing that matters: each new one starts from the two sides' greetings.
+//!   Only a reseed's export outlives it, to save sending the same rows again.
 //! - A caller who waits on a link that is down fails at once, unless a leader is handing over.
 //!
 //! Begin at `ship.rs` and `receive.rs`, the two ends of a session. `link.rs` holds what they share,
@@ -16,6 +17,7 @@
 mod link;
 mod log_pin;
 mod receive;
+mod reseed;
 mod sessions;
 mod shard;
 mod ship;

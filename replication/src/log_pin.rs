@@ -2,7 +2,7 @@
 //!
 //! What is written during a reseed has to follow it from the log. Were that trimmed meanwhile, the
 //! peer would need another reseed, and so on for ever. So the log is kept while the reseed makes
-//! progress, and for as long again afterwards, for the peer to catch up.
+//! progress or may yet resume, and for as long again afterwards, for the peer to catch up.
 
 use std::time::Duration;
 
@@ -15,6 +15,7 @@ pub(crate) struct ReseedLogPin {
     /// When the reseed that is under way began.
     began: Option<Instant>,
     until: Option<Instant>,
+    resumable_until: Option<Instant>,
 }
 
 impl ReseedLogPin {
@@ -29,12 +30,17 @@ impl ReseedLogPin {
         }
     }
 
+    /// The reseed was interrupted, and can be resumed `until` then.
+    pub fn pause(&mut self, until: Instant) {
+        self.resumable_until = Some(until);
+    }
+
     pub fn end(&mut self) {
-        self.began = None;
+        (self.began, self.resumable_until) = (None, None);
     }
 
     pub fn holds(&self, now: Instant) -> bool {
-        self.until.is_some_and(|until| now < until)
+        self.until.max(self.resumable_until).is_some_and(|until| now < until)
     }
 }
 
@@ -52,5 +58,16 @@ mod tests {
         pin.end();
         pin.progress(at(100));
         assert!(pin.holds(at(124)) && !pin.holds(at(125)));
+    }
+
+    #[test]
+    fn the_log_is_kept_while_a_reseed_may_resume() {
+        let (start, mut pin) = (Instant::now(), ReseedLogPin::default());
+        let at = |seconds| start + Duration::from_secs(seconds);
+        pin.begin(at(0));
+        pin.pause(at(120));
+        assert!(pin.holds(at(119)) && !pin.holds(at(120)));
+        pin.end();
+        assert!(!pin.holds(at(5)));
     }
 }

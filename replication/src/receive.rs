@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use crate::link::Link;
 use crate::sessions::Sessions;
 use crate::shard::Shard;
-use crate::wire::{Ended, FromReceiver, FromSender, receive_message};
+use crate::wire::{Ended, FromReceiver, FromSender, Welcome, receive_message};
 
 /// Frames that have already arrived are committed together, up to this much.
 const BATCH_BYTES: usize = 512 << 10;
@@ -55,10 +55,11 @@ impl Incoming {
         let Incoming { greeting, stream: Stream { mut sender, mut receiver }, .. } = self;
         let ours = link.shard.propose(move |decider| {
             sites::greet(decider, &greeting)?;
-            Ok(Greeting::of(decider.state()))
+            let progress = sites::reseed_progress(decider)?;
+            Ok(Welcome { greeting: Greeting::of(decider.state()), progress })
         });
         let ours = ours.await?;
-        if ours.wants_reseed {
+        if ours.greeting.wants_reseed {
             tracing::warn!(shard = %link.id, "this datacenter lost data that the other holds; waiting for a reseed");
         }
         sender.send(FromReceiver::Welcome(ours).to_bytes()).await?;
@@ -90,7 +91,9 @@ impl Incoming {
                 for message in &batch {
                     match message {
                         FromSender::Frame(frame) => sites::accept(decider, frame)?,
-                        FromSender::Import(facts) => sites::import(decider, facts)?,
+                        FromSender::Import(facts, progress) => {
+                            sites::continue_reseed(decider, facts, progress.clone())?;
+                        }
                         FromSender::Reseeded(held) => sites::finish_reseed(decider, *held)?,
                         FromSender::Hello(..) => {
                             return Err(Refusal::invalid("a second hello").into());

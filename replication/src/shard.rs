@@ -11,7 +11,7 @@ pub trait Shard: Send + Sync + 'static {
     fn state(&self) -> watch::Receiver<ShardState>;
 
     /// The tables as they are now, which stay that way.
-    fn tables(&self) -> impl Tables + Send + 'static;
+    fn tables(&self) -> impl Tables + Send + Sync + 'static;
 
     /// Runs `decide` in the next batch and returns once that has been committed and applied. It
     /// goes ahead of callers' commands, which may themselves be waiting for the link.

@@ -6,19 +6,19 @@ use std::time::Duration;
 use kidoku_model::codec::ToBytes;
 use kidoku_model::export::Export;
 use kidoku_model::sites::{Greeting, Plan};
-use kidoku_model::{ShardState, Tally, sites};
+use kidoku_model::{Tally, sites};
 use kidoku_net::{Purpose, Receiver, Role, Sender, Stream};
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::link::Link;
+use crate::reseed::Reseed;
 use crate::shard::Shard;
-use crate::wire::{Ended, FromReceiver, FromSender, receive_message};
+use crate::wire::{Ended, FromReceiver, FromSender, Welcome, receive_message};
 
 const REDIAL_AFTER: Duration = Duration::from_millis(100);
 /// While callers are waiting for the link.
 const REDIAL_SOON: Duration = Duration::from_millis(20);
 const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
-const RESEED_CHUNK_BYTES: usize = 256 << 10;
 
 /// How often the peer's confirmation is written to our own log, for the next leader and the WAL.
 const RECORD_CONFIRMATION_EVERY: Duration = Duration::from_secs(1);
@@ -49,17 +49,16 @@ impl<S: Shard> Shipper<'_, S> {
     }
 
     async fn keep_shipping(&self) {
-        let mut hint = None;
+        let (mut hint, mut reseed) = (None, None);
         for turn in self.link.id.index().. {
             let datacenter = self.link.peer.origin.other() as usize;
             let nodes = self.link.peer.endpoint.directory().names(Role::Node, datacenter);
             let node = hint.take().or_else(|| nodes.get(turn % nodes.len().max(1)).cloned());
             if let Some(node) = node.filter(|_| !self.link.is_cut()) {
                 let Err(ended) = tokio::select! {
-                    ended = self.send_session(&node) => ended,
+                    ended = self.send_session(&node, &mut reseed) => ended,
                     () = self.link.until_cut() => Err(Ended::CUT),
                 };
-                self.link.sessions.send_modify(|sessions| sessions.log_pin.end());
                 if self.stop_shipping() {
                     tracing::info!(shard = %self.link.id, "stopped shipping to {node}: {ended}");
                     hint = Some(node);
@@ -67,8 +66,34 @@ impl<S: Shard> Shipper<'_, S> {
                     hint = leader;
                 }
             }
+            self.pause_reseed(&mut reseed);
             sleep(if self.link.is_worth_waiting_for() { REDIAL_SOON } else { REDIAL_AFTER }).await;
         }
+    }
+
+    /// Keeps an unfinished reseed, and the log that must follow it, for a while.
+    fn pause_reseed(&self, reseed: &mut Option<Reseed>) {
+        let now = Instant::now();
+        match reseed.as_mut().map(|reseed| reseed.pause(now)) {
+            Some(until) if now < until => {
+                self.link.sessions.send_modify(|sessions| sessions.log_pin.pause(until));
+            }
+            _ => self.drop_reseed(reseed),
+        }
+    }
+
+    fn drop_reseed(&self, reseed: &mut Option<Reseed>) {
+        if reseed.take().is_some() {
+            self.link.sessions.send_modify(|sessions| sessions.log_pin.end());
+        }
+    }
+
+    /// What is left to send of `reseed`, if the peer has a part of it and can use the rest.
+    fn rest_of(&self, reseed: &Reseed, peer: &Welcome) -> Option<Export> {
+        let progress = peer.progress.as_ref().filter(|progress| progress.export == reseed.id)?;
+        let now = *self.link.shard.state().borrow();
+        sites::may_resume(&reseed.state, &now, self.link.peer.origin, &peer.greeting)
+            .then(|| Export::after(&progress.last_key))
     }
 
     /// Returns whether it was shipping.
@@ -78,46 +103,62 @@ impl<S: Shard> Shipper<'_, S> {
         })
     }
 
-    async fn send_session(&self, node: &str) -> Result<Infallible, Ended> {
+    async fn send_session(
+        &self,
+        node: &str,
+        reseed: &mut Option<Reseed>,
+    ) -> Result<Infallible, Ended> {
         let mut stream = self.link.peer.endpoint.open(node, Purpose::Link).await?;
         let greeted = timeout(GREETING_TIMEOUT, self.exchange_greetings(&mut stream)).await;
         let (theirs, plan) = greeted.map_err(|_| Ended::Because("the peer did not greet us"))??;
-        self.link
-            .sessions
-            .send_modify(|sessions| sessions.confirmed = theirs.held[self.link.peer.origin]);
+        self.link.sessions.send_modify(|sessions| {
+            sessions.confirmed = theirs.greeting.held[self.link.peer.origin]
+        });
+        let resumable = reseed.as_ref().filter(|_| plan != Plan::Wait);
+        let rest = resumable.and_then(|reseed| self.rest_of(reseed, &theirs));
+        if rest.is_none() {
+            self.drop_reseed(reseed);
+        }
         let Stream { mut sender, mut receiver } = stream;
         let send = async {
             match plan {
-                Plan::Ship(from) => self.ship(node, &mut sender, from).await?,
-                Plan::Reseed => {}
+                Plan::Ship(from) if rest.is_none() => self.ship(node, &mut sender, from).await?,
+                Plan::Ship(_) | Plan::Reseed => {}
                 Plan::Wait => {
                     self.link.shard.state().wait_for(|state| !state.link.wants_reseed).await.ok();
                     return Err(Ended::Because("this side has been reseeded"));
                 }
             }
             self.stop_shipping();
-            self.reseed(&mut sender).await?;
+            let reseed = match reseed {
+                Some(reseed) => {
+                    tracing::info!(shard = %self.link.id, "resuming the reseed of the other datacenter");
+                    reseed
+                }
+                none @ None => none.insert(self.begin_reseed()?),
+            };
+            reseed.send(&mut sender, rest.unwrap_or_default()).await?;
             // The receiver hangs up once it has committed the end of the reseed.
             std::future::pending().await
         };
         tokio::select! { ended = send => ended, ended = self.take_confirmations(&mut receiver) => ended }
     }
 
-    async fn exchange_greetings(&self, stream: &mut Stream) -> Result<(Greeting, Plan), Ended> {
+    async fn exchange_greetings(&self, stream: &mut Stream) -> Result<(Welcome, Plan), Ended> {
         // Through the proposer, so that a deposed leader cannot greet with an outdated state.
         let ours = self.link.shard.propose(|decider| Ok(Greeting::of(decider.state()))).await?;
         stream.sender.send(FromSender::Hello(self.link.id, ours).to_bytes()).await?;
-        let theirs = match receive_message(&mut stream.receiver).await? {
-            FromReceiver::Welcome(theirs) => theirs,
+        let welcome = match receive_message(&mut stream.receiver).await? {
+            FromReceiver::Welcome(welcome) => welcome,
             FromReceiver::Elsewhere(leader) => return Err(Ended::Elsewhere(leader)),
             FromReceiver::Confirm(_) | FromReceiver::Leaving => return Err(Ended::OUT_OF_TURN),
         };
-        let origin = self.link.peer.origin;
+        let (origin, theirs) = (self.link.peer.origin, welcome.greeting);
         let plan = self.link.shard.propose(move |decider| {
             sites::greet(decider, &theirs)?;
             Ok(Plan::of(decider.state(), origin, &theirs))
         });
-        Ok((theirs, plan.await?))
+        Ok((welcome, plan.await?))
     }
 
     async fn take_confirmations(&self, receiver: &mut Receiver) -> Result<Infallible, Ended> {
@@ -158,21 +199,9 @@ impl<S: Shard> Shipper<'_, S> {
         }
     }
 
-    async fn reseed(&self, sender: &mut Sender) -> Result<(), Ended> {
+    fn begin_reseed(&self) -> Result<Reseed, Ended> {
         tracing::warn!(shard = %self.link.id, "reseeding the other datacenter, which the log cannot bring up to date");
         self.link.sessions.send_modify(|sessions| sessions.log_pin.begin(Instant::now()));
-        let mut source = (self.link.shard.tables(), Export::default());
-        let held = ShardState::load(&source.0)?.held;
-        loop {
-            let read = tokio::task::spawn_blocking(move || {
-                (source.1.chunk(&source.0, RESEED_CHUNK_BYTES), source)
-            });
-            let chunk;
-            (chunk, source) = read.await.map_err(|_| Ended::Because("the node is stopping"))?;
-            match chunk? {
-                Some(facts) => sender.send(FromSender::Import(facts).to_bytes()).await?,
-                None => return Ok(sender.send(FromSender::Reseeded(held).to_bytes()).await?),
-            }
-        }
+        Ok(Reseed::new(self.link.shard.tables())?)
     }
 }

@@ -2,7 +2,7 @@
 
 use kidoku_model::codec::{Archive, Decode, Encode, FromBytes};
 use kidoku_model::protocol::Failure;
-use kidoku_model::sites::{Frame, Greeting};
+use kidoku_model::sites::{Frame, Greeting, ReseedProgress};
 use kidoku_model::{ByOrigin, Damage, Records, ShardId, Tally};
 use kidoku_net::Receiver;
 
@@ -10,21 +10,28 @@ use kidoku_net::Receiver;
 pub(crate) enum FromSender {
     Hello(ShardId, Greeting),
     Frame(Frame),
-    /// A chunk of a reseed.
-    Import(Records),
+    /// A chunk of a reseed and, unless it is the last, how far it goes.
+    Import(Records, Option<ReseedProgress>),
     /// The end of a reseed, with what the sender held when it began.
     Reseeded(ByOrigin<Tally>),
 }
 
 #[derive(Archive, Encode, Decode)]
 pub(crate) enum FromReceiver {
-    Welcome(Greeting),
+    Welcome(Welcome),
     /// This node does not lead the shard; it names the one that does, if it can.
     Elsewhere(Option<String>),
     /// The receiver has committed the sender's facts up to here.
     Confirm(Tally),
     /// This leader is handing over in good order, so the link is about to break and come back.
     Leaving,
+}
+
+#[derive(Archive, Encode, Decode)]
+pub(crate) struct Welcome {
+    pub greeting: Greeting,
+    /// How far an unfinished reseed has come.
+    pub progress: Option<ReseedProgress>,
 }
 
 /// Why a session ended. The sender then starts another, with new greetings.

@@ -5,15 +5,20 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use http::{HeaderMap, HeaderName, HeaderValue, Uri};
 use kidoku_model::{CartPolicy, Origin, Policy};
-use kidoku_net::{Credentials, Process, Role};
+use kidoku_net::{Credentials, Process, Role, Shape};
 use kidoku_proxy::{BackendSettings, CaptureSettings, Keys, LaneLimits};
 
 use super::Settings;
-use super::file::{Node, Proxy, UnknownItems};
+use super::file::{Cluster, Node, Proxy, UnknownItems};
 
 impl Settings {
     fn origin(&self, datacenter: &str) -> Origin {
         if self.cluster.datacenters[0] == datacenter { Origin::First } else { Origin::Second }
+    }
+
+    pub fn shape(&self) -> Shape {
+        let Cluster { id, datacenters, shards, .. } = &self.cluster;
+        Shape { id: id.clone(), datacenters: datacenters.clone(), shards: *shards }
     }
 
     pub fn processes(&self) -> Vec<Process> {

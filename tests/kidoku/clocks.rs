@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use kidoku_model::Timestamp;
-use kidoku_net::{Clock, Credentials, Directory, Endpoint, Hello, PROTOCOL, Purpose, clock};
+use kidoku_net::{Clock, PROTOCOL, Purpose, clock};
 use serde_json::json;
 use tokio::runtime::Runtime;
 
@@ -13,18 +13,11 @@ use crate::harness::{Cluster, assert_names, eventually, refusal, success};
 const HOUR: i64 = 3_600_000_000;
 
 /// Tells whoever asks a time that is `HOURS` ahead, until dropped.
-fn mock_clock<const HOURS: i64>(cluster: &Cluster, name: &str, index: u16) -> Runtime {
-    let credentials = Credentials {
-        authorities: vec![cluster.path("certs/ca.pem")],
-        certificate: cluster.path(&format!("certs/{name}.pem")),
-        key: cluster.path(&format!("certs/{name}.key")),
-    };
-    let address = format!("127.0.0.1:{}", cluster.ports.base + 10 + index);
-    let (directory, hello) = (Directory::new(Vec::new()), Hello { protocol: PROTOCOL });
+fn mock_clock<const HOURS: i64>(cluster: &Cluster, name: &str) -> Runtime {
     let runtime = Runtime::new().unwrap();
-    let bind = async { Endpoint::bind(&address, &credentials, directory, hello, Duration::ZERO) };
+    let endpoint = runtime.block_on(async { cluster.mock(name, PROTOCOL) });
     let clock = Clock::with_wall(name, Duration::from_secs(5), || clock::micros() + HOURS * HOUR);
-    runtime.spawn(runtime.block_on(bind).unwrap().serve(move |purpose, stream| {
+    runtime.spawn(endpoint.serve(move |purpose, stream| {
         let clock = clock.clone();
         async move {
             if purpose == Purpose::Clock {
@@ -39,7 +32,7 @@ fn mock_clock<const HOURS: i64>(cluster: &Cluster, name: &str, index: u16) -> Ru
 fn a_node_that_is_outvoted_stamps_by_the_trusted_time_and_is_named() {
     let mut cluster = Cluster::init("--datacenters tokyo --nodes 1 --proxies 4");
     let _mocks =
-        [1, 2, 3].map(|n| mock_clock::<{ -40 * 24 }>(&cluster, &format!("tokyo-proxy{n}"), 1 + n));
+        [1, 2, 3].map(|n| mock_clock::<{ -40 * 24 }>(&cluster, &format!("tokyo-proxy{n}")));
     cluster.start(&["tokyo-node0"]);
     let named = "the clock of tokyo's node tokyo-node0 is 40.0 days ahead of the trusted time";
     eventually("its log names it", || cluster.processes["tokyo-node0"].log().contains(named));
@@ -57,8 +50,8 @@ fn a_node_that_is_outvoted_stamps_by_the_trusted_time_and_is_named() {
 #[test]
 fn nothing_is_deleted_by_age_until_a_dispute_is_settled() {
     let mut cluster = Cluster::init("--datacenters tokyo --nodes 1 --proxies 3");
-    let _behind = mock_clock::<-1>(&cluster, "tokyo-proxy1", 2);
-    let ahead = mock_clock::<1>(&cluster, "tokyo-proxy2", 3);
+    let _behind = mock_clock::<-1>(&cluster, "tokyo-proxy1");
+    let ahead = mock_clock::<1>(&cluster, "tokyo-proxy2");
     cluster.start(&["tokyo-node0", "tokyo-proxy0"]);
     let tokyo = cluster.proxy(0);
     tokyo.put("/v1/chats/brief", json!({"members": ["a"], "retention_seconds": 0.001})).ok();
@@ -79,7 +72,7 @@ fn nothing_is_deleted_by_age_until_a_dispute_is_settled() {
 #[test]
 fn a_drill_names_a_clock_that_is_off() {
     let mut cluster = Cluster::init("--datacenters tokyo,osaka --nodes 1 --proxies 1");
-    let _mock = mock_clock::<2>(&cluster, "osaka-proxy0", 3);
+    let _mock = mock_clock::<2>(&cluster, "osaka-proxy0");
     cluster.start(&["tokyo-node0", "osaka-node0", "tokyo-proxy0"]);
     let tokyo = cluster.proxy(0);
     tokyo.await_link("up");

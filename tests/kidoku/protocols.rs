@@ -1,8 +1,6 @@
 //! A cluster in the middle of an upgrade, with a mock in the place of a node of another release.
 
-use std::time::Duration;
-
-use kidoku_net::{Credentials, Directory, Endpoint, Hello, PROTOCOL};
+use kidoku_net::{Endpoint, PROTOCOL};
 use serde_json::json;
 use tokio::runtime::Runtime;
 
@@ -15,19 +13,9 @@ struct LaterNode {
 }
 
 impl LaterNode {
-    /// `index` is the node's place in the cluster's file.
-    fn start(cluster: &Cluster, name: &str, index: u16) -> Self {
-        let credentials = Credentials {
-            authorities: vec![cluster.path("certs/ca.pem")],
-            certificate: cluster.path(&format!("certs/{name}.pem")),
-            key: cluster.path(&format!("certs/{name}.key")),
-        };
-        let address = format!("127.0.0.1:{}", cluster.ports.base + 10 + index);
-        let (directory, hello) = (Directory::new(Vec::new()), Hello { protocol: PROTOCOL + 1 });
+    fn start(cluster: &Cluster, name: &str) -> Self {
         let runtime = Runtime::new().unwrap();
-        let bind =
-            async { Endpoint::bind(&address, &credentials, directory, hello, Duration::ZERO) };
-        let endpoint = runtime.block_on(bind).unwrap();
+        let endpoint = runtime.block_on(async { cluster.mock(name, PROTOCOL + 1) });
         runtime.spawn(endpoint.clone().serve(|_, _| async {}));
         Self { runtime, endpoint }
     }
@@ -65,7 +53,7 @@ fn pair() -> (Cluster, Api, Api) {
 fn the_link_waits_out_another_protocol_and_resumes_from_its_log() {
     let (mut cluster, tokyo, osaka) = pair();
     cluster.kill("tokyo-node0");
-    let later = LaterNode::start(&cluster, "tokyo-node0", 0);
+    let later = LaterNode::start(&cluster, "tokyo-node0");
     await_refusal(&osaka, "tokyo");
     osaka.await_link("down");
     osaka.chat("dm:a,b").send("a", 1..=3);
@@ -92,7 +80,7 @@ fn a_home_that_was_upgraded_first_says_why_carts_wait() {
     let (mut cluster, tokyo, _) = pair();
     assert_eq!(tokyo.status()["carts_waiting"], json!(null));
     ["osaka-node0", "tokyo-node0", "tokyo-proxy0"].into_iter().for_each(|name| cluster.kill(name));
-    let _later = LaterNode::start(&cluster, "osaka-node0", 1);
+    let _later = LaterNode::start(&cluster, "osaka-node0");
     cluster.start(&["tokyo-node0"]);
     // The cart write below waits out its deadline.
     let serve = ["serve", "--set", "proxy.deadline=500ms", "tokyo-proxy0"];
@@ -109,7 +97,7 @@ fn a_home_that_was_upgraded_first_says_why_carts_wait() {
 #[test]
 fn a_proxy_that_its_nodes_refuse_says_so() {
     let mut cluster = Cluster::init("--datacenters tokyo --nodes 1 --proxies 1");
-    let _later = LaterNode::start(&cluster, "tokyo-node0", 0);
+    let _later = LaterNode::start(&cluster, "tokyo-node0");
     cluster.start(&["tokyo-proxy0"]);
     let api = Api::new(cluster.ports.base);
     await_refusal(&api, "tokyo");

@@ -103,6 +103,9 @@ impl<'a> Ledger<'a> {
             Note::ForgetSends(after, through) => {
                 chat::forget_sends(&mut self.batch, after, through)?
             }
+            Note::Reseed(progress) => {
+                self.batch.overlay.set(Table::Reseed.key().done(), progress.as_ref());
+            }
             Note::Link(link) => self.set_link(link)?,
             Note::Chore(id, chore) => {
                 if let Some(agenda) = &mut self.agenda {

@@ -2,7 +2,7 @@
 
 use crate::chat::{ChatName, Erasure, Mark};
 use crate::codec::{Archive, Decode, Encode, ToBytes};
-use crate::shard::{LinkState, Restore};
+use crate::shard::{LinkState, ReseedProgress, Restore};
 use crate::value::{Origin, Slot, Stamp, Tally, Uid, User};
 
 /// Notes have one writer, so unlike facts they apply in order, and the last one stands.
@@ -25,6 +25,8 @@ pub(crate) enum Note {
         rows: u32,
     },
     Restore(Restore),
+    /// `None` once the reseed is complete.
+    Reseed(Option<ReseedProgress>),
 }
 
 /// Work too large for one batch, with how far it has come.

@@ -32,6 +32,18 @@ impl Default for Export {
 }
 
 impl Export {
+    /// Goes on from what [`Self::last_key`] gave in an earlier walk of the same tables.
+    pub fn after(last_key: &[u8]) -> Self {
+        let mut tables = Self::default().tables;
+        while tables.pop_if(|(_, table)| last_key.first() != Some(&(*table as u8))).is_some() {}
+        Self { tables, last_key: Some(last_key.into()) }
+    }
+
+    /// The key of the row that ended the latest chunk, unless that chunk ended the export.
+    pub fn last_key(&self) -> Option<&[u8]> {
+        self.last_key.as_deref()
+    }
+
     /// The next facts, about `bytes` of them; `None` at the end.
     pub fn chunk(&mut self, tables: &dyn Tables, bytes: usize) -> Result<Option<Records>, Damage> {
         let mut chunk = Records::default();

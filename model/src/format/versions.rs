@@ -12,7 +12,7 @@ use crate::chat::{
 use crate::codec::{NoPrevious, Stored};
 use crate::conflict::ConflictRow;
 use crate::engine::{Change, Chore, Note, Records};
-use crate::shard::{Filled, Restore, ShardState};
+use crate::shard::{Filled, ReseedProgress, Restore, ShardState};
 use crate::sites::TailRow;
 use crate::value::{Latest, Name, Stamp, Timestamp, Uid, User};
 
@@ -54,6 +54,7 @@ versions! {
     Chore: after NoPrevious;
     Filled: after NoPrevious;
     Restore: after NoPrevious;
+    ReseedProgress: after NoPrevious;
     TailRow: after NoPrevious;
     Latest<bool>: after NoPrevious;
     Latest<Timestamp>: after NoPrevious;

@@ -35,6 +35,15 @@ pub struct LinkState {
     pub cut_until: Timestamp,
 }
 
+/// How much of one of the peer's exports this shard has committed. It is written with each chunk, so
+/// it stays true through a change of leader, a restart or a return to an old copy.
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub struct ReseedProgress {
+    /// The sender's random name for the export.
+    pub export: u64,
+    pub last_key: Vec<u8>,
+}
+
 /// The keys of the frames in [`Table::Tail`] that end after `stamp`.
 pub(crate) fn tail_after(stamp: Stamp) -> Range<Blob> {
     Table::Tail.key().after(Some(stamp), |key, stamp| key.number(stamp.0))

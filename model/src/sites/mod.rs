@@ -25,5 +25,7 @@ pub(crate) use frame::TailRow;
 pub use frame::{Frame, accept};
 pub use greeting::{Greeting, Plan, greet};
 pub use link::{confirm, cut, start_cold};
-pub use reseed::{finish_reseed, import};
+pub use reseed::{continue_reseed, finish_reseed, import, may_resume, reseed_progress};
 pub use restore::{RestoreStep, restore};
+
+pub use crate::shard::ReseedProgress;

@@ -2,24 +2,53 @@
 //! side lost data.
 
 use super::failover::move_home;
+use super::greeting::Greeting;
 use super::link::{change_link, own_tally};
 use super::merge::apply_remote;
 use super::restore::finish_if_awaited;
 use crate::damage::Damage;
 use crate::engine::{Change, Decider, Kind, Note, Records};
 use crate::error::Error;
-use crate::shard::Context;
-use crate::value::{ByOrigin, Position, Tally};
+use crate::shard::{Context, ReseedProgress, ShardState};
+use crate::tables::Table;
+use crate::value::{ByOrigin, Origin, Position, Tally};
 
 /// Merges a chunk of a reseed.
 pub fn import(decider: &mut Decider<'_>, facts: &Records) -> Result<(), Error> {
     apply_remote(decider, Kind::Imported, facts)
 }
 
+/// Merges a chunk of a reseed, and records how far it goes unless it is the last.
+pub fn continue_reseed(
+    decider: &mut Decider<'_>,
+    facts: &Records,
+    progress: Option<ReseedProgress>,
+) -> Result<(), Error> {
+    import(decider, facts)?;
+    if progress.is_some() {
+        decider.note(Note::Reseed(progress))?;
+    }
+    Ok(())
+}
+
+/// How far an unfinished reseed has come.
+pub fn reseed_progress(decider: &Decider<'_>) -> Result<Option<ReseedProgress>, Damage> {
+    decider.tables().load(&Table::Reseed.key().done())
+}
+
+/// Whether an export, taken when this side stood at `then`, can still complete the peer's reseed.
+/// Our own later facts follow it from the log. The peer's do not, so if the peer has lost data, the
+/// export must hold all that we now have from it.
+pub fn may_resume(then: &ShardState, now: &ShardState, origin: Origin, peer: &Greeting) -> bool {
+    let from_peer = |state: &ShardState| (state.held[origin.other()], state.link.seen_in_exports);
+    !peer.wants_reseed || from_peer(then) == from_peer(now)
+}
+
 /// The last batch of a reseed, whose sender held `theirs` when it took the export.
 pub fn finish_reseed(decider: &mut Decider<'_>, theirs: ByOrigin<Tally>) -> Result<(), Damage> {
     let (origin, state, own) = (decider.policy().origin, *decider.state(), own_tally(decider));
     let peer = origin.other();
+    decider.note(Note::Reseed(None))?;
     decider.note(Note::Holds(peer, state.held[peer].max(theirs[peer])))?;
 
     // If the peer held facts of ours that we had lost, our log no longer leads to our position.

@@ -93,6 +93,8 @@ pub enum Table {
     ClearedSend = 41,
     /// `stamp | key of a ClearedSend`, oldest first.
     ClearedAge = 42,
+    /// The one `ReseedProgress`, while a reseed is coming in.
+    Reseed = 43,
 }
 
 /// How far a table's rows travel. Exports, backups, digests and snapshots all go by this.
@@ -175,7 +177,8 @@ impl Table {
             | Self::BlockJournal
             | Self::Erasing
             | Self::ClearedSend
-            | Self::ClearedAge => Class::Local,
+            | Self::ClearedAge
+            | Self::Reseed => Class::Local,
             Self::Tail | Self::Applied => Class::Private,
         }
     }

@@ -19,7 +19,8 @@ use super::system;
 use super::vote::{Finding, MaxSkew, Quorum, Standing, Vote};
 use crate::calls::{Caller, Callers, serve_calls};
 use crate::directory::{Directory, Process};
-use crate::endpoint::{Endpoint, Purpose};
+use crate::endpoint::Endpoint;
+use crate::purpose::Purpose;
 use crate::stream::Stream;
 
 const ROUND: Duration = Duration::from_secs(1);

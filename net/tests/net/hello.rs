@@ -1,16 +1,14 @@
-//! Processes whose protocols differ, and what each of them learns of it.
+//! Processes whose protocols or shapes differ, and what each of them learns of it.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use kidoku_net::{CallError, Callers, Endpoint, PROTOCOL, Purpose, serve_calls};
+use kidoku_net::{CallError, Endpoint, Hello, PROTOCOL};
 
-use crate::network::{Network, echo};
+use crate::network::{Network, await_refused, call, serve_echo};
 
 fn start(network: &Network, name: &str, address: &str, protocol: u8) -> Endpoint {
-    let endpoint = network.bind(address, &network.credentials(name, 0, &[0]), protocol);
-    tokio::spawn(endpoint.clone().serve(|_, stream| serve_calls(stream, echo)));
-    endpoint
+    let hello = Hello { protocol, ..network.hello(name) };
+    serve_echo(network.bind(address, &network.credentials(name, 0, &[0]), hello))
 }
 
 /// Bare QUIC, with which a test plays a process of protocol 1.
@@ -20,20 +18,6 @@ fn bare(network: &Network, name: &str, address: &str) -> quinn::Endpoint {
     let mut quic = quinn::Endpoint::server(server, address.parse().unwrap()).unwrap();
     quic.set_default_client_config(quinn::ClientConfig::new(Arc::new(client)));
     quic
-}
-
-async fn call(from: &Endpoint, to: &str) -> Result<bytes::Bytes, CallError> {
-    Callers::new(from.clone(), Purpose::NodeCalls).to(to).call(b"ping").await
-}
-
-async fn await_refused(endpoint: &Endpoint, details: &[&str]) {
-    let listed = async {
-        while !endpoint.refused().iter().map(|refused| &refused.detail).eq(details) {
-            tokio::time::sleep(Duration::from_millis(5)).await;
-        }
-    };
-    let waited = tokio::time::timeout(Duration::from_secs(60), listed).await;
-    assert!(waited.is_ok(), "{:?} is not {details:?}", endpoint.refused());
 }
 
 fn speaks(name: &str, theirs: u8, ours: u8) -> String {
@@ -60,7 +44,7 @@ async fn a_refusal_ends_when_the_peer_comes_back_with_our_protocol() {
     old.close().await;
     await_refused(&a, &[]).await;
 
-    let [b] = network.list(["b"]);
+    let [_, b] = network.list(["a", "b"]);
     start(&network, "b", &b, 8);
     assert_eq!(call(&a, "b").await.unwrap(), "ping");
 }
@@ -96,8 +80,36 @@ async fn a_caller_of_protocol_1_is_named_by_its_certificate_and_never_served() {
     for bytes in [&b"\x01\x00"[..], b"\x00\x00\x00\x00\x0900000000x"] {
         let (mut send, mut receive) = connection.open_bi().await.unwrap();
         send.write_all(bytes).await.unwrap();
-        replies.push(receive.read_to_end(64).await.unwrap());
+        replies.push(receive.read_to_end(1_024).await.unwrap());
     }
-    assert_eq!(replies, [vec![PROTOCOL, 0], vec![]]);
+    assert!(replies[0].starts_with(&[PROTOCOL, 0]) && replies[1].is_empty(), "{replies:?}");
     await_refused(&new, &[&speaks("old", 1, PROTOCOL)]).await;
+}
+
+#[tokio::test]
+async fn one_dial_tells_both_ends_which_setting_differs() {
+    let network = Network::new();
+    for (setting, ours, theirs) in [
+        ("id", r#""ours""#, r#""the\nirs""#),
+        ("datacenters", r#"["tokyo", "osaka"]"#, r#"["tokyo"]"#),
+        ("shards", "4", "2"),
+    ] {
+        let [a, b] = network.list(["a", "b"]);
+        let mut hello = network.hello("b");
+        match setting {
+            "id" => hello.shape.id = "the\nirs".to_owned(),
+            "datacenters" => hello.shape.datacenters.truncate(1),
+            _ => hello.shape.shards = 2,
+        }
+        let a = network.start("a", &a);
+        let b = network.bind(&b, &network.credentials("b", 0, &[0]), hello);
+        assert!(matches!(call(&b, "a").await, Err(CallError::NotSent(_))));
+        let has = |name, theirs, ours| {
+            format!(
+                "tokyo's node {name} has `cluster.{setting}` = {theirs}, and this process has {ours}"
+            )
+        };
+        await_refused(&a, &[&has("b", theirs, ours)]).await;
+        await_refused(&b, &[&has("a", ours, theirs)]).await;
+    }
 }

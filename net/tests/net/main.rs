@@ -4,4 +4,7 @@
 
 mod calls;
 mod hello;
+mod identities;
+mod lines;
 mod network;
+mod relay;

@@ -2,18 +2,20 @@
 
 use std::net::UdpSocket;
 use std::path::PathBuf;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use bytes::Bytes;
 use kidoku_net::{
     Authority, CallError, Callers, Credentials, Directory, Endpoint, Hello, PROTOCOL, Process,
-    Purpose, Role, serve_calls,
+    Purpose, Role, Shape, serve_calls,
 };
 use tempfile::TempDir;
 
 pub struct Network {
     folder: TempDir,
     directory: Directory,
+    processes: Mutex<Vec<Process>>,
     authorities: [Authority; 2],
 }
 
@@ -26,7 +28,12 @@ impl Network {
                 .unwrap();
             Authority::load(&identity).unwrap()
         });
-        Self { folder, directory: Directory::new(Vec::new()), authorities }
+        Self {
+            folder,
+            directory: Directory::new(Vec::new()),
+            processes: Mutex::default(),
+            authorities,
+        }
     }
 
     fn file(&self, name: String, contents: &str) -> PathBuf {
@@ -44,13 +51,34 @@ impl Network {
         }
     }
 
-    pub fn bind(&self, address: &str, credentials: &Credentials, protocol: u8) -> Endpoint {
-        let (directory, hello) = (self.directory.clone(), Hello { protocol });
-        Endpoint::bind(address, credentials, directory, hello, Duration::ZERO).unwrap()
+    pub fn hello(&self, name: &str) -> Hello {
+        let datacenters = vec!["tokyo".to_owned(), "osaka".to_owned()];
+        let shape = Shape { id: "ours".to_owned(), datacenters, shards: 4 };
+        Hello { protocol: PROTOCOL, shape, speaker: self.directory.listing(name).unwrap() }
+    }
+
+    pub fn bind(&self, address: &str, credentials: &Credentials, hello: Hello) -> Endpoint {
+        Endpoint::bind(address, credentials, self.directory.clone(), hello, Duration::ZERO).unwrap()
     }
 
     pub fn endpoint(&self, name: &str, address: &str, issuer: usize, trusts: &[usize]) -> Endpoint {
-        self.bind(address, &self.credentials(name, issuer, trusts), PROTOCOL)
+        self.bind(address, &self.credentials(name, issuer, trusts), self.hello(name))
+    }
+
+    /// An ordinary process, which echoes calls.
+    pub fn start(&self, name: &str, address: &str) -> Endpoint {
+        serve_echo(self.endpoint(name, address, 0, &[0]))
+    }
+
+    pub fn processes(&self) -> Vec<Process> {
+        self.processes.lock().unwrap().clone()
+    }
+
+    /// Changes a process's entry in the cluster's file.
+    pub fn edit(&self, name: &str, edit: impl FnOnce(&mut Process)) {
+        let mut processes = self.processes.lock().unwrap();
+        edit(processes.iter_mut().find(|process| process.name == name).unwrap());
+        self.directory.replace(processes.clone());
     }
 
     /// Makes these the cluster's nodes, each at a free address.
@@ -64,7 +92,8 @@ impl Network {
             datacenter_name: "tokyo".to_owned(),
             address: address.clone(),
         });
-        self.directory.replace(processes.collect());
+        *self.processes.lock().unwrap() = processes.collect();
+        self.directory.replace(self.processes());
         addresses
     }
 
@@ -76,7 +105,7 @@ impl Network {
     ) where
         F: Future<Output = Vec<u8>> + Send + 'static,
     {
-        let [address] = self.list(["server"]);
+        let [address, _] = self.list(["server", "client"]);
         let endpoint = self.endpoint("server", &address, 0, trusts);
         tokio::spawn(endpoint.serve(move |_, stream| serve_calls(stream, handler.clone())));
     }
@@ -89,4 +118,31 @@ impl Network {
 
 pub async fn echo(request: Bytes) -> Vec<u8> {
     request.into()
+}
+
+pub fn serve_echo(endpoint: Endpoint) -> Endpoint {
+    tokio::spawn(endpoint.clone().serve(|_, stream| serve_calls(stream, echo)));
+    endpoint
+}
+
+pub async fn call(from: &Endpoint, to: &str) -> Result<Bytes, CallError> {
+    Callers::new(from.clone(), Purpose::NodeCalls).to(to).call(b"ping").await
+}
+
+async fn comes_true(holds: impl AsyncFn() -> bool) -> bool {
+    let wait = async {
+        while !holds().await {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+    };
+    tokio::time::timeout(Duration::from_secs(60), wait).await.is_ok()
+}
+
+pub async fn eventually(holds: impl AsyncFn() -> bool) {
+    assert!(comes_true(holds).await, "gave up waiting");
+}
+
+pub async fn await_refused(endpoint: &Endpoint, details: &[&str]) {
+    let is_listed = async || endpoint.refused().iter().map(|refused| &refused.detail).eq(details);
+    assert!(comes_true(is_listed).await, "{:?} is not {details:?}", endpoint.refused());
 }

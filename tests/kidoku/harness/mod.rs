@@ -6,8 +6,11 @@ mod chat;
 mod cluster;
 mod dev;
 mod http2;
+mod mock;
 mod ports;
 mod process;
+#[path = "../../../net/tests/net/relay.rs"]
+mod relay;
 mod stream;
 
 use std::time::{Duration, Instant};
@@ -19,6 +22,7 @@ pub use dev::Dev;
 pub use http2::Http2;
 pub use ports::Ports;
 pub use process::{Process, kidoku, refusal, run, success};
+pub use relay::{Line, Relay};
 
 /// Reached only by a test that fails, so it can be long enough for a loaded machine.
 const PATIENCE: Duration = Duration::from_secs(60);

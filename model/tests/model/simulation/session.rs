@@ -2,10 +2,12 @@
 
 use std::collections::VecDeque;
 
-use kidoku_model::sites::{Frame, Greeting, Plan};
-use kidoku_model::{ByOrigin, Records, Tally, sites};
+use kidoku_model::export::Export;
+use kidoku_model::sites::{Frame, Greeting, Plan, ReseedProgress};
+use kidoku_model::{ByOrigin, Records, ShardState, Tally, sites};
 
 use super::world::{Turns, World};
+use crate::counting::CountingTables;
 
 #[derive(Default)]
 pub struct Session {
@@ -13,6 +15,15 @@ pub struct Session {
     wire: VecDeque<Message>,
     /// It outlives the session, as a frame may in the receiver's queue.
     last_frame: Option<Frame>,
+    /// It outlives the session too, but not the sender's term.
+    pub reseed: Option<Reseed>,
+}
+
+pub struct Reseed {
+    id: u64,
+    tables: CountingTables,
+    state: ShardState,
+    turns: Turns,
 }
 
 #[derive(Default)]
@@ -20,7 +31,7 @@ enum Stage {
     #[default]
     Down,
     Hello(Greeting),
-    Welcome(Greeting),
+    Welcome(Greeting, Option<ReseedProgress>),
     Shipping(Tally),
     Waiting,
     Reseeding,
@@ -28,11 +39,16 @@ enum Stage {
 
 enum Message {
     Frame(Frame, Turns),
-    Import(Records),
+    Import(Records, Option<ReseedProgress>),
     Reseeded(ByOrigin<Tally>, Turns),
 }
 
 impl Session {
+    /// Leaves nothing of it on its way.
+    pub fn forget_frames(&mut self) {
+        *self = Self { reseed: self.reseed.take(), ..Self::default() };
+    }
+
     fn end(&mut self) {
         self.stage = Stage::Down;
         self.wire.clear();
@@ -49,16 +65,27 @@ impl World {
         let (state, origin) = (self.sites[at].state(), self.sites[at].policy.origin);
         self.sessions[at].stage = match self.sessions[at].stage {
             Stage::Down => Stage::Hello(Greeting::of(&state)),
-            Stage::Hello(greeting) => Stage::Welcome(self.sites[1 - at].batch(|decider| {
+            Stage::Hello(greeting) => self.sites[1 - at].batch(|decider| {
                 sites::greet(decider, &greeting).unwrap();
-                Greeting::of(decider.state())
-            })),
-            Stage::Welcome(theirs) => {
+                let progress = sites::reseed_progress(decider).unwrap();
+                Stage::Welcome(Greeting::of(decider.state()), progress)
+            }),
+            Stage::Welcome(theirs, ref progress) => {
+                let progress = progress.clone();
                 self.sites[at].batch(|decider| sites::greet(decider, &theirs)).unwrap();
-                match Plan::of(&self.sites[at].state(), origin, &theirs) {
-                    Plan::Ship(from) => Stage::Shipping(from),
-                    Plan::Reseed => self.reseed(at),
-                    Plan::Wait => Stage::Waiting,
+                let state = self.sites[at].state();
+                let resumable =
+                    self.sessions[at].reseed.take().zip(progress).filter(|(reseed, progress)| {
+                        reseed.id == progress.export
+                            && sites::may_resume(&reseed.state, &state, origin, &theirs)
+                    });
+                match (Plan::of(&state, origin, &theirs), resumable) {
+                    (Plan::Wait, _) => Stage::Waiting,
+                    (_, Some((reseed, progress))) => {
+                        self.send_reseed(at, reseed, Export::after(&progress.last_key))
+                    }
+                    (Plan::Ship(from), None) => Stage::Shipping(from),
+                    (Plan::Reseed, None) => self.reseed(at),
                 }
             }
             Stage::Waiting if !state.link.wants_reseed => Stage::Down,
@@ -101,9 +128,23 @@ impl World {
     }
 
     fn reseed(&mut self, at: usize) -> Stage {
-        let (site, wire) = (&self.sites[at], &mut self.sessions[at].wire);
-        wire.extend(site.export().into_iter().map(Message::Import));
-        wire.push_back(Message::Reseeded(site.state().held, self.disks[at].holds));
+        self.reseeds += 1;
+        let (site, turns) = (&self.sites[at], self.disks[at].holds);
+        let reseed =
+            Reseed { id: self.reseeds, tables: site.tables.clone(), state: site.state(), turns };
+        self.send_reseed(at, reseed, Export::default())
+    }
+
+    fn send_reseed(&mut self, at: usize, reseed: Reseed, mut export: Export) -> Stage {
+        let session = &mut self.sessions[at];
+        while let Some(facts) = export.chunk(&reseed.tables, 1_000).unwrap() {
+            let progress = export
+                .last_key()
+                .map(|key| ReseedProgress { export: reseed.id, last_key: key.into() });
+            session.wire.push_back(Message::Import(facts, progress));
+        }
+        session.wire.push_back(Message::Reseeded(reseed.state.held, reseed.turns));
+        session.reseed = Some(reseed);
         Stage::Reseeding
     }
 
@@ -121,8 +162,8 @@ impl World {
                 self.disks[to].holds |= turns;
                 session.last_frame = Some(frame);
             }
-            Message::Import(facts) => {
-                receiver.batch(|decider| sites::import(decider, &facts)).unwrap()
+            Message::Import(facts, progress) => {
+                receiver.batch(|decider| sites::continue_reseed(decider, &facts, progress)).unwrap()
             }
             Message::Reseeded(held, turns) => {
                 receiver.batch(|decider| sites::finish_reseed(decider, held)).unwrap();

@@ -84,3 +84,31 @@ fn home_handed_over_by_a_reseed_sells_nothing_before_its_end() {
 fn a_rolled_back_site_keeps_no_confirmation_of_what_it_lost() {
     play(&super::turn::history(885_761));
 }
+
+/// Leaves Osaka with the first two chunks of a reseed.
+fn part_of_a_reseed() -> Vec<Turn> {
+    let mut turns = vec![Turn(TOKYO, Chat(HELLO)); 20];
+    turns.extend([Turn(TOKYO, Trim), Turn(TOKYO, Ship(2))]);
+    turns
+}
+
+#[test]
+fn a_reseed_resumes_after_a_break_or_a_change_of_the_receivers_leader() {
+    for trouble in [Partition, Elect, Crash] {
+        let rest = vec![Turn(OSAKA, trouble), Turn(TOKYO, Chat(Talk::Unsend { back: 19 }))];
+        assert_eq!(play(&[part_of_a_reseed(), rest].concat()).reseeds, 1, "{trouble:?}");
+    }
+}
+
+#[test]
+fn a_reseed_starts_over_for_a_receiver_that_lost_what_it_has_shipped_since() {
+    let rest = [Copy, Chat(HELLO), Ship(4), RollBack].map(|event| Turn(OSAKA, event));
+    play(&[&part_of_a_reseed(), &rest[..], &[Turn(TOKYO, Ship(40))]].concat());
+}
+
+#[test]
+fn nothing_that_interrupts_a_reseed_loses_data() {
+    for seed in 0..100 {
+        play(&[part_of_a_reseed(), super::turn::history(seed)].concat());
+    }
+}

@@ -32,6 +32,8 @@ pub struct World {
     copies: [(CountingTables, Vec<Entry>, Disk); 2],
     clocks: [Timestamp; 2],
     pub turn: usize,
+    /// How many have begun.
+    pub reseeds: u64,
     pub books: Books,
     pub transcript: Transcript,
     pub was_forced: bool,
@@ -50,6 +52,7 @@ impl World {
             copies,
             clocks: [START; 2],
             turn: 0,
+            reseeds: 0,
             books,
             transcript,
             was_forced: false,
@@ -93,10 +96,7 @@ impl World {
                 self.clocks = self.clocks.map(|clock| clock + Span::seconds(seconds.into()));
             }
             Event::Skew { seconds } => self.clocks[at].0 += i64::from(seconds) * 1_000_000,
-            Event::Elect => {
-                self.hang_up();
-                self.sites[at].restart();
-            }
+            Event::Elect => self.elect(at),
             Event::Crash => self.start_cold(at),
             Event::Trim => self.disks[at].trimmed = self.sites[at].log.len(),
             Event::Copy => self.copy(at),
@@ -142,13 +142,18 @@ impl World {
         (self.sites[at].tables, self.sites[at].log, self.disks[at]) = copy;
         self.has_lost = true;
         // Replacing disks takes longer than any frame is on its way.
-        self.sessions = Default::default();
+        self.sessions.iter_mut().for_each(Session::forget_frames);
         self.start_cold(at);
     }
 
-    fn start_cold(&mut self, at: usize) {
+    fn elect(&mut self, at: usize) {
         self.hang_up();
+        self.sessions[at].reseed = None;
         self.sites[at].restart();
+    }
+
+    fn start_cold(&mut self, at: usize) {
+        self.elect(at);
         self.sites[at].batch(sites::start_cold).unwrap();
     }
 }

@@ -27,7 +27,7 @@ impl Shard for LeaderShard {
         self.data.applier.progress.subscribe()
     }
 
-    fn tables(&self) -> impl Tables + Send + 'static {
+    fn tables(&self) -> impl Tables + Send + Sync + 'static {
         self.data.view()
     }
 
