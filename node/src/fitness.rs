@@ -15,13 +15,17 @@ use serde::{Deserialize, Serialize};
 /// A reason not to lead, from the mildest to the gravest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unfit {
+    DoubtedClock,
     Stopping,
     HungDisk,
 }
 
 impl Unfit {
-    const ALL: &[(Self, &str)] =
-        &[(Self::Stopping, "it is stopping"), (Self::HungDisk, "its disk does not answer")];
+    const ALL: &[(Self, &str)] = &[
+        (Self::DoubtedClock, "its clock is doubted"),
+        (Self::Stopping, "it is stopping"),
+        (Self::HungDisk, "its disk does not answer"),
+    ];
 
     fn bit(self) -> u8 {
         1 << self as u8

@@ -7,7 +7,6 @@ use std::ops::{Add, AddAssign, Sub, SubAssign};
 use std::time::Duration;
 
 use openraft::{AsyncRuntime, Instant, TokioRuntime};
-use rustix::time::{ClockId, clock_gettime};
 use tokio::task::{JoinError, JoinHandle};
 use tokio::time::{Sleep, Timeout, error::Elapsed};
 
@@ -18,8 +17,7 @@ pub struct Uptime(i128);
 
 impl Instant for Uptime {
     fn now() -> Self {
-        let now = clock_gettime(ClockId::Boottime);
-        Self(i128::from(now.tv_sec) * 1_000_000_000 + i128::from(now.tv_nsec))
+        Self(0) + kidoku_net::clock::uptime()
     }
 
     fn checked_add(&self, time: Duration) -> Option<Self> {

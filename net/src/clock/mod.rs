@@ -20,4 +20,4 @@ mod tests;
 mod vote;
 
 pub use process::Clock;
-pub use system::micros;
+pub use system::{micros, uptime};

@@ -45,7 +45,7 @@ pub struct Clock {
     name: String,
     max_skew: MaxSkew,
     wall: fn() -> i64,
-    started: boot_time::Instant,
+    uptime_at_start: Duration,
     verdict: ArcSwap<Verdict>,
     compared: CancellationToken,
     keeper: Mutex<Keeper>,
@@ -66,7 +66,7 @@ impl Clock {
             name: name.to_owned(),
             max_skew,
             wall,
-            started: boot_time::Instant::now(),
+            uptime_at_start: system::uptime(),
             verdict: ArcSwap::from_pointee(verdict),
             compared: CancellationToken::new(),
             keeper: Mutex::new(Keeper::new(max_skew)),
@@ -178,6 +178,6 @@ impl Clock {
     }
 
     fn stopwatch(&self) -> Span {
-        self.started.elapsed().into()
+        system::uptime().saturating_sub(self.uptime_at_start).into()
     }
 }

@@ -1,5 +1,5 @@
-//! Keeps the node's [`Fitness`](crate::fitness::Fitness) current: it watches the disk and the
-//! routes, and asks the other nodes about theirs.
+//! Keeps the node's [`Fitness`](crate::fitness::Fitness) current: it watches the disk, the
+//! clock and the routes, and asks the other nodes about theirs.
 
 use std::pin::pin;
 use std::sync::Arc;
@@ -57,6 +57,7 @@ fn judge_disk(host: &Host, sync_wait: Duration) {
 
 async fn watch_others(host: &Host) {
     loop {
+        host.fitness.set(Unfit::DoubtedClock, host.clock.is_doubted());
         host.fitness.set_unreached(unreached(host));
         ask_others(host).await;
         sleep(ROUND).await;

@@ -167,6 +167,15 @@ mod tests {
     }
 
     #[test]
+    fn a_leader_whose_clock_is_doubted_gives_way_but_leads_rather_than_one_that_stops() {
+        let moves = handovers(|second, members| {
+            set(&mut members[0], Unfit::DoubtedClock, true);
+            members[1..].iter_mut().for_each(|other| set(other, Unfit::Stopping, second >= 10));
+        });
+        assert_eq!(moves, [(0, 1), (10, 0)]);
+    }
+
+    #[test]
     fn a_stopping_leader_passes_over_a_follower_whose_disk_hangs() {
         let moves = handovers(|_, members| {
             set(&mut members[0], Unfit::Stopping, true);
