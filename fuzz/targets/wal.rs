@@ -12,8 +12,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use wal::disk::File;
-use wal::{Disk, Lsn, Wal};
+use wal::disk::{Disk, File};
+use wal::{Lsn, Tail, Wal};
 
 #[derive(Default)]
 struct MemoryDisk(Mutex<BTreeMap<String, Arc<MemoryFile>>>);
@@ -84,7 +84,7 @@ fn open(disk: &Arc<MemoryDisk>) -> Option<(Wal, Frames)> {
         frames.push((lsn, payload.to_vec()));
         Ok(())
     };
-    let wal = Wal::open(disk.clone(), 256, visit, |error| panic!("{error}")).ok()?;
+    let wal = Wal::open(disk.clone(), 256, Tail::Padded, visit, |error| panic!("{error}")).ok()?;
     Some((wal, frames))
 }
 

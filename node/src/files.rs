@@ -1,11 +1,17 @@
 //! Small files and folders that survive a power cut, and the error for data that cannot be opened.
 
-use std::fs::{self, File};
+use std::fmt::Display;
+use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::wal::WalError;
+
+const OWNER_ONLY: u32 = 0o700;
 
 #[derive(Debug, thiserror::Error)]
 pub enum OpenError {
@@ -13,8 +19,33 @@ pub enum OpenError {
     InUse(PathBuf),
     #[error("{path}: {cause}")]
     Unusable { path: PathBuf, cause: String },
+    /// What is stored is not what was written, so only another copy can mend it.
+    #[error(
+        "{0}. Nothing was deleted. Put the file back; or move this node's data folder away and \
+         start it again, and it is rebuilt from the other replicas or the other datacenter"
+    )]
+    Damaged(String),
     #[error(transparent)]
-    Wal(#[from] crate::wal::WalError),
+    Wal(WalError),
+}
+
+impl OpenError {
+    pub(crate) fn damaged(path: &Path, why: impl Display) -> Self {
+        Self::Damaged(format!("{} is damaged: {why}", path.display()))
+    }
+
+    pub(crate) fn missing(path: &Path) -> Self {
+        Self::Damaged(format!("{} is missing", path.display()))
+    }
+}
+
+impl From<WalError> for OpenError {
+    fn from(error: WalError) -> Self {
+        match error {
+            WalError::Damaged { .. } => Self::Damaged(error.to_string()),
+            WalError::Io { .. } => Self::Wal(error),
+        }
+    }
 }
 
 /// Names the file that an error is about.
@@ -31,19 +62,46 @@ impl<T, E: ToString> At<T> for Result<T, E> {
     }
 }
 
-pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, OpenError> {
+/// `None` if there is no such file.
+pub(crate) fn read(path: &Path) -> Result<Option<Vec<u8>>, OpenError> {
     match fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        bytes => serde_json::from_slice(&bytes.at(path)?).at(path),
+        bytes => bytes.map(Some).at(path),
     }
+}
+
+/// What a small JSON file holds.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Checksummed<T> {
+    #[serde(flatten)]
+    pub value: T,
+    /// The CRC-32 of the other fields, as compact JSON. Format 1 wrote none.
+    pub checksum: Option<u32>,
+}
+
+fn checksum(value: &impl Serialize) -> Option<u32> {
+    serde_json::to_vec(value).ok().map(|json| crc32fast::hash(&json))
+}
+
+pub(crate) fn parse_json<T: Serialize + DeserializeOwned>(
+    path: &Path,
+    bytes: &[u8],
+) -> Result<Checksummed<T>, OpenError> {
+    let found: Checksummed<T> =
+        serde_json::from_slice(bytes).map_err(|cause| OpenError::damaged(path, cause))?;
+    if found.checksum.is_some() && found.checksum != checksum(&found.value) {
+        return Err(OpenError::damaged(path, "it fails its checksum"));
+    }
+    Ok(found)
 }
 
 /// Replaces the file as a whole or not at all, durably.
 pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<(), OpenError> {
+    let value = Checksummed { value, checksum: checksum(value) };
     let write = || {
         let draft = path.with_extension("new");
         let mut file = File::create(&draft)?;
-        file.write_all(&serde_json::to_vec_pretty(value)?)?;
+        file.write_all(&serde_json::to_vec_pretty(&value)?)?;
         file.sync_all()?;
         fs::rename(&draft, path)?;
         sync_parent(path)
@@ -51,14 +109,24 @@ pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<(), Open
     write().at(path)
 }
 
-/// Creates a folder and its parents, so that they survive a power cut.
+/// Creates a folder that only its owner can enter, and its parents, to survive a power cut.
 pub(crate) fn create_folder(path: &Path) -> io::Result<()> {
     let path = std::path::absolute(path)?;
     let missing: Vec<_> = path.ancestors().take_while(|folder| !folder.exists()).collect();
-    fs::create_dir_all(&path)?;
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    DirBuilder::new().recursive(true).mode(OWNER_ONLY).create(&path)?;
     missing.into_iter().try_for_each(sync_parent)
 }
 
-fn sync_parent(path: &Path) -> io::Result<()> {
+/// Shuts other users out of a folder that exists, and so out of all that it holds.
+pub(crate) fn make_private(folder: &Path) -> io::Result<()> {
+    let mode = fs::metadata(folder)?.permissions().mode();
+    if mode & 0o077 == 0 {
+        return Ok(());
+    }
+    fs::set_permissions(folder, Permissions::from_mode(mode & !0o077))
+}
+
+pub(crate) fn sync_parent(path: &Path) -> io::Result<()> {
     std::path::absolute(path)?.parent().map_or(Ok(()), |parent| File::open(parent)?.sync_all())
 }

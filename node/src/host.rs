@@ -13,7 +13,7 @@ use crate::fitness::Fitness;
 use crate::halt::Halt;
 use crate::raft::bulk::Bulk;
 use crate::settings::Settings;
-use crate::store::{MemtableBudget, TableReads};
+use crate::store::{Budget, TableReads};
 use crate::wal::Wal;
 
 pub struct Host {
@@ -27,7 +27,7 @@ pub struct Host {
     pub peer: Option<Peer>,
     pub wal: Arc<Wal>,
     pub block_cache: Arc<lsm_tree::Cache>,
-    pub memtable_budget: Arc<MemtableBudget>,
+    pub memtable_budget: Arc<Budget>,
     pub table_reads: Arc<TableReads>,
     pub halt: Halt,
     pub fitness: Fitness,

@@ -5,34 +5,22 @@
 //! datacenters, killed while the link was cut and each had writes that the other lacked. All were
 //! written by the release that they name, and are never rewritten.
 
-use std::collections::BTreeMap;
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use kidoku_model::codec::FORMAT;
 use serde_json::json;
 
-use crate::harness::{Api, Dev, Process, assert_names, each, eventually, refusal, success};
+use crate::harness::{
+    Api, Dev, Process, assert_names, each, eventually, files, put_files, refusal, success,
+};
 
 const FORMATS: [&str; 1] = ["format-1"];
 
 fn fixture(format: &str, name: &str) -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "tests", "fixtures", format, name].iter().collect()
-}
-
-/// Every file below `folder`, by its path from there.
-fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let mut found = BTreeMap::new();
-    for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
-        let (path, name) = (entry.path(), PathBuf::from(entry.file_name()));
-        if path.is_dir() {
-            found.extend(files(&path).into_iter().map(|(rest, bytes)| (name.join(rest), bytes)));
-        } else {
-            found.insert(name, fs::read(path).unwrap());
-        }
-    }
-    found
 }
 
 /// Each datacenter, and the fixture that its node starts from.
@@ -54,14 +42,7 @@ fn node_folder(dev: &Dev, datacenter: &str) -> PathBuf {
 fn reset(dev: &mut Dev, nodes: &Nodes) {
     dev.process.kill();
     for (datacenter, fixture) in nodes {
-        let folder = node_folder(dev, datacenter);
-        fs::remove_dir_all(&folder).unwrap();
-        for (name, bytes) in files(fixture) {
-            let path = folder.join(name);
-            fs::create_dir_all(path.parent().unwrap())
-                .and_then(|()| fs::write(path, bytes))
-                .unwrap();
-        }
+        put_files(&node_folder(dev, datacenter), &files(fixture));
     }
 }
 
@@ -153,6 +134,32 @@ fn every_released_data_folder_opens_whole() {
         dev.restart();
         assert_whole(&dev.tokyo);
         assert_eq!(labelled_format(&node_folder(&dev, "tokyo")), FORMAT);
+    }
+}
+
+#[test]
+fn only_the_owner_can_read_a_data_folder_whether_new_or_released() {
+    let mode = |path: PathBuf| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+    assert_eq!(mode(node_folder(Dev::shared(), "tokyo")), 0o700);
+    let mut dev = dev_on(&single(FORMATS[0]));
+    let folders = ["", "wal", "shard-0"].map(|name| node_folder(&dev, "tokyo").join(name));
+    for folder in &folders {
+        fs::set_permissions(folder, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    dev.restart();
+    assert_eq!(folders.map(mode), [0o700; 3]);
+}
+
+#[test]
+fn a_changed_id_in_a_released_label_is_refused_though_it_has_no_checksum() {
+    for nodes in [single(FORMATS[0]), unshipped()] {
+        let dev = dev_on(&nodes);
+        let label = node_folder(&dev, "tokyo").join("shard-0/replica.json");
+        let mut bytes = fs::read(&label).unwrap();
+        let last_digit = bytes.iter().position(|byte| *byte == b',').unwrap() - 1;
+        bytes[last_digit] ^= 1;
+        fs::write(&label, bytes).unwrap();
+        assert_names(&refusal(&mut dev.command()), label.to_str().unwrap());
     }
 }
 

@@ -13,6 +13,7 @@ mod chats;
 mod clocks;
 mod connections;
 mod crashes;
+mod damage;
 mod datacenters;
 mod events;
 mod formats;

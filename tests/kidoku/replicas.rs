@@ -1,8 +1,11 @@
 //! Three replicas, each a process of its own.
 
+use std::fs;
+use std::sync::mpsc;
+
 use serde_json::json;
 
-use crate::harness::{Api, Cluster, each, eventually, success, text};
+use crate::harness::{Api, Cluster, each, eventually, files, put_files, success, text};
 
 const NODES: [&str; 3] = ["tokyo-node0", "tokyo-node1", "tokyo-node2"];
 
@@ -50,7 +53,7 @@ fn losing_a_leader_and_its_disk_loses_and_doubles_nothing() {
     send_everywhere(&api, "after");
     assert_unread(&api, 2);
 
-    std::fs::remove_dir_all(cluster.path(&format!("data/{leader}"))).unwrap();
+    fs::remove_dir_all(cluster.path(&format!("data/{leader}"))).unwrap();
     cluster.start(&[&leader]);
     await_voters(&api);
     success(&mut api.command(&["verify"]));
@@ -82,4 +85,88 @@ fn the_replica_with_routes_to_the_proxy_and_the_other_datacenter_takes_over() {
     });
     api.await_link("up");
     send_everywhere(&api, "through");
+}
+
+/// Waits until that many new replicas on `node` vote, and finds all whole.
+fn assert_rebuilt(cluster: &Cluster, api: &Api, node: &str, shards: usize) {
+    eventually("the new replicas vote", || {
+        let logs = NODES.map(|name| cluster.processes[name].log()).concat();
+        logs.matches(&format!("the replica on {node} has caught up")).count() >= shards
+    });
+    await_voters(api);
+    success(&mut api.command(&["verify"]));
+}
+
+/// Breaks the folder of a node that is down, and sees that many of its shards rebuilt.
+fn assert_rebuilt_after_emptying(file: &str, shards: usize) {
+    let ((mut cluster, api), node) = (start(), NODES[2]);
+    send_everywhere(&api, "before");
+    cluster.kill(node);
+    fs::write(cluster.path(&format!("data/{node}/{file}")), "").unwrap();
+    cluster.start(&[node]);
+    assert_rebuilt(&cluster, &api, node, shards);
+    assert_unread(&api, 1);
+}
+
+#[test]
+fn a_damaged_shard_is_rebuilt_from_the_other_replicas() {
+    assert_rebuilt_after_emptying("shard-0/replica.json", 1);
+}
+
+#[test]
+fn a_damaged_wal_is_rebuilt_from_the_other_replicas() {
+    assert_rebuilt_after_emptying(&format!("wal/{:020}.wal", 0), 2);
+}
+
+#[test]
+fn a_follower_put_back_to_an_old_copy_is_rebuilt() {
+    // Of two shards, the third node is to lead neither.
+    let ((mut cluster, api), node) = (start(), NODES[2]);
+    let folder = cluster.path(&format!("data/{node}"));
+    send_everywhere(&api, "before");
+    cluster.kill(node);
+    let old = files(&folder);
+    cluster.start(&[node]);
+    send_everywhere(&api, "after");
+    await_voters(&api);
+    success(&mut api.command(&["verify"]));
+
+    cluster.kill(node);
+    put_files(&folder, &old);
+    cluster.start(&[node]);
+    assert_rebuilt(&cluster, &api, node, 1);
+    assert_unread(&api, 2);
+}
+
+#[test]
+fn a_write_pending_in_a_shard_without_a_majority_does_not_keep_the_wal() {
+    // Shard 0 is on nodes 0 to 2, and shard 1 on nodes 1 to 3.
+    let mut cluster = Cluster::init("--datacenters tokyo --nodes 4 --replicas 3");
+    cluster.edit_file(|file| file + "\n[wal]\nsegment = \"64KiB\"\nkeep = \"256KiB\"\n");
+    cluster.start(&["tokyo-proxy0", "tokyo-node3"]);
+    cluster.start(&NODES);
+    let api = cluster.proxy(0);
+    await_voters(&api);
+    cluster.kill(NODES[0]);
+    send_everywhere(&api, "before");
+    let leader = text(&api.status()["shards"][0]["leader"]).to_owned();
+    cluster.kill(if leader == NODES[1] { NODES[2] } else { NODES[1] });
+
+    // Only the sends to shard 1 return.
+    let (taken, paths) = mpsc::sync_channel(8);
+    for path in (0..8).map(|n| format!("/v1/chats/dm:a,{n}/messages")) {
+        let (api, taken) = (api.clone(), taken.clone());
+        std::thread::spawn(move || {
+            let reply = api.keyed("pending").attempt("POST", &path, r#"{"sender": "a"}"#);
+            reply.is_ok_and(|reply| reply.status < 300).then(|| taken.send(path))
+        });
+    }
+    drop(taken);
+    let (path, message) =
+        (paths.recv().unwrap(), json!({"sender": "a", "body": "x".repeat(50_000)}));
+    let first_segment = cluster.path(&format!("data/{leader}/wal/{:020}.wal", 0));
+    eventually("the WAL is trimmed", || {
+        api.post(&path, message.clone());
+        !first_segment.exists()
+    });
 }

@@ -33,6 +33,13 @@ pub(super) enum Record {
         from: u64,
     },
     HardState(HardState),
+    /// Followed by an entry that is already in the log. It counts only once `Moved` names it.
+    Copy,
+    /// The log's last entries, from this index on, are now the copies at these places.
+    Moved {
+        from: u64,
+        places: Vec<u64>,
+    },
 }
 
 /// All that the log keeps besides entries. Written whole, so only the last one is needed.
@@ -82,6 +89,15 @@ impl WalIndex {
                 (self.hard_state, self.hard_state_at) = (hard_state, Some(lsn));
                 self.keep(hard_state.purged.map_or(0, |purged| purged.index + 1)..u64::MAX);
             }
+            Record::Copy => {}
+            Record::Moved { from, ref places } => {
+                (self.cached, self.cached_bytes) = Default::default();
+                self.keep(0..from);
+                if self.places.is_empty() {
+                    self.first = from;
+                }
+                self.places.extend(places.iter().copied().map(Lsn));
+            }
         }
         Ok(())
     }
@@ -107,10 +123,18 @@ impl WalIndex {
         self.held().end - self.cached.len() as u64
     }
 
+    pub fn purged(&self) -> Option<LogId> {
+        self.hard_state.purged
+    }
+
     /// Whether the entries that recovery found start where the purged ones end.
     pub fn is_whole(&self) -> bool {
-        self.places.is_empty()
-            || self.first == self.hard_state.purged.map_or(0, |purged| purged.index + 1)
+        self.places.is_empty() || self.first == self.purged().map_or(0, |purged| purged.index + 1)
+    }
+
+    /// Whether this replica has never voted or taken an entry.
+    pub fn is_blank(&self) -> bool {
+        self.hard_state_at.is_none() && self.places.is_empty()
     }
 }
 
@@ -132,10 +156,8 @@ impl Log {
         self.index.lock().held()
     }
 
-    /// Whether this replica has never voted or taken an entry.
     pub fn is_blank(&self) -> bool {
-        let index = self.index.lock();
-        index.hard_state_at.is_none() && index.places.is_empty()
+        self.index.lock().is_blank()
     }
 
     /// `None` if the log does not hold it. May read the disk.
@@ -166,6 +188,34 @@ impl Log {
             self.save_hard_state(|_| {})?;
         }
         self.wal.sync().await
+    }
+
+    /// Moves the entries after `applied` to the end of the WAL, unless the log changes meanwhile.
+    /// One frame moves them all, so a crash loses none. Returns the bytes that it copied.
+    pub async fn carry_entries_after(&self, applied: u64) -> Result<u64, Damage> {
+        let extent = |index: &WalIndex| (index.held(), index.places.back().copied());
+        let before = extent(&self.index.lock());
+        let (from, end) = (before.0.start.max(applied + 1), before.0.end);
+        let (mut places, mut bytes) = (Vec::new(), 0);
+        let failed = |cause: io::Error| Damage::Storage(cause.to_string());
+        loop {
+            let next = from + places.len() as u64;
+            let entries = self.entries(next..end, APPEND_BYTES).await.map_err(failed)?;
+            if entries.is_empty() {
+                break;
+            }
+            for entry in entries {
+                let copy = encode(&(Record::Copy, entry));
+                places.push(self.wal.append(self.id, &copy).0);
+                bytes += copy.len() as u64;
+            }
+            self.wal.sync().await.map_err(failed)?;
+        }
+        let mut index = self.index.lock();
+        if !places.is_empty() && extent(&index) == before {
+            self.write(&mut index, &Record::Moved { from, places }, &()).map_err(failed)?;
+        }
+        Ok(bytes)
     }
 
     fn save_hard_state(&self, change: impl FnOnce(&mut HardState)) -> io::Result<()> {

@@ -15,7 +15,7 @@ use tokio::sync::watch;
 use super::snapshot::Rows;
 use crate::halt::Halt;
 use crate::raft_types::{LogEntry, LogId, StoredMembership, Types};
-use crate::store::{Feed, MemtableBudget, ShardFolder, Store, TableReads};
+use crate::store::{Budget, Feed, ShardFolder, Store, TableReads};
 
 pub type Raft = openraft::Raft<Types, Machine>;
 
@@ -43,7 +43,7 @@ pub struct Applier {
     /// Changes with every entry applied, after the store and the feed have.
     pub progress: watch::Sender<ShardState>,
     halt: Halt,
-    budget: Arc<MemtableBudget>,
+    budget: Arc<Budget>,
     table_reads: Arc<TableReads>,
 }
 
@@ -55,7 +55,7 @@ impl Machine {
         store: Store,
         folder: ShardFolder,
         halt: Halt,
-        budget: Arc<MemtableBudget>,
+        budget: Arc<Budget>,
         table_reads: Arc<TableReads>,
     ) -> Self {
         let view = store.view();
@@ -95,6 +95,7 @@ impl Applier {
                 applied.membership = Arc::new(StoredMembership::new(applied.log_id, members));
             }
             EntryPayload::Normal(batch) => {
+                self.store.add_unflushed_log(batch.0.as_bytes().len());
                 let prepared = self.prepared.lock().take().filter(|ours| ours.entry == batch.0);
                 let prepared = match prepared {
                     Some(prepared) => prepared,
@@ -143,6 +144,7 @@ impl RaftStateMachine<Types> for Machine {
     {
         while let Some((entry, responder)) = entries.try_next().await? {
             self.0.budget.wait_for_space().await;
+            self.0.store.run_budget.wait_for_space().await;
             self.0.apply(entry).map_err(|damage| self.0.halt.io_error(damage))?;
             match responder {
                 Some(responder) => responder.send(()),

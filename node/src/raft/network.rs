@@ -1,19 +1,20 @@
 //! Raft's calls between the nodes of one datacenter, and the probe by which they find each other.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use kidoku_model::{Origin, ShardId};
 use kidoku_net::{Caller, Callers, Endpoint, Purpose};
 use openraft::Instant as _;
+use openraft::async_runtime::WatchReceiver;
 use openraft::errors::{RPCError, ReplicationClosed, StreamingError, Unreachable};
 use openraft::network::{RPCOption, RaftNetworkFactory, RaftNetworkV2};
 use openraft::raft::{
-    AppendEntriesRequest, AppendResult, SnapshotResponse, StreamAppendResult,
+    AppendEntriesRequest, AppendResult, SnapshotResponse, StreamAppendError, StreamAppendResult,
     TransferLeaderRequest, TransferLeaderResponse, VoteRequest, VoteResponse,
 };
-use openraft::type_config::alias::SnapshotOf;
+use openraft::type_config::alias::{SnapshotOf, WatchReceiverOf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
@@ -24,7 +25,7 @@ use super::promise::StartingPromise;
 use super::snapshot::{self, Header, Rows};
 use super::wire::{decode, encode};
 use crate::fitness::Handicap;
-use crate::raft_types::{Batch, RaftNode, ReplicaId, Types, Vote};
+use crate::raft_types::{Batch, Metrics, RaftNode, ReplicaId, Types, Vote};
 use crate::uptime::Uptime;
 
 /// For heartbeats and small appends. openraft never gives up on a call itself, and sends a follower
@@ -41,6 +42,8 @@ pub enum Message {
     Vote(ReplicaId, VoteRequest<Types>),
     PreVote(ReplicaId, VoteRequest<Types>),
     Transfer(ReplicaId, TransferLeaderRequest<Types>),
+    /// From a leader, to a replica that lacks an entry which it had acknowledged.
+    OldCopy(ReplicaId),
 }
 
 /// What a node says of its replica of a shard.
@@ -83,6 +86,8 @@ pub struct Network {
     pub shard: ShardId,
     pub log: Log,
     pub warm: Arc<AtomicBool>,
+    /// Set once Raft runs.
+    pub metrics: Arc<OnceLock<WatchReceiverOf<Types, Metrics>>>,
 }
 
 impl RaftNetworkFactory<Types> for Network {
@@ -114,6 +119,14 @@ fn unreachable(cause: impl ToString) -> Unreachable<Types> {
 }
 
 impl Client {
+    /// Whether the follower has told this leader that it holds the entry before the request's.
+    fn has_acknowledged(&self, request: &AppendEntriesRequest<Types>) -> bool {
+        let Some(metrics) = self.network.metrics.get() else { return false };
+        let metrics = metrics.borrow_watched();
+        let matched = metrics.replication.as_ref().and_then(|all| *all.get(&self.to)?);
+        metrics.vote == request.vote && request.prev_log_id <= matched
+    }
+
     async fn call<T: DeserializeOwned>(
         &self,
         message: Message,
@@ -137,6 +150,7 @@ impl RaftNetworkV2<Types> for Client {
         request: AppendEntriesRequest<Types>,
         _: RPCOption,
     ) -> Result<AppendResult<Types>, RPCError<Types>> {
+        let was_acknowledged = self.has_acknowledged(&request);
         let batches = request.entries.iter().filter_map(Batch::of);
         let bytes: usize = batches.map(|batch| batch.as_bytes().len()).sum();
         let message = Message::Append(self.to, request, self.network.warm.load(Relaxed));
@@ -147,6 +161,11 @@ impl RaftNetworkV2<Types> for Client {
         } else {
             self.call(message, APPEND_TIMEOUT).await?
         };
+        if was_acknowledged && matches!(result, Err(StreamAppendError::Conflict(_))) {
+            // It may have forgotten votes too, so it has to start again under a new id.
+            self.call::<()>(Message::OldCopy(self.to), APPEND_TIMEOUT).await?;
+            return Err(unreachable("the replica was an old copy").into());
+        }
         Ok(result.map_err(Into::into))
     }
 

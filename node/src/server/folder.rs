@@ -13,24 +13,47 @@
 use std::fs::{File, TryLockError};
 use std::path::PathBuf;
 
+use kidoku_model::ShardId;
 use kidoku_model::codec::FORMAT;
 use serde::{Deserialize, Serialize};
 
-use crate::files::{At, OpenError, create_folder, read_json, write_json};
+use crate::files::{At, OpenError, create_folder, make_private, parse_json, read, write_json};
 use crate::settings::Settings;
 use crate::wal::{RealDisk, Wal};
 
 const LABEL: &str = "node.json";
-pub(super) const WAL: &str = "wal";
 
-#[derive(Serialize, Deserialize)]
+pub(super) fn wal_path(settings: &Settings) -> PathBuf {
+    settings.folder.join("wal")
+}
+
+pub(super) fn shard_path(settings: &Settings, shard: ShardId) -> PathBuf {
+    settings.folder.join(format!("shard-{}", shard.0))
+}
+
+/// What a node can expect to find in its folder.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Stage {
+    /// Anything may be missing, since no start has yet got as far as storing data.
+    New,
+    /// The WAL and every shard, as an earlier format may have left them.
+    #[default]
+    Upgrading,
+    /// The WAL and every shard, in this format.
+    Ready,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
 struct Label {
     format: u8,
+    #[serde(default)]
+    stage: Stage,
     #[serde(flatten)]
     owner: Owner,
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Owner {
     cluster: String,
     node: String,
@@ -48,18 +71,9 @@ pub struct Folder {
 }
 
 impl Folder {
-    /// Refuses a folder that this node cannot use, and writes nothing. Returns its format, if a
-    /// node has run there.
-    pub fn check(settings: &Settings) -> Result<Option<u8>, OpenError> {
-        let (path, wal) = (settings.folder.join(LABEL), settings.folder.join(WAL));
-        let Some(found) = read_json(&path)? else { return Ok(None) };
-        let format = Label::of(settings).check_may_replace(&found).at(&path)?;
-        if !Wal::exists(&RealDisk(wal.clone())) {
-            let cause =
-                "the WAL is missing; move the whole data folder away to have this node rebuilt";
-            return Err(cause).at(&wal);
-        }
-        Ok(Some(format))
+    /// Refuses a folder that this node cannot use, and writes nothing.
+    pub fn check(settings: &Settings) -> Result<(), OpenError> {
+        Label::find(settings).map(drop)
     }
 
     /// Makes the folder and its lock file if they are missing, and changes nothing else.
@@ -71,23 +85,45 @@ impl Folder {
             Err(TryLockError::WouldBlock) => return Err(OpenError::InUse(folder.clone())),
             locked => locked.at(folder)?,
         }
-        let (label, found_format) = (Label::of(settings), Self::check(settings)?);
+        let (mut label, found) = (Label::of(settings), Label::find(settings)?);
+        label.stage = found.as_ref().map_or(Stage::New, |found| found.stage);
+        let found_format = found.map(|found| found.format);
         Ok(Self { _lock: lock, label, label_path: folder.join(LABEL), found_format })
     }
 
-    /// Called before anything else is written to a folder of an earlier format.
-    pub(super) fn relabel_if_older(&self) -> Result<(), OpenError> {
-        if let Some(older) = self.found_format.filter(|format| *format < FORMAT) {
+    pub(super) fn stage(&self) -> Stage {
+        self.label.stage
+    }
+
+    /// Called before anything else is written to the folder.
+    pub(super) fn claim(&self, settings: &Settings) -> Result<(), OpenError> {
+        if self.found_format != Some(FORMAT) {
             write_json(&self.label_path, &self.label)?;
+        }
+        if let Some(older) = self.found_format.filter(|format| *format < FORMAT) {
             let node = &self.label.owner.node;
             tracing::info!("{node}'s data folder has gone from format {older} to format {FORMAT}");
+        }
+        let wal = wal_path(settings);
+        create_folder(&wal).at(&wal)?;
+        // The folder itself may be a mount point that another user owns, so those in it count too.
+        let shards = (0..settings.shards).map(|shard| shard_path(settings, ShardId(shard)));
+        for path in [settings.folder.clone(), wal].into_iter().chain(shards) {
+            if path.exists()
+                && let Err(cause) = make_private(&path)
+            {
+                tracing::warn!("cannot close {} to other users: {cause}", path.display());
+            }
         }
         Ok(())
     }
 
-    /// Called once the WAL exists, so that a labelled folder without one is known to be damaged.
-    pub(super) fn label_if_new(&self) -> Result<(), OpenError> {
-        if self.found_format.is_some() { Ok(()) } else { write_json(&self.label_path, &self.label) }
+    /// Called once the WAL and the shards are open, and before any data is stored in them.
+    pub(super) fn set_ready(&self) -> Result<(), OpenError> {
+        if self.stage() == Stage::Ready {
+            return Ok(());
+        }
+        write_json(&self.label_path, &Label { stage: Stage::Ready, ..self.label.clone() })
     }
 }
 
@@ -99,20 +135,36 @@ impl Label {
             datacenter: settings.policy.origin as usize,
             shards: settings.shards,
         };
-        Self { format: FORMAT, owner }
+        Self { format: FORMAT, stage: Stage::New, owner }
     }
 
-    /// The format of the label that was `found`, if this one may take its place.
-    fn check_may_replace(&self, found: &serde_json::Value) -> Result<u8, String> {
+    /// The folder's label, if this node may use the folder. `None` if no node has run there.
+    fn find(settings: &Settings) -> Result<Option<Self>, OpenError> {
+        let (path, wal) = (settings.folder.join(LABEL), wal_path(settings));
+        let has_wal = Wal::exists(&RealDisk(wal.clone()));
+        let Some(bytes) = read(&path)? else {
+            let is_used = has_wal || shard_path(settings, ShardId(0)).exists();
+            return if is_used { Err(OpenError::missing(&path)) } else { Ok(None) };
+        };
         // First, since the rest of a later format's label may be anything.
-        if let Some(format) = found["format"].as_u64().filter(|format| *format > FORMAT.into()) {
-            return Err(format!(
+        let json: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
+        if let Some(format) = json["format"].as_u64().filter(|format| *format > FORMAT.into()) {
+            let cause = format!(
                 "the data has format {format}, and this Kidoku reads up to {FORMAT}; upgrade it"
-            ));
+            );
+            return Err(cause).at(&path);
         }
-        let found = Self::deserialize(found).map_err(|cause| cause.to_string())?;
+        let found = parse_json::<Self>(&path, &bytes)?.value;
+        Self::of(settings).check_owner(&found).at(&path)?;
+        if found.stage != Stage::New && !has_wal {
+            return Err(OpenError::missing(&wal));
+        }
+        Ok(Some(found))
+    }
+
+    fn check_owner(&self, found: &Self) -> Result<(), String> {
         if found.owner == self.owner {
-            return Ok(found.format);
+            return Ok(());
         }
         let [theirs, ours] = [&found.owner, &self.owner].map(|owner| {
             let Owner { node, cluster, datacenter, shards } = owner;

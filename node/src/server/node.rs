@@ -1,6 +1,6 @@
 //! A node's life: opening its data, taking calls, and stopping.
 
-use std::collections::HashMap;
+use std::convert::Infallible;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -9,27 +9,27 @@ use std::time::Duration;
 use kidoku_model::codec::{FromBytes, ToBytes};
 use kidoku_model::protocol::{self, Admin, Answer, Call, Failure, NodeStatus, Request, Response};
 use kidoku_model::{Refusal, ShardId};
-use kidoku_net::{Callers, Clock, Endpoint, Purpose, Stream, serve_calls};
+use kidoku_net::{Callers, Clock, Endpoint, Purpose, Role, Stream, serve_calls};
 use kidoku_replication::{Incoming, Peer};
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::folder::{Folder, WAL};
-use crate::files::{At, OpenError, create_folder};
+use super::folder::Folder;
+use super::rebuild::Neighbours;
+use super::storage::Storage;
+use crate::files::{At, OpenError};
 use crate::fitness::{Fitness, Unfit};
 use crate::halt::Halt;
 use crate::host::Host;
 use crate::raft::bulk::Bulk;
-use crate::raft::log::WalIndex;
 use crate::settings::Settings;
 use crate::shard::{Caller, Replica, Replicas, Via};
-use crate::store::{ShardFolder, TableReads};
+use crate::store::TableReads;
 use crate::upkeep::flush::Flusher;
 use crate::upkeep::trim::Trimmer;
-use crate::upkeep::{compact, health};
-use crate::wal::{RealDisk, Wal};
+use crate::upkeep::{compact, health, rewrite};
 
 const HAND_OVER_TIMEOUT: Duration = Duration::from_secs(5);
 /// After handing over, how long calls on their way here are still answered with a redirect.
@@ -38,6 +38,7 @@ const LINGER: Duration = Duration::from_millis(500);
 pub struct Node {
     host: Arc<Host>,
     replicas: Arc<Replicas>,
+    neighbours: Neighbours,
     tasks: Mutex<JoinSet<()>>,
     _folder: Folder,
 }
@@ -48,35 +49,17 @@ impl Node {
         folder: Folder,
         endpoint: Endpoint,
     ) -> Result<Arc<Self>, OpenError> {
-        // Merely opening the tables or the WAL writes to them.
-        folder.relabel_if_older()?;
-        let wal = settings.folder.join(WAL);
-        create_folder(&wal).at(&wal)?;
-        let disk = Arc::new(RealDisk(wal));
+        let callers = |purpose| Callers::new(endpoint.clone(), purpose);
+        let mut names = endpoint.directory().names(Role::Node, settings.policy.origin as usize);
+        names.retain(|name| *name != settings.name);
+        let neighbours = Neighbours { names, callers: Arc::new(callers(Purpose::RaftCalls)) };
         let block_cache =
             Arc::new(lsm_tree::Cache::with_capacity_bytes(settings.block_cache_bytes));
-        let open = |shard| {
-            ShardFolder::open(settings.folder.join(format!("shard-{shard}")), block_cache.clone())
-        };
-        let shards: Vec<_> = (0..settings.shards).map(open).collect::<Result<_, _>>()?;
-
-        // Frames of other owners belong to replicas that have since been moved away.
-        let mut logs: HashMap<_, _> =
-            shards.iter().map(|(shard, _)| (shard.replica, WalIndex::default())).collect();
-        let replay = |lsn, owner, payload: &[u8]| {
-            logs.get_mut(&owner)
-                .map_or(Ok(()), |log| log.replay(lsn, payload))
-                .map_err(|damage| damage.to_string())
-        };
         let halt = Halt::default();
-        let failed = halt.clone();
-        let wal = Wal::open(disk, settings.wal_segment, replay, move |error| {
-            drop(failed.because(error))
-        })?;
-        folder.label_if_new()?;
+        let storage = Storage { settings: &settings, cache: &block_cache, halt: &halt };
+        let (wal, shards) = storage.open(&folder, &neighbours).await?;
 
         let clock = Clock::new(&settings.name, settings.max_skew);
-        let callers = |purpose| Callers::new(endpoint.clone(), purpose);
         let peer = settings.policy.paired.then(|| Peer {
             endpoint: endpoint.clone(),
             callers: Arc::new(callers(Purpose::PeerCalls)),
@@ -84,7 +67,7 @@ impl Node {
             origin: settings.policy.origin,
         });
         let host = Arc::new(Host {
-            raft_callers: Arc::new(callers(Purpose::RaftCalls)),
+            raft_callers: neighbours.callers.clone(),
             raft_bulk: Arc::new(Bulk::new(endpoint.clone())),
             node_callers: callers(Purpose::NodeCalls),
             wal: Arc::new(wal),
@@ -100,31 +83,30 @@ impl Node {
             block_cache,
             halt,
         });
-        let mut replicas = Vec::new();
-        for (shard, opened) in (0..).zip(shards) {
-            let log = logs.remove(&opened.0.replica).unwrap_or_default();
-            replicas.push(Replica::start(host.clone(), ShardId(shard), opened, log).await?);
+        let (replicas, mut started) = (Arc::new(Replicas::new(host.settings.shards)), Vec::new());
+        for (shard, stored) in (0..).map(ShardId).zip(shards) {
+            started.push(match stored {
+                Ok(stored) => Ok(Replica::start(host.clone(), shard, stored).await?),
+                Err(damage) => Err(damage),
+            });
         }
-        let node = Arc::new(Self {
-            host,
-            replicas: Arc::new(Replicas::new(replicas)),
-            tasks: Mutex::default(),
-            _folder: folder,
-        });
-        node.spawn_tasks();
+        started.iter().flatten().cloned().for_each(|replica| replicas.insert(replica));
+        let tasks = Mutex::default();
+        let node = Arc::new(Self { host, replicas, neighbours, tasks, _folder: folder });
+        node.spawn_tasks(started);
         Ok(node)
     }
 
-    fn spawn_tasks(self: &Arc<Self>) {
+    fn spawn_tasks(self: &Arc<Self>, shards: Vec<Result<Arc<Replica>, OpenError>>) {
         let mut tasks = self.tasks.lock();
         tasks.spawn(self.host.clock.clone().run(self.host.endpoint.clone()));
         tasks.spawn(run_upkeep(self.host.clone(), self.replicas.clone()));
         tasks.spawn(health::run(self.host.clone()));
-        for shard in (0..self.host.settings.shards).map(ShardId) {
-            let (replicas, halt) = (self.replicas.clone(), self.host.halt.clone());
+        for (shard, started) in (0..).map(ShardId).zip(shards) {
+            let node = self.clone();
             tasks.spawn(async move {
-                let Err(error) = replicas.run(shard).await;
-                halt.because(error);
+                let Err(error) = node.run_shard(shard, started).await;
+                node.host.halt.because(error);
             });
         }
         let node = self.clone();
@@ -134,6 +116,26 @@ impl Node {
                 .clone()
                 .serve(move |purpose, stream| node.clone().accept(purpose, stream)),
         );
+    }
+
+    /// Runs the shard's replica; or, if that was damaged and others can rebuild it, a blank one.
+    async fn run_shard(
+        &self,
+        shard: ShardId,
+        started: Result<Arc<Replica>, OpenError>,
+    ) -> Result<Infallible, OpenError> {
+        let replica = match started {
+            Ok(replica) => replica,
+            Err(damage) => {
+                self.neighbours.can_rebuild(&[shard], damage).await?;
+                let Host { settings, block_cache: cache, halt, .. } = &*self.host;
+                let blank = Storage { settings, cache, halt }.create(shard)?;
+                let replica = Replica::start(self.host.clone(), shard, blank).await?;
+                self.replicas.insert(replica.clone());
+                replica
+            }
+        };
+        self.replicas.run(replica).await
     }
 
     async fn accept(self: Arc<Self>, purpose: Purpose, stream: Stream) {
@@ -233,7 +235,12 @@ async fn run_upkeep(host: Arc<Host>, replicas: Arc<Replicas>) {
     let flusher =
         Flusher { replicas, budget: &host.memtable_budget, budget_bytes: settings.memtable_bytes };
     let trimmer = Trimmer { replicas, wal: &host.wal, keep_bytes: settings.wal_keep };
-    let Err(damage) = tokio::try_join!(flusher.run(), compact::run(replicas), trimmer.run());
+    let Err(damage) = tokio::try_join!(
+        flusher.run(),
+        compact::run(replicas),
+        rewrite::run(replicas),
+        trimmer.run()
+    );
     host.halt.because(damage);
 }
 

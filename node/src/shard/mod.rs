@@ -2,6 +2,7 @@
 //!
 //! | part | owns |
 //! |---|---|
+//! | `stored.rs` | what it has on disk when it starts |
 //! | `data.rs` | this replica's tables and log, for reading |
 //! | `group/` | its place in the Raft group: bootstrap, the lease, membership |
 //! | `leader/` | writes, fresh reads, the feed and the link, while it leads |
@@ -24,8 +25,10 @@ mod group;
 mod leader;
 mod replica;
 mod replicas;
+mod stored;
 
 pub use caller::{Caller, Via};
 pub use data::ShardData;
 pub use replica::Replica;
 pub use replicas::Replicas;
+pub use stored::Stored;

@@ -14,12 +14,12 @@ use super::data::ShardData;
 use super::follower;
 use super::group::{Group, Lease, Membership, inbound, lifecycle};
 use super::leader::Leadership;
+use super::stored::Stored;
 use crate::files::{At, OpenError};
 use crate::host::Host;
-use crate::raft::log::{Log, WalIndex};
+use crate::raft::log::Log;
 use crate::raft::machine::Machine;
 use crate::raft::network::Message;
-use crate::store::{ShardFolder, Store, Tree};
 
 pub struct Replica {
     pub data: ShardData,
@@ -32,16 +32,10 @@ impl Replica {
     pub async fn start(
         host: Arc<Host>,
         shard: ShardId,
-        (folder, tree): (ShardFolder, Tree),
-        index: WalIndex,
+        Stored { folder, store, log }: Stored,
     ) -> Result<Arc<Self>, OpenError> {
         let (id, path) = (folder.replica, folder.path().to_owned());
-        if !index.is_whole() {
-            return Err("the WAL lacks the start of this shard's log; a segment was removed")
-                .at(&path);
-        }
-        let log = Log::new(id, host.wal.clone(), index, host.halt.clone());
-        let store = Store::open(tree).at(&path)?;
+        let log = Log::new(id, host.wal.clone(), log, host.halt.clone());
         let (budget, reads) = (host.memtable_budget.clone(), host.table_reads.clone());
         let machine = Machine::new(store, folder, host.halt.clone(), budget, reads);
         let data = ShardData { host: host.clone(), applier: machine.0.clone(), log: log.clone() };
@@ -50,12 +44,18 @@ impl Replica {
         Ok(Arc::new(Self { admin: AdminCalls::new(data.clone()), data, group, leadership }))
     }
 
-    /// Returns once this replica has been moved to another node.
+    /// Returns once this replica has been moved to another node, or found to be an old copy.
     pub(super) async fn run_until_removed(&self) {
         let serve = async { tokio::join!(self.leadership.run(), self.admin.run()) };
         let is_leading = || self.leadership.current().is_some();
+        let shard = self.group.shard;
         tokio::select! {
-            () = lifecycle::run_until_removed(&self.group, is_leading) => {}
+            () = lifecycle::run_until_removed(&self.group, is_leading) => {
+                tracing::info!(%shard, "this replica has been moved to another node; deleting it");
+            }
+            () = self.group.is_old_copy.cancelled() => {
+                tracing::warn!(%shard, "this replica lacks entries that it acknowledged; rebuilding it");
+            }
             _ = serve => std::future::pending().await,
         }
     }

@@ -4,46 +4,52 @@
 use std::convert::Infallible;
 use std::sync::Arc;
 
-use arc_swap::ArcSwap;
+use arc_swap::ArcSwapOption;
 use kidoku_model::ShardId;
 use kidoku_net::Stream;
 
 use super::group::inbound;
 use super::replica::Replica;
+use super::stored::Stored;
 use crate::files::OpenError;
-use crate::raft::log::WalIndex;
 use crate::raft::network::Message;
 use crate::raft::snapshot::{Failed, Header};
 use crate::raft::wire::decode;
-use crate::store::ShardFolder;
 
-pub struct Replicas(Vec<ArcSwap<Replica>>);
+/// A shard's place is empty until its replica runs, which a damaged one never does.
+pub struct Replicas(Vec<ArcSwapOption<Replica>>);
 
 impl Replicas {
-    pub fn new(in_shard_order: Vec<Arc<Replica>>) -> Self {
-        Self(in_shard_order.into_iter().map(ArcSwap::new).collect())
+    pub fn new(shards: u16) -> Self {
+        Self((0..shards).map(|_| ArcSwapOption::empty()).collect())
+    }
+
+    pub fn insert(&self, replica: Arc<Replica>) {
+        self.0[replica.group.shard.index()].store(Some(replica));
     }
 
     pub fn get(&self, shard: ShardId) -> Option<Arc<Replica>> {
-        self.0.get(shard.index()).map(ArcSwap::load_full)
+        self.0.get(shard.index())?.load_full()
     }
 
     pub fn all(&self) -> impl Iterator<Item = Arc<Replica>> {
-        self.0.iter().map(ArcSwap::load_full)
+        self.0.iter().filter_map(ArcSwapOption::load_full)
     }
 
-    /// Runs a shard's replica, and puts a blank one in its place whenever it is moved away.
-    pub async fn run(&self, shard: ShardId) -> Result<Infallible, OpenError> {
-        let place = &self.0[shard.index()];
+    pub fn are_all_running(&self) -> bool {
+        self.all().count() == self.0.len()
+    }
+
+    /// Runs a replica, and puts a blank one in its place whenever its group has no more use for it.
+    pub async fn run(&self, mut replica: Arc<Replica>) -> Result<Infallible, OpenError> {
         loop {
-            let replica = place.load_full();
             replica.run_until_removed().await;
-            tracing::info!(%shard, "this replica has been moved to another node; deleting it");
             replica.stop().await;
             let (host, path) = (replica.data.host.clone(), replica.data.applier.folder.path());
-            let blank = ShardFolder::create(path.to_owned(), host.block_cache.clone())?;
+            let blank = Stored::create(path.to_owned(), host.block_cache.clone())?;
             replica.data.store().tree().set_delete_on_drop(true);
-            place.store(Replica::start(host, shard, blank, WalIndex::default()).await?);
+            replica = Replica::start(host, replica.group.shard, blank).await?;
+            self.insert(replica.clone());
         }
     }
 

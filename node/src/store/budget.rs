@@ -1,14 +1,14 @@
-//! Back-pressure from the memtables: while they are over their budget, no entry is applied.
+//! Back-pressure: while a budget is exceeded, the state machines that share it apply no entry.
 
 use tokio::sync::watch;
 
-/// One for all of a node's shards. The flusher measures them, and each state machine waits.
+/// A node has one for its memtables, and each shard one for its flushes that await compaction.
 #[derive(Default)]
-pub struct MemtableBudget {
+pub struct Budget {
     is_exceeded: watch::Sender<bool>,
 }
 
-impl MemtableBudget {
+impl Budget {
     pub fn set_exceeded(&self, is_exceeded: bool) {
         self.is_exceeded.send_if_modified(|was| std::mem::replace(was, is_exceeded) != is_exceeded);
     }

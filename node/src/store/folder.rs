@@ -10,10 +10,12 @@ use lsm_tree::Cache;
 use serde::{Deserialize, Serialize};
 
 use super::tree::Tree;
-use crate::files::{At, OpenError, create_folder, read_json, write_json};
+use super::tree_files::{check_manifest, move_strays_out};
+use crate::files::{At, OpenError, create_folder, parse_json, read, sync_parent, write_json};
 use crate::raft_types::ReplicaId;
 
 const LABEL: &str = "replica.json";
+const TREE_PREFIX: &str = "tables-";
 
 #[derive(Serialize, Deserialize)]
 struct Label {
@@ -24,30 +26,33 @@ struct Label {
 pub struct ShardFolder {
     path: PathBuf,
     pub replica: ReplicaId,
+    /// Whether the label had a checksum, which those of format 1 lack.
+    pub is_checked: bool,
     cache: Arc<Cache>,
 }
 
 impl ShardFolder {
-    /// Opens the replica that the folder names, or starts a new one.
+    /// Opens the replica that the folder names.
     pub fn open(path: PathBuf, cache: Arc<Cache>) -> Result<(Self, Tree), OpenError> {
-        let Some(Label { replica, tables }) = read_json(&path.join(LABEL))? else {
-            let (folder, tree) = Self::create(path, cache)?;
-            folder.delete_other_trees(&tree)?;
-            return Ok((folder, tree));
-        };
-        let tables = path.join(tables);
-        // The tree would start afresh, and the purged log could not refill it.
-        fs::metadata(tables.join("current")).at(&tables)?;
-        let tree = Tree::open(tables, cache.clone()).at(&path)?;
-        let folder = Self { path, replica, cache };
-        folder.delete_other_trees(&tree)?;
-        Ok((folder, tree))
+        let file = path.join(LABEL);
+        let bytes = read(&file)?.ok_or_else(|| OpenError::missing(&file))?;
+        let label = parse_json::<Label>(&file, &bytes)?;
+        let (replica, tables) = (label.value.replica, path.join(label.value.tables));
+        if !tables.is_dir() {
+            let (tables, file) = (tables.display(), file.display());
+            return Err(OpenError::Damaged(format!("{tables} is missing, yet named by {file}")));
+        }
+        check_manifest(&tables)?;
+        move_strays_out(&tables)?;
+        let tree = Tree::open(tables, cache.clone())
+            .map_err(|damage| OpenError::Damaged(damage.to_string()))?;
+        Ok((Self { path, replica, is_checked: label.checksum.is_some(), cache }, tree))
     }
 
     /// Starts a new, empty replica in place of whatever is there.
     pub fn create(path: PathBuf, cache: Arc<Cache>) -> Result<(Self, Tree), OpenError> {
         create_folder(&path).at(&path)?;
-        let folder = Self { path, replica: fastrand::u64(1..1 << 53), cache };
+        let folder = Self { path, replica: fastrand::u64(1..1 << 53), is_checked: true, cache };
         let tree = folder.new_tree().at(&folder.path)?;
         folder.adopt(&tree)?;
         Ok((folder, tree))
@@ -57,9 +62,13 @@ impl ShardFolder {
         &self.path
     }
 
+    pub fn label_path(&self) -> PathBuf {
+        self.path.join(LABEL)
+    }
+
     /// A tree that is deleted again unless it is adopted.
     pub fn new_tree(&self) -> Result<Tree, Damage> {
-        let path = self.path.join(format!("tables-{:016x}", fastrand::u64(..)));
+        let path = self.path.join(format!("{TREE_PREFIX}{:016x}", fastrand::u64(..)));
         Tree::open(path, self.cache.clone()).inspect(|tree| tree.set_delete_on_drop(true))
     }
 
@@ -67,17 +76,23 @@ impl ShardFolder {
     pub fn adopt(&self, tree: &Tree) -> Result<(), OpenError> {
         let tables = tree.path().file_name().unwrap_or_default().into();
         tree.set_delete_on_drop(false);
-        write_json(&self.path.join(LABEL), &Label { replica: self.replica, tables })
+        write_json(&self.label_path(), &Label { replica: self.replica, tables })
     }
 
-    /// Deletes the trees that a crash left behind.
-    fn delete_other_trees(&self, keep: &Tree) -> Result<(), OpenError> {
+    /// Deletes every tree but the adopted one: those that a crash left behind, or were damaged.
+    pub fn delete_other_trees(&self, adopted: &Tree) -> Result<(), OpenError> {
+        sync_parent(&self.label_path()).at(&self.path)?;
         for file in fs::read_dir(&self.path).at(&self.path)? {
             let path = file.at(&self.path)?.path();
-            if path.is_dir() && path != keep.path() {
+            if is_tree(&path) && path != adopted.path() {
                 fs::remove_dir_all(&path).at(&path)?;
             }
         }
         Ok(())
     }
+}
+
+fn is_tree(path: &Path) -> bool {
+    let id = path.file_name().and_then(|name| name.to_str()?.strip_prefix(TREE_PREFIX));
+    path.is_dir() && id.is_some_and(|id| id.len() == 16 && u64::from_str_radix(id, 16).is_ok())
 }

@@ -20,12 +20,13 @@ mod table_reads;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod tree_files;
 mod versions;
 mod view;
 
 #[cfg(test)]
 pub use applied::Applied;
-pub use budget::MemtableBudget;
+pub use budget::Budget;
 pub use feed::Feed;
 pub use folder::ShardFolder;
 pub use row_limit::RowLimit;

@@ -5,11 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use fastrand::Rng;
+use futures_util::FutureExt;
 use kidoku_model::Tables;
 use kidoku_model::tables::{Blob, Order, Table};
 
 use super::Compaction::{self, Due, Early, Everything};
 use super::applied::Applied;
+use super::versions::MOST_RUNS;
 use super::{Store, Tree, View};
 use crate::raft_types::Types;
 
@@ -115,6 +117,24 @@ fn an_early_compaction_merges_the_flushes_that_a_due_one_leaves() {
     };
     assert_eq!([Due, Early].map(runs_after), [2, 0]);
     assert_shows(&store.view(), &model, &mut random);
+}
+
+#[test]
+fn a_shard_whose_compaction_is_held_up_makes_only_its_own_writes_wait() {
+    let (folder, mut random) = (tempfile::tempdir().unwrap(), Rng::with_seed(1));
+    let (store, mut model) = (open(folder.path()), Model::new());
+    let takes_writes = || store.run_budget.wait_for_space().now_or_never().is_some();
+    let long_compaction = store.compacting.lock();
+    for _ in 0..MOST_RUNS {
+        assert!(takes_writes());
+        commit(&store, &mut model, &mut random);
+        // The node has one flusher and one compactor: were either to wait here, all shards would.
+        store.flush().unwrap();
+        assert!(!store.compact(Due).unwrap());
+    }
+    assert_eq!((takes_writes(), store.memtable_bytes()), (false, 0));
+    drop(long_compaction);
+    assert!(store.compact(Due).unwrap() && takes_writes());
 }
 
 #[test]

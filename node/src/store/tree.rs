@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use kidoku_model::Damage;
 use kidoku_model::tables::{Blob, Order, Rows};
+use kidoku_model::{Damage, Timestamp};
 use lsm_tree::compaction::Leveled;
 use lsm_tree::config::PinningPolicy;
 use lsm_tree::{
@@ -126,6 +126,13 @@ impl Tree {
     /// The flushes that no compaction has merged yet. Every scan looks into each.
     pub fn runs(&self) -> usize {
         self.tree.l0_run_count()
+    }
+
+    /// When each table file was written, by the machine's own clock. The file itself says.
+    pub fn written_at(&self) -> Vec<Timestamp> {
+        let version = self.tree.current_version();
+        let nanos = version.iter_tables().map(|table| *table.metadata.created_at);
+        nanos.map(|nanos| Timestamp((nanos / 1_000) as i64)).collect()
     }
 
     /// Deletions, and all entries, as the files hold them.

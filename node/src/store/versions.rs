@@ -1,6 +1,6 @@
 //! The store: the current version of a shard's tables, and the steps that publish the next.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
 use kidoku_model::tables::{Table, Writes};
@@ -9,9 +9,15 @@ use lsm_tree::SeqNo;
 use parking_lot::{Mutex, RwLock};
 
 use super::applied::Applied;
+use super::budget::Budget;
 use super::tree::{Compaction, Tree};
 use super::view::{Version, View};
 use crate::raft_types::decode;
+
+/// A shard's writes wait while this many of its flushes await compaction.
+pub(super) const MOST_RUNS: usize = 18;
+/// No flush is merged during a rewrite, so more may gather. A manifest can list 255.
+const MOST_RUNS_IN_REWRITE: usize = 64;
 
 struct Versions {
     current: Arc<Version>,
@@ -39,9 +45,14 @@ pub struct Store {
     versions: RwLock<Versions>,
     /// The log index that the tree reflects.
     flushed: AtomicU64,
+    /// The bytes of the entries applied since, all of which a restart would load at once.
+    unflushed_log: AtomicU64,
+    pub run_budget: Budget,
+    counting_runs: Mutex<()>,
+    is_rewriting: AtomicBool,
     /// Each is held while its work goes on, and all three, in this order, to replace the tree.
+    pub(super) compacting: Mutex<()>,
     flushing: Mutex<()>,
-    compacting: Mutex<()>,
     committing: Mutex<()>,
 }
 
@@ -51,6 +62,10 @@ impl Store {
         Ok(Self {
             flushed: current.applied.index().into(),
             versions: RwLock::new(Versions { current, earlier: Vec::new() }),
+            unflushed_log: 0.into(),
+            run_budget: Budget::default(),
+            counting_runs: Mutex::default(),
+            is_rewriting: false.into(),
             flushing: Mutex::default(),
             compacting: Mutex::default(),
             committing: Mutex::default(),
@@ -107,10 +122,12 @@ impl Store {
 
     /// Swaps in the tree that a snapshot brought, and returns the one that it replaces.
     pub fn replace(&self, tree: Tree) -> Result<Arc<Tree>, Damage> {
-        let _work = (self.flushing.lock(), self.compacting.lock(), self.committing.lock());
+        let _work = (self.compacting.lock(), self.flushing.lock(), self.committing.lock());
         let (old, new) = (self.tree(), Self::first_version(tree)?);
         self.flushed.store(new.applied.index(), Relaxed);
         *self.versions.write() = Versions { current: Arc::new(new), earlier: Vec::new() };
+        self.unflushed_log.store(0, Relaxed);
+        self.count_runs();
         Ok(old)
     }
 
@@ -121,6 +138,7 @@ impl Store {
         let between_commits = self.committing.lock();
         let mut versions = self.versions.write();
         let Version { active, applied, tree, .. } = Version::clone(&versions.current);
+        self.unflushed_log.store(0, Relaxed);
         if applied.index() == self.flushed() {
             return Ok(());
         }
@@ -144,20 +162,34 @@ impl Store {
             .write()
             .publish(|version| (version.frozen, version.seqno) = (None, tree.now()));
         self.flushed.store(applied.index(), Relaxed);
+        self.count_runs();
         Ok(())
     }
 
-    /// Does one compaction, and returns whether there was one to do. Blocks.
+    /// Does one compaction, and returns whether there was one to do. Blocks; but only a rewrite of
+    /// everything waits for another compaction, which may take minutes.
     pub fn compact(&self, extent: Compaction) -> Result<bool, Damage> {
-        let _compacting = self.compacting.lock();
+        let is_rewrite = extent == Compaction::Everything;
+        let turn =
+            if is_rewrite { Some(self.compacting.lock()) } else { self.compacting.try_lock() };
+        let Some(_compacting) = turn else { return Ok(false) };
         let tree = self.tree();
+        self.is_rewriting.store(is_rewrite, Relaxed);
         let changed = tree.compact(extent, self.oldest_read())?;
+        self.is_rewriting.store(false, Relaxed);
+        self.count_runs();
         if changed {
             // The tree may show a flush that is just ending: the frozen memtable says the same.
             self.versions.write().publish(|version| version.seqno = tree.now());
         }
         tree.release(self.oldest_read())?;
         Ok(changed)
+    }
+
+    fn count_runs(&self) {
+        let _counting = self.counting_runs.lock();
+        let most = if self.is_rewriting.load(Relaxed) { MOST_RUNS_IN_REWRITE } else { MOST_RUNS };
+        self.run_budget.set_exceeded(self.tree().runs() >= most);
     }
 
     fn oldest_read(&self) -> SeqNo {
@@ -176,6 +208,14 @@ impl Store {
 
     pub fn memtable_bytes(&self) -> u64 {
         self.view().memtables().map(|memtable| memtable.bytes()).sum()
+    }
+
+    pub fn add_unflushed_log(&self, bytes: usize) {
+        self.unflushed_log.fetch_add(bytes as u64, Relaxed);
+    }
+
+    pub fn unflushed_log(&self) -> u64 {
+        self.unflushed_log.load(Relaxed)
     }
 
     pub fn unflushed_rows(&self) -> u64 {

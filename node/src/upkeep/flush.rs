@@ -1,4 +1,5 @@
-//! Keeps the node's memtables within their budget, by flushing the fullest one.
+//! Keeps the node's memtables within their budget, and what a restart would replay within the
+//! same, by flushing the shard that has the most.
 
 use std::convert::Infallible;
 use std::time::Duration;
@@ -8,28 +9,26 @@ use tokio::time::{sleep, timeout};
 
 use super::blocking::blocking;
 use crate::shard::Replicas;
-use crate::store::MemtableBudget;
+use crate::store::{Budget, Store};
 
 const ROUND: Duration = Duration::from_millis(50);
 /// Rewrites cost the memtable nothing, but a restart has to replay them: about a second's worth.
 const MOST_UNFLUSHED_ROWS: u64 = 1_000_000;
-/// Flushes wait, and so in the end do writes, while compaction is this far behind.
-const MOST_RUNS: usize = 16;
+
+type Measure = fn(&Store) -> u64;
 
 pub struct Flusher<'a> {
     pub replicas: &'a Replicas,
-    pub budget: &'a MemtableBudget,
+    pub budget: &'a Budget,
     pub budget_bytes: u64,
 }
 
 impl Flusher<'_> {
     pub async fn run(self) -> Result<Infallible, Damage> {
         loop {
-            let fullest = self
-                .measure()
-                .then(|| self.replicas.all().max_by_key(|r| r.data.store().unflushed_rows()));
-            match fullest.flatten().filter(|replica| replica.data.store().tree().runs() < MOST_RUNS)
-            {
+            let fullest =
+                |excess: Measure| self.replicas.all().max_by_key(|r| excess(r.data.store()));
+            match self.measure().and_then(fullest) {
                 None => sleep(ROUND).await,
                 Some(replica) => {
                     let flushing = blocking(&replica.data, |data| data.store().flush());
@@ -43,14 +42,23 @@ impl Flusher<'_> {
         }
     }
 
-    /// Notes whether the memtables are over their budget, and returns whether to flush one.
-    fn measure(&self) -> bool {
-        let (mut bytes, mut rows) = (0, 0);
+    /// Notes whether the memtables are over their budget, and returns what a flush should lower.
+    fn measure(&self) -> Option<Measure> {
+        let (mut bytes, mut rows, mut log) = (0, 0, 0);
         for replica in self.replicas.all() {
-            bytes += replica.data.store().memtable_bytes();
-            rows += replica.data.store().unflushed_rows();
+            let store = replica.data.store();
+            bytes += store.memtable_bytes();
+            rows += store.unflushed_rows();
+            log += store.unflushed_log();
         }
         self.budget.set_exceeded(bytes > self.budget_bytes);
-        bytes > self.budget_bytes / 2 || rows > MOST_UNFLUSHED_ROWS
+        let half = self.budget_bytes / 2;
+        if bytes > half {
+            Some(Store::memtable_bytes)
+        } else if log > half {
+            Some(Store::unflushed_log)
+        } else {
+            (rows > MOST_UNFLUSHED_ROWS).then_some(Store::unflushed_rows)
+        }
     }
 }

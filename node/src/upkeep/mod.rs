@@ -1,16 +1,18 @@
 //! The node's background work, as loops that serve all its shards.
 //!
-//! `flush.rs` turns memtables into table files, `compact.rs` merges those, and `trim.rs` deletes
-//! WAL segments. `health.rs` watches the disk and the routes. Begin with whichever you need; they
-//! do not talk to each other.
+//! `flush.rs` turns memtables into table files, `compact.rs` merges those, `rewrite.rs` rids them
+//! of removed text, and `trim.rs` deletes WAL segments. `health.rs` watches the disk and the
+//! routes. Begin with whichever you need; they do not talk to each other.
 //!
 //! Invariants:
 //!
 //! - A replica's log is purged no further than its last flush, which is where a restart resumes.
+//! - No shard waits for the rewrite of another, nor does one that is stalled hold on to the WAL.
 //! - A loop returns only with damage, and the node then halts.
 
 mod blocking;
 pub mod compact;
 pub mod flush;
 pub mod health;
+pub mod rewrite;
 pub mod trim;

@@ -10,12 +10,14 @@ use tokio::time::{Instant, sleep};
 
 use super::blocking::blocking;
 use crate::raft::applied_log::AppliedLog;
-use crate::shard::{Replicas, ShardData};
+use crate::shard::{Replica, Replicas, ShardData};
 use crate::wal::{Lsn, Wal};
 
 const ROUND: Duration = Duration::from_millis(500);
 /// How long events can be replayed, and how long a quiet node's WAL segment stays open.
 const EVENTS_KEPT: Span = Span::seconds(3_600);
+/// A replica that has entries to apply, and applies none for this long, has lost its majority.
+const STALLED_AFTER: Duration = Duration::from_secs(1);
 
 pub struct Trimmer<'a> {
     pub replicas: &'a Replicas,
@@ -26,14 +28,14 @@ pub struct Trimmer<'a> {
 
 impl Trimmer<'_> {
     pub async fn run(self) -> Result<Infallible, Damage> {
-        let (wal, mut rolled) = (self.wal, Instant::now());
+        let (wal, mut rolled, mut carry_after) = (self.wal, Instant::now(), Lsn(0));
         loop {
             if Span::from(rolled.elapsed()) > EVENTS_KEPT {
                 wal.roll();
                 rolled = Instant::now();
             }
             match wal.oldest_end() {
-                Some(end) if self.release_before(end).await? => {
+                Some(end) if self.release_before(end, &mut carry_after).await? => {
                     let wal = wal.clone();
                     let trimmed = spawn_blocking(move || wal.trim_oldest()).await;
                     trimmed
@@ -46,24 +48,32 @@ impl Trimmer<'_> {
     }
 
     /// Gets every replica to let go of the WAL before `end`, if none of them needs it.
-    async fn release_before(&self, end: Lsn) -> Result<bool, Damage> {
+    async fn release_before(&self, end: Lsn, carry_after: &mut Lsn) -> Result<bool, Damage> {
+        // The log of a damaged replica is kept until others are known to have what it held.
+        if !self.replicas.are_all_running() {
+            return Ok(false);
+        }
         let is_over_budget = self.wal.bytes() > self.keep_bytes;
-        let holders = || {
-            self.replicas
-                .all()
-                .filter_map(|replica| Some((replica.data.log.last_before(end)?, replica)))
-        };
-        for (last, replica) in holders() {
-            let is_applied = replica.data.view().index() >= last;
-            if !is_applied
-                || replica.link_needs_log()
+        let (mut holders, mut behind) = (Vec::new(), Vec::new());
+        for replica in self.replicas.all() {
+            let Some(last) = replica.data.log.last_before(end) else { continue };
+            let applied = replica.data.view().index();
+            if applied < last {
+                behind.push((applied, replica.clone()));
+            }
+            let last = last.min(applied);
+            if replica.link_needs_log()
                 || (!is_over_budget
                     && blocking(&replica.data, move |data| is_wanted(data, last)).await?)
             {
                 return Ok(false);
             }
+            holders.push((last, replica));
         }
-        for (last, replica) in holders() {
+        if !behind.is_empty() && !self.carry_if_stalled(behind, carry_after).await? {
+            return Ok(false);
+        }
+        for (last, replica) in holders {
             if replica.data.store().flushed() < last {
                 blocking(&replica.data, |data| data.store().flush()).await?;
             }
@@ -76,6 +86,28 @@ impl Trimmer<'_> {
                 return Ok(false);
             }
         }
+        Ok(true)
+    }
+
+    /// Entries that are not applied cannot be purged, so they are copied to the end of the WAL.
+    /// That is done again only once as much else has been written, lest the copies chase themselves.
+    async fn carry_if_stalled(
+        &self,
+        behind: Vec<(u64, Arc<Replica>)>,
+        carry_after: &mut Lsn,
+    ) -> Result<bool, Damage> {
+        if self.wal.synced() < *carry_after {
+            return Ok(false);
+        }
+        sleep(STALLED_AFTER).await;
+        if behind.iter().any(|(applied, replica)| replica.data.view().index() != *applied) {
+            return Ok(false);
+        }
+        let mut copied = 0;
+        for (applied, replica) in behind {
+            copied += replica.data.log.carry_entries_after(applied).await?;
+        }
+        *carry_after = Lsn(self.wal.synced().0 + copied);
         Ok(true)
     }
 }

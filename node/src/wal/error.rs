@@ -10,10 +10,7 @@ use super::lsn::Lsn;
 pub enum WalError {
     #[error("{path}: {cause}")]
     Io { path: PathBuf, cause: io::Error },
-    #[error(
-        "{path} is damaged at byte {offset}: {why}. Move this node's data folder away and start \
-         it again, and it is rebuilt from the other replicas or the other datacenter"
-    )]
+    #[error("{path} is damaged at byte {offset}: {why}")]
     Damaged { path: PathBuf, offset: u64, why: String },
 }
 

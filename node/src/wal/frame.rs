@@ -63,6 +63,17 @@ impl<'a> Frame<'a> {
     }
 }
 
+/// Whether the frame that `bytes` start with is the first of its write.
+pub fn begins_write(bytes: &[u8]) -> bool {
+    bytes.get(FLAG_AT) == Some(&FOLLOWS_SYNC)
+}
+
+/// Whether `rest`, which follows the last whole frame, lacks the room that a writer leaves. A torn
+/// header lies over zeros, so it never claims more than was being written.
+pub fn is_cut_short(rest: &[u8]) -> bool {
+    rest.len() < Frame::claimed_size(rest).unwrap_or(0) + HEADER
+}
+
 /// Whether anything in `rest`, which starts with a bad frame, proves that frame was once synced.
 pub fn was_synced(rest: &[u8], lsn: Lsn) -> bool {
     let flags = rest.iter().skip(FLAG_AT).enumerate().skip(1);

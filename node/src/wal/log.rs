@@ -12,6 +12,7 @@ use super::disk::Disk;
 use super::error::{WalError, damaged, failed};
 use super::frame::{self, Frame};
 use super::lsn::Lsn;
+use super::recover::Tail;
 use super::shared::{Pending, Shared};
 use super::{recover, writer};
 
@@ -21,15 +22,16 @@ pub struct Wal {
 }
 
 impl Wal {
-    /// Replays every frame through `visit`, with its owner, cuts off a torn tail, and starts
+    /// Replays every frame through `visit`, with its owner, leaves out a torn tail, and starts
     /// writing. `on_failure` hears of the first write that fails.
     pub fn open(
         disk: Arc<dyn Disk>,
         segment_bytes: u64,
+        tail: Tail,
         visit: impl FnMut(Lsn, u64, &[u8]) -> Result<(), String>,
         on_failure: impl FnOnce(WalError) + Send + 'static,
     ) -> Result<Self, WalError> {
-        let (segments, end) = recover::recover(&*disk, visit)?;
+        let (segments, end) = recover::recover(&*disk, tail, visit)?;
         let shared = Arc::new(Shared {
             disk,
             pending: Mutex::new(Pending { end, ..Pending::default() }),
@@ -46,6 +48,14 @@ impl Wal {
     /// Whether the folder holds a log.
     pub fn exists(disk: &dyn Disk) -> bool {
         recover::segment_starts(disk).is_ok_and(|starts| !starts.is_empty())
+    }
+
+    /// Deletes a log that is not open.
+    pub fn delete(disk: &dyn Disk) -> Result<(), WalError> {
+        for name in recover::segment_starts(disk)?.into_iter().map(Lsn::file_name) {
+            disk.remove(&name).map_err(failed(disk, &name))?;
+        }
+        disk.sync().map_err(failed(disk, ""))
     }
 
     /// Not written until someone asks [`Self::when_synced`]. `owner` is neither zero nor the

@@ -7,6 +7,8 @@
 //! Invariants:
 //!
 //! - Each write is synced before the next begins, which lets recovery tell a torn tail from damage.
+//! - The last segment always has room for a frame's header after its last frame, even a torn one.
+//!   That is how recovery knows a file that was cut short.
 //! - After one failed write or sync, nothing more is written.
 //!
 //! Begin at `log.rs`; `frame.rs` has the format. This folder uses nothing else in the crate, since
@@ -29,3 +31,4 @@ pub use disk::RealDisk;
 pub use error::WalError;
 pub use log::Wal;
 pub use lsn::Lsn;
+pub use recover::Tail;

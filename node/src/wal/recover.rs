@@ -5,15 +5,23 @@ use std::sync::Arc;
 
 use super::disk::{Disk, File};
 use super::error::{WalError, damaged, failed};
-use super::frame::{Frame, NO_OWNER, was_synced};
+use super::frame::{Frame, NO_OWNER, begins_write, is_cut_short, was_synced};
 use super::lsn::Lsn;
 
 pub(super) type Segments = BTreeMap<Lsn, Arc<dyn File>>;
 
+/// How the last segment is known to end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tail {
+    /// With room after its last frame.
+    Padded,
+    /// Anywhere: format 1 grew a full segment by writing past its end.
+    Unknown,
+}
+
 pub(super) fn segment_starts(disk: &dyn Disk) -> Result<Vec<Lsn>, WalError> {
     let names = disk.list().map_err(failed(disk, ""))?;
-    let starts = names.iter().filter_map(|name| name.strip_suffix(".wal")?.parse().ok());
-    let mut starts: Vec<Lsn> = starts.map(Lsn).collect();
+    let mut starts: Vec<_> = names.iter().filter_map(|name| Lsn::of_file(name)).collect();
     starts.sort();
     Ok(starts)
 }
@@ -21,6 +29,7 @@ pub(super) fn segment_starts(disk: &dyn Disk) -> Result<Vec<Lsn>, WalError> {
 /// Returns the segments, and the end of the last whole frame.
 pub(super) fn recover(
     disk: &dyn Disk,
+    tail: Tail,
     mut visit: impl FnMut(Lsn, u64, &[u8]) -> Result<(), String>,
 ) -> Result<(Segments, Lsn), WalError> {
     let starts = segment_starts(disk)?;
@@ -34,7 +43,7 @@ pub(super) fn recover(
 
         // A segment is synced before the next is named, so that name says where this one ends.
         let next = starts.get(index + 1).copied();
-        let mut rest = &bytes[..];
+        let (mut rest, mut last_write) = (&bytes[..], 0);
         end = start;
         while next.is_none_or(|next| end < next)
             && let Some(frame) = Frame::parse(rest, end)
@@ -48,17 +57,23 @@ pub(super) fn recover(
             } else if let Ok(place) = frame.payload.try_into() {
                 trimmed = Lsn(u64::from_le_bytes(place));
             }
+            if begins_write(rest) {
+                last_write = bytes.len() - rest.len();
+            }
             rest = &rest[frame.size()..];
             end.0 += frame.size() as u64;
+        }
+        if next.is_none() && tail == Tail::Padded && is_cut_short(rest) {
+            return Err(damaged(disk, start, end.0 - start.0, "the file has been cut short"));
         }
         if next.map_or_else(|| was_synced(rest, end), |next| next != end) {
             let why = "a frame that had been synced fails its checksum";
             return Err(damaged(disk, start, end.0 - start.0, why));
         }
         if next.is_none() {
-            // After a mere kill, frames that were never synced are read from the page cache.
-            // They count from now on, so they have to be durable.
-            file.truncate(end.0 - start.0)
+            // The last write may be only in the page cache, and counts from now on. If its fsync
+            // failed, Linux marked those pages clean: another fsync alone would skip them.
+            file.write(&bytes[last_write..bytes.len() - rest.len()], last_write as u64)
                 .and_then(|()| file.sync())
                 .map_err(failed(disk, &name))?;
         }

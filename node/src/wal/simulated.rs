@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -20,6 +21,23 @@ type Names = BTreeMap<String, usize>;
 struct Inode {
     durable: Vec<u8>,
     cached: Vec<u8>,
+    /// What the next sync writes. As on Linux, one that fails forgets this all the same.
+    dirty: Vec<Range<usize>>,
+}
+
+impl Inode {
+    fn synced(bytes: Vec<u8>) -> Self {
+        Self { durable: bytes.clone(), cached: bytes, dirty: Vec::new() }
+    }
+
+    fn sync(&mut self) {
+        self.durable.resize(self.cached.len(), 0);
+        for range in self.dirty.drain(..) {
+            for at in range.start..range.end.min(self.cached.len()) {
+                self.durable[at] = self.cached[at];
+            }
+        }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -46,7 +64,7 @@ impl State {
         let names = self.earlier_names.get(random.usize(..=self.earlier_names.len()));
         let share_kept = [0.0, 0.5, 0.9][random.usize(..3)];
         let torn = |(name, at): (&String, &usize)| {
-            let Inode { durable, cached } = &self.inodes[*at];
+            let Inode { durable, cached, .. } = &self.inodes[*at];
             let mut bytes = durable.clone();
             if random.f64() < share_kept {
                 bytes.resize(cached.len(), 0);
@@ -82,7 +100,7 @@ pub struct SimulatedDisk(pub Arc<Mutex<Device>>);
 impl SimulatedDisk {
     pub fn holding(files: Files) -> Self {
         let names = files.keys().cloned().zip(0..).collect();
-        let inodes = files.into_values().map(|cached| Inode { durable: cached.clone(), cached });
+        let inodes = files.into_values().map(Inode::synced);
         Self::resuming(State { inodes: inodes.collect(), names, ..State::default() })
     }
 
@@ -162,16 +180,22 @@ impl File for Handle {
         let range = offset as usize..offset as usize + bytes.len();
         self.change(|inode| {
             inode.cached.resize(inode.cached.len().max(range.end), 0);
-            inode.cached[range].copy_from_slice(bytes);
+            inode.cached[range.clone()].copy_from_slice(bytes);
+            inode.dirty.push(range);
         })
     }
 
     fn truncate(&self, size: u64) -> io::Result<()> {
-        self.change(|inode| inode.cached.resize(size as usize, 0))
+        self.change(|inode| {
+            inode.dirty.push(size as usize..inode.cached.len());
+            inode.cached.resize(size as usize, 0);
+        })
     }
 
     fn sync(&self) -> io::Result<()> {
-        self.disk.0.lock().sync_error.map_or(Ok(()), Err)?;
-        self.change(|inode| inode.durable = inode.cached.clone())
+        let error = self.disk.0.lock().sync_error;
+        let Some(error) = error else { return self.change(Inode::sync) };
+        self.change(|inode| inode.dirty.clear())?;
+        Err(error.into())
     }
 }

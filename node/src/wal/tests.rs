@@ -7,7 +7,7 @@ use std::sync::{Arc, mpsc};
 use fastrand::Rng;
 
 use super::simulated::{Device, Files, SimulatedDisk, State};
-use super::{Lsn, Wal, WalError, frame};
+use super::{Lsn, Tail, Wal, WalError, frame};
 
 const SEGMENT: u64 = 512;
 
@@ -25,7 +25,7 @@ fn open(disk: &SimulatedDisk) -> Result<(Wal, Range<usize>), WalError> {
         held.end += 1;
         Ok(())
     };
-    let wal = Wal::open(Arc::new(disk.clone()), SEGMENT, visit, drop)?;
+    let wal = Wal::open(Arc::new(disk.clone()), SEGMENT, Tail::Padded, visit, drop)?;
     Ok((wal, held.unwrap_or_default()))
 }
 
@@ -150,22 +150,74 @@ fn a_missing_segment_is_refused_by_name_even_the_oldest_or_newest() {
 }
 
 #[test]
-fn an_empty_segment_is_harmless() {
-    let disk = SimulatedDisk::holding(closed_log());
-    drop(open(&disk).unwrap());
+fn a_segment_cut_anywhere_is_refused_by_name_or_has_lost_nothing() {
+    let files = closed_log();
+    for (name, bytes) in &files {
+        for size in 0..bytes.len() {
+            let mut files = files.clone();
+            files.get_mut(name).unwrap().truncate(size);
+            match open(&SimulatedDisk::holding(files)) {
+                Ok((_, held)) => assert_eq!(held, 0..30, "{name} cut to {size}"),
+                Err(error) => assert!(error.to_string().contains(name), "{error}"),
+            }
+        }
+    }
+}
+
+#[test]
+fn a_power_cut_while_a_segment_grows_is_not_taken_for_damage() {
+    let disk = SimulatedDisk::default();
+    let (wal, _) = open(&disk).unwrap();
+    for number in 0..30 {
+        wal.append(number as u64 + 1, &payload(number));
+    }
+    wal.sync_blocking().unwrap();
+    assert!(wal.bytes() > 2 * SEGMENT);
+    drop(wal);
+    for moment in moments(&disk) {
+        assert_survives_power_cuts(&moment, 0..12);
+    }
+}
+
+#[test]
+fn a_log_of_format_1_may_end_with_its_last_frame() {
+    let disk = SimulatedDisk::default();
+    let (wal, _) = open(&disk).unwrap();
+    write(&wal, &disk, 0..2);
+    let end = wal.synced().0 as usize;
+    drop(wal);
     let mut files = disk.0.lock().state.files();
-    files.last_entry().unwrap().get_mut().clear();
+    files.get_mut(&Lsn(0).file_name()).unwrap().truncate(end);
 
     let disk = SimulatedDisk::holding(files);
-    write(&open(&disk).unwrap().0, &disk, 30..33);
-    assert_eq!(open(&disk).unwrap().1, 0..33);
+    Wal::open(Arc::new(disk.clone()), SEGMENT, Tail::Unknown, |_, _, _| Ok(()), drop).unwrap();
+    assert_eq!(open(&disk).unwrap().1, 0..2);
+}
+
+#[test]
+fn frames_whose_fsync_failed_are_written_again_before_they_count() {
+    let disk = SimulatedDisk::default();
+    let (wal, _) = open(&disk).unwrap();
+    disk.0.lock().sync_error = Some(ErrorKind::Other);
+    wal.append(1, &payload(0));
+    assert!(wal.sync_blocking().is_err());
+    drop(wal);
+
+    let disk = SimulatedDisk::resuming(disk.0.lock().state.clone());
+    let (wal, held) = open(&disk).unwrap();
+    assert_eq!(held, 0..1);
+    write(&wal, &disk, 1..3);
+    drop(wal);
+    assert_survives_power_cuts(&disk.0.lock().state, 0..12);
 }
 
 /// What the log reports when the disk breaks, having checked that it stays broken.
 fn failure_after(break_disk: fn(&mut Device)) -> String {
     let (disk, (failed, failure)) = (SimulatedDisk::default(), mpsc::sync_channel(1));
     let on_failure = move |error| failed.send(error).unwrap();
-    let wal = Wal::open(Arc::new(disk.clone()), SEGMENT, |_, _, _| Ok(()), on_failure).unwrap();
+    let wal =
+        Wal::open(Arc::new(disk.clone()), SEGMENT, Tail::Padded, |_, _, _| Ok(()), on_failure)
+            .unwrap();
     break_disk(&mut disk.0.lock());
     wal.append(1, b"refused");
     assert!(wal.sync_blocking().is_err());

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::disk::{Disk, File};
 use super::error::{WalError, failed};
-use super::frame::{Frame, NO_OWNER};
+use super::frame::{Frame, HEADER, NO_OWNER};
 use super::lsn::Lsn;
 use super::shared::{Callback, Shared};
 
@@ -30,7 +30,13 @@ pub(super) fn start(
 ) -> Result<JoinHandle<()>, WalError> {
     let file = install(&shared, blank(&*shared.disk, segment_bytes), end)?;
     let disk = shared.disk.clone();
-    let mut writer = Writer { shared, segment_bytes, file, start: end, end, spare: None };
+    // A segment that a restart ended may be mostly zeros.
+    if let Some((start, ended)) = shared.segments.read().range(..end).next_back() {
+        let size = end.0 - start.0 + Frame::CONTINUED.size() as u64;
+        ended.truncate(size).map_err(failed(&*disk, &start.file_name()))?;
+    }
+    let mut writer =
+        Writer { shared, segment_bytes, file, size: segment_bytes, start: end, end, spare: None };
     let thread = thread::Builder::new().name("wal".to_owned()).spawn(move || {
         if let Err((error, callbacks)) = writer.run() {
             on_failure(error);
@@ -83,6 +89,8 @@ struct Writer {
     shared: Arc<Shared>,
     segment_bytes: u64,
     file: Arc<dyn File>,
+    /// Of `file`, at least.
+    size: u64,
     start: Lsn,
     end: Lsn,
     spare: Option<JoinHandle<io::Result<Arc<dyn File>>>>,
@@ -120,7 +128,7 @@ impl Writer {
     }
 
     fn write(&mut self, bytes: &[u8], roll: bool) -> Result<(), WalError> {
-        let filled = self.end.0 - self.start.0 + bytes.len() as u64;
+        let filled = self.end.0 - self.start.0 + (bytes.len() + HEADER) as u64;
         if self.spare.is_none() && (roll || filled > self.segment_bytes / 4) {
             let (disk, size) = (self.shared.disk.clone(), self.segment_bytes);
             self.spare = Some(thread::spawn(move || blank(&*disk, size)));
@@ -131,19 +139,31 @@ impl Writer {
         if let Some(spare) = self.spare.take_if(|spare| is_due && (must || spare.is_finished())) {
             let blank = spare.join().unwrap_or_else(|_| Err(unwritable()));
             self.file = install(&self.shared, blank, self.end)?;
-            self.start = self.end;
+            (self.start, self.size) = (self.end, self.segment_bytes);
         }
         if bytes.is_empty() {
             return Ok(());
         }
         let began = Instant::now();
-        let written =
-            self.file.write(bytes, self.end.0 - self.start.0).and_then(|()| self.file.sync());
+        let written = self.write_and_sync(bytes);
         written.map_err(|cause| failed(&*self.shared.disk, &self.start.file_name())(cause))?;
         self.end.0 += bytes.len() as u64;
         self.shared.synced.store(self.end.0, Relaxed);
         self.shared.syncs.fetch_add(1, Relaxed);
         self.shared.sync_micros.fetch_add(began.elapsed().as_micros() as u64, Relaxed);
         Ok(())
+    }
+
+    fn write_and_sync(&mut self, bytes: &[u8]) -> io::Result<()> {
+        let offset = self.end.0 - self.start.0;
+        let needed = offset + (bytes.len() + HEADER) as u64;
+        if needed > self.size {
+            // Durably and first, or a power cut could leave what looks like a file cut short.
+            self.size = needed + self.segment_bytes;
+            self.file.truncate(self.size)?;
+            self.file.sync()?;
+        }
+        self.file.write(bytes, offset)?;
+        self.file.sync()
     }
 }

@@ -1,7 +1,7 @@
 //! One replica's running Raft, and what it knows of the others.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use kidoku_model::ShardId;
@@ -11,6 +11,7 @@ use openraft::errors::RaftError;
 use openraft::type_config::alias::WatchReceiverOf;
 use openraft::{ConfigError, Instant as _};
 use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
 
 use crate::host::Host;
 use crate::raft::config::{STEP_DOWN_AFTER, config};
@@ -26,6 +27,8 @@ pub struct Group {
     pub shard: ShardId,
     /// Of this replica.
     pub id: ReplicaId,
+    /// Cancelled when a leader finds that this replica lacks entries which it had acknowledged.
+    pub is_old_copy: CancellationToken,
     pub(super) host: Arc<Host>,
     /// Private to this folder, so that nothing outside proposes without a lease.
     pub(super) raft: Raft,
@@ -49,6 +52,7 @@ impl Group {
     ) -> Result<Self, RaftError<Types, ConfigError>> {
         let (policy, warm) = (&host.settings.policy, Arc::<AtomicBool>::default());
         let promise = StartingPromise::new(log.is_blank(), Uptime::now());
+        let network_metrics = Arc::<OnceLock<_>>::default();
         let network = Network {
             endpoint: host.endpoint.clone(),
             callers: host.raft_callers.clone(),
@@ -58,10 +62,25 @@ impl Group {
             shard,
             log: log.clone(),
             warm: warm.clone(),
+            metrics: network_metrics.clone(),
         };
         let raft = Raft::new(id, config(), network, log.clone(), machine).await?;
+        network_metrics.get_or_init(|| raft.metrics());
+        let is_old_copy = CancellationToken::new();
         let (metrics, released_term, heard) = (raft.metrics(), 0.into(), Mutex::default());
-        Ok(Self { shard, id, host, raft, log, metrics, promise, released_term, warm, heard })
+        Ok(Self {
+            shard,
+            id,
+            is_old_copy,
+            host,
+            raft,
+            log,
+            metrics,
+            promise,
+            released_term,
+            warm,
+            heard,
+        })
     }
 
     pub async fn stop(&self) {

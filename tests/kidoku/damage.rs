@@ -1,0 +1,125 @@
+//! A lone node whose folder has been damaged or littered. `replicas.rs` has those that are rebuilt.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use crate::harness::{Dev, Files, assert_names, eventually, files, put_files, refusal};
+
+const MESSAGES: u64 = 300;
+
+type Harm = fn(&Path);
+
+fn start(settings: &[&str]) -> (Dev, PathBuf) {
+    let dev = Dev::start(&["--datacenters", "tokyo", "--shards", "1"], settings);
+    let folder = dev.path("data/tokyo-node0");
+    (dev, folder)
+}
+
+fn tree(folder: &Path) -> PathBuf {
+    let label = fs::read(folder.join("shard-0/replica.json")).unwrap();
+    let label: serde_json::Value = serde_json::from_slice(&label).unwrap();
+    folder.join("shard-0").join(label["tables"].as_str().unwrap())
+}
+
+fn await_flush(folder: &Path) {
+    eventually("rows are flushed", || fs::read(tree(folder).join("current")).unwrap()[0] > 0);
+}
+
+/// A stopped node with messages in its tables. Then its folder, and its files.
+fn stopped_node() -> (Dev, PathBuf, Files) {
+    let (mut dev, folder) = start(&["wal.segment=64KiB", "storage.memtables=64KiB"]);
+    dev.tokyo.chat("dm:a,b").fill(json!({"sender": "a"}), 1..MESSAGES);
+    await_flush(&folder);
+    // Its last segment is then more than half full.
+    dev.restart();
+    dev.tokyo.chat("dm:a,b").fill(json!({"sender": "a", "body": "x".repeat(40_000)}), [MESSAGES]);
+    dev.process.kill();
+    let whole = files(&folder);
+    (dev, folder, whole)
+}
+
+fn flip(path: &Path, at: impl Fn(&[u8]) -> usize) {
+    let mut bytes = fs::read(path).unwrap();
+    let at = at(&bytes);
+    bytes[at] ^= 1;
+    fs::write(path, bytes).unwrap();
+}
+
+fn end_of_first_field(json: &[u8]) -> usize {
+    json.iter().position(|byte| *byte == b',').unwrap() - 1
+}
+
+fn cut_in_half(path: &Path) {
+    let bytes = fs::read(path).unwrap();
+    fs::write(path, &bytes[..bytes.len() / 2]).unwrap();
+}
+
+#[test]
+fn damage_is_a_refusal_that_names_the_file_and_deletes_nothing() {
+    let (mut dev, folder, whole) = stopped_node();
+    let (current, label) = (tree(&folder).join("current"), folder.join("shard-0/replica.json"));
+    let manifest = current.with_file_name(format!("v{}", fs::read(&current).unwrap()[0]));
+    let remove: Harm = |path| fs::remove_file(path).unwrap();
+    let remove_folder: Harm = |path| fs::remove_dir_all(path).unwrap();
+    let cases: [(&Path, Harm); 10] = [
+        (&manifest, |path| flip(path, |_| 20)),
+        (&manifest, remove),
+        (&current, |path| flip(path, |_| 0)),
+        (&current, remove),
+        (&label, |path| flip(path, end_of_first_field)),
+        (&label, remove),
+        (&folder.join("shard-0"), remove_folder),
+        (&folder.join("node.json"), |path| flip(path, |json| json.len() - 3)),
+        (&folder.join("node.json"), remove),
+        (&folder.join("wal"), remove_folder),
+    ];
+    for (path, harm) in cases {
+        harm(path);
+        let damaged = files(&folder);
+        assert_names(&refusal(&mut dev.command()), path.to_str().unwrap());
+        assert!(files(&folder) == damaged, "files changed after damage to {path:?}");
+        put_files(&folder, &whole);
+    }
+    dev.restart();
+    assert_eq!(dev.tokyo.chat("dm:a,b").unread("b"), MESSAGES);
+}
+
+#[test]
+fn a_last_segment_cut_in_half_is_refused() {
+    let (dev, folder, whole) = stopped_node();
+    let last = whole.keys().rfind(|name| name.extension().is_some_and(|ending| ending == "wal"));
+    let last = folder.join(last.unwrap());
+    cut_in_half(&last);
+    assert_names(&refusal(&mut dev.command()), last.to_str().unwrap());
+}
+
+#[test]
+fn stray_files_neither_stop_a_node_nor_are_deleted() {
+    let (mut dev, folder, _) = stopped_node();
+    let tree = tree(&folder);
+    let places =
+        [&folder, &folder.join("wal"), &folder.join("shard-0"), &tree, &tree.join("tables")];
+    let names = [".nfs0001", ".DS_Store", "1.wal", "007", "version", "v1.bak", "@eaDir/thumb"];
+    for path in places.iter().flat_map(|place| names.map(|name| place.join(name))) {
+        fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, "stray")).unwrap();
+    }
+    dev.restart();
+    assert_eq!(dev.tokyo.chat("dm:a,b").unread("b"), MESSAGES);
+    dev.process.kill();
+    let strays = files(&folder).into_values().filter(|bytes| bytes == b"stray");
+    assert_eq!(strays.count(), places.len() * names.len());
+}
+
+#[test]
+fn edits_to_one_message_are_flushed_so_that_a_restart_need_not_load_them_all() {
+    let (dev, folder) = start(&["storage.memtables=2MiB"]);
+    let chat = dev.tokyo.chat("dm:a,b");
+    chat.send("a", [1]);
+    for edit in 0..40 {
+        let body = format!("{edit} {}", "x".repeat(50_000));
+        dev.tokyo.patch(&chat.path("/messages/1"), json!({ "body": body })).ok();
+    }
+    await_flush(&folder);
+}
