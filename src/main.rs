@@ -5,6 +5,12 @@
 //! and [`cert`] write a cluster's files, [`dev`] is `init` and `serve` in one, and [`operator`]
 //! calls a running cluster.
 
+#![deny(
+    clippy::print_stdout,
+    clippy::print_stderr,
+    reason = "they panic at a closed pipe; see `output`"
+)]
+
 mod atomic_file;
 mod cert;
 mod cli;
