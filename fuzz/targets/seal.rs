@@ -9,7 +9,7 @@ mod seal;
 use kidoku_model::cart::Place;
 use kidoku_model::chat::{ChangesCursor, InboxKey};
 use kidoku_model::codec::{FromBytes, NoPrevious, Stored, ToBytes};
-use kidoku_model::{Damage, Name, User};
+use kidoku_model::{Bounded, Damage, Name, User};
 use seal::{Scope, Seal};
 
 /// Is its own bytes, so that they can be sealed.
@@ -31,7 +31,7 @@ impl Stored for Raw {
     type Previous = NoPrevious;
 }
 
-fn cursor<T: Stored>(seal: &Seal, text: &str) {
+fn cursor<T: Stored + Bounded>(seal: &Seal, text: &str) {
     drop(seal.read_cursor::<T>(Scope::TOKEN, "cursor", Some(text)));
 }
 

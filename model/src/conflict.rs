@@ -14,13 +14,22 @@ use crate::error::{Code, Error, Refusal};
 use crate::shard::{Batch, ConflictUpdate};
 use crate::tables::key::Parts;
 use crate::tables::{Order, Table, Tables};
-use crate::value::{Name, Uid, User};
+use crate::value::{Name, Uid, User, Weight};
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 pub struct Conflict {
     pub id: Uid,
     #[serde(flatten)]
     pub kind: ConflictKind,
+}
+
+impl Weight for Conflict {
+    fn weight(&self) -> usize {
+        match &self.kind {
+            ConflictKind::MessageId { message, .. } => message.weight(),
+            _ => 0,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]

@@ -43,6 +43,7 @@ pub use shard::{
 };
 pub use tables::Tables;
 pub use value::{
-    ByOrigin, Json, Latest, Listing, Name, Origin, Position, ShardId, Slot, Span, Stamp, Tally,
-    Timestamp, Topic, Uid, User, nesting, probe_names, replace_lone_surrogates,
+    Bounded, ByOrigin, Json, Latest, Listing, Name, Origin, PAGE_BYTES, Position, ShardId, Slot,
+    Span, Stamp, Tally, Timestamp, Topic, Uid, User, Weight, nesting, probe_names,
+    replace_lone_surrogates,
 };

@@ -13,7 +13,7 @@ use crate::error::Refusal;
 use crate::export::Digests;
 use crate::shard::{Home, Recount};
 use crate::sites::RestoreStep;
-use crate::value::{Origin, Position, ShardId, Span, Topic};
+use crate::value::{Origin, Position, ShardId, Span, Topic, Weight};
 
 /// A node, as a proxy sees it.
 pub trait Node: Send + Sync {
@@ -167,6 +167,17 @@ pub struct Outcome {
     /// The log index at which the reply is exactly what a read would say. `None` if a later
     /// command of the same batch changed the same thing, so the reply must not be cached.
     pub exact_at: Option<u64>,
+}
+
+impl Weight for Outcome {
+    fn weight(&self) -> usize {
+        match &self.result {
+            Ok(Reply::Message(message) | Reply::Sent(message)) => message.weight(),
+            Ok(Reply::Chat(chat)) => chat.meta.weight() + chat.last_message.weight(),
+            Ok(reply) => reply.requests().weight(),
+            Err(refusal) => refusal.request.weight(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Archive, Encode, Decode)]

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytes::{Buf, Bytes};
 use parking_lot::Mutex;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{OwnedSemaphorePermit, mpsc, oneshot};
 use tokio::task::{AbortHandle, JoinSet};
 
 use crate::endpoint::Endpoint;
@@ -148,10 +148,38 @@ impl Callers {
     }
 }
 
+pub struct CallReply {
+    pub bytes: Vec<u8>,
+    /// Held until the bytes have gone to the stream.
+    pub permit: Option<OwnedSemaphorePermit>,
+}
+
+impl CallReply {
+    fn into_frame(mut self, number: u64) -> Bytes {
+        if self.permit.is_none() {
+            return numbered(number, &self.bytes);
+        }
+        self.bytes = [&number.to_le_bytes(), &self.bytes[..]].concat();
+        Bytes::from_owner(self)
+    }
+}
+
+impl From<Vec<u8>> for CallReply {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self { bytes, permit: None }
+    }
+}
+
+impl AsRef<[u8]> for CallReply {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
 /// Answers calls until the stream ends. `handler` returns a reply that is not empty.
 pub async fn serve_calls<F>(Stream { sender, mut receiver }: Stream, handler: impl Fn(Bytes) -> F)
 where
-    F: Future<Output = Vec<u8>> + Send + 'static,
+    F: Future<Output: Into<CallReply>> + Send + 'static,
 {
     let (outbox, frames) = mpsc::channel(OUTBOX);
     let (mut tasks, mut running) = (JoinSet::new(), HashMap::<u64, AbortHandle>::new());
@@ -167,7 +195,8 @@ where
             } else {
                 let (reply, outbox) = (handler(request), outbox.clone());
                 let task = tasks.spawn(async move {
-                    outbox.send(numbered(number, &reply.await)).await.ok();
+                    let frame = reply.await.into().into_frame(number);
+                    outbox.send(frame).await.ok();
                     number
                 });
                 running.insert(number, task);

@@ -35,7 +35,7 @@ mod transport;
 mod warnings;
 
 pub use authority::{Authority, Identity};
-pub use calls::{CallError, Caller, Callers, serve_calls};
+pub use calls::{CallError, CallReply, Caller, Callers, serve_calls};
 pub use clock::Clock;
 pub use directory::{Directory, Listing, Process, Role};
 pub use endpoint::Endpoint;

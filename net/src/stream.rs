@@ -12,7 +12,7 @@ use tokio_util::codec::{FramedRead, FramedWrite, LengthDelimitedCodec};
 
 use crate::error::Error;
 
-/// Room for the largest page: a thousand messages with full bodies and mentions.
+/// Far above any frame: pages, batches and chunks have limits of their own.
 const MAX_FRAME_BYTES: usize = 512 << 20;
 /// How many frames a simulated distance keeps in flight.
 const DELAYED_FRAMES: usize = 256;

@@ -11,6 +11,7 @@ use tokio::sync::Semaphore;
 
 use crate::fitness::Fitness;
 use crate::halt::Halt;
+use crate::queries::Queries;
 use crate::raft::bulk::Bulk;
 use crate::settings::Settings;
 use crate::store::{Budget, TableReads};
@@ -33,12 +34,16 @@ pub struct Host {
     pub fitness: Fitness,
     /// How many queries the node has taken.
     pub reads: AtomicU64,
-    /// Bounds the threads that a stalled disk can tie up.
+    pub queries: Queries,
+    /// Bounds the threads that a stalled disk can tie up in any other reading.
     pub readers: Arc<Semaphore>,
+    /// Bounds the bytes of large answers that wait to be sent.
+    pub unsent_bytes: Arc<Semaphore>,
 }
 
 impl Host {
     pub const READERS: usize = 64;
+    pub const UNSENT_BYTES: usize = 128 << 20;
 
     /// The nodes of this datacenter.
     pub fn nodes(&self) -> Vec<String> {

@@ -29,6 +29,7 @@ mod files;
 mod fitness;
 mod halt;
 mod host;
+mod queries;
 mod raft;
 mod raft_types;
 mod server;

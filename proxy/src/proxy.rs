@@ -110,6 +110,7 @@ fn build_services(
         .clone()
         .map(|backend| Worker::new(backend, cluster.clone(), writer.clone(), shutdown.clone()));
     Ok(Services {
+        replies: Arc::default(),
         worker: worker.transpose()?.map(Arc::new),
         hub: Arc::new(Hub::new(cluster.clone(), stopping.clone())),
         blocks: Arc::new(Blocks::new(cluster.clone(), reader.clone(), clock.clone())),

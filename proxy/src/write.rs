@@ -8,7 +8,7 @@ use std::sync::Arc;
 use http::StatusCode;
 use http::header::LOCATION;
 use kidoku_model::protocol::{Answer, Call, Outcome};
-use kidoku_model::{Command, Position, Query, Refusal, Reply, ShardId, Topic};
+use kidoku_model::{Command, Position, Query, Refusal, Reply, ShardId, Topic, Weight};
 
 use crate::cluster::{Cluster, Version, unexpected_answer};
 use crate::http::{HttpReply, RequestOptions};
@@ -52,12 +52,14 @@ impl Writer {
     }
 
     /// Runs commands on one shard, in order. If the shard fails part way, `written` has those before.
+    /// A shard may answer in parts; `go_on` is told the weight of each that leaves commands to run.
     pub async fn write_many(
         &self,
         shard: ShardId,
         commands: Vec<Command>,
         options: &RequestOptions,
         written: &mut Vec<Written>,
+        go_on: impl Fn(usize) -> Result<(), Refusal>,
     ) -> Result<(), Refusal> {
         let changes = &self.cluster.shard(shard).changes;
         let repeatable = commands.iter().all(Command::is_repeatable);
@@ -71,6 +73,7 @@ impl Writer {
             else {
                 return Err(unexpected_answer());
             };
+            let weight = outcomes.weight();
             for (command, outcome) in
                 commands.drain(..outcomes.len().min(commands.len())).zip(outcomes)
             {
@@ -88,6 +91,7 @@ impl Writer {
             if commands.is_empty() {
                 return Ok(());
             }
+            go_on(weight)?;
         }
     }
 
@@ -98,7 +102,7 @@ impl Writer {
         options: &RequestOptions,
     ) -> Result<Written, Refusal> {
         let mut written = Vec::with_capacity(1);
-        self.write_many(shard, vec![command], options, &mut written).await?;
+        self.write_many(shard, vec![command], options, &mut written, |_| Ok(())).await?;
         written.pop().ok_or_else(unexpected_answer)
     }
 

@@ -7,6 +7,7 @@
 mod access;
 mod backups;
 mod batches;
+mod budgets;
 mod caching;
 mod carts;
 mod chats;

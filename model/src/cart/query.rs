@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::shard::{Filled, ShardState};
 use crate::tables::key::Parts;
 use crate::tables::{Order, Table, Tables};
-use crate::value::{Listing, Name, Slot, Topic, Uid, User, is_probe};
+use crate::value::{Listing, Name, PAGE_BYTES, Slot, Topic, Uid, User, Weight, is_probe};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
 pub enum CartQuery {
@@ -93,7 +93,7 @@ pub(crate) fn requests(
     let wanted = views.filter(
         |view| !matches!((view, status), (Ok(view), Some(status)) if view.status != status),
     );
-    Listing::take(wanted, limit)
+    Listing::take_within(wanted, limit, PAGE_BYTES, RequestView::weight)
 }
 
 /// What a user holds: their cart.

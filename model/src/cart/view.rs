@@ -10,7 +10,7 @@ use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::shard::Homes;
 use crate::tables::Tables;
-use crate::value::{Json, Name, Span, Stamp, Timestamp, Uid, User};
+use crate::value::{Json, Name, Span, Stamp, Timestamp, Uid, User, Weight};
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[schemars(rename = "Item")]
@@ -97,6 +97,12 @@ pub struct RequestView {
     /// Only for the worker that claimed it, which reports with this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub claim: Option<String>,
+}
+
+impl Weight for RequestView {
+    fn weight(&self) -> usize {
+        self.meta.weight() + self.result.weight()
+    }
 }
 
 impl RequestView {

@@ -9,7 +9,9 @@ use crate::chat::{ChatName, ChatQuery, InboxQuery};
 use crate::codec::{Archive, Decode, Encode};
 use crate::error::Error;
 use crate::tables::Tables;
-use crate::value::{Listing, Name, Position, Slot, Timestamp, Topic, Uid, User};
+use crate::value::{
+    Listing, Name, PAGE_BYTES, Position, Slot, Timestamp, Topic, Uid, User, Weight,
+};
 use crate::{block, chat, conflict};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
@@ -83,7 +85,8 @@ impl Query {
             Self::Badge(user) => Reply::Badge(chat::badge(tables, user)?),
             Self::Groups(user) => Reply::Groups(chat::groups(tables, user)?),
             Self::Conflicts { after, limit } => {
-                Reply::Conflicts(Listing::take(conflict::open(tables, *after), *limit)?)
+                let open = conflict::open(tables, *after);
+                Reply::Conflicts(Listing::take_within(open, *limit, PAGE_BYTES, Weight::weight)?)
             }
             Self::BlockChanges(since) => Reply::BlockChanges(block::changes(tables, *since)?),
             Self::Erasures => Reply::Erasures(unfinished_erasures(tables)?),

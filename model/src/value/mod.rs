@@ -3,6 +3,7 @@
 //! Each checks its own bounds when it is parsed, so the rest of the model can trust one that it is
 //! handed. Begin with `stamp.rs`: stamps order all facts, and positions are made of them.
 
+mod bounded;
 mod json;
 mod latest;
 mod listing;
@@ -12,9 +13,10 @@ mod slot;
 mod stamp;
 mod time;
 
+pub use bounded::Bounded;
 pub use json::{Json, nesting, replace_lone_surrogates};
 pub use latest::Latest;
-pub use listing::Listing;
+pub use listing::{Listing, PAGE_BYTES, Weight};
 pub(crate) use name::parse_text_or_integer;
 pub use name::{Name, User};
 pub(crate) use probe::is_probe;

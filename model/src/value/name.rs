@@ -6,23 +6,38 @@ use std::ops::Deref;
 use std::str::FromStr;
 
 use compact_str::CompactString;
+use rkyv::rancor::{Fallible, Source};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::codec::{Archive, Decode, Encode};
+use crate::damage::Damage;
 
 /// The name of an item, a source or an idempotency key. `Debug` quotes and escapes it, which is
 /// how a name enters a log or an error.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Archive, Encode, Decode, Serialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Archive, Encode, Serialize)]
 #[serde(transparent)]
 pub struct Name(CompactString);
 
 impl Name {
     pub const MAX_BYTES: usize = 255;
+    /// A direct chat's name holds two others.
+    const MAX_STORED_BYTES: usize = "dm:,".len() + 2 * Self::MAX_BYTES;
 
     /// For text that was checked before it was stored, or is made of checked parts.
     pub(crate) fn unchecked(text: impl Into<CompactString>) -> Self {
         Self(text.into())
+    }
+}
+
+/// Keys are made of names, and the tables abort at a key past 65,535 bytes. So no bytes decode to a
+/// long name, whether they come from a cursor, a backup or another process.
+impl<D: Fallible<Error: Source> + ?Sized> Decode<Name, D> for ArchivedName {
+    fn deserialize(&self, _: &mut D) -> Result<Name, D::Error> {
+        match self.0.as_str() {
+            text if text.len() <= Name::MAX_STORED_BYTES => Ok(Name(text.into())),
+            _ => Err(D::Error::new(Damage::Malformed("name"))),
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use std::time::Duration;
 use kidoku_model::codec::{FromBytes, ToBytes};
 use kidoku_model::protocol::{self, Admin, Answer, Call, Failure, NodeStatus, Request, Response};
 use kidoku_model::{Refusal, ShardId};
-use kidoku_net::{Callers, Clock, Endpoint, Purpose, Role, Stream, serve_calls};
+use kidoku_net::{CallReply, Callers, Clock, Endpoint, Purpose, Role, Stream, serve_calls};
 use kidoku_replication::{Incoming, Peer};
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
@@ -23,6 +23,7 @@ use crate::files::{At, OpenError};
 use crate::fitness::{Fitness, Unfit};
 use crate::halt::Halt;
 use crate::host::Host;
+use crate::queries::Queries;
 use crate::raft::bulk::Bulk;
 use crate::settings::Settings;
 use crate::shard::{Caller, Replica, Replicas, Via};
@@ -34,6 +35,7 @@ use crate::upkeep::{compact, health, rewrite};
 const HAND_OVER_TIMEOUT: Duration = Duration::from_secs(5);
 /// After handing over, how long calls on their way here are still answered with a redirect.
 const LINGER: Duration = Duration::from_millis(500);
+const SMALL_ANSWER_BYTES: usize = 256 << 10;
 
 pub struct Node {
     host: Arc<Host>,
@@ -75,6 +77,8 @@ impl Node {
             table_reads: TableReads::start().at(&settings.folder)?,
             fitness: Fitness::default(),
             reads: 0.into(),
+            queries: Queries::default(),
+            unsent_bytes: Arc::new(Semaphore::new(Host::UNSENT_BYTES)),
             readers: Arc::new(Semaphore::new(Host::READERS)),
             settings,
             endpoint,
@@ -141,7 +145,7 @@ impl Node {
     async fn accept(self: Arc<Self>, purpose: Purpose, stream: Stream) {
         let calls = |via, request: bytes::Bytes| {
             let node = self.clone();
-            async move { node.answer_remote(via, &request).await.to_bytes() }
+            async move { node.within_budget(node.answer_remote(via, &request).await) }
         };
         match purpose {
             Purpose::NodeCalls => serve_calls(stream, |request| calls(Via::Network, request)).await,
@@ -167,6 +171,22 @@ impl Node {
             }
             Purpose::Clock => self.host.clock.serve(stream).await,
             Purpose::ProxyCalls => {}
+        }
+    }
+
+    /// A large answer to a read is refused while too many others wait to be sent.
+    fn within_budget(&self, response: Response) -> CallReply {
+        let bytes = response.to_bytes();
+        if bytes.len() <= SMALL_ANSWER_BYTES || !matches!(response, Ok(Answer::Read(..))) {
+            return bytes.into();
+        }
+        let size = bytes.len().try_into().unwrap_or(u32::MAX);
+        match self.host.unsent_bytes.clone().try_acquire_many_owned(size) {
+            Ok(permit) => CallReply { bytes, permit: Some(permit) },
+            Err(_) => {
+                let refusal = Refusal::unavailable("the node has too many large replies under way");
+                Response::Err(refusal.into()).to_bytes().into()
+            }
         }
     }
 

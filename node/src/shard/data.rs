@@ -74,13 +74,17 @@ impl ShardData {
         let now = self.host.clock.now();
         if caller.via == Via::Direct
             && let Some(answer) = self.host.table_reads.run(|| {
-                RowLimit::attempt(view, SHORT_QUERY_ROWS, |tables| query.answer(tables, now))
+                RowLimit::attempt(view, &|spent| spent.rows <= SHORT_QUERY_ROWS, |tables| {
+                    query.answer(tables, now)
+                })
             })
         {
             return Error::split(answer).map_err(|damage| self.host.halt.because(damage));
         }
         let (query, view) = (query.clone(), view.clone());
-        Box::pin(self.host.read_blocking(move || Error::split(query.answer(&view, now)))).await
+        let answer =
+            self.host.queries.run(view, caller.deadline, move |tables| query.answer(tables, now));
+        Error::split(Box::pin(answer).await?).map_err(|damage| self.host.halt.because(damage))
     }
 
     /// Reads the log, up to the entry that `view` reflects, on another thread.

@@ -29,7 +29,7 @@ pub use applied::Applied;
 pub use budget::Budget;
 pub use feed::Feed;
 pub use folder::ShardFolder;
-pub use row_limit::RowLimit;
+pub use row_limit::{RowLimit, Spent};
 pub use table_reads::TableReads;
 pub use tree::{Compaction, Tree};
 pub use versions::Store;

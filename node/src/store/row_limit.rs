@@ -1,44 +1,58 @@
-//! A view that gives up after a number of rows, so that a query can be tried on a thread which
-//! must not be held for long.
+//! A view that can give up between any two rows, so that a query holds a thread no longer than it
+//! may.
 
 use std::cell::Cell;
 use std::ops::Range;
 
-use kidoku_model::tables::{Blob, Order, Rows};
+use kidoku_model::tables::{Blob, Memo, Order, Row, Rows};
 use kidoku_model::{Damage, Tables};
 
 pub struct RowLimit<'a> {
     tables: &'a dyn Tables,
+    allows: &'a dyn Fn(Spent) -> bool,
     /// `None` once a row has been refused.
-    rows: Cell<Option<usize>>,
+    spent: Cell<Option<Spent>>,
+}
+
+/// What a read has taken so far.
+#[derive(Clone, Copy, Default)]
+pub struct Spent {
+    pub rows: usize,
+    pub bytes: usize,
 }
 
 impl<'a> RowLimit<'a> {
-    /// What `read` returns, unless it wants more than `rows` rows.
+    /// What `read` returns, unless it wants a row that `allows` refuses.
     pub fn attempt<T>(
         tables: &'a dyn Tables,
-        rows: usize,
+        allows: &'a dyn Fn(Spent) -> bool,
         read: impl FnOnce(&dyn Tables) -> T,
     ) -> Option<T> {
-        let limited = Self { tables, rows: Cell::new(Some(rows)) };
+        let limited = Self { tables, allows, spent: Cell::new(Some(Spent::default())) };
         let result = read(&limited);
-        limited.rows.get().map(|_| result)
+        limited.spent.get().map(|_| result)
     }
 
-    fn spend(&self) -> Result<(), Damage> {
-        self.rows.set(self.rows.get().and_then(|rows| rows.checked_sub(1)));
-        self.rows.get().map(drop).ok_or(Damage::Malformed("short query"))
+    fn spend(&self, bytes: usize) -> Result<(), Damage> {
+        let more = |spent: Spent| Spent { rows: spent.rows + 1, bytes: spent.bytes + bytes };
+        self.spent.set(self.spent.get().map(more).filter(|spent| (self.allows)(*spent)));
+        self.spent.get().map(drop).ok_or(Damage::Malformed("short query"))
     }
 }
 
 impl Tables for RowLimit<'_> {
     fn get(&self, key: &Blob) -> Result<Option<Blob>, Damage> {
-        self.spend()?;
-        self.tables.get(key)
+        let value = self.tables.get(key)?;
+        self.spend(value.as_ref().map_or(0, |value| value.len())).map(|()| value)
     }
 
     fn scan(&self, range: Range<Blob>, order: Order) -> Rows<'_> {
-        Box::new(self.tables.scan(range, order).map(|row| self.spend().and(row)))
+        let spend = |row: Row| self.spend(row.1.len()).map(|()| row);
+        Box::new(self.tables.scan(range, order).map(move |row| row.and_then(spend)))
+    }
+
+    fn memo(&self) -> Option<&Memo> {
+        self.tables.memo()
     }
 }
 
@@ -58,7 +72,7 @@ mod tests {
                 .map_while(Result::ok)
                 .count()
         };
-        assert_eq!(RowLimit::attempt(&tables, 3, count), Some(3));
-        assert_eq!(RowLimit::attempt(&tables, 2, count), None);
+        assert_eq!(RowLimit::attempt(&tables, &|spent| spent.rows <= 3, count), Some(3));
+        assert_eq!(RowLimit::attempt(&tables, &|spent| spent.rows <= 2, count), None);
     }
 }

@@ -21,7 +21,8 @@ use super::services::Services;
 use super::table::ROUTER;
 use crate::events::keep_reconnecting;
 use crate::http::{
-    Access, Activity, Body, HttpReply, Keys, RequestOptions, Scope, TOKEN, gunzip, is_gzip,
+    Access, Activity, Body, HttpReply, Keys, RequestOptions, SMALL_REPLY_BYTES, Scope, TOKEN,
+    gunzip, is_gzip,
 };
 use crate::observe::Capture;
 
@@ -32,6 +33,10 @@ const MAX_REQUEST_BYTES: usize = 4 << 20;
 const MAX_DRAINED_BYTES: usize = 64 << 20;
 /// The request bodies that all clients together may have in memory.
 const BODY_BUDGET: usize = 128 << 20;
+/// A body that holds any one message is small. Those have a budget of their own, which large
+/// uploads cannot use up.
+const SMALL_BODY_BYTES: usize = 128 << 10;
+const SMALL_BODY_BUDGET: usize = 64 << 20;
 
 type ResponseBody = Either<Full<Bytes>, StreamBody<BoxStream<'static, io::Result<Frame<Bytes>>>>>;
 
@@ -43,6 +48,7 @@ pub struct RequestHandler {
     capture: Option<Capture>,
     requests: Semaphore,
     body_bytes: Semaphore,
+    small_body_bytes: Semaphore,
 }
 
 fn overloaded() -> Refusal {
@@ -62,6 +68,7 @@ impl RequestHandler {
             capture,
             requests: Semaphore::new(max_requests),
             body_bytes: Semaphore::new(BODY_BUDGET),
+            small_body_bytes: Semaphore::new(SMALL_BODY_BUDGET),
         }
     }
 
@@ -156,6 +163,10 @@ impl RequestHandler {
         let reply = action.perform(services, &options).await;
         services.insights.count_reply(subjects, &reply);
         let mut reply = reply?;
+        let is_large = matches!(&reply.body, Body::Whole(body) if body.len() > SMALL_REPLY_BYTES);
+        if is_large && is_limited && head.method.is_safe() {
+            services.replies.admit()?;
+        }
         if !reply.token.is_empty() {
             reply.token.merge(&std::mem::take(&mut options.token));
         }
@@ -192,14 +203,9 @@ impl RequestHandler {
                 return Ok((chunk, None));
             }
             if is_limited {
-                let permit = self
-                    .body_bytes
-                    .try_acquire_many(chunk.len() as u32)
-                    .map_err(|_| overloaded())?;
-                match &mut budget {
-                    Some(budget) => budget.merge(permit),
-                    None => budget = Some(permit),
-                }
+                // Taken anew, since a body that grows may move from one budget to the other.
+                drop(budget.take());
+                budget = Some(self.hold_body(size, size.max(announced))?);
             }
             chunks.extend_from_slice(&chunk);
         }
@@ -217,8 +223,15 @@ impl RequestHandler {
             return Ok((body, None));
         }
         let body = gunzip(&body, MAX_REQUEST_BYTES)?;
-        let budget = is_limited.then(|| self.body_bytes.try_acquire_many(body.len() as u32));
-        Ok((body.into(), budget.transpose().map_err(|_| overloaded())?))
+        let budget = is_limited.then(|| self.hold_body(body.len(), body.len()));
+        Ok((body.into(), budget.transpose()?))
+    }
+
+    /// Counts `bytes` of a body that is known to have at least `length`.
+    fn hold_body(&self, bytes: usize, length: usize) -> Result<SemaphorePermit<'_>, Refusal> {
+        let is_small = length <= SMALL_BODY_BYTES;
+        let budget = if is_small { &self.small_body_bytes } else { &self.body_bytes };
+        budget.try_acquire_many(bytes as u32).map_err(|_| overloaded())
     }
 
     fn respond(
@@ -227,7 +240,13 @@ impl RequestHandler {
         head: &Parts,
         activity: &Arc<Activity>,
     ) -> Response<ResponseBody> {
+        let mut length = None;
         let mut response = Response::new(match reply.body {
+            Body::Whole(bytes) if bytes.len() > SMALL_REPLY_BYTES => {
+                length = Some((CONTENT_LENGTH, bytes.len().into()));
+                let frames = self.services.replies.send(bytes).map(|piece| piece.map(Frame::data));
+                Either::Right(StreamBody::new(futures_util::stream::iter(frames).boxed()))
+            }
             Body::Whole(bytes) => Either::Left(Full::new(bytes)),
             Body::Stream(chunks) => {
                 // A stream counts as active only while its reader takes what it is sent.
@@ -253,7 +272,7 @@ impl RequestHandler {
         if head.version < Version::HTTP_2 && self.services.stopping.is_cancelled() {
             headers.insert(CONNECTION, HeaderValue::from_static("close"));
         }
-        headers.extend(reply.headers);
+        headers.extend(reply.headers.into_iter().chain(length));
         if head.method == Method::HEAD && head.version == Version::HTTP_2 {
             drop_body(&mut response);
         }

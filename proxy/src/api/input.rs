@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use kidoku_model::codec::Stored;
-use kidoku_model::{Code, Json, Refusal, nesting, replace_lone_surrogates};
+use kidoku_model::{Bounded, Code, Json, Refusal, nesting, replace_lone_surrogates};
 use percent_encoding::percent_decode_str;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{DeserializeOwned, Error as _};
@@ -38,7 +38,7 @@ impl<Q, B> Call<'_, Q, B> {
         parsed.map_err(|why| Refusal::invalid(format!("`{name}` in the path {why}")))
     }
 
-    pub fn cursor<T: Stored>(
+    pub fn cursor<T: Stored + Bounded>(
         &self,
         scope: Scope<'_>,
         cursor: &Option<String>,

@@ -9,7 +9,7 @@ use crate::cart::{Blocks, Claims, Worker};
 use crate::cluster::Cluster;
 use crate::erase::Eraser;
 use crate::events::Hub;
-use crate::http::Seal;
+use crate::http::{ReplyBudget, Seal};
 use crate::observe::{Insights, RequestMetrics, Siblings};
 use crate::read::{Cache, Hedger, Reader};
 use crate::write::Writer;
@@ -21,6 +21,7 @@ pub struct Services {
     pub writer: Arc<Writer>,
     pub eraser: Arc<Eraser>,
     pub seal: Seal,
+    pub replies: Arc<ReplyBudget>,
     pub hub: Arc<Hub>,
     pub blocks: Arc<Blocks>,
     pub claims: Claims,

@@ -9,7 +9,7 @@ use futures_util::future::{join_all, select_all};
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 use kidoku_model::cart::{Lane, RequestView};
-use kidoku_model::{Name, Refusal, ShardId, Span, Topic};
+use kidoku_model::{Name, PAGE_BYTES, Refusal, ShardId, Span, Topic, Weight};
 use tokio::time::{Instant, sleep_until, timeout_at};
 use tokio_util::sync::CancellationToken;
 use xxhash_rust::xxh3::xxh3_64;
@@ -21,6 +21,8 @@ use crate::write::Writer;
 
 /// Once some work is found, more is sought for this part of `proxy.deadline` at most.
 const LINGER: u32 = 5;
+/// Each shard may hand out about 1 MiB, so this bounds how far a claim passes [`PAGE_BYTES`].
+const SHARDS_AT_ONCE: usize = 16;
 
 /// Claims requests for one worker. It remembers which shards had none, and asks those again only
 /// once their feed or their rate says that there may be more.
@@ -117,7 +119,8 @@ impl<'a> Claimer<'a> {
                     }
                 }
             }
-            if !haul.requests.is_empty() && Instant::now() >= enough_at {
+            let is_enough = Instant::now() >= enough_at || haul.requests.weight() >= PAGE_BYTES;
+            if !haul.requests.is_empty() && is_enough {
                 return haul;
             }
         }
@@ -171,6 +174,7 @@ impl<'a> Claimer<'a> {
 fn divide(mut room: u16, ready: &mut VecDeque<(ShardId, u64)>) -> Vec<(ShardId, u16)> {
     let mut shares = Vec::new();
     while room > 0
+        && shares.len() < SHARDS_AT_ONCE
         && let Some((shard, queued)) = ready.pop_front()
     {
         let share = if ready.is_empty() { room } else { queued.clamp(1, room.into()) as u16 };

@@ -64,6 +64,9 @@ pub struct Hub {
     pub(super) cluster: Arc<Cluster>,
     /// Ends every stream.
     pub(super) stopping: CancellationToken,
+    /// Listeners with a backlog take turns to write it out, so that however many there are, other
+    /// calls wait behind only a few of them.
+    pub(super) backlog_turn: tokio::sync::Mutex<()>,
     /// For each shard, `None` while nobody listens.
     shards: Vec<Mutex<Option<ShardListeners>>>,
 }
@@ -76,7 +79,8 @@ pub enum Joined {
 
 impl Hub {
     pub fn new(cluster: Arc<Cluster>, stopping: CancellationToken) -> Self {
-        Self { shards: cluster.ids().map(|_| Mutex::default()).collect(), cluster, stopping }
+        let shards = cluster.ids().map(|_| Mutex::default()).collect();
+        Self { shards, cluster, stopping, backlog_turn: ().into() }
     }
 
     pub fn leave(&self, id: u64) {

@@ -24,6 +24,8 @@ use crate::http::{Body, Consistency, HttpReply, RequestOptions, Scope, Seal, Tok
 use crate::read::Reader;
 
 const KEEP_ALIVE: Duration = Duration::from_secs(15);
+/// A delivery of more events is a backlog, and is written out so many at a time.
+const EVENTS_PER_TURN: usize = 64;
 const CURSOR_DATA: &str = r#"{"type":"cursor"}"#;
 
 /// The `data` of an event.
@@ -51,6 +53,8 @@ struct Subscription {
     joined: Vec<ShardId>,
     queue: Option<queue::Sender>,
     deliveries: queue::Receiver,
+    /// What is left of a backlog.
+    unwritten: Option<Delivery>,
 }
 
 impl Drop for Subscription {
@@ -92,8 +96,19 @@ pub async fn open_stream(
     let behind = shards.into_iter().map(|shard| (shard, now[shard.index()].1)).collect();
     let (id, queue, joined) = (fastrand::u64(..), Some(queue), Vec::new());
     let stopping = hub.stopping.clone().cancelled_owned();
-    let mut subscription =
-        Subscription { hub, seal, id, filter, groups, cursor, behind, joined, queue, deliveries };
+    let mut subscription = Subscription {
+        hub,
+        seal,
+        id,
+        filter,
+        groups,
+        cursor,
+        behind,
+        joined,
+        queue,
+        deliveries,
+        unwritten: None,
+    };
     let greeting = subscription.keep_alive();
     let rest = futures_util::stream::unfold(subscription, async |mut subscription| {
         Some((subscription.next().await?, subscription))
@@ -142,7 +157,11 @@ impl Subscription {
     /// The next bytes to send, or `None` to disconnect.
     async fn next(&mut self) -> Option<Bytes> {
         loop {
-            let delivery = match (self.deliveries.try_recv(), self.behind.front()) {
+            if self.deliveries.has_overflowed() {
+                return None;
+            }
+            let ready = self.unwritten.take().or_else(|| self.deliveries.try_recv());
+            let delivery = match (ready, self.behind.front()) {
                 (Some(delivery), _) => delivery,
                 (_, Some(&(shard, opened))) => self.catch_up(shard, opened).await?,
                 (_, None) => {
@@ -153,7 +172,10 @@ impl Subscription {
                     }
                 }
             };
-            let text = self.write(delivery);
+            let text = match delivery.events.len() > EVENTS_PER_TURN {
+                true => self.write_part(delivery).await,
+                false => self.write(delivery),
+            };
             if !text.is_empty() {
                 return Some(text.into());
             }
@@ -186,6 +208,20 @@ impl Subscription {
         }
     }
 
+    async fn write_part(&mut self, mut backlog: Delivery) -> Vec<u8> {
+        // In a task of its own: hyper may stop polling this stream, which would keep the turn.
+        let hub = self.hub.clone();
+        let turn = tokio::spawn(async move {
+            let _turn = hub.backlog_turn.lock().await;
+            tokio::task::yield_now().await;
+        });
+        turn.await.ok();
+        let events = backlog.events.drain(..EVENTS_PER_TURN).collect();
+        let part = Delivery { shard: backlog.shard, events, through: Position::default() };
+        self.unwritten = Some(backlog);
+        self.write(part)
+    }
+
     fn write(&mut self, Delivery { shard, events, through }: Delivery) -> Vec<u8> {
         let mut text = Vec::new();
         for event in events {
@@ -216,7 +252,7 @@ impl Subscription {
         let reached: Option<Vec<_>> =
             self.joined.iter().map(|&shard| Some((shard, hub.position(shard, self.id)?))).collect();
         // Read first: whatever the hub had queued by then must have been sent.
-        for (shard, position) in reached?.into_iter().filter(|_| self.deliveries.is_empty()) {
+        for (shard, position) in reached?.into_iter().filter(|_| self.deliveries.is_drained()) {
             self.cursor.add(shard, position);
         }
         let id = self.seal.token(Scope::EVENTS, &self.cursor);

@@ -12,6 +12,7 @@ mod json;
 mod options;
 mod problem;
 mod reply;
+mod reply_budget;
 mod seal;
 mod socket;
 
@@ -23,5 +24,6 @@ pub use json::{ALWAYS_SERIALIZES, append_json, to_json};
 pub use options::{Consistency, LONGEST_WAIT, RequestOptions, TOKEN};
 pub use problem::{PROBLEM_TYPE, Problem, status_of};
 pub use reply::{Body, CacheResult, HttpReply};
+pub use reply_budget::{Charge, ReplyBudget, SMALL_REPLY_BYTES};
 pub use seal::{Scope, Seal, Token};
 pub use socket::Socket;

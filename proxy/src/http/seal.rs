@@ -1,8 +1,8 @@
 //! Tokens and cursors as opaque text.
 //!
 //! Each ends in a checksum over the cluster and what it was made for, so one that is mangled, or
-//! from another cluster, chat or list, is refused rather than misread. It is no secret: a forged
-//! one can only make its own request wait or skip.
+//! from another cluster, chat or list, is refused rather than misread. It is no secret, so what
+//! is inside is held to its bounds, and a forged one can only make its own request wait or skip.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use bytes::{Buf, BufMut};
 use kidoku_model::codec::{Stored, ToBytes};
-use kidoku_model::{Damage, Position, Refusal, ShardId, Stamp};
+use kidoku_model::{Bounded, Damage, Position, Refusal, ShardId, Stamp};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// A token's first byte. Devices keep tokens across upgrades, so every earlier version stays
@@ -83,7 +83,7 @@ impl Seal {
     }
 
     /// `parameter` is the name under which the caller sent it.
-    pub fn read_cursor<T: Stored>(
+    pub fn read_cursor<T: Stored + Bounded>(
         &self,
         scope: Scope<'_>,
         parameter: &str,
@@ -91,7 +91,7 @@ impl Seal {
     ) -> Result<Option<T>, Refusal> {
         let Some(text) = text else { return Ok(None) };
         match self.open(scope, text.as_bytes()).map(|content| T::decode(&content)) {
-            Some(Ok(place)) => Ok(Some(place)),
+            Some(Ok(place)) if place.is_in_bounds() => Ok(Some(place)),
             Some(Err(Damage::Version { found, reads })) => Err(too_new(parameter, found, reads)),
             _ => Err(Refusal::invalid(format!(
                 "`{parameter}` is not a cursor that this list returned"
@@ -143,9 +143,32 @@ fn too_new(parameter: &str, found: u8, reads: u8) -> Refusal {
 
 #[cfg(test)]
 mod tests {
-    use kidoku_model::Name;
+    use kidoku_model::chat::ChangesCursor;
+    use kidoku_model::codec::FromBytes;
+    use kidoku_model::{Name, User};
 
     use super::*;
+
+    fn is_taken<T: Stored + Bounded>(content: &impl ToBytes) -> bool {
+        let seal = Seal::new("cluster", 4);
+        let text = seal.close(Scope::TOKEN, [vec![T::VERSION], content.to_bytes()].concat());
+        seal.read_cursor::<T>(Scope::TOKEN, "cursor", Some(&text)).is_ok()
+    }
+
+    #[test]
+    fn a_cursor_with_a_valid_checksum_is_held_to_the_bounds_of_its_type() {
+        let name = |length| is_taken::<Name>(&"x".repeat(length));
+        assert_eq!([0, 1, 255, 256, 70_000].map(name), [false, true, true, false, false]);
+        assert!(!is_taken::<User>(&"a,b".to_owned()));
+        let at = |stamp| is_taken::<ChangesCursor>(&ChangesCursor::at(Position::of(stamp)));
+        assert_eq!([Stamp::MAX, Stamp(u64::MAX)].map(at), [true, false]);
+    }
+
+    #[test]
+    fn no_bytes_decode_to_a_name_longer_than_a_direct_chats() {
+        let decodes = |length| Name::from_bytes(&"x".repeat(length).to_bytes()).is_ok();
+        assert_eq!([514, 515].map(decodes), [true, false]);
+    }
 
     #[test]
     fn token_or_cursor_of_a_later_version_is_refused_naming_both() {

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use futures_util::future::try_join_all;
+use futures_util::stream::FuturesUnordered;
+use futures_util::{TryFutureExt, TryStreamExt};
 use http::StatusCode;
 use kidoku_model::cart::CartQuery;
 use kidoku_model::protocol::{Answer, Call, Freshness, Moment};
@@ -206,9 +207,12 @@ impl Reader {
                 Consistency::Global => Freshness::Global,
             };
             self.ask(shard, query.clone(), options.token.at(shard), freshness, options.deadline)
+                .map_ok(move |answer| (shard, answer))
         });
+        // Each part is merged as it comes, so that only about a page is held.
+        let mut asks: FuturesUnordered<_> = asks.collect();
         let (mut merged, mut token) = (None, Token::default());
-        for (shard, (reply, moment)) in self.cluster.ids().zip(try_join_all(asks).await?) {
+        while let Some((shard, (reply, moment))) = asks.try_next().await? {
             token.add(shard, moment.position);
             merged = Some(match merged {
                 Some(merged) => merge(query, merged, reply)?,

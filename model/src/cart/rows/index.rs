@@ -7,7 +7,7 @@ use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::tables::key::{Key, Parts};
 use crate::tables::{Blob, Order, Table, Tables};
-use crate::value::{Name, Stamp, Timestamp, Uid};
+use crate::value::{Bounded, Name, Stamp, Timestamp, Uid};
 
 /// A request's place in a list, oldest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Archive, Encode, Decode)]
@@ -20,6 +20,12 @@ impl Place {
     pub(crate) fn ending(key: &[u8]) -> Result<Self, Damage> {
         let mut parts = Parts::tail(key, 8 + 16);
         Ok(Self { born: Stamp(parts.number()?), id: parts.uid()? })
+    }
+}
+
+impl Bounded for Place {
+    fn is_in_bounds(&self) -> bool {
+        self.born.is_in_bounds()
     }
 }
 

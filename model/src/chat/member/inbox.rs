@@ -17,7 +17,7 @@ use crate::damage::Damage;
 use crate::shard::ShardState;
 use crate::tables::key::Parts;
 use crate::tables::{Order, Table, Tables};
-use crate::value::{Listing, Timestamp, User};
+use crate::value::{Bounded, Listing, PAGE_BYTES, Timestamp, User, Weight};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
 pub struct InboxQuery {
@@ -37,12 +37,24 @@ pub struct InboxKey {
     chat: ChatName,
 }
 
+impl Bounded for InboxKey {
+    fn is_in_bounds(&self) -> bool {
+        self.id <= MessageId::MAX && self.chat.parse::<ChatName>().is_ok()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
 pub struct InboxRow {
     pub key: InboxKey,
     pub member: MemberView,
     pub last_message: Option<MessageView>,
     pub cursor: ChangesCursor,
+}
+
+impl Weight for InboxRow {
+    fn weight(&self) -> usize {
+        self.last_message.weight()
+    }
 }
 
 #[derive(
@@ -160,7 +172,7 @@ impl InboxQuery {
                 key: listed.key,
             })
         });
-        Listing::take(rows, self.limit)
+        Listing::take_within(rows, self.limit, PAGE_BYTES, InboxRow::weight)
     }
 }
 

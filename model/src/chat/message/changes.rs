@@ -17,7 +17,7 @@ use crate::damage::Damage;
 use crate::error::Error;
 use crate::shard::ShardState;
 use crate::tables::Order;
-use crate::value::{Listing, Origin, Position, User};
+use crate::value::{Bounded, Listing, Origin, PAGE_BYTES, Position, User, Weight};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
 pub struct ChangesCursor {
@@ -36,6 +36,12 @@ impl ChangesCursor {
     /// What a shard must hold to continue from here.
     pub fn needs(&self) -> Position {
         self.through.join(self.clears)
+    }
+}
+
+impl Bounded for ChangesCursor {
+    fn is_in_bounds(&self) -> bool {
+        self.needs().is_in_bounds()
     }
 }
 
@@ -84,12 +90,20 @@ pub(crate) fn changes(
     }
 
     let journals = Origin::BOTH.map(|origin| history.journal(origin, cursor.through[origin]));
-    let journal = Listing::take(interleave(journals, Order::Ascending), limit)?;
-    let (mut rows, mut told) = (Vec::new(), HashSet::new());
+    let mut journal = Listing::take(interleave(journals, Order::Ascending), limit)?;
+    let (mut rows, mut told, mut bytes) = (Vec::new(), HashSet::new(), 0);
     for (stamp, at) in journal.rows {
+        if bytes >= PAGE_BYTES {
+            journal.more = true;
+            break;
+        }
         cursor.through[stamp.origin()] = stamp;
         if !viewer.hides(at) && told.insert(at.id) {
-            rows.extend(change_to(history, &viewer, at.id)?);
+            let change = change_to(history, &viewer, at.id)?;
+            if let Some(ChangeView::Message { message, .. }) = &change {
+                bytes += message.weight();
+            }
+            rows.extend(change);
         }
     }
     // Messages go out as they are now, so a datacenter that is behind this one must not

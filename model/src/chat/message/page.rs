@@ -8,7 +8,7 @@ use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::Error;
 use crate::tables::Order;
-use crate::value::{Listing, Origin, User};
+use crate::value::{Listing, Origin, PAGE_BYTES, User, Weight};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
 pub struct PageQuery {
@@ -85,7 +85,9 @@ impl Selection<'_> {
         if first > last {
             return Ok(Listing { rows: Vec::new(), more: false });
         }
-        Listing::take(self.walk(first, last, order)?, limit)
+        let sides = if matches!(self.query.bounds, Bounds::Around(_)) { 2 } else { 1 };
+        let rows = self.walk(first, last, order)?;
+        Listing::take_within(rows, limit, PAGE_BYTES / sides, |(_, message)| message.weight())
     }
 
     fn any(&self, (first, last): (MessageId, MessageId), order: Order) -> Result<bool, Damage> {

@@ -11,7 +11,7 @@ use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::Error;
 use crate::tables::Tables;
-use crate::value::{Json, Name, Timestamp, User};
+use crate::value::{Json, Name, Timestamp, User, Weight};
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[schemars(rename = "Message")]
@@ -37,6 +37,12 @@ pub struct MessageView {
     pub read_by: Option<u64>,
     #[serde(skip_serializing_if = "Not::not")]
     pub unsent: bool,
+}
+
+impl Weight for MessageView {
+    fn weight(&self) -> usize {
+        self.body.weight() + self.mentions.weight()
+    }
 }
 
 impl MessageView {

@@ -4,13 +4,21 @@ use super::mark::MessageRef;
 use super::name::ChatName;
 use crate::codec::{Archive, Decode, Encode};
 use crate::tables::{Blob, Table};
-use crate::value::{Json, Name, Stamp, Timestamp, User};
+use crate::value::{Json, Name, Stamp, Timestamp, User, Weight};
 
 /// A row, or the piece of one that a fact adds. Either half may arrive first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
 pub struct Message {
     pub(crate) sent: Option<Sent>,
     pub(crate) amended: Option<Box<Amendments>>,
+}
+
+impl Weight for Message {
+    fn weight(&self) -> usize {
+        let sent = self.sent.as_ref().map_or(0, |sent| sent.body.weight() + sent.mentions.weight());
+        let edit = self.amended.as_ref().and_then(|amended| amended.edit.as_ref());
+        sent + edit.map_or(0, |edit| edit.body.weight())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]

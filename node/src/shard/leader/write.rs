@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use kidoku_model::protocol::{Answer, Failure, Moment, Outcome, Response};
-use kidoku_model::{Command, Decider, Error, Origin, Position, Refusal, Role, Step, Topic};
+use kidoku_model::{Command, Decider, Error, Origin, Position, Refusal, Role, Step, Topic, Weight};
 use tokio::time::{sleep, timeout};
 use tokio_util::task::TaskTracker;
 
@@ -19,11 +19,17 @@ use crate::shard::data::ShardData;
 const ANNOUNCE_TIME: Duration = Duration::from_millis(10);
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
 
+/// A call is answered once its outcomes weigh this much, as repeats of large writes can make them.
+/// The caller sends the commands that are left again.
+const ANSWER_BYTES: usize = 1 << 20;
+
 /// How far a call has come.
 struct WriteProgress {
     commands: VecDeque<Command>,
     /// The results of the current batch, each with what it describes and how many facts preceded it.
     decided: Vec<(Outcome, Option<Topic>, u32)>,
+    /// The weight of all the results so far.
+    answer_bytes: usize,
     /// `None` until a command has needed the other datacenter; then whether it was heard from.
     caught_up: Option<bool>,
     pause: Option<Pause>,
@@ -50,6 +56,7 @@ impl WriteProgress {
     fn advance(&mut self, decider: &mut Decider<'_>) -> Result<(), Error> {
         let start = decider.bytes();
         while decider.bytes() - start < BATCH_BYTES
+            && self.answer_bytes < ANSWER_BYTES
             && let Some(command) = self.commands.front_mut()
         {
             if is_for_home(command)
@@ -82,11 +89,9 @@ impl WriteProgress {
                     Err(refusal)
                 }
             };
-            self.decided.push((
-                Outcome { result, exact_at: None },
-                command.topic(),
-                decider.facts(),
-            ));
+            let outcome = Outcome { result, exact_at: None };
+            self.answer_bytes += outcome.weight();
+            self.decided.push((outcome, command.topic(), decider.facts()));
             self.commands.pop_front();
         }
         Ok(())
@@ -177,12 +182,13 @@ impl Writer {
         let mut run = WriteProgress {
             commands: commands.into(),
             decided: Vec::new(),
+            answer_bytes: 0,
             caught_up,
             pause: None,
             home_caller: None,
             home_failure: None,
         };
-        while !run.commands.is_empty() {
+        while !run.commands.is_empty() && run.answer_bytes < ANSWER_BYTES {
             let commit;
             (run, commit) =
                 self.proposals.try_propose(|decider| run.advance(decider).map(|()| run)).await?;
@@ -197,8 +203,10 @@ impl Writer {
                 Some(Pause::Home(role)) => {
                     Box::pin(self.reach_home(role, &mut run, caller, outcomes, moment)).await?;
                 }
-                None => {}
+                None => continue,
             }
+            // Some outcomes may have come from the cart home.
+            run.answer_bytes = outcomes.weight();
         }
         Ok(())
     }

@@ -6,9 +6,12 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use bytes::{BufMut, Bytes};
+use futures_util::StreamExt;
 use futures_util::future::join_all;
+use futures_util::stream::FuturesOrdered;
 use http::{Method, StatusCode};
 use kidoku_model::{Code, Command, Json, Refusal, ShardId};
 use schemars::{JsonSchema, SchemaGenerator};
@@ -22,11 +25,17 @@ use crate::api::route::Route;
 use crate::api::router::Router;
 use crate::api::services::Services;
 use crate::cluster::unexpected_answer;
-use crate::http::{Body, HttpReply, LONGEST_WAIT, RequestOptions, Token};
+use crate::http::{
+    Body, Charge, HttpReply, LONGEST_WAIT, RequestOptions, SMALL_REPLY_BYTES, Token,
+};
 use crate::observe::Subjects;
 
-/// Past this, further reads are refused rather than gathered in memory.
 const MAX_REPLY_BYTES: usize = 64 << 20;
+/// No write starts once the reply holds this much, which leaves room for those under way.
+const WRITES_END_BYTES: usize = 40 << 20;
+/// What the calls' bodies may hold. The rest is for a status and a refusal for each of a thousand.
+const BODIES_BYTES: usize = MAX_REPLY_BYTES - 1_024 * (REFUSAL_BYTES + 32);
+const REFUSAL_BYTES: usize = 512;
 const READS_AT_ONCE: usize = 16;
 
 #[derive(Deserialize, JsonSchema)]
@@ -103,6 +112,8 @@ pub fn run(router: &'static Router, call: Call<'_, Nothing, Unparsed>) -> Result
             replies: Vec::new(),
             token: Token::default(),
             bytes: 0,
+            is_full: false,
+            charges: Vec::new(),
             writes: BTreeMap::new(),
             reads: Vec::new(),
         };
@@ -111,6 +122,15 @@ pub fn run(router: &'static Router, call: Call<'_, Nothing, Unparsed>) -> Result
         }
         Ok(batch.finish().await)
     })
+}
+
+/// Whether a batch whose reply holds `bytes` may go on.
+fn admit(services: &Services, bytes: usize, most: usize) -> Result<(), Refusal> {
+    if bytes >= most {
+        let detail = "the batch's reply is full, so this call was not run; send it again";
+        return Err(Refusal::new(Code::TooLarge, detail));
+    }
+    if bytes > SMALL_REPLY_BYTES { services.replies.admit() } else { Ok(()) }
 }
 
 /// A call that is checked and waiting its turn.
@@ -129,6 +149,9 @@ struct Batch<'a> {
     replies: Vec<(StatusCode, Bytes)>,
     token: Token,
     bytes: usize,
+    /// A call's reply did not fit.
+    is_full: bool,
+    charges: Vec<Charge>,
     /// Only one of these two holds anything at a time.
     writes: BTreeMap<ShardId, (Vec<Command>, Vec<Pending<'a>>)>,
     reads: Vec<(Action, Pending<'a>)>,
@@ -206,12 +229,24 @@ impl<'a> Batch<'a> {
     }
 
     async fn flush_writes(&mut self) {
+        if self.writes.is_empty() {
+            return;
+        }
         let (services, options) = (self.services, self.options);
+        let bytes = AtomicUsize::new(self.bytes);
+        let go_on =
+            &|more| admit(services, bytes.fetch_add(more, Relaxed) + more, WRITES_END_BYTES);
         let shards = std::mem::take(&mut self.writes).into_iter().map(
             |(shard, (commands, waiting))| async move {
                 let mut written = Vec::with_capacity(commands.len());
-                let failure =
-                    services.writer.write_many(shard, commands, options, &mut written).await.err();
+                let failure = match go_on(0) {
+                    Ok(()) => services
+                        .writer
+                        .write_many(shard, commands, options, &mut written, go_on)
+                        .await
+                        .err(),
+                    Err(refusal) => Some(refusal),
+                };
                 (written, failure, waiting)
             },
         );
@@ -228,18 +263,29 @@ impl<'a> Batch<'a> {
     }
 
     async fn flush_reads(&mut self) {
-        let (services, is_full) = (self.services, self.bytes > MAX_REPLY_BYTES);
+        if self.reads.is_empty() {
+            return;
+        }
+        let services = self.services;
+        let bytes = if self.is_full { BODIES_BYTES } else { self.bytes };
         let calls =
             std::mem::take(&mut self.reads).into_iter().map(|(action, pending)| async move {
-                if is_full && matches!(action, Action::Read(_)) {
-                    return (
-                        Err(Refusal::new(Code::TooLarge, "the batch's reply already holds 64 MiB")),
-                        pending,
-                    );
+                let is_read = pending.route.method.is_safe();
+                let most = if is_read { BODIES_BYTES } else { WRITES_END_BYTES };
+                match admit(services, bytes, most) {
+                    Ok(()) => (action.perform(services, &pending.options).await, pending),
+                    Err(refusal) => (Err(refusal), pending),
                 }
-                (action.perform(services, &pending.options).await, pending)
             });
-        for (result, pending) in join_all(calls).await {
+        let mut calls: FuturesOrdered<_> = calls.collect();
+        while let Some((mut result, pending)) = calls.next().await {
+            if let Ok(HttpReply { body: Body::Whole(body), .. }) = &result
+                && pending.route.method.is_safe()
+                && let Err(refusal) = admit(services, self.bytes + body.len(), BODIES_BYTES)
+            {
+                self.is_full |= refusal.code == Code::TooLarge;
+                result = Err(refusal);
+            }
             self.complete(pending, result);
         }
     }
@@ -254,8 +300,15 @@ impl<'a> Batch<'a> {
 
     fn record(&mut self, index: usize, served: HttpReply) {
         self.token.merge(&served.token);
-        let Body::Whole(body) = served.body else { return };
+        let Body::Whole(mut body) = served.body else { return };
+        // A write has been done, so it keeps its status even if its body does not fit.
+        if self.bytes + body.len() > BODIES_BYTES && body.len() > REFUSAL_BYTES {
+            body = Bytes::new();
+        }
         self.bytes += body.len();
+        if self.bytes > SMALL_REPLY_BYTES {
+            self.charges.push(self.services.replies.charge(body.len()));
+        }
         self.replies[index] = (served.status, body);
     }
 
