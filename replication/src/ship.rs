@@ -6,7 +6,7 @@ use std::time::Duration;
 use kidoku_model::codec::ToBytes;
 use kidoku_model::export::Export;
 use kidoku_model::sites::{Greeting, Plan};
-use kidoku_model::{Tally, sites};
+use kidoku_model::{Restore, Tally, sites};
 use kidoku_net::{Purpose, Receiver, Role, Sender, Stream};
 use tokio::time::{Instant, sleep, timeout};
 
@@ -200,8 +200,13 @@ impl<S: Shard> Shipper<'_, S> {
     }
 
     fn begin_reseed(&self) -> Result<Reseed, Ended> {
+        let tables = self.link.shard.tables();
+        // The peer would take part of a backup for all of it, and serve that.
+        if Restore::is_under_way(&tables)? {
+            return Err(Ended::Because("a restore has not finished"));
+        }
         tracing::warn!(shard = %self.link.id, "reseeding the other datacenter, which the log cannot bring up to date");
         self.link.sessions.send_modify(|sessions| sessions.log_pin.begin(Instant::now()));
-        Ok(Reseed::new(self.link.shard.tables())?)
+        Ok(Reseed::new(tables)?)
     }
 }
