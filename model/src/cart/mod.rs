@@ -23,8 +23,8 @@ pub use query::CartQuery;
 pub(crate) use query::{item, items, lines, request, requests};
 pub(crate) use recount::recount;
 pub use rows::{
-    Births, CartChange, Delta, Executor, Hold, Lane, Place, Popularity, Rate, Status, Units,
-    is_forgotten,
+    CartChange, Delta, Executor, ForgottenRange, Hold, Lane, Place, Popularity, Rate, Status,
+    Units, is_forgotten,
 };
 pub(crate) use rows::{
     CartConflict, Disagreement, HeldRow, Item, Overwrite, Request, RequestVersions, Restock, Totals,

@@ -1,7 +1,7 @@
 //! What was decided: the only thing that crosses to the other datacenter.
 
 use crate::block::{Block, Swept};
-use crate::cart::{Births, CartChange};
+use crate::cart::{CartChange, ForgottenRange};
 use crate::chat::{ChatChange, ChatName, Erased, Event};
 use crate::codec::{Archive, Decode, Encode};
 use crate::conflict::Dismissal;
@@ -47,8 +47,8 @@ pub enum Change {
         held: Position,
         seen_in_exports: Position,
     },
-    /// Voids the cart requests of these births, unless they were sold.
-    Forgotten(Births),
+    /// Voids the cart requests born in this range, unless they were sold.
+    Forgotten(ForgottenRange),
     Swept(Swept),
 }
 

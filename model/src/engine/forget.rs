@@ -31,10 +31,10 @@ impl Round {
             return Ok(Default::default());
         }
         let settled = shared.0.into_iter().fold(Stamp::ZERO, Stamp::max);
-        let (births, requests) = cart::forgettable(tables, policy, now, self.requests)?;
+        let (ranges, requests) = cart::forgettable(tables, policy, now, self.requests)?;
         let (swept, blocks) = block::ended(tables, policy.step, now, settled, &self.blocks)?;
         let facts =
-            births.into_iter().map(Change::Forgotten).chain(swept.into_iter().map(Change::Swept));
+            ranges.into_iter().map(Change::Forgotten).chain(swept.into_iter().map(Change::Swept));
         let next =
             Self { requests: requests.unwrap_or_default(), blocks: blocks.unwrap_or_default() };
         Ok((facts.collect(), next))

@@ -6,7 +6,7 @@ use super::backfill::{fill, next_unfilled};
 use super::entry::{Entry, Kind};
 use super::fact::{Change, Fact};
 use super::note::Note;
-use crate::cart::Births;
+use crate::cart::ForgottenRange;
 use crate::codec::Stored;
 use crate::conflict::About;
 use crate::damage::Damage;
@@ -57,8 +57,8 @@ impl<'a> Ledger<'a> {
                 let conflicts = cart::apply(batch, agenda.map(|agenda| &mut agenda.carts), change)?;
                 conflict::update(batch, conflicts, About::Cart);
             }
-            Change::Watermark(through) => self.forget(Births::up_to(through))?,
-            Change::Forgotten(births) => self.forget(births)?,
+            Change::Watermark(through) => self.forget(ForgottenRange::up_to(through))?,
+            Change::Forgotten(range) => self.forget(range)?,
             Change::Swept(swept) => block::sweep(batch, &swept, stamp)?,
             Change::Home(home) => batch.touched.everything |= batch.state.homes.merge(home),
             Change::Erased(user, piece) => chat::merge_erased(batch, &user, piece)?,
@@ -68,9 +68,9 @@ impl<'a> Ledger<'a> {
         Ok(())
     }
 
-    fn forget(&mut self, births: Births) -> Result<(), Damage> {
+    fn forget(&mut self, range: ForgottenRange) -> Result<(), Damage> {
         let schedule = self.agenda.as_deref_mut().map(|agenda| &mut agenda.carts);
-        let conflicts = cart::forget(&mut self.batch, schedule, births)?;
+        let conflicts = cart::forget(&mut self.batch, schedule, range)?;
         conflict::update(&mut self.batch, conflicts, About::Cart);
         Ok(())
     }

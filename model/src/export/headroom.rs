@@ -72,7 +72,7 @@ impl Highest {
             Change::Home(home) => self.written((*home, home.stamp)),
             Change::Block(block) => self.stamps([block.until.stamp]),
             Change::Watermark(stamp) => self.stamps([*stamp]),
-            Change::Forgotten(births) => self.stamps([births.after, births.through]),
+            Change::Forgotten(range) => self.stamps([range.after, range.through]),
             Change::Swept(swept) => self.stamps([swept.through]),
             Change::Erased(_, erased) => {
                 self.position(erased.calls());

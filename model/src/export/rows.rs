@@ -1,7 +1,7 @@
 //! The walk through a shard's replicated tables.
 
 use crate::block::Block;
-use crate::cart::{Births, CartChange, RequestVersions};
+use crate::cart::{CartChange, ForgottenRange, RequestVersions};
 use crate::chat::{ChatChange, ChatName, Head, Member, MemberState, MessageRef};
 use crate::codec::Stored;
 use crate::conflict::Dismissal;
@@ -131,7 +131,7 @@ fn facts_of(rows: Replicated, key: &[u8], value: &[u8]) -> Result<Vec<Fact>, Dam
         Replicated::Disagreement => {
             one_cart(CartChange::Disagreement(Box::new(Stored::decode(value)?)))
         }
-        Replicated::Forgotten => one(Change::Forgotten(Births::of_row(key, value)?)),
+        Replicated::Forgotten => one(Change::Forgotten(ForgottenRange::of_row(key, value)?)),
         Replicated::Swept => one(Change::Swept(Stored::decode(value)?)),
         Replicated::Block => {
             one(Change::Block(Block { source: parts.last_name()?, until: Stored::decode(value)? }))

@@ -16,7 +16,7 @@ pub struct ShardState {
     pub held: ByOrigin<Tally>,
     pub homes: Homes,
     /// Cart requests created at or before this are forgotten, unless they were sold. Spans
-    /// above it may be too: see [`Births`](crate::cart::Births).
+    /// above it may be too: see [`ForgottenRange`](crate::cart::ForgottenRange).
     pub watermark: Stamp,
     pub link: LinkState,
 }

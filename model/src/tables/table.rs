@@ -75,7 +75,7 @@ pub enum Table {
     Backfill = 32,
     /// The one `Restore`, in a shard that has begun or finished one.
     Restore = 33,
-    /// `after` → `through`, for each span of `Births` above the watermark that is forgotten.
+    /// `after` → `through`, for each `ForgottenRange` above the watermark.
     Forgotten = 34,
     /// `id` → a `Disagreement` of two homes about how a request ended.
     Disagreement = 35,

@@ -4,7 +4,7 @@ use super::item::{merge_item, merge_overwrite, merge_restock, merge_rush};
 use super::request::{change_request, merge_disagreement, merge_request};
 use super::writer::Writer;
 use crate::cart::rows::{
-    Births, CartChange, CartConflict, Place, RequestVersions, Restock, born_within,
+    CartChange, CartConflict, ForgottenRange, Place, RequestVersions, Restock, born_within,
 };
 use crate::cart::schedule::Schedule;
 use crate::damage::Damage;
@@ -29,16 +29,16 @@ pub(crate) fn apply(
     Ok(writer.conflicts)
 }
 
-/// Deletes the requests and restocks of these births, but for sales.
+/// Deletes the requests and restocks born in this range, but for sales.
 pub(crate) fn forget(
     batch: &mut Batch<'_>,
     schedule: Option<&mut Schedule>,
-    births: Births,
+    range: ForgottenRange,
 ) -> Result<Vec<ConflictUpdate<CartConflict>>, Damage> {
-    let after = births.after.max(batch.state.watermark);
-    let void = batch.tables().rows(born_within(after, births.through), Order::Ascending);
+    let after = range.after.max(batch.state.watermark);
+    let void = batch.tables().rows(born_within(after, range.through), Order::Ascending);
     let void: Vec<_> = void.collect::<Result<_, _>>()?;
-    births.record(batch)?;
+    range.record(batch)?;
     let mut writer = Writer::new(batch, schedule);
     for (key, _) in void {
         let Place { born, id } = Place::ending(&key)?;

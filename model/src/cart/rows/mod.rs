@@ -3,10 +3,10 @@
 //! Of two versions of a row the one with the higher `rank` wins, whole. Begin with `request.rs`.
 
 mod amount;
-mod births;
 mod change;
 mod conflict;
 mod disagreement;
+mod forgotten;
 mod index;
 mod item;
 mod overwrite;
@@ -14,10 +14,10 @@ mod request;
 mod restock;
 
 pub use amount::{Delta, Rate, Units};
-pub use births::{Births, is_forgotten};
 pub use change::CartChange;
 pub(crate) use conflict::CartConflict;
 pub(crate) use disagreement::Disagreement;
+pub use forgotten::{ForgottenRange, is_forgotten};
 pub use index::Place;
 pub(crate) use index::{HeldRow, age_row, born_within, listed};
 pub use item::{Executor, Lane, Popularity};

@@ -1,7 +1,7 @@
 //! Finding the finished requests to forget. They are voided by birth, also when they arrive later,
 //! so no tombstone has to outlive them. One that is still in use is stepped over.
 
-use crate::cart::rows::{Births, Place, Request, RequestVersions, born_within};
+use crate::cart::rows::{ForgottenRange, Place, Request, RequestVersions, born_within};
 use crate::damage::Damage;
 use crate::shard::{Policy, ShardState};
 use crate::tables::{Order, Tables};
@@ -32,24 +32,24 @@ fn judge(versions: &RequestVersions, born: Stamp, cutoff: Stamp, keep: Span) -> 
     }
 }
 
-/// Looks at a step of the requests born after `from`. Returns the births of those that ended more
+/// Looks at a step of the requests born after `from`. Returns the ranges of those that ended more
 /// than `cart.keep` ago, and where to go on, unless that was all.
 pub(crate) fn forgettable(
     tables: &dyn Tables,
     policy: &Policy,
     now: Timestamp,
     from: Stamp,
-) -> Result<(Vec<Births>, Option<Stamp>), Damage> {
+) -> Result<(Vec<ForgottenRange>, Option<Stamp>), Damage> {
     let (keep, cutoff) = (policy.carts.keep, Stamp::at(now - policy.carts.keep));
     let from = from.max(ShardState::load(tables)?.watermark);
-    let mut reached = Births::around(tables, from)?.map_or(from, |span| span.through);
+    let mut reached = ForgottenRange::around(tables, from)?.map_or(from, |range| range.through);
     let (mut found, mut looked_at) = (Vec::new(), 0);
-    let mut spans = Births::above(tables, reached);
-    // Each turn takes the stretch up to the next forgotten span, and so crosses no dead rows.
+    let mut ranges = ForgottenRange::above(tables, reached);
+    // Each turn takes the stretch up to the next forgotten range, and so crosses no dead rows.
     let rest = 'stretches: loop {
-        let next = spans.next().transpose()?.filter(|span| span.after <= cutoff);
-        let stretch = born_within(reached, next.map_or(cutoff, |span| span.after));
-        let mut run = Births { after: reached, through: reached };
+        let next = ranges.next().transpose()?.filter(|range| range.after <= cutoff);
+        let stretch = born_within(reached, next.map_or(cutoff, |range| range.after));
+        let mut run = ForgottenRange { after: reached, through: reached };
         for row in tables.rows(stretch, Order::Ascending) {
             let Place { born, id } = Place::ending(&row?.0)?;
             if looked_at >= policy.step && born > reached {
@@ -64,23 +64,25 @@ pub(crate) fn forgettable(
                 // Both versions of one id go together, or the one that lost would come back.
                 let others =
                     versions.0.iter().filter(|it| it.born != born && it.can_be_forgotten());
-                found.extend(others.map(|other| Births::only(other.born)));
+                found.extend(others.map(|other| ForgottenRange::only(other.born)));
                 continue;
             }
             // A restore into fewer shards can give two requests one birth.
-            found.push(Births { through: run.through.min(Births::only(born).after), ..run });
+            run.through = run.through.min(ForgottenRange::only(born).after);
+            found.push(run);
             if verdict == Verdict::WaitFor {
                 break 'stretches None;
             }
-            run = Births { after: born, through: born };
+            run = ForgottenRange { after: born, through: born };
         }
-        found.push(Births { through: next.map_or(run.through, |span| span.after), ..run });
+        run.through = next.map_or(run.through, |range| range.after);
+        found.push(run);
         let Some(next) = next else { break None };
         (looked_at, reached) = (looked_at + 1, next.through);
         if looked_at >= policy.step {
             break Some(reached);
         }
     };
-    found.retain(|births| !births.is_empty());
+    found.retain(|range| !range.is_empty());
     Ok((found, rest))
 }
