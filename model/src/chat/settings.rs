@@ -32,7 +32,7 @@ impl ChatView {
             chat: chat.clone(),
             member_count: head.members + chat.direct_members().count() as u64,
             message_count: head.live,
-            last_message: MessageView::last(tables, chat, head)?,
+            last_message: MessageView::load(tables, chat, head.last.map(|(at, _)| at))?,
             meta: settings.meta.value,
             retention_seconds: settings.retention.value,
         })

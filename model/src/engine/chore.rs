@@ -7,7 +7,7 @@ use super::erasure::hear_of_erasure;
 use super::note::{Chore, Note};
 use super::reply::Reply;
 use crate::chat;
-use crate::chat::{Erased, Head};
+use crate::chat::{Erased, Erasure, Head};
 use crate::damage::Damage;
 use crate::shard::Context;
 use crate::tables::Table;
@@ -60,7 +60,7 @@ fn advance(decider: &mut Decider<'_>, chore: Chore) -> Result<Option<Chore>, Dam
         {
             let call = decider.stamp();
             hear_of_erasure(decider, &erasure.user, Some(call))?;
-            None
+            Some(Chore::Erase(Erasure::new(erasure.user)))
         }
         Chore::Erase(erasure) => chat::erase_step(decider, erasure)?.map(Chore::Erase),
     })

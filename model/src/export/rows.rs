@@ -69,9 +69,10 @@ impl Export {
 }
 
 /// Whether the shard holds no chat, item or request, but for a drill's probes. Nor may it have
-/// forgotten any requests or blocks, since the older ones of a backup would be void too.
+/// forgotten any requests or blocks, or erased a user: those of a backup would go too.
 pub fn is_empty(tables: &dyn Tables) -> Result<bool, Damage> {
-    for table in [Table::Head, Table::Item, Table::Request, Table::Forgotten, Table::Swept] {
+    let removals = [Table::Forgotten, Table::Swept, Table::Erased];
+    for table in [Table::Head, Table::Item, Table::Request].into_iter().chain(removals) {
         for row in tables.rows(table.key().all(), Order::Ascending) {
             let (key, value) = row?;
             let is_a_probe = match table {

@@ -4,7 +4,7 @@ use kidoku_model::cart::Status;
 use kidoku_model::codec::Stored;
 use kidoku_model::export::{BackupError, BackupReader, BackupWriter};
 use kidoku_model::sites::{self, RestoreStep};
-use kidoku_model::{Change, Code, Error, Fact, Home, Records, Restore, Span, Stamp};
+use kidoku_model::{Change, Code, Command, Error, Fact, Home, Records, Restore, Span, Stamp};
 
 use crate::formats::{sale, story};
 use crate::site::{START, Site};
@@ -65,6 +65,13 @@ fn steps_of_a_restore_change_no_shard_that_is_in_use() {
         assert_eq!(step(&mut restored, BACKUP, late), Ok(true));
     }
     assert_eq!((live.log.len(), restored.log.len()), logged);
+}
+
+#[test]
+fn shard_that_has_erased_a_user_takes_no_restore() {
+    let mut site = Site::alone(2);
+    site.run(&Command::Erase("ann".parse().unwrap())).unwrap();
+    assert_eq!(step(&mut site, BACKUP, RestoreStep::Check), Err(Code::Conflict));
 }
 
 /// Stamps are found by their bytes, so that one in a field which is added later is tried too.

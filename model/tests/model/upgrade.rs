@@ -4,14 +4,16 @@
 //! `histories.rkyv`: the logs of ten two-datacenter histories, and their rows at three moments each.
 
 use fastrand::Rng;
+use kidoku_model::chat::ChatCommand;
 use kidoku_model::codec::{FromBytes, Stored};
 use kidoku_model::export::{BackupError, BackupReader, BackupWriter};
 use kidoku_model::sites::Frame;
-use kidoku_model::tables::Row;
-use kidoku_model::{Change, Damage, Entry, Fact, Kind, Origin, Tally};
+use kidoku_model::tables::{Row, Table};
+use kidoku_model::{Change, Command, Damage, Entry, Fact, Kind, Origin, Tally};
 use proptest::prelude::*;
 
 use crate::cart::deed::{BUYERS, ITEMS};
+use crate::chat::calls::{draft, newest, user};
 use crate::chat::laws::answers;
 use crate::formats::{sale, story};
 use crate::property::check;
@@ -122,4 +124,19 @@ fn fact_or_backup_of_a_later_version_is_refused_naming_both() {
     *header.last_mut().unwrap() += 1;
     let Err(BackupError::Unreadable(damage)) = BackupReader::open(&header[..]) else { panic!() };
     assert_eq!(damage, Damage::Version { found: 3, reads: 2 });
+}
+
+#[test]
+fn erasure_that_was_left_half_done_is_finished() {
+    let (mut old, chat) = (Site::alone(2), "dm:ann,bob");
+    for id in 1..=9 {
+        old.chat(chat, ChatCommand::Send(draft("ann", Some(id)))).unwrap();
+    }
+    old.begin(&Command::Erase(user("ann"))).unwrap();
+    // Format 1 had the chore, but no record of the erasure.
+    let rows = old.rows().into_iter().filter(|(key, _)| key[0] != Table::Erased as u8);
+    let mut site = Site::holding(rows);
+    assert_ne!(site.page(chat, newest(9)).unwrap().messages, []);
+    site.tick();
+    assert_eq!(site.page(chat, newest(9)).unwrap().messages, []);
 }

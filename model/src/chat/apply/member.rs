@@ -14,20 +14,20 @@ pub(crate) fn merge_member(
     let mut member = old.clone();
     member.state.merge(piece);
     let read = member.state.read;
-    let is_afresh = member.state.generation != old.state.generation;
-    if is_afresh || read != old.state.read {
+    if read != old.state.read {
         // A mark is evidence of messages that may not have arrived here yet.
         for origin in Origin::BOTH {
             writer.raise_newest(origin, read[origin])?;
         }
         writer.head.marked = writer.head.marked.merged(&read);
         let history = writer.history()?;
-        let uncovered = if is_afresh {
+        let uncovered = if read.covers_all_of(&old.state.read) {
+            history.uncovered_after(user, &old, &read, usize::MAX)?.unwrap_or_default()
+        } else {
+            // A new generation took the mark back.
             let terms =
                 history.uncovered_terms(user, (read, writer.head.newest), MessageId::NONE, |_| 1);
             terms.sum::<Result<i64, _>>()? as u64
-        } else {
-            history.uncovered_after(user, &old, &read, usize::MAX)?.unwrap_or_default()
         };
         member.accounted = (writer.head.counted - uncovered) as i64;
         member.corrected = writer.head.corrections.end;

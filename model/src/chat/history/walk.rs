@@ -6,7 +6,8 @@
 use std::ops::Range;
 
 use crate::chat::rows::{
-    ChatName, ClearedSend, Gaps, Head, Message, MessageId, MessageRef, key_row, twin_row,
+    ChatName, ClearedSend, Gaps, Head, MemberState, Message, MessageId, MessageRef, key_row,
+    twin_row,
 };
 use crate::damage::Damage;
 use crate::error::{Code, Error, Refusal};
@@ -83,6 +84,23 @@ impl<'a> History<'a> {
             _ => interleave(Origin::BOTH.map(walk), order),
         };
         filter(rows, |(_, message)| message.live().is_some())
+    }
+
+    /// The last message of a member's pages. It need not be the chat's last: across a cut link, one
+    /// that is hidden from them can have a higher id than one that is not.
+    pub fn last_shown(&self, member: &MemberState) -> Result<Option<MessageRow>, Damage> {
+        let through = member.hidden_through();
+        let walks = Origin::BOTH.map(|origin| -> Walk<'_> {
+            if self.head.newest[origin].seen <= through[origin] {
+                return Box::new(std::iter::empty());
+            }
+            let hidden_ids = if self.head.chosen_ids { 0 } else { through[origin].0 };
+            let first = member.visible_after.value.max(MessageId(hidden_ids)).next();
+            self.outside_gaps(origin, ids(first, MessageId::MAX), Order::Descending)
+        });
+        let rows = interleave(walks, Order::Descending);
+        let is_shown = |(at, message): &MessageRow| message.live().is_some() && !member.hides(*at);
+        filter(rows, is_shown).next().transpose()
     }
 
     /// The journal rows of one origin past `after`: each stamp, and the message that it changed.

@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::view::MemberView;
 use crate::chat::history::History;
 use crate::chat::message::{ChangesCursor, MessageView};
-use crate::chat::rows::{ChatName, Head, Member, MessageId};
+use crate::chat::rows::{ChatName, Head, Member, MessageId, MessageRef};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::shard::ShardState;
@@ -101,6 +101,8 @@ struct Listed {
     key: InboxKey,
     head: Head,
     member: Member,
+    /// The last message that is not hidden from the member.
+    last: Option<MessageRef>,
 }
 
 impl Listed {
@@ -117,11 +119,21 @@ impl Listed {
         let head = Head::load(tables, &chat)?;
         let member = Member::load(tables, &chat, &head, user)?;
         let state = &member.state;
-        let last = head.last.filter(|(at, _)| !state.hides(*at));
+        let last = match head.last {
+            Some((at, _)) if state.hides(at) => History::open(tables, &chat, &head)?
+                .last_shown(state)?
+                .and_then(|(at, message)| Some((at, message.sent?.sent_at))),
+            last => last,
+        };
         let place = last.map(|(at, sent_at)| (sent_at, at.id));
         let place = place.or(state.joined.value.map(|since| (since, MessageId::NONE)));
         let Some((time, id)) = place.filter(|_| member.is_in(&chat, user)) else { return Ok(None) };
-        Ok(Some(Self { key: InboxKey { time, id, chat }, head, member }))
+        Ok(Some(Self {
+            key: InboxKey { time, id, chat },
+            head,
+            member,
+            last: last.map(|(at, _)| at),
+        }))
     }
 
     fn is_hidden(&self) -> bool {
@@ -163,8 +175,7 @@ impl InboxQuery {
 
         let cursor = ChangesCursor::at(ShardState::load(tables)?.position());
         let rows = best.into_iter().map(|listed| {
-            let last_message = MessageView::last(tables, &listed.key.chat, &listed.head)?
-                .filter(|message| message.id == listed.key.id);
+            let last_message = MessageView::load(tables, &listed.key.chat, listed.last)?;
             Ok(InboxRow {
                 member: listed.view(tables, &self.user)?,
                 last_message,

@@ -97,16 +97,23 @@ fn sent_before(
         && let Some(latest) = history.with_key(&draft.sender, key)?.pop()
     {
         let repeat = if is_same(&latest) && draft.id.is_none() { current(latest)? } else { None };
-        let detail = "this Idempotency-Key was used for a message with another id or body";
-        return Ok(Some(repeat.ok_or_else(|| Refusal::new(Code::IdempotencyKeyReused, detail))?));
+        return Ok(Some(repeat.ok_or_else(key_reused)?));
     }
     if draft.imported {
         return Ok(None);
     }
     let cleared = history.cleared_send(draft.id, draft.key.as_ref(), &draft.sender, digest)?;
-    let cleared = cleared.filter(|cleared| draft.id.is_none_or(|id| id == cleared.at.id));
+    // Were it stored, the other datacenter would take it for a retry and unsend it.
+    if cleared.as_ref().is_some_and(|cleared| draft.id.is_some_and(|id| id != cleared.at.id)) {
+        return Err(key_reused().into());
+    }
     Ok(cleared.map(|ClearedSend { at, sent }| MessageView {
         unsent: true,
         ..MessageView::as_sent(chat, at.id, sent)
     }))
+}
+
+fn key_reused() -> Refusal {
+    let detail = "this Idempotency-Key was used for a message with another id or body";
+    Refusal::new(Code::IdempotencyKeyReused, detail)
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::chat::history::{History, MessageRow};
-use crate::chat::rows::{ChatName, Collision, Head, Message, MessageId, Sent};
+use crate::chat::rows::{ChatName, Collision, Message, MessageId, MessageRef, Sent};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::Error;
@@ -64,12 +64,12 @@ impl MessageView {
         Some(view)
     }
 
-    pub(crate) fn last(
+    pub(crate) fn load(
         tables: &dyn Tables,
         chat: &ChatName,
-        head: &Head,
+        at: Option<MessageRef>,
     ) -> Result<Option<Self>, Damage> {
-        let Some((at, _)) = head.last else { return Ok(None) };
+        let Some(at) = at else { return Ok(None) };
         let message = tables.load(&Message::key(chat, at))?;
         Ok(message.and_then(|message| Self::of(chat, (at, message))))
     }

@@ -103,7 +103,7 @@ fn erase_member(
     let is_first = !erased.is_heard_by(stamp.origin().other());
     if is_first && cutoff.includes(head.newest.seen()) {
         (piece.generation, piece.read, piece.before_joining) = (stamp, everything, everything);
-        piece.visible_after = Latest::new(stamp, everything.up_to());
+        piece.visible_after = Latest::new(stamp, head.last_id());
     }
     let leaves = held.joined.value.is_some() && cutoff.holds(held.joined.stamp);
     change_member(decider, chat, user, piece, leaves.then_some(MemberAction::Left))

@@ -78,7 +78,12 @@ impl Head {
         if self.disbanded == Stamp::ZERO {
             return self.newest;
         }
-        self.newest.clipped(self.last.map_or(MessageId::NONE, |(at, _)| at.id))
+        self.newest.clipped(self.last_id())
+    }
+
+    /// The highest id that pages show.
+    pub fn last_id(&self) -> MessageId {
+        self.last.map_or(MessageId::NONE, |(at, _)| at.id)
     }
 
     /// The clears that give another copy of the chat this head's `cleared` and `cleared_at`.

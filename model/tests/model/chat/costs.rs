@@ -1,10 +1,10 @@
 //! What calls cost, in rows touched.
 
 use kidoku_model::chat::{
-    Audience, Bounds, ChatCommand, ChatQuery, Draft, MessageId, PageQuery, Preferences,
+    Audience, Bounds, ChatChange, ChatCommand, ChatQuery, Draft, MessageId, PageQuery, Preferences,
 };
 use kidoku_model::tables::Table;
-use kidoku_model::{Command, Policy, Query, Reply, Step, User};
+use kidoku_model::{Change, Command, Policy, Query, Records, Reply, Step, User};
 
 use super::calls::{draft, newest, put, read, user};
 use crate::site::Site;
@@ -229,4 +229,25 @@ fn clears_of_ever_lower_ids_leave_the_head_no_larger() {
         site.rows().into_iter().find(|(key, _)| key[0] == Table::Head as u8).unwrap().1.len()
     };
     assert_eq!(head_bytes(1), head_bytes(50));
+}
+
+#[test]
+fn importing_a_member_of_a_group_made_again_costs_the_same_however_much_is_unread() {
+    let cost = |unread: u64| {
+        let mut site = group(3, 0);
+        site.chat("g", ChatCommand::Disband).unwrap();
+        site.chat("g", put(&["ann", "bob"])).unwrap();
+        run_all(&mut site, (1..=unread).map(|id| ChatCommand::Send(draft("ann", Some(id)))));
+        site.chat("g", read("bob", Some(1))).unwrap();
+        let chunks = site.export();
+        let facts = chunks.iter().flat_map(Records::iter).map(|it| it.unwrap().fact().unwrap());
+        let (members, rest): (Vec<_>, _) =
+            facts.partition(|fact| matches!(fact.change, Change::Chat(_, ChatChange::Member(..))));
+        let mut copy = Site::alone(Policy::STEP);
+        copy.apply(rest);
+        let cost = copy.cost(|copy| copy.apply(members));
+        assert_eq!(unread_of_bob(&copy), unread - 1);
+        cost
+    };
+    assert_eq!(cost(500), cost(50));
 }

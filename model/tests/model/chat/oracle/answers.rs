@@ -70,9 +70,9 @@ impl Chat {
     /// Where the chat sorts in the user's inbox, and the message shown there.
     pub fn listing(&self, user: &User) -> Option<((Timestamp, MessageId), Option<MessageView>)> {
         let member = self.member(user)?;
-        match self.last_message().filter(|last| {
-            self.held().any(|(number, it)| it.view == *last && !member.hides(number, it))
-        }) {
+        let shown =
+            self.held().filter(|(number, it)| !it.view.unsent && !member.hides(*number, it));
+        match shown.map(|(_, it)| &it.view).max_by_key(|view| view.id).cloned() {
             Some(last) => Some(((last.sent_at, last.id), Some(last))),
             None => Some(((member.joined?, MessageId::NONE), None)),
         }

@@ -165,10 +165,10 @@ impl Oracle {
             cleared().find(|it| keyed(&it.1) && draft.key.is_some()).filter(|it| same(it.1));
         let by_id = cleared().find(|it| Some(it.1.view.id) == draft.id && it.1.is_id_chosen);
         let by_id = by_id.filter(|it| same(it.1) && it.0 > chat.disbanded);
-        if let Some((_, earlier)) = by_key
-            .or(by_id)
-            .filter(|it| !draft.imported && draft.id.is_none_or(|id| id == it.1.view.id))
-        {
+        if let Some((_, earlier)) = by_key.or(by_id).filter(|_| !draft.imported) {
+            if draft.id.is_some_and(|id| id != earlier.view.id) {
+                return Err(Code::IdempotencyKeyReused);
+            }
             let view = MessageView { body: None, unsent: true, ..earlier.original.clone() };
             assert_eq!(reply, Some(&Reply::Message(view)));
             return Ok(());
@@ -243,9 +243,10 @@ impl Oracle {
 
     fn erase(&mut self, site: &Site, chat: &Chat, user: &User) {
         let (user, read, number) = (user.clone(), chat.read(&[], None), self.deeds.len());
+        let last_id = chat.last_id();
         self.record(site, chat, move |chat| {
             let member = chat.member_in(&user, number).unwrap();
-            (member.joined, member.erased, member.visible_after) = (None, number, read.up_to);
+            (member.joined, member.erased, member.visible_after) = (None, number, last_id);
             member.reads.push(read.clone());
         });
     }

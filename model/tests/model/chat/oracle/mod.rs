@@ -90,8 +90,12 @@ impl Chat {
 
     /// A group that was deleted has only the ids that it shows.
     fn readable_id(&self) -> MessageId {
+        if self.disbanded == 0 { self.newest_id() } else { self.last_id() }
+    }
+
+    fn last_id(&self) -> MessageId {
         let shown = self.held().filter(|(_, it)| !it.view.unsent).map(|(_, it)| it.view.id);
-        if self.disbanded == 0 { self.newest_id() } else { shown.max().unwrap_or_default() }
+        shown.max().unwrap_or_default()
     }
 
     /// The row to change, for a deed that was done in `generation`.
