@@ -51,7 +51,7 @@ struct Era {
     floor: AtomicU64,
     /// The index of the last write through this proxy that may have changed any topic.
     any_topic: AtomicU64,
-    /// The highest index heard of.
+    /// The highest index heard of, from the feed or in any answer.
     highest: AtomicU64,
     /// The index of the last change to any topic that hashes there.
     stripes: Box<[AtomicU64]>,
@@ -92,6 +92,8 @@ impl ChangeTracker {
             .feed_position
             .filter(|(heard, _)| heard.elapsed() < FEED_TIMEOUT)
             .map(|(_, position)| position);
+        // Without a feed, any topic may have changed by the time of the newest answer.
+        let topic = topic.filter(|_| feed_position.is_some());
         let index = era
             .floor
             .load(SeqCst)
@@ -111,6 +113,12 @@ impl ChangeTracker {
             era.any_topic.fetch_max(index, SeqCst);
         }
         era.highest.fetch_max(index, SeqCst);
+    }
+
+    /// Notes a read's answer before it is shown, so that if the feed falls silent, no later read
+    /// is answered by a replica that is further behind.
+    pub fn note_read(&self, index: u64) {
+        self.era.read().highest.fetch_max(index, SeqCst);
     }
 
     /// Begins an era. Called before asking for the feed, whose first answer therefore covers

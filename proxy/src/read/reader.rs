@@ -173,6 +173,7 @@ impl Reader {
             _ => self.cluster.call(shard, &call, true, deadline).await?,
         };
         let Answer::Read(result, moment) = answer else { return Err(unexpected_answer()) };
+        self.cluster.shard(shard).changes.note_read(moment.index);
         Ok((result?, moment))
     }
 

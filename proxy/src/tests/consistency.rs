@@ -112,6 +112,31 @@ fn no_read_is_older_than_its_level_or_token_allows() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn without_a_feed_no_follower_takes_a_read_back_in_time() {
+    // The newer answer comes while the feed is silent, or after it has been given up.
+    for silence in [Duration::from_millis(500), Duration::from_secs(3)] {
+        let replicas = replicas(1, false);
+        let [writer, reader] = [(); 2].map(|()| proxy(&replicas, Duration::ZERO));
+        let send = async || {
+            let (path, options) = (format!("{CHAT}/messages"), default_options(&writer));
+            call(&writer, Method::POST, &path, r#"{"sender":"a"}"#, &options).await.unwrap().token
+        };
+        send().await;
+        sleep(Duration::from_secs(1)).await;
+        replicas[0].swallows_feeds.store(true, SeqCst);
+        sleep(Duration::from_millis(400)).await;
+        let token = send().await;
+        sleep(silence.saturating_sub(Duration::from_millis(400))).await;
+        let with_token = RequestOptions { token, ..default_options(&reader) };
+        assert_eq!(count(&reader, &with_token).await.unwrap().0, 2);
+
+        replicas[0].swallows_reads.store(true, SeqCst);
+        sleep(Duration::from_secs(2)).await;
+        assert_eq!(count(&reader, &default_options(&reader)).await.unwrap().0, 2);
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn misses_on_one_key_share_a_fetch() {
     let replicas = replicas(1, true);
     let proxy = proxy(&replicas, Duration::from_secs(60));

@@ -31,6 +31,7 @@ pub struct Replica {
     /// The first one leads.
     number: usize,
     pub swallows_reads: AtomicBool,
+    pub swallows_feeds: AtomicBool,
     pub reads: AtomicU64,
     /// Calls that have neither been answered nor dropped.
     calls: Arc<()>,
@@ -44,6 +45,7 @@ pub fn replicas(seed: u64, is_rough: bool) -> Vec<Arc<Replica>> {
         shard: shard.clone(),
         number,
         swallows_reads: false.into(),
+        swallows_feeds: false.into(),
         reads: 0.into(),
         calls: Arc::default(),
     };
@@ -140,6 +142,7 @@ impl Replica {
         let (shard, leads) = (&self.shard, self.number == 0);
         match call {
             Call::Write { commands, .. } if leads => Ok(shard.write(&commands[0])),
+            Call::Feed { .. } if self.swallows_feeds.load(SeqCst) => std::future::pending().await,
             Call::Feed { after } if leads => shard.feed(after).await,
             Call::Read { query, after, freshness } => {
                 self.reads.fetch_add(1, SeqCst);
