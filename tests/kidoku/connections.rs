@@ -11,7 +11,7 @@ use hyper_util::client::legacy::Client;
 use hyper_util::rt::TokioExecutor;
 use serde_json::json;
 
-use crate::harness::{Api, Dev, Http2, assert_names};
+use crate::harness::{Api, Dev, Http2, assert_names, text};
 
 /// Sends the head of an HTTP/1.1 request, and `start` of its body.
 fn post(api: &Api, path: &str, header: &str, length: usize, start: &str) -> TcpStream {
@@ -46,6 +46,29 @@ fn a_claim_stops_waiting_when_its_worker_hangs_up() {
     assert_names(&rest_of(socket), r#"{"requests":[]}"#);
     let order = dev.tokyo.order("a", "boots").is(201);
     assert_eq!(dev.tokyo.post("/v1/cart/claims", json!({})).ok()["requests"][0]["id"], order["id"]);
+}
+
+#[test]
+fn a_read_ends_when_its_client_gives_up_but_outlives_a_half_close() {
+    let dev = Dev::single(&[]);
+    dev.tokyo.stock("boots", json!({"executor": "external"}));
+    let order = json!({"user": "a", "item": "boots", "timeout_seconds": 600});
+    let order = dev.tokyo.post("/v1/cart/requests", order).is(201);
+    let read = |seconds: u64| {
+        let (mut socket, id) = (dev.tokyo.connect(), text(&order["id"]));
+        let headers = format!("Host: localhost\r\nPrefer: wait={seconds}\r\nConnection: close");
+        let head = format!("GET /v1/cart/requests/{id} HTTP/1.1\r\n{headers}\r\n\r\n");
+        socket.write_all(head.as_bytes()).unwrap();
+        socket
+    };
+    // So that the half-close arrives with its request, however slow this thread is.
+    dev.process.signal("STOP");
+    let (impatient, half_closed) = (read(30), read(2));
+    half_closed.shutdown(Shutdown::Write).unwrap();
+    dev.process.signal("CONT");
+    assert_names(&rest_of(half_closed), "is_queuing");
+    impatient.shutdown(Shutdown::Write).unwrap();
+    assert_names(&rest_of(impatient), "closed its connection");
 }
 
 #[tokio::test]

@@ -1,6 +1,7 @@
 //! One request, from hyper's types to a route and back.
 
 use std::io;
+use std::pin::pin;
 use std::sync::Arc;
 
 use arc_swap::ArcSwap;
@@ -154,17 +155,28 @@ impl RequestHandler {
         let mut options =
             RequestOptions::new(access, deadline).with_headers(&head.headers, &services.seal)?;
         // Over HTTP/2, hyper itself drops a call that its client has given up.
-        if options.wait_until.is_some() && head.version < Version::HTTP_2 {
+        let is_watched = head.version < Version::HTTP_2;
+        if options.wait_until.is_some() && is_watched {
             options.socket = activity.socket.clone();
         }
         let action = found.plan(services, head.uri.query().unwrap_or_default(), body, &options)?;
         let subjects = action.subjects(&options);
         services.insights.count_request(&subjects);
-        let reply = action.perform(services, &options).await;
+        let is_app_read = is_limited && head.method.is_safe();
+        let reply = {
+            let performed = pin!(action.perform(services, &options));
+            tokio::select! {
+                biased;
+                reply = performed => reply,
+                () = activity.socket.given_up(), if is_watched && is_app_read => {
+                    Err(Refusal::unavailable("the client closed its connection during the read"))
+                }
+            }
+        };
         services.insights.count_reply(subjects, &reply);
         let mut reply = reply?;
         let is_large = matches!(&reply.body, Body::Whole(body) if body.len() > SMALL_REPLY_BYTES);
-        if is_large && is_limited && head.method.is_safe() {
+        if is_large && is_app_read {
             services.replies.admit()?;
         }
         if !reply.token.is_empty() {

@@ -2,22 +2,26 @@
 //!
 //! A client may close its sending half and still expect a reply, so hyper is told not to take the
 //! end of input for a hang-up. The two look alike, and for most calls it is enough to answer. A
-//! call that should not go on waiting for a client who has gone uses a [`SocketWatch`].
+//! call that should not go on waiting or working for a client who has gone uses a [`SocketWatch`].
 
 use std::future::poll_fn;
 use std::io;
 use std::pin::{Pin, pin};
 use std::sync::{Arc, Weak};
 use std::task::{Context, Poll, ready};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use futures_util::FutureExt;
 use parking_lot::Mutex;
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::io::{AsyncRead, AsyncWrite, Interest, ReadBuf};
 use tokio::net::TcpStream;
+use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 /// A write of this much is part of a long reply. Shorter ones are spared a look at the clock.
 const LONG_WRITE: usize = 4 << 10;
+/// A client that half-closes does so on sending its request. One that closes later has given up.
+const HALF_CLOSES_WITHIN: Duration = Duration::from_millis(200);
 
 /// The lock is seldom contended: over HTTP/1, a connection and its call are one task.
 pub struct Socket(Arc<Mutex<Shared>>);
@@ -58,6 +62,24 @@ impl SocketWatch {
     /// When the client last took a part of a long reply.
     pub fn last_long_write(&self) -> Option<Instant> {
         self.0.upgrade()?.lock().last_long_write
+    }
+
+    /// Returns if the client stops waiting for a call that has just begun.
+    pub async fn given_up(&self) {
+        sleep(HALF_CLOSES_WITHIN).await;
+        if self.has_input_ended() {
+            return std::future::pending().await;
+        }
+        // Polled, since unread input, such as TLS's last record, keeps a socket ready for good.
+        while !self.has_input_ended() {
+            sleep(HALF_CLOSES_WITHIN).await;
+        }
+    }
+
+    fn has_input_ended(&self) -> bool {
+        let Some(shared) = self.0.upgrade() else { return false };
+        let ready = shared.lock().stream.ready(Interest::READABLE).now_or_never();
+        ready.is_some_and(|ready| ready.is_ok_and(|ready| ready.is_read_closed()))
     }
 
     /// Runs `work` to its end, and cancels `token` if the client hangs up meanwhile.
