@@ -148,6 +148,12 @@ impl Schedule {
         self.tracks[Track::Stock.index()].waiting.contains_key(item)
     }
 
+    /// The item's request that has waited longest, on any track.
+    pub(crate) fn first_in_line(&self, item: &Name) -> Option<Uid> {
+        let firsts = self.tracks.iter().filter_map(|lines| lines.waiting.get(item)?.keys().next());
+        firsts.min().map(|(_, id)| *id)
+    }
+
     pub(crate) fn queued_on(&self, track: Track) -> u64 {
         self.tracks[track.index()].count
     }

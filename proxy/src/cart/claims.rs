@@ -4,11 +4,10 @@
 //! same however many wait. One who finds more work than it can take calls two others from the line,
 //! which reaches them all in a few steps when a rush begins.
 
-use std::time::Duration;
-
 use futures_util::future::join_all;
 use kidoku_model::cart::RequestView;
 use kidoku_model::{Name, Refusal, ShardId};
+use moka::policy::EvictionPolicy;
 use tokio::sync::{Mutex, Notify};
 use tokio::time::{Instant, sleep_until};
 
@@ -17,10 +16,25 @@ use super::shard_queue::Backlog;
 use crate::cluster::Cluster;
 use crate::http::RequestOptions;
 
-#[derive(Default)]
+/// An election is waited out for this part of `proxy.deadline`, which leaves time for the claim.
+const ELECTION: u32 = 2;
+const MOST_UNANSWERED: u64 = 16_384;
+
 pub struct Claims {
     /// For both lanes, then for each.
     lines: [Line; 3],
+    /// The keys under which a shard was asked for requests, and gave no answer.
+    unanswered: moka::sync::Cache<(Name, ShardId), ()>,
+}
+
+impl Default for Claims {
+    fn default() -> Self {
+        let unanswered = moka::sync::Cache::builder()
+            .max_capacity(MOST_UNANSWERED)
+            .eviction_policy(EvictionPolicy::lru())
+            .build();
+        Self { lines: Default::default(), unanswered }
+    }
 }
 
 #[derive(Default)]
@@ -42,7 +56,7 @@ impl Claims {
         let line = &self.lines[claimer.queues.lane.map_or(0, |lane| 1 + lane as usize)];
         let mut head = None::<tokio::sync::MutexGuard<'_, Vec<_>>>;
         loop {
-            let mut taken = search(claimer, limit, &options).await?;
+            let mut taken = self.search(claimer, limit, &options).await?;
             if let Some(head) = &mut head {
                 claimer.backlogs.clone_into(head);
             }
@@ -77,45 +91,58 @@ impl Claims {
             options.deadline = cluster.deadline();
         }
     }
-}
 
-/// Once it has some requests it returns them, whatever another shard does.
-async fn search(
-    claimer: &mut Claimer<'_>,
-    limit: u16,
-    options: &RequestOptions,
-) -> Result<Vec<RequestView>, Refusal> {
-    if let Some(key) = &options.key {
-        let before = taken_under(claimer, key, options).await?;
-        if !before.is_empty() {
-            return Ok(before);
+    /// Once it has some requests it returns them, whatever another shard does.
+    async fn search(
+        &self,
+        claimer: &mut Claimer<'_>,
+        limit: u16,
+        options: &RequestOptions,
+    ) -> Result<Vec<RequestView>, Refusal> {
+        if let Some(key) = &options.key {
+            let before = self.taken_under(claimer, key, options).await?;
+            if !before.is_empty() {
+                return Ok(before);
+            }
         }
+        let haul = claimer.take(limit, options.key.as_ref(), options, |_| true).await;
+        if let Some(key) = &options.key {
+            haul.unanswered.iter().for_each(|id| self.unanswered.insert((key.clone(), *id), ()));
+        }
+        haul.failure.filter(|_| haul.requests.is_empty()).map_or(Ok(haul.requests), Err)
     }
-    let haul = claimer.take(limit, options.key.as_ref(), options, |_| true).await;
-    haul.failure.filter(|_| haul.requests.is_empty()).map_or(Ok(haul.requests), Err)
-}
 
-/// What earlier calls under `key` took. Any shard may hold some of it, so each must answer, unless
-/// it has been down for so long that those leases have ended.
-async fn taken_under(
-    claimer: &mut Claimer<'_>,
-    key: &Name,
-    options: &RequestOptions,
-) -> Result<Vec<RequestView>, Refusal> {
-    let queues = claimer.queues;
-    let may_hold_leases = |shard: &ShardId| {
-        let since = queues.cluster.shard(*shard).down_since();
-        since.is_none_or(|since| {
-            since.elapsed() < Duration::from(queues.lease).max(queues.cluster.timeout)
-        })
-    };
-    let shards = queues.cluster.ids().filter(may_hold_leases);
-    let mut taken = Vec::new();
-    for (shard, answer) in join_all(shards.map(|id| queues.claim(id, 0, Some(key), options))).await
-    {
-        taken.extend(claimer.note(shard, answer?));
+    /// What earlier calls under `key` took, of which any shard may hold some. One that stays down
+    /// is passed over, or it would stop every worker. But if it left a claim under this key
+    /// unanswered, it must answer for as long as those leases may last.
+    async fn taken_under(
+        &self,
+        claimer: &mut Claimer<'_>,
+        key: &Name,
+        options: &RequestOptions,
+    ) -> Result<Vec<RequestView>, Refusal> {
+        let queues = claimer.queues;
+        let election = queues.cluster.timeout / ELECTION;
+        let given_up = async |id| {
+            let shard = queues.cluster.shard(id);
+            shard.down_for(election).await;
+            if self.unanswered.contains_key(&(key.clone(), id)) {
+                shard.down_for(queues.lease.into()).await;
+            }
+        };
+        let ask = async |id| {
+            tokio::select! {
+                biased;
+                answer = queues.claim(id, 0, Some(key), options) => Some(answer),
+                () = given_up(id) => None,
+            }
+        };
+        let mut taken = Vec::new();
+        for (shard, answer) in join_all(queues.cluster.ids().map(ask)).await.into_iter().flatten() {
+            taken.extend(claimer.note(shard, answer?));
+        }
+        Ok(taken)
     }
-    Ok(taken)
 }
 
 /// Takes over what the last head knew, where one's own knowledge has become outdated in the line.

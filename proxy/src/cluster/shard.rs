@@ -55,6 +55,18 @@ impl Shard {
         placement.lost_at.filter(|_| !placement.is_current)
     }
 
+    /// Returns once this proxy has been without a leader for it for `time` on end.
+    pub async fn down_for(&self, time: Duration) {
+        let mut placements = self.placement.subscribe();
+        loop {
+            match self.down_since().map(|since| time.saturating_sub(since.elapsed())) {
+                Some(Duration::ZERO) => return,
+                Some(left) => drop(timeout(left, placements.changed()).await),
+                None => drop(placements.changed().await),
+            }
+        }
+    }
+
     /// Polls the shard's feed for good, finding its leader again whenever that fails.
     pub async fn follow(&self, nodes: &Nodes) {
         loop {

@@ -88,10 +88,11 @@ async fn a_shard_that_is_down_holds_up_no_other() {
     assert_eq!(claim(&proxy, 99, default_options(&proxy)).await.unwrap().len(), healthy);
     assert!(began.elapsed() < 4 * ROUND_TRIP);
 
-    // An earlier call under the key may hold leases there.
-    let refusal = claim(&proxy, 1, keyed(&proxy, 0)).await.unwrap_err();
-    assert!(refusal.detail.starts_with("shard 2 has no leader"), "{refusal}");
-    sleep(30 * SECOND).await;
+    // A claim with a key waits out an election, and no longer.
+    let item = (0..).find(|n| Slot::of(&n.to_string()).shard(4).0 != 2).unwrap();
+    let id = order(&proxy, item).await;
+    assert_eq!(claim(&proxy, 1, keyed(&proxy, 1)).await.unwrap(), [id]);
+    sleep(3 * SECOND).await;
     for options in [default_options(&proxy), keyed(&proxy, 0)] {
         let began = Instant::now();
         assert!(claim(&proxy, 1, options).await.unwrap().is_empty());
@@ -101,6 +102,23 @@ async fn a_shard_that_is_down_holds_up_no_other() {
     let mut worker = waiting(&proxy, 1).await;
     home.shards[2].is_down.store(false, SeqCst);
     assert_eq!(worker.join_next().await.unwrap().unwrap().len(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_repeated_claim_waits_for_the_shard_that_left_it_unanswered() {
+    let (home, proxy) = start(4).await;
+    let (id, shard) = (order(&proxy, 0).await, &home.shards[Slot::of("0").shard(4).index()]);
+    home.swallows_a_claim.store(true, SeqCst);
+    claim(&proxy, 1, keyed(&proxy, 0)).await.unwrap_err();
+    shard.is_down.store(true, SeqCst);
+    sleep(10 * SECOND).await;
+    let refusal = claim(&proxy, 1, keyed(&proxy, 0)).await.unwrap_err();
+    assert!(refusal.detail.contains("has no leader"), "{refusal}");
+    assert!(claim(&proxy, 1, keyed(&proxy, 1)).await.unwrap().is_empty());
+
+    shard.is_down.store(false, SeqCst);
+    sleep(SECOND).await;
+    assert_eq!(claim(&proxy, 1, keyed(&proxy, 0)).await.unwrap(), [id]);
 }
 
 #[tokio::test(start_paused = true)]

@@ -75,8 +75,7 @@ pub(crate) fn order(decider: &mut dyn CartDecider, order: &Order) -> Result<Regi
         decider.schedule().count_arrival(item, now);
         let detail =
             format!("the queue of {item:?} is full, at its `max_queue` of {}", settings.max_queue);
-        let wait = decider.schedule().wait_for_start(item, settings.rate, now);
-        return Err(Refusal::throttled(detail, wait).into());
+        return Err(Refusal::throttled(detail, wait_for_room(decider, item, &settings)?).into());
     }
     notice_rush(decider, item, &settings)?;
     let mut request = Request {
@@ -104,6 +103,21 @@ pub(crate) fn order(decider: &mut dyn CartDecider, order: &Order) -> Result<Regi
     }
     let request = save(decider, id, request)?;
     Ok(Registration::New(request_view(decider, id, request)))
+}
+
+/// How long until a full queue moves, unless someone changes the item. In a pause, that is when the
+/// first in line times out.
+fn wait_for_room(
+    decider: &mut dyn CartDecider,
+    item: &Name,
+    settings: &ItemSettings,
+) -> Result<Option<Span>, Damage> {
+    let now = decider.now();
+    if settings.rate.is_none_or(|rate| rate.interval().is_some()) {
+        return Ok(decider.schedule().wait_for_start(item, settings.rate, now));
+    }
+    let Some(first) = decider.schedule().first_in_line(item) else { return Ok(None) };
+    Ok(load_request(decider.tables(), first)?.map(|request| request.due - now))
 }
 
 /// Takes stock for a request, or fails it.
