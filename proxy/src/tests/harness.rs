@@ -56,7 +56,7 @@ pub async fn call(
     found.plan(proxy, "", body.as_bytes(), options)?.perform(proxy, options).await
 }
 
-pub fn field(served: &HttpReply, name: &str) -> serde_json::Value {
-    let Body::Whole(body) = &served.body else { panic!("a stream") };
+pub fn field(reply: &HttpReply, name: &str) -> serde_json::Value {
+    let Body::Whole(body) = &reply.body else { panic!("a stream") };
     serde_json::from_slice::<serde_json::Value>(body).unwrap()[name].take()
 }

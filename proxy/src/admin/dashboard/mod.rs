@@ -34,9 +34,9 @@ pub fn file(wanted: &str) -> Result<HttpReply, Refusal> {
     else {
         return Err(Refusal::new(Code::NotFound, "the dashboard has no such file"));
     };
-    let served = HttpReply::new(media_type, Body::Whole(Bytes::from_static(content.as_bytes())))
+    let reply = HttpReply::new(media_type, Body::Whole(Bytes::from_static(content.as_bytes())))
         .with(CONTENT_SECURITY_POLICY, POLICY)
         .with(X_CONTENT_TYPE_OPTIONS, "nosniff")
         .with(CACHE_CONTROL, "no-cache");
-    Ok(served)
+    Ok(reply)
 }

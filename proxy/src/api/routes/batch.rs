@@ -298,9 +298,9 @@ impl<'a> Batch<'a> {
         self.record(pending.index, result.unwrap_or_else(|refusal| pending.route.refuse(&refusal)));
     }
 
-    fn record(&mut self, index: usize, served: HttpReply) {
-        self.token.merge(&served.token);
-        let Body::Whole(mut body) = served.body else { return };
+    fn record(&mut self, index: usize, reply: HttpReply) {
+        self.token.merge(&reply.token);
+        let Body::Whole(mut body) = reply.body else { return };
         // A write has been done, so it keeps its status even if its body does not fit.
         if self.bytes + body.len() > BODIES_BYTES && body.len() > REFUSAL_BYTES {
             body = Bytes::new();
@@ -309,7 +309,7 @@ impl<'a> Batch<'a> {
         if self.bytes > SMALL_REPLY_BYTES {
             self.charges.push(self.services.replies.charge(body.len()));
         }
-        self.replies[index] = (served.status, body);
+        self.replies[index] = (reply.status, body);
     }
 
     async fn finish(mut self) -> HttpReply {

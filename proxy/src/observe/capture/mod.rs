@@ -66,14 +66,14 @@ impl Capture {
         route: &'static str,
         head: &Parts,
         body: &[u8],
-        served: &HttpReply,
+        reply: &HttpReply,
         took: Duration,
     ) {
         let backlog = &self.backlog;
         if backlog.is_closed.load(Relaxed) || !is_traffic(route) {
             return;
         }
-        let call = CapturedCall::new(route, head, body, served, took);
+        let call = CapturedCall::new(route, head, body, reply, took);
         let size = call.size();
         let has_room = backlog.bytes.fetch_add(size, Relaxed) + size <= QUEUED_BYTES;
         if !has_room || self.queue.try_send(call).is_err() {

@@ -50,7 +50,7 @@ impl CapturedCall {
         route: &'static str,
         head: &Parts,
         body: &[u8],
-        served: &HttpReply,
+        reply: &HttpReply,
         took: Duration,
     ) -> Self {
         let headers = head.headers.iter().filter_map(|(name, value)| {
@@ -66,8 +66,8 @@ impl CapturedCall {
             path: head.uri.path_and_query().map_or(route, |path| path.as_str()).to_owned(),
             headers: headers.collect(),
             body: body.to_vec(),
-            status: served.status,
-            reply: match &served.body {
+            status: reply.status,
+            reply: match &reply.body {
                 Body::Whole(reply) if !is_read => reply.clone(),
                 _ => Bytes::new(),
             },

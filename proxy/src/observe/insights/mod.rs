@@ -76,7 +76,7 @@ impl Insights {
         if let [_, Some(item), _, Some(source)] = subjects.names
             && subjects.is_order
             && (is_throttled
-                || reply.as_ref().is_ok_and(|served| served.status == StatusCode::CREATED))
+                || reply.as_ref().is_ok_and(|reply| reply.status == StatusCode::CREATED))
         {
             let second = this_second();
             self.orders.lock().add(&source, second);

@@ -40,15 +40,15 @@ impl RequestMetrics {
         index: usize,
         method: &Method,
         path: &str,
-        served: &HttpReply,
+        reply: &HttpReply,
         latency: Duration,
     ) {
         let labels = || vec![("method", method.to_string()), ("route", path.to_owned())];
         let histogram =
             self.by_route[index].get_or_init(|| self.latencies.get_or_create(&labels()).clone());
         histogram.observe(latency.as_secs_f64());
-        self.replies[usize::from(served.status.as_u16() / 100)].fetch_add(1, Relaxed);
-        if let Some(result) = served.cache {
+        self.replies[usize::from(reply.status.as_u16() / 100)].fetch_add(1, Relaxed);
+        if let Some(result) = reply.cache {
             self.cache[result as usize].fetch_add(1, Relaxed);
         }
     }

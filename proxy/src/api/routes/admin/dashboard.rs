@@ -7,6 +7,6 @@ use crate::api::action::Action;
 use crate::api::input::Call;
 
 pub fn file(call: Call<'_>) -> Result<Action, Refusal> {
-    let served = admin::dashboard::file(call.path.get("file").unwrap_or("index.html"))?;
-    Action::run(async { Ok(served) })
+    let reply = admin::dashboard::file(call.path.get("file").unwrap_or("index.html"))?;
+    Action::run(async { Ok(reply) })
 }
