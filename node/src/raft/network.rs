@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use kidoku_model::{Origin, ShardId};
-use kidoku_net::{Caller, Callers, Endpoint, Purpose};
+use kidoku_net::{Caller, Callers, Endpoint};
 use openraft::Instant as _;
 use openraft::async_runtime::WatchReceiver;
 use openraft::errors::{RPCError, ReplicationClosed, StreamingError, Unreachable};
@@ -22,9 +22,10 @@ use tokio::time::timeout;
 use super::bulk::{Bulk, LARGE_APPEND, LARGE_APPEND_TIMEOUT, Turns};
 use super::log::Log;
 use super::promise::StartingPromise;
-use super::snapshot::{self, Header, Rows};
+use super::snapshot::{Header, Outgoing, Rows};
 use super::wire::{decode, encode};
 use crate::fitness::Handicap;
+use crate::halt::Halt;
 use crate::raft_types::{Batch, Metrics, RaftNode, ReplicaId, Types, Vote};
 use crate::uptime::Uptime;
 
@@ -85,6 +86,7 @@ pub struct Network {
     pub ships: Option<Origin>,
     pub shard: ShardId,
     pub log: Log,
+    pub halt: Halt,
     pub warm: Arc<AtomicBool>,
     /// Set once Raft runs.
     pub metrics: Arc<OnceLock<WatchReceiverOf<Types, Metrics>>>,
@@ -202,12 +204,17 @@ impl RaftNetworkV2<Types> for Client {
         cancel: impl Future<Output = ReplicationClosed> + Send + 'static,
         _: RPCOption,
     ) -> Result<SnapshotResponse<Types>, StreamingError<Types>> {
-        let Network { endpoint, ships, shard, log, .. } = &self.network;
-        let header = Header { shard: shard.0, to: self.to, vote, meta: snapshot.meta };
+        let Network { endpoint, ships, shard, log, halt, .. } = &self.network;
+        let Rows::Local(view) = snapshot.snapshot else {
+            return Err(unreachable("only a live replica is a source").into());
+        };
+        let (to, meta, transfer) = (self.to, snapshot.meta, fastrand::u64(..));
+        let header = Header { shard: shard.0, to, vote, meta, transfer, is_resumed: false };
         let send = async {
             let _turn = self.turns.for_snapshot().await?;
-            let stream = endpoint.open(&self.node, Purpose::Snapshot).await?;
-            snapshot::send(stream, header, snapshot.snapshot, log.clone(), *ships).await
+            Outgoing { endpoint, node: &self.node, header, view, log, ships: *ships, halt }
+                .send()
+                .await
         };
         tokio::select! {
             closed = cancel => Err(closed.into()),

@@ -13,7 +13,7 @@ use super::replica::Replica;
 use super::stored::Stored;
 use crate::files::OpenError;
 use crate::raft::network::Message;
-use crate::raft::snapshot::{Failed, Header};
+use crate::raft::snapshot::{self, Failed, Header};
 use crate::raft::wire::decode;
 
 /// A shard's place is empty until its replica runs, which a damaged one never does.
@@ -67,7 +67,10 @@ impl Replicas {
         let header: Header = decode(&stream.receiver.receive().await?)?;
         let replica =
             self.get(ShardId(header.shard)).filter(|replica| replica.group.id == header.to);
-        let replica = replica.ok_or("no such replica")?;
+        let Some(replica) = replica else {
+            snapshot::refuse(stream).await;
+            return Ok(());
+        };
         let folder = replica.data.applier.folder.clone();
         inbound::install_snapshot(&replica.group, folder, header, stream).await
     }

@@ -19,6 +19,7 @@ use crate::raft::log::Log;
 use crate::raft::machine::{Machine, Raft};
 use crate::raft::network::{self, Network, Probe};
 use crate::raft::promise::StartingPromise;
+use crate::raft::snapshot::Receiving;
 use crate::raft_types::{Metrics, ReplicaId, Types};
 use crate::settings::VERSION;
 use crate::uptime::Uptime;
@@ -33,6 +34,7 @@ pub struct Group {
     /// Private to this folder, so that nothing outside proposes without a lease.
     pub(super) raft: Raft,
     pub(super) log: Log,
+    pub(super) snapshots: Receiving,
     metrics: WatchReceiverOf<Types, Metrics>,
     promise: StartingPromise,
     /// The last term in which this replica began to hand over.
@@ -61,6 +63,7 @@ impl Group {
             ships: policy.paired.then_some(policy.origin),
             shard,
             log: log.clone(),
+            halt: host.halt.clone(),
             warm: warm.clone(),
             metrics: network_metrics.clone(),
         };
@@ -75,6 +78,7 @@ impl Group {
             host,
             raft,
             log,
+            snapshots: Receiving::default(),
             metrics,
             promise,
             released_term,
@@ -145,7 +149,7 @@ impl Group {
         Probe { id: self.id, is_blank, version, members: None }
     }
 
-    /// Raft purges only what a snapshot covers, and not while a follower is being sent it.
+    /// Raft purges only what a snapshot covers, and not while a follower is being sent those entries.
     pub async fn purge_log_through(&self, index: u64) {
         let wait = || self.raft.wait(Some(Duration::from_secs(1)));
         self.raft.trigger().snapshot().await.ok();

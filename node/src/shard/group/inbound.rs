@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::handle::Group;
 use super::lease::Lease;
 use crate::raft::network::{Message, Probe};
-use crate::raft::snapshot::{self, Failed, Header};
+use crate::raft::snapshot::{Failed, Header};
 use crate::raft::wire::encode;
 use crate::raft_types::Types;
 use crate::store::ShardFolder;
@@ -69,13 +69,18 @@ async fn answer_probe(group: &Group, lease: Option<&Lease>) -> Probe {
 pub async fn install_snapshot(
     group: &Group,
     folder: Arc<ShardFolder>,
-    Header { shard, vote, meta, .. }: Header,
-    mut stream: Stream,
+    header: Header,
+    stream: Stream,
 ) -> Result<(), Failed> {
-    tracing::info!(shard, "receiving a snapshot");
+    if header.is_resumed {
+        group.snapshots.resume(header.transfer, stream).await;
+        return Ok(());
+    }
+    tracing::info!(shard = header.shard, "receiving a snapshot");
     let on_chunk = || group.heard_from_leader(false);
-    let rows = snapshot::receive(&mut stream.receiver, folder, &group.host.halt, on_chunk).await?;
-    let snapshot = SnapshotOf::<Types, _> { meta, snapshot: rows };
-    let response = group.raft.install_full_snapshot(vote, snapshot).await?;
+    let (rows, mut stream) =
+        group.snapshots.receive(&header, stream, folder, &group.host.halt, on_chunk).await?;
+    let snapshot = SnapshotOf::<Types, _> { meta: header.meta, snapshot: rows };
+    let response = group.raft.install_full_snapshot(header.vote, snapshot).await?;
     Ok(stream.sender.send(encode(&response)).await?)
 }
