@@ -5,7 +5,9 @@ use std::sync::mpsc;
 
 use serde_json::json;
 
-use crate::harness::{Api, Cluster, each, eventually, files, put_files, success, text};
+use crate::harness::{
+    Api, Cluster, Files, assert_names, each, eventually, files, put_files, run, success, text,
+};
 
 const NODES: [&str; 3] = ["tokyo-node0", "tokyo-node1", "tokyo-node2"];
 
@@ -118,24 +120,68 @@ fn a_damaged_wal_is_rebuilt_from_the_other_replicas() {
     assert_rebuilt_after_emptying(&format!("wal/{:020}.wal", 0), 2);
 }
 
-#[test]
-fn a_follower_put_back_to_an_old_copy_is_rebuilt() {
-    // Of two shards, the third node is to lead neither.
-    let ((mut cluster, api), node) = (start(), NODES[2]);
-    let folder = cluster.path(&format!("data/{node}"));
-    send_everywhere(&api, "before");
+/// Copies a node's folder between two sends to every chat, both of which it acknowledges.
+fn old_copy(cluster: &mut Cluster, api: &Api, node: &str) -> Files {
+    send_everywhere(api, "before");
     cluster.kill(node);
-    let old = files(&folder);
+    let old = files(&cluster.path(&format!("data/{node}")));
     cluster.start(&[node]);
-    send_everywhere(&api, "after");
-    await_voters(&api);
-    success(&mut api.command(&["verify"]));
+    send_everywhere(api, "after");
+    await_agreement(api);
+    old
+}
 
+fn await_agreement(api: &Api) {
+    eventually("the replicas agree", || run(&mut api.command(&["verify"])).0);
+    await_voters(api);
+}
+
+/// A leader that the copy had answered has it rebuilt, and any other simply sends it the log.
+fn assert_whole_again_from_an_old_copy(restarted: &[&str]) {
+    let ((mut cluster, api), node) = (start(), NODES[2]);
+    let old = old_copy(&mut cluster, &api, node);
     cluster.kill(node);
-    put_files(&folder, &old);
+    put_files(&cluster.path(&format!("data/{node}")), &old);
+    restarted.iter().for_each(|other| cluster.kill(other));
+    cluster.start(restarted);
     cluster.start(&[node]);
-    assert_rebuilt(&cluster, &api, node, 1);
-    assert_unread(&api, 2);
+    await_agreement(&api);
+
+    cluster.kill(NODES[0]);
+    send_everywhere(&api, "with its vote");
+    assert_unread(&api, 3);
+}
+
+#[test]
+fn a_follower_put_back_to_an_old_copy_is_made_whole() {
+    assert_whole_again_from_an_old_copy(&[]);
+}
+
+#[test]
+fn a_follower_put_back_to_an_old_copy_is_made_whole_by_new_leaders_too() {
+    assert_whole_again_from_an_old_copy(&NODES[..2]);
+}
+
+#[test]
+fn a_replica_stops_rather_than_follow_a_leader_that_lacks_what_it_applied() {
+    let ((mut cluster, api), [witness, absent, copied]) = (start(), NODES);
+    await_agreement(&api);
+    cluster.kill(absent);
+    cluster.kill(copied);
+    let folder = cluster.path(&format!("data/{copied}"));
+    let old = files(&folder);
+    cluster.start(&[copied]);
+    ["lost", "lost too", "and this"].iter().for_each(|key| send_everywhere(&api, key));
+
+    cluster.processes[witness].signal("STOP");
+    cluster.kill(copied);
+    put_files(&folder, &old);
+    cluster.start(&[absent, copied]);
+    send_everywhere(&api, "in their place");
+    let witness = cluster.processes.get_mut(witness).unwrap();
+    witness.signal("CONT");
+    assert!(!witness.wait().success());
+    assert_names(&witness.log(), "that the other replicas have lost");
 }
 
 #[test]

@@ -160,6 +160,10 @@ impl Log {
         self.index.lock().is_blank()
     }
 
+    pub fn vote(&self) -> Option<Vote> {
+        self.index.lock().hard_state.vote
+    }
+
     /// `None` if the log does not hold it. May read the disk.
     pub fn entry(&self, at: u64) -> Result<Option<LogEntry>, Damage> {
         let index = self.index.lock();
@@ -275,7 +279,7 @@ impl RaftLogReader<Types> for Log {
     }
 
     async fn read_vote(&mut self) -> io::Result<Option<Vote>> {
-        Ok(self.index.lock().hard_state.vote)
+        Ok(self.vote())
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kidoku_net::Stream;
-use openraft::raft::{AppendError, StreamAppendError};
+use openraft::raft::{AppendEntriesRequest, AppendError, StreamAppendError};
 use openraft::type_config::alias::SnapshotOf;
 use serde::Serialize;
 
@@ -29,6 +29,15 @@ pub async fn answer(group: &Group, lease: Option<&Lease>, message: Message) -> V
         Message::Probe => reply(Ok::<_, String>(answer_probe(group, lease).await)),
         Message::Handicap => reply(Ok::<_, String>(group.host.fitness.own())),
         Message::Append(to, request, is_warm) if to == group.id => {
+            if replaces_applied_entry(group, &request) {
+                group.host.halt.because(format_args!(
+                    "this node holds acknowledged writes of shard {} that the other replicas have \
+                     lost, as when one of them is put back to an old copy. Nothing was deleted. Move \
+                     its data folder away and start it again, and it is rebuilt without those writes",
+                    group.shard
+                ));
+                return refuse("this replica holds writes that its group has lost");
+            }
             let response = group.raft.append_entries(request).await;
             if matches!(response, Ok(Ok(_) | Err(AppendError::Conflict { .. }))) {
                 group.heard_from_leader(is_warm);
@@ -51,6 +60,16 @@ pub async fn answer(group: &Group, lease: Option<&Lease>, message: Message) -> V
         }
         _ => refuse("that replica is not here, or has only just started"),
     }
+}
+
+/// Raft takes for granted that a leader has every committed entry. One that was elected by an old
+/// copy of a replica may not, and following it would leave this replica's tables unlike the others'.
+fn replaces_applied_entry(group: &Group, request: &AppendEntriesRequest<Types>) -> bool {
+    let Some(applied) = group.metrics(|metrics| metrics.last_applied) else { return false };
+    let mut ids = request.entries.iter().map(|entry| entry.log_id).chain(request.prev_log_id);
+    // Log ids compare by their leader first. A deposed leader's entries prove nothing.
+    ids.any(|id| id.index <= applied.index && id > applied)
+        && group.log.vote() <= Some(request.vote)
 }
 
 async fn answer_probe(group: &Group, lease: Option<&Lease>) -> Probe {
