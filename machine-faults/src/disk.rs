@@ -39,12 +39,22 @@ fn inject_fault(file: c_int, access: Access) -> Option<c_int> {
         (DiskFault::Failing, _) => is_table(file).map(|_| libc::EIO),
         (DiskFault::Hung, _) => {
             is_table(file)?;
-            while switch::disk_fault() == Some(DiskFault::Hung) {
-                std::thread::sleep(switch::POLL_EVERY);
+            wait_out(DiskFault::Hung);
+            None
+        }
+        (DiskFault::HungFlush, Access::Write | Access::Sync) => {
+            if is_table(file)? {
+                wait_out(DiskFault::HungFlush);
             }
             None
         }
         _ => None,
+    }
+}
+
+fn wait_out(fault: DiskFault) {
+    while switch::disk_fault() == Some(fault) {
+        std::thread::sleep(switch::POLL_EVERY);
     }
 }
 

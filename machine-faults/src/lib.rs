@@ -9,6 +9,7 @@
 //! | `full` | writes fail with `ENOSPC` |
 //! | `failing` | reads, writes and syncs fail with `EIO` |
 //! | `hung` | reads, writes and syncs wait until the text changes |
+//! | `hung-flush` | only the writes and syncs of table files wait |
 //! | `clock -3600` | the wall clock is that many seconds ahead; the monotonic ones stay right |
 //! | `drop 0.05 7710 7711` | that share of the UDP sends to those ports is lost |
 //! | anything else | all works normally |

@@ -16,6 +16,7 @@ pub enum DiskFault {
     Full,
     Failing,
     Hung,
+    HungFlush,
 }
 
 /// A [`DiskFault`], or zero.
@@ -29,7 +30,13 @@ static FOLDER: OnceLock<PathBuf> = OnceLock::new();
 
 pub fn disk_fault() -> Option<DiskFault> {
     let on = DISK.load(SeqCst);
-    let all = [DiskFault::Slow, DiskFault::Full, DiskFault::Failing, DiskFault::Hung];
+    let all = [
+        DiskFault::Slow,
+        DiskFault::Full,
+        DiskFault::Failing,
+        DiskFault::Hung,
+        DiskFault::HungFlush,
+    ];
     all.into_iter().find(|fault| *fault as u8 == on)
 }
 
@@ -64,6 +71,7 @@ fn set(text: &str) {
         "full" => Some(DiskFault::Full),
         "failing" => Some(DiskFault::Failing),
         "hung" => Some(DiskFault::Hung),
+        "hung-flush" => Some(DiskFault::HungFlush),
         _ => None,
     };
     DISK.store(disk.map_or(0, |fault| fault as u8), SeqCst);

@@ -105,7 +105,7 @@ impl Node {
         let mut tasks = self.tasks.lock();
         tasks.spawn(self.host.clock.clone().run(self.host.endpoint.clone()));
         tasks.spawn(run_upkeep(self.host.clone(), self.replicas.clone()));
-        tasks.spawn(health::run(self.host.clone()));
+        tasks.spawn(health::run(self.host.clone(), self.replicas.clone()));
         for (shard, started) in (0..).map(ShardId).zip(shards) {
             let node = self.clone();
             tasks.spawn(async move {

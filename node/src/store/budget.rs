@@ -13,8 +13,12 @@ impl Budget {
         self.is_exceeded.send_if_modified(|was| std::mem::replace(was, is_exceeded) != is_exceeded);
     }
 
+    pub fn is_exceeded(&self) -> bool {
+        *self.is_exceeded.borrow()
+    }
+
     pub async fn wait_for_space(&self) {
-        if *self.is_exceeded.borrow() {
+        if self.is_exceeded() {
             self.is_exceeded.subscribe().wait_for(|is_exceeded| !is_exceeded).await.ok();
         }
     }

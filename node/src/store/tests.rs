@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use futures_util::FutureExt;
@@ -171,4 +172,24 @@ fn a_view_taken_during_a_commit_shows_whole_batches() {
             assert_eq!(values.collect::<Vec<_>>(), vec![value(view.index()); 60]);
         }
     });
+}
+
+#[test]
+fn a_flush_that_hangs_shows_how_long_it_has_waited_and_holds_up_no_read() {
+    let (folder, mut random) = (tempfile::tempdir().unwrap(), Rng::with_seed(0));
+    let (store, mut model) = (open(folder.path()), Model::new());
+    commit(&store, &mut model, &mut random);
+    let (tree, minute) = (store.tree(), Duration::from_secs(60));
+    let wait_in_a_minute = || store.flush_wait(Instant::now() + minute);
+    assert_eq!(wait_in_a_minute(), Duration::ZERO);
+    std::thread::scope(|scope| {
+        let _hung = tree.hold_flushes();
+        let flush = scope.spawn(|| store.flush().unwrap());
+        while wait_in_a_minute() < minute {
+            assert!(!flush.is_finished());
+            std::thread::yield_now();
+        }
+        assert_shows(&store.view(), &model, &mut random);
+    });
+    assert_eq!(wait_in_a_minute(), Duration::ZERO);
 }

@@ -143,6 +143,12 @@ impl Tree {
     pub fn bytes(&self) -> u64 {
         self.tree.disk_space()
     }
+
+    /// No flush can finish until this is dropped.
+    #[cfg(test)]
+    pub fn hold_flushes(&self) -> impl Sized {
+        self.tree.get_flush_lock()
+    }
 }
 
 impl Ingestion<'_> {

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
 
 use kidoku_model::tables::{Table, Writes};
 use kidoku_model::{Damage, Restore, ShardState};
@@ -10,6 +11,7 @@ use parking_lot::{Mutex, RwLock};
 
 use super::applied::Applied;
 use super::budget::Budget;
+use super::memtable::Memtable;
 use super::tree::{Compaction, Tree};
 use super::view::{Version, View};
 use crate::raft_types::decode;
@@ -18,6 +20,8 @@ use crate::raft_types::decode;
 pub(super) const MOST_RUNS: usize = 18;
 /// No flush is merged during a rewrite, so more may gather. A manifest can list 255.
 const MOST_RUNS_IN_REWRITE: usize = 64;
+/// A flush notes that it is getting on after about this many bytes.
+const FLUSH_STEP_BYTES: usize = 256 << 10;
 
 struct Versions {
     current: Arc<Version>,
@@ -47,6 +51,8 @@ pub struct Store {
     flushed: AtomicU64,
     /// The bytes of the entries applied since, all of which a restart would load at once.
     unflushed_log: AtomicU64,
+    /// When the flush that is under way began its current step.
+    flush_step_began: Mutex<Option<Instant>>,
     pub run_budget: Budget,
     counting_runs: Mutex<()>,
     is_rewriting: AtomicBool,
@@ -63,6 +69,7 @@ impl Store {
             flushed: current.applied.index().into(),
             versions: RwLock::new(Versions { current, earlier: Vec::new() }),
             unflushed_log: 0.into(),
+            flush_step_began: Mutex::default(),
             run_budget: Budget::default(),
             counting_runs: Mutex::default(),
             is_rewriting: false.into(),
@@ -145,10 +152,29 @@ impl Store {
         versions.publish(|version| version.frozen = Some(std::mem::take(&mut version.active)));
         drop((versions, between_commits));
 
-        let mut ingestion = tree.ingestion()?;
+        let ingested = self.ingest(&active, &applied, &tree);
+        *self.flush_step_began.lock() = None;
+        ingested?;
+        self.versions
+            .write()
+            .publish(|version| (version.frozen, version.seqno) = (None, tree.now()));
+        self.flushed.store(applied.index(), Relaxed);
+        self.count_runs();
+        Ok(())
+    }
+
+    fn ingest(&self, memtable: &Memtable, applied: &Applied, tree: &Tree) -> Result<(), Damage> {
+        let begin_step = || *self.flush_step_began.lock() = Some(Instant::now());
+        begin_step();
+        let (mut ingestion, mut step_bytes) = (tree.ingestion()?, 0);
         // The tree takes rows in key order, and no memtable holds this one.
         let mut applied_row = Some(applied.row());
-        active.for_each(|key, value| {
+        memtable.for_each(|key, value| {
+            step_bytes += key.len() + value.map_or(0, |value| value.len());
+            if step_bytes > FLUSH_STEP_BYTES {
+                step_bytes = 0;
+                begin_step();
+            }
             if let Some((key, value)) = applied_row.take_if(|row| row.0 < *key) {
                 ingestion.write(&key, Some(&value))?;
             }
@@ -157,13 +183,12 @@ impl Store {
         if let Some((key, value)) = applied_row {
             ingestion.write(&key, Some(&value))?;
         }
-        ingestion.finish()?;
-        self.versions
-            .write()
-            .publish(|version| (version.frozen, version.seqno) = (None, tree.now()));
-        self.flushed.store(applied.index(), Relaxed);
-        self.count_runs();
-        Ok(())
+        ingestion.finish()
+    }
+
+    /// For how long a flush has not got on. A large one takes long, but none of its steps does.
+    pub fn flush_wait(&self, now: Instant) -> Duration {
+        self.flush_step_began.lock().map_or(Duration::ZERO, |began| now - began)
     }
 
     /// Does one compaction, and returns whether there was one to do. Blocks; but only a rewrite of

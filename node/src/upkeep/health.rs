@@ -12,23 +12,27 @@ use tokio::time::{sleep, timeout};
 use crate::fitness::{Unfit, Unreached};
 use crate::host::Host;
 use crate::raft::network::ask_handicap;
+use crate::shard::Replicas;
+use crate::store::Budget;
 
 const ROUND: Duration = Duration::from_millis(250);
 /// A disk that has kept one sync or one batch's reads waiting for this long counts as hung.
 const HUNG_AFTER: Duration = Duration::from_secs(3);
+/// The same for a flush that no write is waiting for yet. Syncing a large file can take seconds.
+const IDLE_FLUSH_HUNG_AFTER: Duration = Duration::from_secs(30);
 const ASK_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// Runs until dropped.
-pub async fn run(host: Arc<Host>) {
+pub async fn run(host: Arc<Host>, replicas: Arc<Replicas>) {
     if host.settings.replicas > 1 {
-        tokio::join!(watch_disk(&host), watch_others(&host));
+        tokio::join!(watch_disk(&host, &replicas), watch_others(&host));
     } else {
-        watch_disk(&host).await;
+        watch_disk(&host, &replicas).await;
     }
 }
 
 /// Only times work that was asked for anyway, so an idle disk stays idle.
-async fn watch_disk(host: &Host) {
+async fn watch_disk(host: &Host, replicas: &Replicas) {
     loop {
         let began = Instant::now();
         let mut sync = pin!(async {
@@ -37,15 +41,18 @@ async fn watch_disk(host: &Host) {
             }
         });
         while timeout(ROUND, &mut sync).await.is_err() {
-            judge_disk(host, began.elapsed());
+            judge_disk(host, replicas, began.elapsed());
         }
-        judge_disk(host, Duration::ZERO);
+        judge_disk(host, replicas, Duration::ZERO);
         sleep(ROUND).await;
     }
 }
 
-fn judge_disk(host: &Host, sync_wait: Duration) {
-    let is_hung = sync_wait.max(host.table_reads.longest_wait()) > HUNG_AFTER;
+fn judge_disk(host: &Host, replicas: &Replicas, sync_wait: Duration) {
+    let now = Instant::now();
+    let flush_waits = replicas.all().map(|replica| replica.data.store().flush_wait(now));
+    let is_hung = sync_wait.max(host.table_reads.longest_wait()) > HUNG_AFTER
+        || is_flush_hung(flush_waits.max().unwrap_or_default(), &host.memtable_budget);
     if host.fitness.set(Unfit::HungDisk, is_hung) {
         let folder = host.settings.folder.display();
         match is_hung {
@@ -53,6 +60,10 @@ fn judge_disk(host: &Host, sync_wait: Duration) {
             false => tracing::info!("the disk under {folder} answers again"),
         }
     }
+}
+
+fn is_flush_hung(wait: Duration, memtables: &Budget) -> bool {
+    wait > if memtables.is_exceeded() { HUNG_AFTER } else { IDLE_FLUSH_HUNG_AFTER }
 }
 
 async fn watch_others(host: &Host) {
@@ -83,4 +94,19 @@ async fn ask_others(host: &Host) {
         }
     };
     join_all(host.nodes().into_iter().filter(|node| *node != host.settings.name).map(ask)).await;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flush_that_does_not_get_on_is_a_hung_disk_and_sooner_if_writes_wait_for_it() {
+        let memtables = Budget::default();
+        let verdicts =
+            || [2, 4, 31].map(|wait| is_flush_hung(Duration::from_secs(wait), &memtables));
+        assert_eq!(verdicts(), [false, false, true]);
+        memtables.set_exceeded(true);
+        assert_eq!(verdicts(), [false, true, true]);
+    }
 }

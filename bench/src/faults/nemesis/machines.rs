@@ -80,7 +80,8 @@ impl Injector<'_> {
     /// From too short to be noticed to long enough for another replica to take over.
     pub(super) async fn hang_disk(&mut self, site: usize) -> Result<()> {
         let node = self.random_leader(site).await?;
-        self.afflict(&[node], "hung", 1.0..20.0).await
+        let fault = if self.random.u8(..3) == 0 { "hung-flush" } else { "hung" };
+        self.afflict(&[node], fault, 1.0..20.0).await
     }
 
     /// The node has to stop by itself, and say `cause`.
