@@ -6,7 +6,7 @@ use std::time::Duration;
 use kidoku_model::codec::ToBytes;
 use kidoku_model::export::Export;
 use kidoku_model::sites::{Greeting, Plan};
-use kidoku_model::{Restore, Tally, sites};
+use kidoku_model::{Tally, sites};
 use kidoku_net::{Purpose, Receiver, Role, Sender, Stream};
 use tokio::time::{Instant, sleep, timeout};
 
@@ -72,7 +72,7 @@ impl<S: Shard> Shipper<'_, S> {
     }
 
     /// Keeps an unfinished reseed, and the log that must follow it, for a while.
-    fn pause_reseed(&self, reseed: &mut Option<Reseed>) {
+    fn pause_reseed(&self, reseed: &mut Option<Reseed<S::Tables>>) {
         let now = Instant::now();
         match reseed.as_mut().map(|reseed| reseed.pause(now)) {
             Some(until) if now < until => {
@@ -82,14 +82,14 @@ impl<S: Shard> Shipper<'_, S> {
         }
     }
 
-    fn drop_reseed(&self, reseed: &mut Option<Reseed>) {
+    fn drop_reseed(&self, reseed: &mut Option<Reseed<S::Tables>>) {
         if reseed.take().is_some() {
             self.link.sessions.send_modify(|sessions| sessions.log_pin.end());
         }
     }
 
     /// What is left to send of `reseed`, if the peer has a part of it and can use the rest.
-    fn rest_of(&self, reseed: &Reseed, peer: &Welcome) -> Option<Export> {
+    fn rest_of(&self, reseed: &Reseed<S::Tables>, peer: &Welcome) -> Option<Export> {
         let progress = peer.progress.as_ref().filter(|progress| progress.export == reseed.id)?;
         let now = *self.link.shard.state().borrow();
         sites::may_resume(&reseed.state, &now, self.link.peer.origin, &peer.greeting)
@@ -106,7 +106,7 @@ impl<S: Shard> Shipper<'_, S> {
     async fn send_session(
         &self,
         node: &str,
-        reseed: &mut Option<Reseed>,
+        reseed: &mut Option<Reseed<S::Tables>>,
     ) -> Result<Infallible, Ended> {
         let mut stream = self.link.peer.endpoint.open(node, Purpose::Link).await?;
         let greeted = timeout(GREETING_TIMEOUT, self.exchange_greetings(&mut stream)).await;
@@ -135,9 +135,9 @@ impl<S: Shard> Shipper<'_, S> {
                     tracing::info!(shard = %self.link.id, "resuming the reseed of the other datacenter");
                     reseed
                 }
-                none @ None => none.insert(self.begin_reseed()?),
+                none @ None => none.insert(self.begin_reseed().await?),
             };
-            reseed.send(&mut sender, rest.unwrap_or_default()).await?;
+            reseed.send(&self.link.shard, &mut sender, rest.unwrap_or_default()).await?;
             // The receiver hangs up once it has committed the end of the reseed.
             std::future::pending().await
         };
@@ -199,14 +199,12 @@ impl<S: Shard> Shipper<'_, S> {
         }
     }
 
-    fn begin_reseed(&self) -> Result<Reseed, Ended> {
+    async fn begin_reseed(&self) -> Result<Reseed<S::Tables>, Ended> {
         let tables = self.link.shard.tables();
-        // The peer would take part of a backup for all of it, and serve that.
-        if Restore::is_under_way(&tables)? {
-            return Err(Ended::Because("a restore has not finished"));
-        }
+        let reseed = self.link.shard.read(move || Reseed::new(tables)).await?;
+        let reseed = reseed.ok_or(Ended::Because("a restore has not finished"))?;
         tracing::warn!(shard = %self.link.id, "reseeding the other datacenter, which the log cannot bring up to date");
         self.link.sessions.send_modify(|sessions| sessions.log_pin.begin(Instant::now()));
-        Ok(Reseed::new(tables)?)
+        Ok(reseed)
     }
 }

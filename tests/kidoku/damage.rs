@@ -1,11 +1,13 @@
-//! A lone node whose folder has been damaged or littered. `replicas.rs` has those that are rebuilt.
+//! A node with no other replica, whose folder has been damaged or littered.
+//! `replicas.rs` has those that are rebuilt.
 
 use std::fs;
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::harness::{Dev, Files, assert_names, eventually, files, put_files, refusal};
+use crate::harness::{Cluster, Dev, Files, assert_names, eventually, files, put_files, refusal};
 
 const MESSAGES: u64 = 300;
 
@@ -122,4 +124,43 @@ fn edits_to_one_message_are_flushed_so_that_a_restart_need_not_load_them_all() {
         dev.tokyo.patch(&chat.path("/messages/1"), json!({ "body": body })).ok();
     }
     await_flush(&folder);
+}
+
+#[test]
+fn a_bad_block_that_only_a_reseed_reads_stops_the_node() {
+    let mut cluster = Cluster::init("--nodes 1");
+    let small = "[wal]\nkeep = '64KiB'\nsegment = '64KiB'\n[storage]\nmemtables = '64KiB'\n";
+    cluster.edit_file(|file| file + small);
+    cluster.start(&["osaka-node0", "tokyo-node0", "tokyo-proxy0"]);
+    let (tokyo, folder) = (cluster.proxy(0), cluster.path("data/tokyo-node0"));
+    tokyo.await_link("up");
+    cluster.kill("osaka-node0");
+    let mut random = fastrand::Rng::with_seed(1);
+    let body: String = (0..60_000).map(|_| random.alphanumeric()).collect();
+    tokyo.chat("dm:a,b").fill(json!({"sender": "a", "body": body}), 1..=20);
+    // Once they are merged into one file, no compaction reads the blocks again.
+    let mut tables = Vec::new();
+    eventually("the log is trimmed and the flushes are merged", || {
+        tables = large_table_files(&folder);
+        let is_merged = matches!(&tables[..], [(_, bytes)] if *bytes > 1_150_000);
+        is_merged && !folder.join(format!("wal/{:020}.wal", 0)).exists()
+    });
+    let (table, bytes) = &tables[0];
+    let file = fs::File::options().write(true).open(table).unwrap();
+    file.write_all_at(b"!", bytes / 2).unwrap();
+
+    fs::remove_dir_all(cluster.path("data/osaka-node0")).unwrap();
+    cluster.start(&["osaka-node0"]);
+    let node = cluster.processes.get_mut("tokyo-node0").unwrap();
+    assert!(!node.wait().success());
+    assert_names(&node.log(), "is damaged");
+}
+
+/// With their sizes. Files may come and go meanwhile.
+fn large_table_files(folder: &Path) -> Vec<(PathBuf, u64)> {
+    let within = |path: PathBuf| fs::read_dir(path).into_iter().flatten().flatten();
+    let trees = within(folder.to_owned()).flat_map(|shard| within(shard.path()));
+    let tables = trees.flat_map(|tree| within(tree.path().join("tables")));
+    let sized = tables.filter_map(|table| Some((table.path(), table.metadata().ok()?.len())));
+    sized.filter(|(_, bytes)| *bytes > 50_000).collect()
 }

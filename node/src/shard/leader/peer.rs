@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use kidoku_model::protocol::{Call, Failure, LinkHealth, Response};
 use kidoku_model::sites::Frame;
-use kidoku_model::{Code, Decider, Error, Refusal, ShardState, Tables, Tally};
+use kidoku_model::{Code, Damage, Decider, Error, Refusal, ShardState, Tally};
 use kidoku_replication::{Incoming, Link, LinkDown, Shard, Shipper};
 use tokio::sync::watch;
 use tokio::time::timeout_at;
@@ -15,6 +15,7 @@ use super::proposer::Proposals;
 use crate::shard::caller::{Caller, Via};
 use crate::shard::data::ShardData;
 use crate::shard::group::Group;
+use crate::store::View;
 
 /// The shard, as its link sees it.
 pub struct LeaderShard {
@@ -23,12 +24,21 @@ pub struct LeaderShard {
 }
 
 impl Shard for LeaderShard {
+    type Tables = View;
+
     fn state(&self) -> watch::Receiver<ShardState> {
         self.data.applier.progress.subscribe()
     }
 
-    fn tables(&self) -> impl Tables + Send + Sync + 'static {
+    fn tables(&self) -> View {
         self.data.view()
+    }
+
+    async fn read<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T, Damage> + Send + 'static,
+    ) -> Result<T, Failure> {
+        self.data.host.read_blocking(work).await
     }
 
     async fn propose<T: Send + 'static>(
