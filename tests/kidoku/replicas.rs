@@ -136,8 +136,7 @@ fn await_agreement(api: &Api) {
     await_voters(api);
 }
 
-/// A leader that the copy had answered has it rebuilt, and any other simply sends it the log.
-fn assert_whole_again_from_an_old_copy(restarted: &[&str]) {
+fn assert_an_old_copy_catches_up(restarted: &[&str]) {
     let ((mut cluster, api), node) = (start(), NODES[2]);
     let old = old_copy(&mut cluster, &api, node);
     cluster.kill(node);
@@ -146,20 +145,29 @@ fn assert_whole_again_from_an_old_copy(restarted: &[&str]) {
     cluster.start(restarted);
     cluster.start(&[node]);
     await_agreement(&api);
+    assert_unread(&api, 2);
+}
 
-    cluster.kill(NODES[0]);
+#[test]
+fn a_follower_put_back_to_an_old_copy_catches_up() {
+    assert_an_old_copy_catches_up(&[]);
+}
+
+#[test]
+fn a_follower_put_back_to_an_old_copy_catches_up_with_new_leaders_too() {
+    assert_an_old_copy_catches_up(&NODES[..2]);
+}
+
+#[test]
+fn a_leader_keeps_its_majority_when_its_only_follower_is_an_old_copy() {
+    let ((mut cluster, api), node) = (start(), NODES[2]);
+    let old = old_copy(&mut cluster, &api, node);
+    cluster.kill(NODES[1]);
+    cluster.kill(node);
+    put_files(&cluster.path(&format!("data/{node}")), &old);
+    cluster.start(&[node]);
     send_everywhere(&api, "with its vote");
     assert_unread(&api, 3);
-}
-
-#[test]
-fn a_follower_put_back_to_an_old_copy_is_made_whole() {
-    assert_whole_again_from_an_old_copy(&[]);
-}
-
-#[test]
-fn a_follower_put_back_to_an_old_copy_is_made_whole_by_new_leaders_too() {
-    assert_whole_again_from_an_old_copy(&NODES[..2]);
 }
 
 #[test]

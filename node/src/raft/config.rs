@@ -22,6 +22,9 @@ pub fn config() -> Arc<Config> {
         election_timeout_max: ELECTION_MILLIS.1,
         enable_pre_vote: Some(true),
         enable_leader_restore: Some(false),
+        // A follower that was put back to an old copy is sent what it lacks. Replacing it instead
+        // would take a majority of the others, and leave the shard stuck if there is none.
+        allow_log_reversion: Some(true),
         // The node's upkeep decides when the log is purged.
         snapshot_policy: SnapshotPolicy::Never,
         max_in_snapshot_log_to_keep: u64::MAX / 2,

@@ -43,8 +43,6 @@ pub enum Message {
     Vote(ReplicaId, VoteRequest<Types>),
     PreVote(ReplicaId, VoteRequest<Types>),
     Transfer(ReplicaId, TransferLeaderRequest<Types>),
-    /// From a leader, to a replica that lacks an entry which it had acknowledged.
-    OldCopy(ReplicaId),
 }
 
 /// What a node says of its replica of a shard.
@@ -164,9 +162,11 @@ impl RaftNetworkV2<Types> for Client {
             self.call(message, APPEND_TIMEOUT).await?
         };
         if was_acknowledged && matches!(result, Err(StreamAppendError::Conflict(_))) {
-            // It may have forgotten votes too, so it has to start again under a new id.
-            self.call::<()>(Message::OldCopy(self.to), APPEND_TIMEOUT).await?;
-            return Err(unreachable("the replica was an old copy").into());
+            tracing::warn!(
+                shard = %self.network.shard,
+                "{} lacks entries that it acknowledged, as an old copy of its folder would; sending them again",
+                self.node
+            );
         }
         Ok(result.map_err(Into::into))
     }

@@ -44,7 +44,7 @@ impl Replica {
         Ok(Arc::new(Self { admin: AdminCalls::new(data.clone()), data, group, leadership }))
     }
 
-    /// Returns once this replica has been moved to another node, or found to be an old copy.
+    /// Returns once this replica has been moved to another node.
     pub(super) async fn run_until_removed(&self) {
         let serve = async { tokio::join!(self.leadership.run(), self.admin.run()) };
         let is_leading = || self.leadership.current().is_some();
@@ -52,9 +52,6 @@ impl Replica {
         tokio::select! {
             () = lifecycle::run_until_removed(&self.group, is_leading) => {
                 tracing::info!(%shard, "this replica has been moved to another node; deleting it");
-            }
-            () = self.group.is_old_copy.cancelled() => {
-                tracing::warn!(%shard, "this replica lacks entries that it acknowledged; rebuilding it");
             }
             _ = serve => std::future::pending().await,
         }

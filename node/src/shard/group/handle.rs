@@ -11,7 +11,6 @@ use openraft::errors::RaftError;
 use openraft::type_config::alias::WatchReceiverOf;
 use openraft::{ConfigError, Instant as _};
 use parking_lot::Mutex;
-use tokio_util::sync::CancellationToken;
 
 use crate::host::Host;
 use crate::raft::config::{STEP_DOWN_AFTER, config};
@@ -28,8 +27,6 @@ pub struct Group {
     pub shard: ShardId,
     /// Of this replica.
     pub id: ReplicaId,
-    /// Cancelled when a leader finds that this replica lacks entries which it had acknowledged.
-    pub is_old_copy: CancellationToken,
     pub(super) host: Arc<Host>,
     /// Private to this folder, so that nothing outside proposes without a lease.
     pub(super) raft: Raft,
@@ -69,12 +66,10 @@ impl Group {
         };
         let raft = Raft::new(id, config(), network, log.clone(), machine).await?;
         network_metrics.get_or_init(|| raft.metrics());
-        let is_old_copy = CancellationToken::new();
         let (metrics, released_term, heard) = (raft.metrics(), 0.into(), Mutex::default());
         Ok(Self {
             shard,
             id,
-            is_old_copy,
             host,
             raft,
             log,

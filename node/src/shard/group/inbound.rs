@@ -54,10 +54,6 @@ pub async fn answer(group: &Group, lease: Option<&Lease>, message: Message) -> V
         Message::Transfer(to, request) if to == group.id => {
             reply(group.raft.handle_transfer_leader(request).await)
         }
-        Message::OldCopy(to) if to == group.id => {
-            group.is_old_copy.cancel();
-            reply(Ok::<_, String>(()))
-        }
         _ => refuse("that replica is not here, or has only just started"),
     }
 }
