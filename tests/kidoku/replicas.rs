@@ -5,9 +5,7 @@ use std::sync::mpsc;
 
 use serde_json::json;
 
-use crate::harness::{
-    Api, Cluster, Files, assert_names, each, eventually, files, put_files, run, success, text,
-};
+use crate::harness::{Api, Cluster, Files, each, eventually, files, put_files, run, success, text};
 
 const NODES: [&str; 3] = ["tokyo-node0", "tokyo-node1", "tokyo-node2"];
 
@@ -186,10 +184,13 @@ fn a_replica_stops_rather_than_follow_a_leader_that_lacks_what_it_applied() {
     put_files(&folder, &old);
     cluster.start(&[absent, copied]);
     send_everywhere(&api, "in their place");
-    let witness = cluster.processes.get_mut(witness).unwrap();
-    witness.signal("CONT");
-    assert!(!witness.wait().success());
-    assert_names(&witness.log(), "that the other replicas have lost");
+    cluster.processes[witness].signal("CONT");
+    // Either side may win a shard's next election.
+    eventually("a node stops, and says why", || {
+        cluster.processes.values_mut().any(|node| {
+            node.exit().is_some() && node.log().contains("that the other replicas have lost")
+        })
+    });
 }
 
 #[test]

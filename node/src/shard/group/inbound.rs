@@ -63,9 +63,10 @@ pub async fn answer(group: &Group, lease: Option<&Lease>, message: Message) -> V
 fn replaces_applied_entry(group: &Group, request: &AppendEntriesRequest<Types>) -> bool {
     let Some(applied) = group.metrics(|metrics| metrics.last_applied) else { return false };
     let mut ids = request.entries.iter().map(|entry| entry.log_id).chain(request.prev_log_id);
-    // Log ids compare by their leader first. A deposed leader's entries prove nothing.
-    ids.any(|id| id.index <= applied.index && id > applied)
-        && group.log.vote() <= Some(request.vote)
+    // Log ids compare by their leader first, so only within one log is that the order of indexes.
+    let is_of_another_log = ids.any(|id| id.cmp(&applied) != id.index.cmp(&applied.index));
+    // A deposed leader's entries prove nothing.
+    is_of_another_log && group.log.vote() <= Some(request.vote)
 }
 
 async fn answer_probe(group: &Group, lease: Option<&Lease>) -> Probe {
