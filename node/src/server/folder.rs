@@ -3,7 +3,7 @@
 //! ```text
 //! lock              held while a process uses the folder
 //! node.json         the label
-//! wal/              segments, shared by all shards
+//! wal/              segments, shared by all shards, and how far they are synced
 //! shard-N/replica.json, shard-N/tables-ID/
 //! ```
 //!

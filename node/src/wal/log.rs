@@ -12,6 +12,7 @@ use super::disk::Disk;
 use super::error::{WalError, damaged, failed};
 use super::frame::{self, Frame};
 use super::lsn::Lsn;
+use super::mark::{self, Mark};
 use super::recover::Tail;
 use super::shared::{Pending, Shared};
 use super::{recover, writer};
@@ -52,6 +53,7 @@ impl Wal {
 
     /// Deletes a log that is not open.
     pub fn delete(disk: &dyn Disk) -> Result<(), WalError> {
+        Mark::delete(disk).map_err(failed(disk, mark::NAME))?;
         for name in recover::segment_starts(disk)?.into_iter().map(Lsn::file_name) {
             disk.remove(&name).map_err(failed(disk, &name))?;
         }

@@ -8,7 +8,7 @@
 //!
 //! - Each write is synced before the next begins, which lets recovery tell a torn tail from damage.
 //! - The last segment always has room for a frame's header after its last frame, even a torn one.
-//!   That is how recovery knows a file that was cut short.
+//!   That is how recovery knows a file that was cut short; `mark.rs` is how it knows one that was zeroed.
 //! - After one failed write or sync, nothing more is written.
 //!
 //! Begin at `log.rs`; `frame.rs` has the format. This folder uses nothing else in the crate, since
@@ -19,6 +19,7 @@ mod error;
 mod frame;
 mod log;
 mod lsn;
+mod mark;
 mod recover;
 mod shared;
 #[cfg(test)]

@@ -7,6 +7,7 @@ use super::disk::{Disk, File};
 use super::error::{WalError, damaged, failed};
 use super::frame::{Frame, NO_OWNER, begins_write, is_cut_short, was_synced};
 use super::lsn::Lsn;
+use super::mark::{self, Mark};
 
 pub(super) type Segments = BTreeMap<Lsn, Arc<dyn File>>;
 
@@ -35,6 +36,7 @@ pub(super) fn recover(
     let starts = segment_starts(disk)?;
     let (mut segments, mut end, mut bytes) = (Segments::new(), Lsn(0), Vec::new());
     let mut trimmed = Lsn(0);
+    let synced = Mark::read(disk).map_err(failed(disk, mark::NAME))?.unwrap_or_default();
     for (index, &start) in starts.iter().enumerate() {
         let name = start.file_name();
         let file = disk.open(&name).map_err(failed(disk, &name))?;
@@ -66,7 +68,7 @@ pub(super) fn recover(
         if next.is_none() && tail == Tail::Padded && is_cut_short(rest) {
             return Err(damaged(disk, start, end.0 - start.0, "the file has been cut short"));
         }
-        if next.map_or_else(|| was_synced(rest, end), |next| next != end) {
+        if next.map_or_else(|| end < synced || was_synced(rest, end), |next| next != end) {
             let why = "a frame that had been synced fails its checksum";
             return Err(damaged(disk, start, end.0 - start.0, why));
         }

@@ -7,7 +7,7 @@ use std::sync::{Arc, mpsc};
 use fastrand::Rng;
 
 use super::simulated::{Device, Files, SimulatedDisk, State};
-use super::{Lsn, Tail, Wal, WalError, frame};
+use super::{Lsn, Tail, Wal, WalError, frame, mark};
 
 const SEGMENT: u64 = 512;
 
@@ -106,6 +106,7 @@ fn a_torn_tail_is_cut_and_the_log_goes_on() {
     drop(wal);
     let mut files = disk.0.lock().state.files();
     files.get_mut(&Lsn(0).file_name()).unwrap()[last.0 as usize + frame::HEADER + 1..].fill(0);
+    files.remove(mark::NAME);
 
     let disk = SimulatedDisk::holding(files);
     let (wal, held) = open(&disk).unwrap();
@@ -165,6 +166,21 @@ fn a_segment_cut_anywhere_is_refused_by_name_or_has_lost_nothing() {
 }
 
 #[test]
+fn a_segment_zeroed_from_anywhere_on_is_refused_by_name_or_has_lost_nothing() {
+    let files = closed_log();
+    for (name, bytes) in &files {
+        for from in 0..bytes.len() {
+            let mut files = files.clone();
+            files.get_mut(name).unwrap()[from..].fill(0);
+            match open(&SimulatedDisk::holding(files)) {
+                Ok((_, held)) => assert_eq!(held, 0..30, "{name} zeroed from {from}"),
+                Err(error) => assert!(error.to_string().contains(name), "{error}"),
+            }
+        }
+    }
+}
+
+#[test]
 fn a_power_cut_while_a_segment_grows_is_not_taken_for_damage() {
     let disk = SimulatedDisk::default();
     let (wal, _) = open(&disk).unwrap();
@@ -188,6 +204,7 @@ fn a_log_of_format_1_may_end_with_its_last_frame() {
     drop(wal);
     let mut files = disk.0.lock().state.files();
     files.get_mut(&Lsn(0).file_name()).unwrap().truncate(end);
+    files.remove(mark::NAME);
 
     let disk = SimulatedDisk::holding(files);
     Wal::open(Arc::new(disk.clone()), SEGMENT, Tail::Unknown, |_, _, _| Ok(()), drop).unwrap();

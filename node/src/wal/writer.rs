@@ -10,6 +10,7 @@ use super::disk::{Disk, File};
 use super::error::{WalError, failed};
 use super::frame::{Frame, HEADER, NO_OWNER};
 use super::lsn::Lsn;
+use super::mark::{self, Mark};
 use super::shared::{Callback, Shared};
 
 const SPARE: &str = "spare";
@@ -35,8 +36,17 @@ pub(super) fn start(
         let size = end.0 - start.0 + Frame::CONTINUED.size() as u64;
         ended.truncate(size).map_err(failed(&*disk, &start.file_name()))?;
     }
-    let mut writer =
-        Writer { shared, segment_bytes, file, size: segment_bytes, start: end, end, spare: None };
+    let mark = Mark::open(&*disk).map_err(failed(&*disk, mark::NAME))?;
+    let mut writer = Writer {
+        shared,
+        segment_bytes,
+        file,
+        size: segment_bytes,
+        start: end,
+        end,
+        spare: None,
+        mark,
+    };
     let thread = thread::Builder::new().name("wal".to_owned()).spawn(move || {
         if let Err((error, callbacks)) = writer.run() {
             on_failure(error);
@@ -94,6 +104,7 @@ struct Writer {
     start: Lsn,
     end: Lsn,
     spare: Option<JoinHandle<io::Result<Arc<dyn File>>>>,
+    mark: Mark,
 }
 
 impl Writer {
@@ -118,12 +129,19 @@ impl Writer {
             let roll = std::mem::take(&mut pending.roll);
             drop(pending);
 
+            let before = self.end;
             if let Err(error) = self.write(&bytes, roll) {
                 return Err((error, callbacks));
             }
             sealed = callbacks.is_empty();
             bytes.clear();
             callbacks.drain(..).for_each(|callback| callback(Ok(())));
+            // Short of this write, since damage to a mere seal loses nothing.
+            if (sealed || self.mark.is_due())
+                && let Err(cause) = self.mark.write(before)
+            {
+                return Err((failed(&*self.shared.disk, mark::NAME)(cause), callbacks));
+            }
         }
     }
 
