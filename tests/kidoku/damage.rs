@@ -98,6 +98,20 @@ fn a_last_segment_cut_in_half_is_refused() {
 }
 
 #[test]
+fn shards_in_each_others_folders_are_refused() {
+    let mut dev = Dev::start(&["--datacenters", "tokyo", "--shards", "2"], &[]);
+    dev.process.kill();
+    let path = |name| dev.path("data/tokyo-node0").join(name);
+    for (from, to) in [("shard-0", "aside"), ("shard-1", "shard-0"), ("aside", "shard-1")] {
+        fs::rename(path(from), path(to)).unwrap();
+    }
+    assert_names(
+        &refusal(&mut dev.command()),
+        "shard-0/replica.json is damaged: it belongs in shard-1",
+    );
+}
+
+#[test]
 fn stray_files_neither_stop_a_node_nor_are_deleted() {
     let (mut dev, folder, _) = stopped_node();
     let tree = tree(&folder);

@@ -21,6 +21,9 @@ const TREE_PREFIX: &str = "tables-";
 struct Label {
     replica: ReplicaId,
     tables: PathBuf,
+    /// The folder's own name, since nothing in the tables says which shard they are. Not in format 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    folder: Option<PathBuf>,
 }
 
 pub struct ShardFolder {
@@ -37,6 +40,9 @@ impl ShardFolder {
         let file = path.join(LABEL);
         let bytes = read(&file)?.ok_or_else(|| OpenError::missing(&file))?;
         let label = parse_json::<Label>(&file, &bytes)?;
+        if let Some(name) = label.value.folder.filter(|name| !path.ends_with(name)) {
+            return Err(OpenError::damaged(&file, format!("it belongs in {}", name.display())));
+        }
         let (replica, tables) = (label.value.replica, path.join(label.value.tables));
         if !tables.is_dir() {
             let (tables, file) = (tables.display(), file.display());
@@ -76,7 +82,8 @@ impl ShardFolder {
     pub fn adopt(&self, tree: &Tree) -> Result<(), OpenError> {
         let tables = tree.path().file_name().unwrap_or_default().into();
         tree.set_delete_on_drop(false);
-        write_json(&self.label_path(), &Label { replica: self.replica, tables })
+        let folder = self.path.file_name().map(PathBuf::from);
+        write_json(&self.label_path(), &Label { replica: self.replica, tables, folder })
     }
 
     /// Deletes every tree but the adopted one: those that a crash left behind, or were damaged.
