@@ -105,7 +105,7 @@ impl Highest {
 
     fn member(&mut self, member: &MemberState) {
         self.stamps([member.joined.stamp, member.visible_after.stamp, member.muted.stamp]);
-        self.stamps([member.marked_unread.stamp, member.hidden.stamp]);
+        self.stamps([member.marked_unread.stamp, member.hidden.stamp, member.joined_after]);
         self.position(member.hidden.value.unwrap_or_default());
         self.stamps([member.visible_from.stamp, member.visible_from.value, member.generation]);
         self.position(member.erased.join(member.reset_at));

@@ -103,6 +103,11 @@ impl Position {
     pub fn join(self, other: Self) -> Self {
         Self::from_fn(|origin| self[origin].max(other[origin]))
     }
+
+    /// The later of the two stamps.
+    pub fn latest(self) -> Stamp {
+        self[Origin::First].max(self[Origin::Second])
+    }
 }
 
 /// How far one origin's facts reach in a shard: the last stamp, and how many facts that makes.

@@ -3,20 +3,25 @@
 use super::view::MemberView;
 use crate::chat::decider::ChatDecider;
 use crate::chat::history::History;
-use crate::chat::rows::{ChatChange, ChatName, Head, Member, MemberAction, MemberState};
+use crate::chat::rows::{ChatChange, ChatName, Erased, Head, Member, MemberAction, MemberState};
 use crate::damage::Damage;
-use crate::value::User;
+use crate::value::{Stamp, User};
 
-/// The piece belongs to the member's current generation, unless it begins a later one.
+/// The piece belongs to the member's current generation, unless it begins a later one. A join or
+/// a leave in it outranks those that were made before their datacenter heard of an erasure.
 pub(crate) fn change_member(
     decider: &mut dyn ChatDecider,
     chat: &ChatName,
     user: &User,
-    piece: MemberState,
+    mut piece: MemberState,
     action: Option<MemberAction>,
 ) -> Result<(), Damage> {
     let held: Member = decider.tables().load_or_default(&Member::key(chat, user))?;
-    let piece = MemberState { generation: piece.generation.max(held.state.generation), ..piece };
+    piece.generation = piece.generation.max(held.state.generation);
+    if piece.joined.stamp != Stamp::ZERO {
+        let erased = Erased::load(decider.tables(), user)?.calls().latest();
+        piece.joined_after = piece.joined_after.max(held.state.joined_after).max(erased);
+    }
     decider.emit(chat, ChatChange::Member(user.clone(), Box::new(piece), action))
 }
 

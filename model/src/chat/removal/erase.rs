@@ -109,7 +109,8 @@ fn erase_member(
     change_member(decider, chat, user, piece, leaves.then_some(MemberAction::Left))
 }
 
-/// Unsends a message that has just arrived, if its sender was erased before their datacenter knew.
+/// Deals with a message that has just arrived from a datacenter which may not have known of an
+/// erasure: it is unsent if that was its sender's, and hidden if it was its one recipient's.
 pub(crate) fn erase_arrival(
     decider: &mut dyn ChatDecider,
     chat: &ChatName,
@@ -120,6 +121,17 @@ pub(crate) fn erase_arrival(
         let message: Option<Message> = decider.tables().load(&Message::key(chat, at))?;
         if message.is_some_and(|message| !message.is_unsent()) {
             unsend_row(decider, chat, at)?;
+        }
+    }
+    for recipient in chat.direct_members().filter(|user| user != sender) {
+        let erased = Erased::load(decider.tables(), &recipient)?;
+        if !erased.is_heard_by(at.origin()) {
+            let key = Member::key(chat, &recipient);
+            if !decider.tables().load_or_default::<Member>(&key)?.state.erased.holds(at.stamp) {
+                let erased = erased.cutoff().join(Position::of(at.stamp));
+                let piece = MemberState { erased, ..MemberState::default() };
+                change_member(decider, chat, &recipient, piece, None)?;
+            }
         }
     }
     Ok(())

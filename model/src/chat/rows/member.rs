@@ -15,6 +15,9 @@ use crate::value::{Latest, Position, Stamp, Timestamp, User};
 pub struct MemberState {
     /// Since when they are in the group. A direct chat's members need none.
     pub(crate) joined: Latest<Option<Timestamp>>,
+    /// The newest erasure of this name that `joined` was written in knowledge of. Joins and leaves
+    /// rank by it, and only then by their stamps.
+    pub(crate) joined_after: Stamp,
     pub(crate) read: Mark,
     pub(crate) receipt: Mark,
     /// What the chat held when they joined it without history.
@@ -38,9 +41,9 @@ pub struct MemberState {
 impl MemberState {
     pub(crate) fn merge(&mut self, other: Self) {
         if other.generation > self.generation {
-            let Self { joined, erased, reset_at, .. } = std::mem::take(self);
-            *self =
-                Self { joined, erased, reset_at, generation: other.generation, ..Self::default() };
+            let Self { joined, joined_after, erased, reset_at, .. } = std::mem::take(self);
+            let generation = other.generation;
+            *self = Self { joined, joined_after, erased, reset_at, generation, ..Self::default() };
         }
         if other.generation == self.generation {
             self.read = self.read.merged(&other.read);
@@ -52,7 +55,9 @@ impl MemberState {
             self.hidden.merge(other.hidden);
             self.visible_from.merge(other.visible_from);
         }
-        self.joined.merge(other.joined);
+        if (other.joined_after, other.joined.stamp) > (self.joined_after, self.joined.stamp) {
+            (self.joined_after, self.joined) = (other.joined_after, other.joined);
+        }
         self.erased = self.erased.join(other.erased);
         self.reset_at = self.reset_at.join(other.reset_at);
 

@@ -52,6 +52,12 @@ impl goldenscript::Runner for Story {
                 self.sites.iter_mut().for_each(Site::tick);
                 Ok(Reply::Done)
             }
+            Call::Receive => {
+                let other = site.policy.origin.other() as usize;
+                let log = self.sites[other].log.clone();
+                self.sites[1 - other].receive(&log);
+                Ok(Reply::Done)
+            }
             Call::Sync => {
                 converge(&mut self.sites);
                 assert_eq!(self.sites[0].digests(), self.sites[1].digests());

@@ -18,6 +18,8 @@ pub enum Call {
     Use(ChatName),
     Wait(Span),
     Sync,
+    /// Takes in the other site's facts, and sends nothing back.
+    Receive,
     /// Replaces the site with what its own export holds.
     Reseed,
 }
@@ -52,6 +54,7 @@ impl Line {
             "use" => Call::Use(word(0)?.parse()?),
             "wait" => Call::Wait(Span::seconds(word(0)?.parse()?)),
             "sync" => Call::Sync,
+            "receive" => Call::Receive,
             "reseed" => Call::Reseed,
             "put" => command(ChatCommand::Put {
                 members: words.iter().map(|word| word.parse()).collect::<Result<_, _>>()?,
