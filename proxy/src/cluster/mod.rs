@@ -9,6 +9,7 @@ mod changes;
 mod datacenters;
 mod nodes;
 mod shard;
+mod traffic;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -11,6 +11,7 @@ use kidoku_net::{Caller, Callers, Endpoint, Purpose, Role};
 use parking_lot::Mutex;
 
 use super::backoff::Backoff;
+use super::traffic::Traffic;
 
 pub struct NodeHandle {
     pub name: String,
@@ -28,9 +29,18 @@ impl NodeHandle {
     }
 }
 
-struct RemoteNode(Arc<Caller>);
+/// A stream for each kind of [`Traffic`].
+struct RemoteNode<S>([S; Traffic::KINDS]);
 
-impl Node for RemoteNode {
+impl<S: Node> Node for RemoteNode<S> {
+    fn call(&self, request: Request) -> Pin<Box<dyn Future<Output = Response> + Send + '_>> {
+        self.0[Traffic::of(&request.call) as usize].call(request)
+    }
+}
+
+struct CallStream(Arc<Caller>);
+
+impl Node for CallStream {
     fn call(&self, request: Request) -> Pin<Box<dyn Future<Output = Response> + Send + '_>> {
         Box::pin(async move { self.0.call_node(&request).await })
     }
@@ -39,7 +49,7 @@ impl Node for RemoteNode {
 pub struct Nodes {
     handles: Mutex<HashMap<String, Arc<NodeHandle>>>,
     /// `None` in tests, whose nodes are all local.
-    network: Option<(Callers, Endpoint)>,
+    network: Option<([Callers; Traffic::KINDS], Endpoint)>,
     origin: Origin,
 }
 
@@ -51,15 +61,18 @@ impl Nodes {
     ) -> Self {
         let handles =
             local.into_iter().map(|(name, node)| (name.clone(), NodeHandle::new(name, node)));
-        let network = endpoint
-            .map(|endpoint| (Callers::new(endpoint.clone(), Purpose::NodeCalls), endpoint.clone()));
+        let network = endpoint.map(|endpoint| {
+            let callers = |_| Callers::new(endpoint.clone(), Purpose::NodeCalls);
+            (std::array::from_fn(callers), endpoint.clone())
+        });
         Self { handles: Mutex::new(handles.collect()), network, origin }
     }
 
     pub fn named(&self, name: &str) -> Option<Arc<NodeHandle>> {
         let mut handles = self.handles.lock();
         if let Some((callers, ..)) = self.network.as_ref().filter(|_| !handles.contains_key(name)) {
-            let node = Arc::new(RemoteNode(callers.to(name)));
+            let node =
+                Arc::new(RemoteNode(callers.each_ref().map(|kind| CallStream(kind.to(name)))));
             handles.insert(name.to_owned(), NodeHandle::new(name.to_owned(), node));
         }
         handles.get(name).cloned()
@@ -87,5 +100,49 @@ impl Nodes {
 
     pub fn all(&self) -> Vec<Arc<NodeHandle>> {
         self.names(self.origin).iter().filter_map(|name| self.named(name)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+    use kidoku_model::chat::ChatQuery;
+    use kidoku_model::protocol::{Failure, Freshness};
+    use kidoku_model::{Position, Query};
+
+    use super::*;
+
+    /// A stream that answers only a call with none ahead of it.
+    #[derive(Default)]
+    struct Clogged(Mutex<usize>);
+
+    impl Node for Clogged {
+        fn call(&self, _: Request) -> Pin<Box<dyn Future<Output = Response> + Send + '_>> {
+            let mut calls = self.0.lock();
+            *calls += 1;
+            match *calls {
+                1 => std::future::ready(Err(Failure::Elsewhere(None))).boxed(),
+                _ => std::future::pending().boxed(),
+            }
+        }
+    }
+
+    #[test]
+    fn long_lists_hold_up_no_short_list_and_no_list_a_small_call() {
+        let read = |query| Call::Read {
+            query: Query::Chat("lunch".parse().unwrap(), query),
+            after: Position::default(),
+            freshness: Freshness::Fresh,
+        };
+        let list = |limit| read(ChatQuery::Changes { since: None, viewer: None, limit });
+        let write = Call::Write { commands: Vec::new(), after: Position::default(), remote: false };
+        for small in [write, read(ChatQuery::Chat), Call::Feed { after: None }] {
+            let node = RemoteNode::<Clogged>(Default::default());
+            let node = NodeHandle::new("node".to_owned(), Arc::new(node));
+            let is_first =
+                |call| node.call(ShardId(0), call, Duration::ZERO).now_or_never().is_some();
+            let calls = [list(1_000), list(1_000), list(50), list(50), small];
+            assert_eq!(calls.map(is_first), [true, false, true, false, true]);
+        }
     }
 }
