@@ -21,6 +21,9 @@ const LOSS_BURST_BYTES: u64 = 32 << 10;
 /// A round trip this many times the shortest means a queue. Cubic then keeps 0.7 of its window,
 /// which leaves the line nearly full.
 const QUEUED_RTT: f64 = 1.25;
+/// The shortest round trip is forgotten after one or two of these, or a route that has become
+/// longer would pass for a queue from then on.
+const ROUTE_PERIOD: Duration = Duration::from_secs(10);
 
 pub(crate) struct LossTolerantCubic;
 
@@ -34,7 +37,9 @@ impl ControllerFactory for LossTolerantCubic {
 /// Tells congestion from a line's own losses.
 #[derive(Clone)]
 struct Signs {
-    shortest_rtt: Duration,
+    /// In the last [`ROUTE_PERIOD`] and in this one.
+    shortest_rtts: [Duration; 2],
+    period_began: Instant,
     /// The shortest in the last round and in this one. A queue delays every packet, whereas a busy
     /// peer delays some.
     recent_rtts: [Duration; 2],
@@ -46,7 +51,13 @@ struct Signs {
 impl Signs {
     fn new(now: Instant) -> Self {
         let unknown = Duration::MAX;
-        Self { shortest_rtt: unknown, recent_rtts: [unknown; 2], round_began: now, excess_loss: 0 }
+        Self {
+            shortest_rtts: [unknown; 2],
+            period_began: now,
+            recent_rtts: [unknown; 2],
+            round_began: now,
+            excess_loss: 0,
+        }
     }
 
     fn delivered(&mut self, now: Instant, sent: Instant, bytes: u64) {
@@ -55,15 +66,18 @@ impl Signs {
             (self.recent_rtts, self.round_began) = ([self.recent_rtts[1], rtt], now);
         }
         self.recent_rtts[1] = self.recent_rtts[1].min(rtt);
-        self.shortest_rtt = self.shortest_rtt.min(rtt);
+        if now > self.period_began + ROUTE_PERIOD {
+            (self.shortest_rtts, self.period_began) = ([self.shortest_rtts[1], rtt], now);
+        }
+        self.shortest_rtts[1] = self.shortest_rtts[1].min(rtt);
         self.excess_loss = self.excess_loss.saturating_sub(bytes / DELIVERED_PER_LOST);
     }
 
     /// Returns whether the loss means congestion.
     fn lost(&mut self, bytes: u64) -> bool {
         self.excess_loss = (self.excess_loss + bytes).min(LOSS_BURST_BYTES);
-        let recent = self.recent_rtts[0].min(self.recent_rtts[1]);
-        let is_queued = recent.as_secs_f64() > self.shortest_rtt.as_secs_f64() * QUEUED_RTT;
+        let least = |[last, this]: [Duration; 2]| last.min(this).as_secs_f64();
+        let is_queued = least(self.recent_rtts) > least(self.shortest_rtts) * QUEUED_RTT;
         is_queued || self.excess_loss == LOSS_BURST_BYTES
     }
 }
@@ -115,8 +129,12 @@ impl Controller for Filtered {
 mod tests {
     use super::*;
 
-    /// Sends a packet each millisecond, and counts the losses that are taken for congestion.
     fn slowdowns(loss: f64, rtt_millis: impl Fn(u64) -> u64) -> usize {
+        taken_for_congestion(20_000, loss, rtt_millis).len()
+    }
+
+    /// Sends a packet each millisecond, and returns those whose loss is taken for congestion.
+    fn taken_for_congestion(packets: u64, loss: f64, rtt_millis: impl Fn(u64) -> u64) -> Vec<u64> {
         let (start, mut random) = (Instant::now(), fastrand::Rng::with_seed(1));
         let (mut signs, at) = (Signs::new(start), |millis| start + Duration::from_millis(millis));
         let slows_down = |packet: &u64| {
@@ -126,7 +144,7 @@ mod tests {
             signs.delivered(at(packet + rtt_millis(*packet)), at(*packet), 1_400);
             false
         };
-        (0..20_000).filter(slows_down).count()
+        (0..packets).filter(slows_down).collect()
     }
 
     #[test]
@@ -138,6 +156,13 @@ mod tests {
     #[test]
     fn a_loss_behind_a_queue_slows_the_sender() {
         assert!(slowdowns(0.01, |packet| 100 + packet.min(50)) > 150);
+    }
+
+    #[test]
+    fn a_route_that_becomes_longer_is_not_taken_for_a_queue_for_long() {
+        let slowed =
+            taken_for_congestion(60_000, 0.01, |packet| if packet < 1_000 { 10 } else { 100 });
+        assert!(slowed.last().is_some_and(|packet| *packet < 21_000));
     }
 
     #[test]
