@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
-use crate::value::{Json, Span};
+use crate::value::{BadPatch, Json, Span};
 
 /// The stable name of a refusal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
@@ -36,6 +36,7 @@ pub enum Code {
     PeerUnreachable,
     HomeUnreachable,
     UnsupportedEncoding,
+    Banned,
 }
 
 /// A command or query that was turned down. A refused command has written nothing.
@@ -73,6 +74,22 @@ impl Refusal {
     /// Something that this datacenter lacks, and the other one might not.
     pub fn missing(code: Code, detail: impl Into<String>) -> Self {
         Self { stale: true, ..Self::new(code, detail) }
+    }
+}
+
+impl From<BadPatch> for Error {
+    fn from(bad: BadPatch) -> Self {
+        Self::Refused(match bad {
+            BadPatch::NotAnObject => {
+                Refusal::invalid("`meta` is a merge patch here, so it must be a JSON object")
+            }
+            BadPatch::TooLarge(size) => Refusal::new(
+                Code::TooLarge,
+                format!(
+                    "`meta` may hold at most 64 KiB of JSON, and this would make it {size} bytes"
+                ),
+            ),
+        })
     }
 }
 

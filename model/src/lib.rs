@@ -34,7 +34,7 @@ mod value;
 pub use damage::Damage;
 pub use engine::{
     Agenda, Change, Command, Decider, Entry, Fact, Kind, Ledger, Query, Record, Records, Reply,
-    Round, Step, decide, forget, tick,
+    Round, Step, decide, forget, shown_by, tick,
 };
 pub use error::{Code, Error, Refusal};
 pub use shard::{
@@ -45,5 +45,5 @@ pub use tables::Tables;
 pub use value::{
     Bounded, ByOrigin, Json, Latest, Listing, Name, Origin, PAGE_BYTES, Position, ShardId, Slot,
     Span, Stamp, Tally, Timestamp, Topic, Uid, User, Weight, nesting, probe_names,
-    replace_lone_surrogates,
+    replace_lone_surrogates, share_of,
 };

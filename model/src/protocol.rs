@@ -129,6 +129,7 @@ pub enum Answer {
     Done,
     /// May hold fewer outcomes than there were commands; the rest were not run.
     Written(Vec<Outcome>, Moment),
+    /// The moment's position is what the reply [draws on](Query::answer).
     Read(Result<Reply, Refusal>, Moment),
     Feed(Feed),
     /// With the position that they lead up to.
@@ -167,13 +168,16 @@ pub struct Outcome {
     /// The log index at which the reply is exactly what a read would say. `None` if a later
     /// command of the same batch changed the same thing, so the reply must not be cached.
     pub exact_at: Option<u64>,
+    /// What the reply draws on, where that is less than the shard's position.
+    pub shown: Option<Position>,
 }
 
 impl Weight for Outcome {
     fn weight(&self) -> usize {
         match &self.result {
             Ok(Reply::Message(message) | Reply::Sent(message)) => message.weight(),
-            Ok(Reply::Chat(chat)) => chat.meta.weight() + chat.last_message.weight(),
+            Ok(Reply::Chat(chat)) => chat.weight(),
+            Ok(Reply::Member(member)) => member.weight(),
             Ok(reply) => reply.requests().weight(),
             Err(refusal) => refusal.request.weight(),
         }

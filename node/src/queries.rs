@@ -8,13 +8,12 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use kidoku_model::protocol::Failure;
+use kidoku_model::tables::{RowLimit, Spent};
 use kidoku_model::{Refusal, Tables};
 use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
-
-use crate::store::{RowLimit, Spent};
 
 /// Bounds the threads that a stalled disk can tie up.
 const SHORT_AT_ONCE: usize = 64;

@@ -86,7 +86,8 @@ impl Writer {
                     changes.note_write(Some(Topic::of(&request.item)), moment.index);
                 }
                 let version = Version { era, index: moment.index };
-                written.push(Written { outcome, shard, version, position: moment.position });
+                let position = outcome.shown.unwrap_or(moment.position);
+                written.push(Written { outcome, shard, version, position });
             }
             if commands.is_empty() {
                 return Ok(());

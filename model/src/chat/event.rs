@@ -3,9 +3,14 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::rows::{ChatChange, ChatName, Mark, MemberAction, MessageId};
+use super::history::History;
+use super::rows::{
+    ChatChange, ChatName, Head, Mark, MemberAction, MemberState, Message, MessageId, MessageRef,
+};
 use crate::codec::{Archive, Decode, Encode};
-use crate::value::{Stamp, User};
+use crate::damage::Damage;
+use crate::tables::Tables;
+use crate::value::{Name, Position, Stamp, User};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -18,9 +23,20 @@ pub enum EventKind {
     Joined,
     Left,
     Cleared,
+    ChatUpdated,
+    MemberUpdated,
+    Reacted,
+    Unreacted,
+    Pinned,
+    Unpinned,
+    Banned,
+    Unbanned,
+    /// Wraps any event of a thread.
+    Thread,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
+#[schemars(rename = "ChatEvent")]
 pub struct Event {
     #[serde(rename = "type")]
     pub kind: EventKind,
@@ -30,7 +46,7 @@ pub struct Event {
     /// The message; for `read`, how far the user has read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<MessageId>,
-    /// Who sent, read, joined or left.
+    /// Who sent, read, reacted, joined or left, or whom the change is about.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub user: Option<User>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -38,53 +54,143 @@ pub struct Event {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub mentions: Vec<User>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub mention_all: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub silent: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub receipt: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reaction: Option<Name>,
+    /// For `cleared`: what went lies at or below this id, and nothing that stays does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub up_to: Option<MessageId>,
+}
+
+/// An event as a stream carries it.
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Wrapped<'a> {
+    Chat(&'a Event),
+    Thread {
+        #[serde(rename = "type")]
+        kind: EventKind,
+        chat: &'a ChatName,
+        root: MessageId,
+        event: &'a Event,
+    },
 }
 
 impl Event {
-    pub(crate) fn of(chat: ChatName, stamp: Stamp, change: ChatChange) -> Option<Self> {
-        let bare = |kind, id| Self {
+    /// `tables` may be newer than the fact.
+    pub(crate) fn of(
+        tables: &dyn Tables,
+        chat: ChatName,
+        stamp: Stamp,
+        change: ChatChange,
+    ) -> Result<Option<Self>, Damage> {
+        let (id, user, into, mentions, mention_all, silent, receipt, reaction, up_to) =
+            Default::default();
+        let kind = EventKind::Cleared;
+        let bare = Self {
             kind,
             chat,
             stamp,
             id,
-            user: None,
-            into: None,
-            mentions: Vec::new(),
-            silent: false,
-            receipt: None,
+            user,
+            into,
+            mentions,
+            mention_all,
+            silent,
+            receipt,
+            reaction,
+            up_to,
         };
-        match change {
-            ChatChange::Settings(_) => None,
-            ChatChange::Cleared(_) => Some(bare(EventKind::Cleared, None)),
+        Ok(match change {
+            ChatChange::Settings(piece) if piece.refilled_at != Position::default() => Some(bare),
+            ChatChange::Settings(piece) => (piece.set_at() != Stamp::ZERO)
+                .then_some(Self { kind: EventKind::ChatUpdated, ..bare }),
+            ChatChange::Cleared(mark) => {
+                let head = Head::load(tables, &bare.chat)?;
+                let any_stays =
+                    History::open(tables, &bare.chat, &head)?.holds_up_to(mark.up_to())?;
+                Some(Self { up_to: mark.up_to().some().filter(|_| !any_stays), ..bare })
+            }
             ChatChange::Member(user, piece, action) => {
-                let kind = match action? {
-                    MemberAction::Read => EventKind::Read,
-                    MemberAction::Joined => EventKind::Joined,
-                    MemberAction::Left => EventKind::Left,
-                };
-                let read = (kind == EventKind::Read).then_some(piece);
-                let id = read.as_ref().and_then(|piece| piece.read.up_to().some());
-                let receipt = read.map(|piece| piece.receipt != Mark::default());
-                Some(Self { user: Some(user), receipt, ..bare(kind, id) })
+                action.map(|action| bare.of_member(user, &piece, action))
             }
-            ChatChange::Message(at, piece) => {
-                let into = piece.retired().map(|retired| retired.into.id);
-                let kind = match (into, piece.is_unsent()) {
-                    (Some(_), _) => EventKind::Merged,
-                    (None, true) => EventKind::Unsent,
-                    (None, false) => EventKind::Edited,
-                };
-                let Some(sent) = piece.sent else {
-                    return Some(Self { into, ..bare(kind, Some(at.id)) });
-                };
-                let (user, mentions, silent) = (Some(sent.sender), sent.mentions, sent.silent);
-                let event =
-                    Self { user, mentions, silent, ..bare(EventKind::Message, Some(at.id)) };
-                (!sent.imported).then_some(event)
+            ChatChange::Message(at, piece) => bare.of_message(at, piece),
+            ChatChange::Reaction(it) => {
+                let kind = if it.is_on.value { EventKind::Reacted } else { EventKind::Unreacted };
+                Some(Self {
+                    kind,
+                    id: Some(it.at.id),
+                    user: Some(it.user),
+                    reaction: Some(it.name),
+                    ..bare
+                })
             }
+        })
+    }
+
+    fn of_member(self, user: User, piece: &MemberState, action: MemberAction) -> Self {
+        let kind = match action {
+            MemberAction::Read => EventKind::Read,
+            MemberAction::Joined => EventKind::Joined,
+            MemberAction::Left => EventKind::Left,
+            MemberAction::Updated => EventKind::MemberUpdated,
+            MemberAction::Banned => EventKind::Banned,
+            MemberAction::Unbanned => EventKind::Unbanned,
+        };
+        let read = (kind == EventKind::Read).then_some(piece);
+        let id = read.and_then(|piece| piece.read.up_to().some());
+        let receipt = read.map(|piece| piece.receipt != Mark::default());
+        Self { kind, id, user: Some(user), receipt, ..self }
+    }
+
+    fn of_message(self, at: MessageRef, piece: Message) -> Option<Self> {
+        let (id, into) = (Some(at.id), piece.retired().map(|retired| retired.into.id));
+        let mentions = piece.mentions().to_vec();
+        let kind = match &piece.sent {
+            // A reply that is copied to another thread was announced when it was sent.
+            Some(sent) if sent.imported || at.stamp != self.stamp => return None,
+            Some(sent) => {
+                let (user, mention_all, silent) =
+                    (Some(sent.sender.clone()), sent.mention_all, sent.silent);
+                return Some(Self {
+                    kind: EventKind::Message,
+                    id,
+                    user,
+                    mentions,
+                    mention_all,
+                    silent,
+                    ..self
+                });
+            }
+            None if into.is_some() => EventKind::Merged,
+            None if piece.is_unsent() => EventKind::Unsent,
+            None if piece.edit().is_some() => EventKind::Edited,
+            None if piece.pinned().value => EventKind::Pinned,
+            None => EventKind::Unpinned,
+        };
+        Some(Self { kind, id, into, mentions, ..self })
+    }
+
+    /// The type under which a stream carries it.
+    pub fn outer_kind(&self) -> EventKind {
+        if self.chat.is_thread() { EventKind::Thread } else { self.kind }
+    }
+
+    pub fn wrapped(&self) -> Wrapped<'_> {
+        match self.chat.root_id() {
+            Some(root) => {
+                Wrapped::Thread { kind: EventKind::Thread, chat: &self.chat, root, event: self }
+            }
+            None => Wrapped::Chat(self),
         }
+    }
+
+    /// A read without a receipt, or a change to a member's own row, is for that user's devices alone.
+    pub fn is_private(&self) -> bool {
+        self.receipt == Some(false) || self.kind == EventKind::MemberUpdated
     }
 }

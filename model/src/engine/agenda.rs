@@ -1,24 +1,28 @@
 //! What a leader has to do, and when. It lives in memory: a new leader rebuilds it from the
 //! tables, and `apply` keeps it current from then on, so no queue is a scan of the tree.
 
-use std::collections::VecDeque;
+use std::collections::BTreeSet;
+use std::ops::Bound;
 
 use super::backfill::next_unfilled;
 use crate::cart::Schedule;
-use crate::chat::{ChatName, SendForgetting};
+use crate::chat::{ChatName, ChatTimers, SendForgetting};
 use crate::damage::Damage;
-use crate::shard::{Policy, Restore, Role, ShardState, Timers};
+use crate::shard::{Policy, Restore, Role, ShardState};
 use crate::tables::key::Parts;
 use crate::tables::{Order, Table, Tables};
 use crate::value::{Timestamp, Uid};
 
 #[derive(Debug, Default)]
 pub struct Agenda {
-    chores: VecDeque<Uid>,
+    chores: BTreeSet<Uid>,
+    /// Chores take turns in the order of their ids, and this one had the last.
+    pub(super) last_chore: Option<Uid>,
+    /// The chores that facts have just left, and that have not had a step.
+    pub(super) follow_ups: Vec<Uid>,
     /// The derived table that is being filled.
     pub(crate) unfilled: Option<u8>,
-    /// When to look at each chat for messages past its retention.
-    pub(crate) retention: Timers<ChatName>,
+    pub(crate) chats: ChatTimers,
     pub(crate) cleared_sends: SendForgetting,
     pub(crate) carts: Schedule,
     /// Everything waits for the rest of the backup.
@@ -33,11 +37,11 @@ impl Agenda {
         let mut agenda = Self { carts, unfilled, ..Self::default() };
         agenda.is_restoring = Restore::is_under_way(tables)?;
         for row in tables.rows(Table::Chore.key().all(), Order::Ascending) {
-            agenda.chores.push_back(Parts::of(&row?.0).uid()?);
+            agenda.chores.insert(Parts::of(&row?.0).uid()?);
         }
         for row in tables.rows(Table::Retained.key().all(), Order::Ascending) {
-            let chat = ChatName(Parts::of(&row?.0).subject()?);
-            agenda.retention.set_no_later(&chat, Timestamp::default());
+            let chat = ChatName::of_key(&row?.0)?;
+            agenda.chats.retention.set_no_later(&chat, Timestamp::default());
         }
         Ok(agenda)
     }
@@ -49,7 +53,7 @@ impl Agenda {
         }
         let carts =
             if state.role(policy) == Role::Decides { self.carts.due() } else { Timestamp::NEVER };
-        let by_age = self.retention.due().min(self.cleared_sends.due);
+        let by_age = self.chats.due().min(self.cleared_sends.due);
         let by_age = if self.is_time_unsettled { Timestamp::NEVER } else { by_age };
         if self.chores.is_empty() && self.unfilled.is_none() {
             carts.min(by_age)
@@ -58,13 +62,18 @@ impl Agenda {
         }
     }
 
-    /// Chores take turns: one that has made a step goes to the back.
-    pub(crate) fn track_chore(&mut self, id: Uid, unfinished: bool) {
-        self.chores.retain(|chore| *chore != id);
-        self.chores.extend(unfinished.then_some(id));
+    pub(super) fn track_chore(&mut self, id: Uid, unfinished: bool) {
+        if unfinished {
+            self.chores.insert(id);
+        } else {
+            self.chores.remove(&id);
+        }
     }
 
-    pub(crate) fn next_chore(&self) -> Option<Uid> {
-        self.chores.front().copied()
+    /// At most `count`, starting with the one whose turn it is.
+    pub(super) fn next_chores(&self, count: usize) -> Vec<Uid> {
+        let after = self.last_chore.map_or(Bound::Unbounded, Bound::Excluded);
+        let in_turn = self.chores.range((after, Bound::Unbounded)).chain(&self.chores);
+        in_turn.take(count.min(self.chores.len())).copied().collect()
     }
 }

@@ -3,10 +3,11 @@
 //! The leader logs one note for each step, and every replica takes that step as it applies the note.
 //! Rows and progress are committed together, so a crash or an election only pauses the work.
 
+use crate::chat::FollowUp;
 use crate::damage::Damage;
 use crate::shard::{Batch, Filled};
 use crate::tables::key::Parts;
-use crate::tables::{Blob, Order, Row, Table, Tables};
+use crate::tables::{Row, Table, Tables};
 use crate::{cart, chat};
 
 /// A derived table that came after format 1.
@@ -14,16 +15,23 @@ struct Backfill {
     table: Table,
     source: Table,
     /// Brings `table` up to date with a source row, whatever it held for that row.
-    derive: fn(&mut Batch<'_>, &Row) -> Result<(), Damage>,
+    derive: fn(&mut Batch<'_>, &Row) -> Result<Option<FollowUp>, Damage>,
 }
 
 const BACKFILLS: &[Backfill] = &[
     Backfill {
         table: Table::HotItem,
         source: Table::Item,
-        derive: |batch, (key, _)| cart::update_hot_item(batch, &Parts::of(key).last_name()?),
+        derive: |batch, (key, _)| {
+            cart::update_hot_item(batch, &Parts::of(key).last_name()?).map(|()| None)
+        },
     },
-    Backfill { table: Table::Twin, source: Table::Message, derive: chat::backfill_twin },
+    Backfill {
+        table: Table::Twin,
+        source: Table::Message,
+        derive: |batch, row| chat::backfill_twin(batch, row).map(|()| None),
+    },
+    Backfill { table: Table::Heavy, source: Table::UserChat, derive: chat::backfill_heavy },
 ];
 
 /// The number of the next table to fill, if any.
@@ -36,23 +44,18 @@ pub(crate) fn next_unfilled(tables: &dyn Tables) -> Result<Option<u8>, Damage> {
     Ok(None)
 }
 
-/// Visits the next `rows` source rows of a table.
-pub(crate) fn fill(batch: &mut Batch<'_>, table: u8, rows: usize) -> Result<(), Damage> {
+/// Visits the next `rows` source rows of a table. Returns the work that they leave.
+pub(crate) fn fill(batch: &mut Batch<'_>, table: u8, rows: usize) -> Result<Vec<FollowUp>, Damage> {
     let backfill = BACKFILLS.iter().find(|backfill| backfill.table as u8 == table);
     let backfill = backfill.ok_or(Damage::Malformed("table to fill"))?;
-    let mut range = backfill.source.key().all();
-    match Filled::load(batch.tables(), backfill.table)? {
-        Filled::Nothing => {}
-        Filled::Through(key) => range.start = Blob::fused(&key, &[0]),
-        Filled::All => return Ok(()),
-    }
-    let sources = batch.tables().rows(range, Order::Ascending).take(rows);
-    let sources: Vec<Row> = sources.collect::<Result<_, _>>()?;
-    for row in &sources {
-        (backfill.derive)(batch, row)?;
-    }
-    let last = sources.last().filter(|_| sources.len() == rows);
-    let filled = last.map_or(Filled::All, |(key, _)| Filled::Through(key.to_vec()));
-    batch.overlay.put(Filled::key(backfill.table), &filled);
-    Ok(())
+    let last_key = match Filled::load(batch.tables(), backfill.table)? {
+        Filled::Nothing => None,
+        Filled::Through(key) => Some(key),
+        Filled::All => return Ok(Vec::new()),
+    };
+    let sources = batch.tables().stretch(backfill.source.key().all(), last_key.as_deref(), rows)?;
+    batch
+        .overlay
+        .put(Filled::key(backfill.table), &sources.next.map_or(Filled::All, Filled::Through));
+    sources.rows.iter().filter_map(|row| (backfill.derive)(batch, row).transpose()).collect()
 }

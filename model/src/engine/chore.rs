@@ -13,6 +13,9 @@ use crate::shard::Context;
 use crate::tables::Table;
 use crate::value::Uid;
 
+/// The most chores that get a step in one go.
+const MOST_TURNS: usize = 32;
+
 /// Small chores end in their first step and never become a row.
 pub(crate) fn begin_chore(decider: &mut Decider<'_>, chore: Chore) -> Result<Step, Damage> {
     let id = chore.id();
@@ -28,6 +31,37 @@ pub(crate) fn resume_chore(decider: &mut Decider<'_>, id: Uid) -> Result<Step, D
     };
     let rest = advance(decider, chore)?;
     record_progress(decider, id, rest)
+}
+
+/// Gives the next chores a step each, until the batch has done about one step's worth of work.
+pub(crate) fn take_turns(decider: &mut Decider<'_>) -> Result<(), Damage> {
+    decider.agenda().follow_ups.clear();
+    let ids = decider.agenda().next_chores(MOST_TURNS);
+    let last = take_steps(decider, ids)?;
+    decider.agenda().last_chore = last;
+    Ok(())
+}
+
+/// Takes the first steps of what the last facts left to do. Most is small, and so is done before
+/// anyone can see those facts. The rest waits its turn.
+pub(crate) fn begin_follow_ups(decider: &mut Decider<'_>) -> Result<(), Damage> {
+    let mut ids = std::mem::take(&mut decider.agenda().follow_ups);
+    ids.dedup();
+    ids.truncate(MOST_TURNS);
+    take_steps(decider, ids).map(drop)
+}
+
+/// Returns the last chore that had a step.
+fn take_steps(decider: &mut Decider<'_>, ids: Vec<Uid>) -> Result<Option<Uid>, Damage> {
+    let (enough, mut last) = (decider.rows_touched() + decider.policy().step, None);
+    for id in ids {
+        resume_chore(decider, id)?;
+        last = Some(id);
+        if decider.rows_touched() >= enough {
+            break;
+        }
+    }
+    Ok(last)
 }
 
 fn record_progress(
@@ -63,5 +97,8 @@ fn advance(decider: &mut Decider<'_>, chore: Chore) -> Result<Option<Chore>, Dam
             Some(Chore::Erase(Erasure::new(erasure.user)))
         }
         Chore::Erase(erasure) => chat::erase_step(decider, erasure)?.map(Chore::Erase),
+        Chore::FollowUp(follow_up) => {
+            chat::follow_up_step(decider, follow_up)?.map(Chore::FollowUp)
+        }
     })
 }

@@ -3,8 +3,8 @@
 //! A command checks everything before its first fact, so a refusal writes nothing.
 
 use super::carts::decide_cart;
-use super::chats::decide_chat;
-use super::chore::resume_chore;
+use super::chats::{decide_chat, shown_of};
+use super::chore::{begin_follow_ups, resume_chore, take_turns};
 use super::command::{Command, Step};
 use super::decider::Decider;
 use super::erasure::{begin_erasure, end_erasure, hear_of_erasure};
@@ -15,7 +15,7 @@ use crate::block::Block;
 use crate::damage::Damage;
 use crate::error::Error;
 use crate::shard::{Context, Role};
-use crate::value::{Latest, Name, Timestamp};
+use crate::value::{Latest, Name, Position, Timestamp};
 use crate::{cart, chat, conflict};
 
 /// Unless `caught_up`, a command that would be better decided with the other datacenter's
@@ -26,8 +26,22 @@ pub fn decide(
     caught_up: bool,
 ) -> Result<Step, Error> {
     decider.is_caught_up = caught_up || !decider.policy().paired;
+    let step = run(decider, command)?;
+    begin_follow_ups(decider)?;
+    Ok(step)
+}
+
+/// The position that the reply to a command draws on, if that wrote nothing and is about a chat.
+/// It leaves out other chats' writes, which the shard's own position would not.
+pub fn shown_by(decider: &Decider<'_>, command: &Command) -> Result<Option<Position>, Damage> {
+    let (Command::Chat(chat, _) | Command::ChatBy(chat, ..)) = command else { return Ok(None) };
+    shown_of(decider.tables(), decider.state(), chat).map(Some)
+}
+
+fn run(decider: &mut Decider<'_>, command: &Command) -> Result<Step, Error> {
     match command {
-        Command::Chat(chat, command) => return decide_chat(decider, chat, command),
+        Command::Chat(chat, command) => return decide_chat(decider, chat, command, None),
+        Command::ChatBy(chat, command, by) => return decide_chat(decider, chat, command, Some(by)),
         Command::Cart(command) => return decide_cart(decider, command).map(Step::Done),
         Command::Erase(user) => {
             return Ok(Step::Done(Reply::Erasing(begin_erasure(decider, user)?)));
@@ -63,9 +77,7 @@ pub fn tick(decider: &mut Decider<'_>) -> Result<(), Damage> {
     if decider.state().link.wants_reseed || decider.agenda().is_restoring {
         return Ok(());
     }
-    if let Some(id) = decider.agenda().next_chore() {
-        resume_chore(decider, id)?;
-    }
+    take_turns(decider)?;
     if let Some(table) = decider.agenda().unfilled {
         decider.note(Note::Backfill { table, rows: decider.policy().step as u32 })?;
     }
@@ -77,6 +89,7 @@ pub fn tick(decider: &mut Decider<'_>) -> Result<(), Damage> {
         return Ok(());
     }
     chat::enforce_retention(decider)?;
+    chat::enforce_expiry(decider)?;
     forget_cleared_sends(decider)
 }
 

@@ -9,9 +9,9 @@ use super::fact::{Change, Fact};
 use super::ledger::Ledger;
 use super::note::Note;
 use crate::cart::{CartChange, CartDecider, Schedule};
-use crate::chat::{ChatChange, ChatDecider, ChatName};
+use crate::chat::{ChatChange, ChatDecider, ChatName, ChatNote, ChatTimers};
 use crate::damage::Damage;
-use crate::shard::{Context, Effects, Policy, Role, ShardState, Timers};
+use crate::shard::{Context, Effects, Policy, Role, ShardState};
 use crate::tables::Tables;
 use crate::value::{Position, Stamp, Timestamp};
 
@@ -83,6 +83,10 @@ impl<'a> Decider<'a> {
         self.ledger.batch.facts
     }
 
+    pub(super) fn rows_touched(&self) -> usize {
+        self.ledger.batch.overlay.touched()
+    }
+
     pub fn bytes(&self) -> usize {
         self.records.bytes()
     }
@@ -123,8 +127,12 @@ impl ChatDecider for Decider<'_> {
         Decider::emit(self, Change::Chat(chat.clone(), change))
     }
 
-    fn retention(&mut self) -> &mut Timers<ChatName> {
-        &mut self.agenda().retention
+    fn note(&mut self, note: ChatNote) -> Result<(), Damage> {
+        Decider::note(self, Note::Chat(note))
+    }
+
+    fn timers(&mut self) -> &mut ChatTimers {
+        &mut self.agenda().chats
     }
 }
 

@@ -5,7 +5,9 @@ use crate::cart::{CartChange, ForgottenRange};
 use crate::chat::{ChatChange, ChatName, Erased, Event};
 use crate::codec::{Archive, Decode, Encode};
 use crate::conflict::Dismissal;
-use crate::shard::Home;
+use crate::damage::Damage;
+use crate::shard::{Home, Lost};
+use crate::tables::Tables;
 use crate::value::{Position, Slot, Stamp, User};
 
 /// **The law of facts:** applying a set of facts gives the same replicated rows, and the same
@@ -21,10 +23,10 @@ pub struct Fact {
 }
 
 impl Fact {
-    /// How event streams tell of this fact, if they do.
-    pub fn event(self) -> Option<Event> {
-        let Change::Chat(chat, change) = self.change else { return None };
-        Event::of(chat, self.stamp, change)
+    /// How event streams tell of this fact, if they do. `tables` have applied it, and maybe more.
+    pub fn event(self, tables: &dyn Tables) -> Result<Option<Event>, Damage> {
+        let Change::Chat(chat, change) = self.change else { return Ok(None) };
+        Event::of(tables, chat, self.stamp, change)
     }
 }
 
@@ -50,6 +52,7 @@ pub enum Change {
     /// Voids the cart requests born in this range, unless they were sold.
     Forgotten(ForgottenRange),
     Swept(Swept),
+    Lost(Lost),
 }
 
 impl Change {
@@ -57,7 +60,7 @@ impl Change {
     pub fn slot(&self) -> Option<Slot> {
         match self {
             Self::Nothing | Self::Home(_) | Self::Watermark(_) | Self::ExportStart { .. } => None,
-            Self::Forgotten(_) | Self::Erased(..) => None,
+            Self::Forgotten(_) | Self::Erased(..) | Self::Lost(_) => None,
             Self::Cart(change) => Some(change.slot()),
             Self::Chat(chat, _) => Some(chat.slot()),
             Self::Block(_) | Self::Swept(_) => Some(Slot::FIRST),

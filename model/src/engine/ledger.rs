@@ -5,14 +5,15 @@ use super::agenda::Agenda;
 use super::backfill::{fill, next_unfilled};
 use super::entry::{Entry, Kind};
 use super::fact::{Change, Fact};
-use super::note::Note;
+use super::note::{Chore, Note};
 use crate::cart::ForgottenRange;
+use crate::chat::FollowUp;
 use crate::codec::Stored;
 use crate::conflict::About;
 use crate::damage::Damage;
 use crate::shard::{Batch, Effects, LinkState, Restore, tail_after};
 use crate::tables::{Order, Table, Tables};
-use crate::value::Topic;
+use crate::value::{Topic, Uid};
 use crate::{block, cart, chat, conflict};
 
 pub struct Ledger<'a> {
@@ -49,9 +50,11 @@ impl<'a> Ledger<'a> {
         match change {
             Change::Nothing | Change::ExportStart { .. } => {}
             Change::Chat(chat, change) => {
-                let retention = agenda.map(|agenda| &mut agenda.retention);
-                let conflicts = chat::apply(batch, retention, &chat, stamp, change)?;
-                conflict::update(batch, conflicts, About::Chat);
+                let (timers, is_logged) =
+                    (agenda.map(|agenda| &mut agenda.chats), kind != Kind::Imported);
+                let aftermath = chat::apply(batch, timers, &chat, (stamp, is_logged), change)?;
+                conflict::update(batch, aftermath.conflicts, About::Chat);
+                self.add_follow_ups(aftermath.follow_ups);
             }
             Change::Cart(change) => {
                 let conflicts = cart::apply(batch, agenda.map(|agenda| &mut agenda.carts), change)?;
@@ -61,11 +64,32 @@ impl<'a> Ledger<'a> {
             Change::Forgotten(range) => self.forget(range)?,
             Change::Swept(swept) => block::sweep(batch, &swept, stamp)?,
             Change::Home(home) => batch.touched.everything |= batch.state.homes.merge(home),
+            Change::Lost(lost) => {
+                batch.state.lost = batch.state.lost.merged(lost);
+                batch.touched.everything = true;
+            }
             Change::Erased(user, piece) => chat::merge_erased(batch, &user, piece)?,
             Change::Block(block) => block::apply(batch, block)?,
             Change::Dismissal(dismissal) => conflict::dismiss(batch, dismissal)?,
         }
         Ok(())
+    }
+
+    fn add_follow_ups(&mut self, follow_ups: Vec<FollowUp>) {
+        for chore in follow_ups.into_iter().map(Chore::FollowUp) {
+            let id = chore.id();
+            self.set_chore(id, Some(chore));
+            if let Some(agenda) = &mut self.agenda {
+                agenda.follow_ups.push(id);
+            }
+        }
+    }
+
+    fn set_chore(&mut self, id: Uid, chore: Option<Chore>) {
+        if let Some(agenda) = &mut self.agenda {
+            agenda.track_chore(id, chore.is_some());
+        }
+        self.batch.overlay.set(Table::Chore.key().uid(id).done(), chore.as_ref());
     }
 
     fn forget(&mut self, range: ForgottenRange) -> Result<(), Damage> {
@@ -84,7 +108,8 @@ impl<'a> Ledger<'a> {
             }
             Note::Clock(stamp) => state.clock = state.clock.max(stamp),
             Note::Backfill { table, rows } => {
-                fill(&mut self.batch, table, rows as usize)?;
+                let follow_ups = fill(&mut self.batch, table, rows as usize)?;
+                self.add_follow_ups(follow_ups);
                 if let Some(agenda) = &mut self.agenda {
                     agenda.unfilled = next_unfilled(self.batch.tables())?;
                 }
@@ -107,12 +132,8 @@ impl<'a> Ledger<'a> {
                 self.batch.overlay.set(Table::Reseed.key().done(), progress.as_ref());
             }
             Note::Link(link) => self.set_link(link)?,
-            Note::Chore(id, chore) => {
-                if let Some(agenda) = &mut self.agenda {
-                    agenda.track_chore(id, chore.is_some());
-                }
-                self.batch.overlay.set(Table::Chore.key().uid(id).done(), chore.as_ref());
-            }
+            Note::Chore(id, chore) => self.set_chore(id, chore),
+            Note::Chat(note) => chat::apply_note(&mut self.batch, note)?,
         }
         Ok(())
     }
@@ -120,7 +141,8 @@ impl<'a> Ledger<'a> {
     /// Also deletes the frames from a snapshot that the peer has now confirmed.
     fn set_link(&mut self, link: LinkState) -> Result<(), Damage> {
         let was = std::mem::replace(&mut self.batch.state.link, link);
-        self.batch.touched.everything |= was.wants_reseed != link.wants_reseed;
+        self.batch.touched.everything |=
+            (was.wants_reseed, was.events_from) != (link.wants_reseed, link.events_from);
         let shipped = tail_after(was.confirmed.stamp).start..tail_after(link.confirmed.stamp).start;
         let rows: Vec<_> = self.batch.tables().rows(shipped, Order::Ascending).collect();
         for row in rows {

@@ -28,8 +28,9 @@ mod query;
 mod reply;
 
 pub use agenda::Agenda;
+pub(crate) use chore::begin_follow_ups;
 pub use command::{Command, Step};
-pub use decide::{decide, tick};
+pub use decide::{decide, shown_by, tick};
 pub use decider::Decider;
 pub use entry::{Entry, Kind, Record, Records};
 pub(crate) use erasure::hear_of_erasure;

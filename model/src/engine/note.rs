@@ -1,6 +1,6 @@
 //! What a datacenter replicates among its own nodes, and never ships to the other.
 
-use crate::chat::{ChatName, Erasure, Mark};
+use crate::chat::{ChatName, ChatNote, Erasure, FollowUp, Mark};
 use crate::codec::{Archive, Decode, Encode, ToBytes};
 use crate::shard::{LinkState, ReseedProgress, Restore};
 use crate::value::{Origin, Slot, Stamp, Tally, Uid, User};
@@ -27,6 +27,7 @@ pub(crate) enum Note {
     Restore(Restore),
     /// `None` once the reseed is complete.
     Reseed(Option<ReseedProgress>),
+    Chat(ChatNote),
 }
 
 /// Work too large for one batch, with how far it has come.
@@ -43,37 +44,13 @@ pub(crate) enum Chore {
         after: Option<User>,
     },
     Erase(Erasure),
+    FollowUp(FollowUp),
 }
 
 impl Chore {
     /// Of a chore that has not begun. It is the same for the same work, so that a caller's repeat
-    /// joins the chore under way, also across an upgrade: the bytes hashed must stay format 1's.
+    /// joins the chore under way.
     pub fn id(&self) -> Uid {
-        let mut bytes = vec![1];
-        self.append_to(&mut bytes);
-        Uid::derive(Slot::FIRST, &[&bytes])
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn chores_keep_the_ids_that_format_1_gave_them() {
-        let chat: ChatName = "room".parse().unwrap();
-        let chores = [
-            Chore::Clear { chat: chat.clone(), mark: Mark::default() },
-            Chore::Disband { chat, after: None },
-            Chore::Erase(Erasure::new("ann".parse().unwrap())),
-        ];
-        assert_eq!(
-            chores.map(|chore| chore.id().to_string()),
-            [
-                "00015f6a7a207783702aabc036e8b9e0",
-                "000996a37fa148c25dcc409d78f9a570",
-                "000a6ab2c439b7e906ad47d8e382647c"
-            ]
-        );
+        Uid::derive(Slot::FIRST, &[&self.to_bytes()])
     }
 }

@@ -3,7 +3,8 @@
 use crate::block::{BlockChanges, BlockView};
 use crate::cart::{Claimed, ItemView, Line, RequestView};
 use crate::chat::{
-    Badge, Changes, ChatName, ChatView, InboxRow, MemberView, MessageView, Page, Readers,
+    Badge, BanView, Changes, ChatName, ChatView, CountedUsers, InboxRow, MemberView, MessageView,
+    Page, SentMessages, UserChanges,
 };
 use crate::codec::{Archive, Decode, Encode};
 use crate::conflict::Conflict;
@@ -19,10 +20,17 @@ pub enum Reply {
     Member(MemberView),
     Members(Listing<MemberView>),
     Page(Page),
-    Readers(Readers),
+    Readers(CountedUsers),
+    Reactors(CountedUsers),
+    Recipients(Listing<User>),
+    Pins(Listing<MessageView>),
+    Bans(Listing<BanView>),
+    Chats(Listing<ChatView>),
     Changes(Changes),
     Inbox(Listing<InboxRow>),
     Badge(Badge),
+    UserChanges(Box<UserChanges>),
+    SentMessages(SentMessages),
     Groups(Vec<ChatName>),
     Conflicts(Listing<Conflict>),
     Blocks(Listing<BlockView>),

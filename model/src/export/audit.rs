@@ -25,8 +25,9 @@ impl Digests {
             for record in chunk.iter() {
                 let record = record?;
                 let change = record.fact()?.change;
-                // The clock and the position differ between datacenters that hold the same data.
-                if !matches!(change, Change::Nothing | Change::ExportStart { .. }) {
+                // These differ between copies that hold the same data.
+                if !matches!(change, Change::Nothing | Change::ExportStart { .. } | Change::Lost(_))
+                {
                     let sum = sums.entry(change.slot()).or_default();
                     *sum = sum.wrapping_add(xxh3_128_with_seed(record.body, record.stamp.0));
                 }

@@ -74,6 +74,7 @@ impl Highest {
             Change::Watermark(stamp) => self.stamps([*stamp]),
             Change::Forgotten(range) => self.stamps([range.after, range.through]),
             Change::Swept(swept) => self.stamps([swept.through]),
+            Change::Lost(lost) => self.position(lost.end()),
             Change::Erased(_, erased) => {
                 self.position(erased.calls());
                 self.stamps(erased.0.0.each_ref().map(|heard| heard.stamp));
@@ -92,20 +93,29 @@ impl Highest {
             }
             ChatChange::Member(_, member, _) => self.member(member),
             ChatChange::Settings(settings) => {
-                self.stamps([settings.meta.stamp, settings.retention.stamp, settings.disbanded]);
+                self.stamps([settings.set_at(), settings.disbanded]);
+                self.position(settings.refilled_at);
             }
             ChatChange::Cleared(mark) => self.mark(mark),
+            ChatChange::Reaction(it) => self.stamps([it.at.stamp, it.is_on.stamp]),
         }
     }
 
     fn amendments(&mut self, message: &Message) {
         self.stamps(message.edit().map(|edit| edit.version));
+        self.stamps([message.pinned().stamp]);
         self.stamps(message.retired().map(|retired| retired.into.stamp));
     }
 
     fn member(&mut self, member: &MemberState) {
         self.stamps([member.joined.stamp, member.visible_after.stamp, member.muted.stamp]);
         self.stamps([member.marked_unread.stamp, member.hidden.stamp, member.joined_after]);
+        self.stamps([
+            member.ban.stamp,
+            member.role.stamp,
+            member.pinned.stamp,
+            member.meta.stamp(),
+        ]);
         self.position(member.hidden.value.unwrap_or_default());
         self.stamps([member.visible_from.stamp, member.visible_from.value, member.generation]);
         self.position(member.erased.join(member.reset_at));

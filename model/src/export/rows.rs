@@ -2,12 +2,12 @@
 
 use crate::block::Block;
 use crate::cart::{CartChange, ForgottenRange, RequestVersions};
-use crate::chat::{ChatChange, ChatName, Head, Member, MemberState, MessageRef};
+use crate::chat::{ChatChange, ChatName, Head, Member, MemberState, MessageRef, Reaction};
 use crate::codec::Stored;
 use crate::conflict::Dismissal;
 use crate::damage::Damage;
 use crate::engine::{Change, Fact, Kind, Records};
-use crate::shard::{Home, ShardState};
+use crate::shard::{Home, Lost, ShardState};
 use crate::tables::key::Parts;
 use crate::tables::{Blob, Class, Order, Replicated, Table, Tables};
 use crate::value::{Stamp, User, is_probe};
@@ -54,7 +54,7 @@ impl Export {
             }
             for row in tables.rows(range, Order::Ascending) {
                 let (key, value) = row?;
-                for fact in facts_of(rows, &key, &value)? {
+                for fact in facts_of(tables, rows, &key, &value)? {
                     chunk.push(Kind::Imported, fact.stamp, &fact.change);
                 }
                 if chunk.bytes() >= bytes {
@@ -76,7 +76,7 @@ pub fn is_empty(tables: &dyn Tables) -> Result<bool, Damage> {
         for row in tables.rows(table.key().all(), Order::Ascending) {
             let (key, value) = row?;
             let is_a_probe = match table {
-                Table::Head => is_probe(&Parts::of(&key).subject()?),
+                Table::Head => is_probe(&ChatName::of_key(&key)?),
                 Table::Item => is_probe(&Parts::of(&key).last_name()?),
                 Table::Request => {
                     RequestVersions::decode(&value)?.0.iter().all(|it| is_probe(&it.item))
@@ -91,9 +91,14 @@ pub fn is_empty(tables: &dyn Tables) -> Result<bool, Damage> {
     Ok(ShardState::load(tables)?.watermark == Stamp::ZERO)
 }
 
-fn facts_of(rows: Replicated, key: &[u8], value: &[u8]) -> Result<Vec<Fact>, Damage> {
+fn facts_of(
+    tables: &dyn Tables,
+    rows: Replicated,
+    key: &[u8],
+    value: &[u8],
+) -> Result<Vec<Fact>, Damage> {
     let mut parts = Parts::of(key);
-    let in_chat = |change| Ok(Change::Chat(ChatName(Parts::of(key).subject()?), change));
+    let in_chat = |change| Ok(Change::Chat(ChatName::of_key(key)?, change));
     let one = |change| Ok(vec![unstamped(change)]);
     let one_cart = |change| one(Change::Cart(change));
     match rows {
@@ -116,6 +121,10 @@ fn facts_of(rows: Replicated, key: &[u8], value: &[u8]) -> Result<Vec<Fact>, Dam
             state => {
                 one(in_chat(ChatChange::Member(Member::user_of(key)?, Box::new(state), None))?)
             }
+        },
+        Replicated::Reaction => match Reaction::of_row(key, value)? {
+            reaction if reaction.is_void(tables, &ChatName::of_key(key)?)? => Ok(Vec::new()),
+            reaction => one(in_chat(ChatChange::Reaction(reaction))?),
         },
         Replicated::Item => {
             one_cart(CartChange::Item(parts.last_name()?, Box::new(Stored::decode(value)?)))
@@ -158,5 +167,6 @@ fn shard_facts(state: &ShardState) -> Vec<Fact> {
         seen_in_exports: state.link.seen_in_exports,
     });
     let watermark = (state.watermark != Stamp::ZERO).then_some(Change::Watermark(state.watermark));
-    [clock, start].into_iter().chain(homes.chain(watermark).map(unstamped)).collect()
+    let lost = (state.lost != Lost::default()).then_some(Change::Lost(state.lost));
+    [clock, start].into_iter().chain(homes.chain(watermark).chain(lost).map(unstamped)).collect()
 }

@@ -6,8 +6,9 @@ use crate::cart::{
     Disagreement, HeldRow, Item, Overwrite, Place, RequestVersions, Restock, Totals,
 };
 use crate::chat::{
-    ChangesCursor, ClearedSend, Correction, Erased, Gaps, Head, InboxKey, Member, Message,
-    MessageRef, Settings,
+    Attached, ChangesCursor, ChatName, ClearedSend, Correction, Erased, Expiring, Gaps, Head,
+    InboxCursor, InboxKey, Indexed, Member, Message, MessageId, MessageRef, SentPlace, Settings,
+    ShortCursor, Summary, UserCursor,
 };
 use crate::codec::{NoPrevious, Stored};
 use crate::conflict::ConflictRow;
@@ -31,10 +32,10 @@ versions! {
     Records: after NoPrevious;
 
     // Rows.
-    ShardState: after NoPrevious;
+    ShardState: after v1::ShardState;
     Head: after v1::Head;
     Settings: after v1::Settings;
-    Message: after NoPrevious;
+    Message: after v1::Message;
     Member: after v1::Member;
     MessageRef: after NoPrevious;
     Vec<MessageRef>: after NoPrevious;
@@ -42,6 +43,10 @@ versions! {
     Gaps: after NoPrevious;
     Erased: after NoPrevious;
     ClearedSend: after NoPrevious;
+    Attached: after NoPrevious;
+    Expiring: after NoPrevious;
+    Summary: after NoPrevious;
+    Indexed: after NoPrevious;
     Item: after NoPrevious;
     RequestVersions: after NoPrevious;
     Restock: after NoPrevious;
@@ -51,7 +56,7 @@ versions! {
     Totals: after NoPrevious;
     HeldRow: after NoPrevious;
     ConflictRow: after v1::Conflict;
-    Chore: after NoPrevious;
+    Chore: after v1::Chore;
     Filled: after NoPrevious;
     Restore: after NoPrevious;
     ReseedProgress: after NoPrevious;
@@ -63,9 +68,15 @@ versions! {
     (): after NoPrevious;
 
     // Cursors, which devices hold. A datacenter that is not yet upgraded refuses a new version,
-    // so change one only where it must say more.
-    ChangesCursor: after NoPrevious;
-    InboxKey: after NoPrevious;
+    // so these two are written in their first version wherever that can say as much.
+    ChangesCursor: after ShortCursor;
+    InboxKey: after InboxCursor;
+    ShortCursor: after NoPrevious;
+    InboxCursor: after NoPrevious;
+    UserCursor: after NoPrevious;
+    SentPlace: after NoPrevious;
+    ChatName: after NoPrevious;
+    MessageId: after NoPrevious;
     Place: after NoPrevious;
     Name: after NoPrevious;
     User: after NoPrevious;
@@ -76,6 +87,9 @@ versions! {
     v1::Head: after NoPrevious;
     v1::Settings: after NoPrevious;
     v1::Member: after NoPrevious;
+    v1::ShardState: after NoPrevious;
+    v1::Message: after NoPrevious;
+    v1::Chore: after NoPrevious;
     v1::Note: after NoPrevious;
     v1::Conflict: after NoPrevious;
 }

@@ -2,6 +2,7 @@
 
 use super::home::{Homes, Role};
 use super::link::LinkState;
+use super::lost::Lost;
 use super::policy::Policy;
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
@@ -19,6 +20,9 @@ pub struct ShardState {
     /// above it may be too: see [`ForgottenRange`](crate::cart::ForgottenRange).
     pub watermark: Stamp,
     pub link: LinkState,
+    /// Where the shard stood when format 1 last wrote it.
+    pub upgraded_at: Position,
+    pub lost: Lost,
 }
 
 impl ShardState {
@@ -28,6 +32,12 @@ impl ShardState {
 
     pub fn position(&self) -> Position {
         Position::from_fn(|origin| self.held[origin].stamp)
+    }
+
+    /// Any chat may have changed up to here without its rows saying when: an export brings rows
+    /// with no stamps, format 1 kept none, and a loss takes writes away.
+    pub fn untracked(&self) -> Position {
+        self.upgraded_at.join(self.link.events_from).join(self.lost.end()).meet(self.position())
     }
 
     pub fn role(&self, policy: &Policy) -> Role {

@@ -1,11 +1,11 @@
 //! Applying facts that were decided elsewhere.
 
 use super::link::change_link;
-use crate::chat::ChatChange;
+use crate::cart;
+use crate::chat::Arrival;
 use crate::damage::Damage;
-use crate::engine::{Change, Decider, Kind, Records, hear_of_erasure};
+use crate::engine::{Change, Decider, Kind, Records, begin_follow_ups, hear_of_erasure};
 use crate::error::{Error, Refusal};
-use crate::{cart, chat};
 
 /// Applies facts decided elsewhere, and emits our own where they collide with what is here.
 pub(crate) fn apply_remote(
@@ -19,11 +19,10 @@ pub(crate) fn apply_remote(
         .collect::<Result<_, Damage>>()
         .map_err(|damage| Refusal::invalid(damage.to_string()))?;
     for (record, fact) in facts {
-        let (mut message, mut erased) = (None, None);
+        let (mut arrival, mut erased) = (None, None);
         match &fact.change {
-            Change::Chat(chat, ChatChange::Message(at, piece)) => {
-                message =
-                    Some((chat.clone(), *at, piece.sent.as_ref().map(|sent| sent.sender.clone())));
+            Change::Chat(chat, change) => {
+                arrival = Arrival::of(decider, chat, change, kind != Kind::Imported)?
             }
             Change::Erased(user, _) => erased = Some(user.clone()),
             Change::Cart(change) => cart::detect_conflict(decider, change)?,
@@ -40,12 +39,9 @@ pub(crate) fn apply_remote(
         if let Some(user) = erased {
             hear_of_erasure(decider, &user, None)?;
         }
-        if let Some((chat, at, sender)) = message {
-            if let Some(sender) = sender {
-                chat::erase_arrival(decider, &chat, at, &sender)?;
-            }
-            chat::reconcile(decider, &chat, at)?;
+        if let Some(arrival) = arrival {
+            arrival.settle(decider)?;
         }
     }
-    Ok(())
+    Ok(begin_follow_ups(decider)?)
 }

@@ -5,13 +5,13 @@ use super::failover::move_home;
 use super::greeting::Greeting;
 use super::link::{change_link, own_tally};
 use super::merge::apply_remote;
-use super::restore::finish_if_awaited;
+use super::restore::{awaits_reseed, finish_if_awaited};
 use crate::damage::Damage;
 use crate::engine::{Change, Decider, Kind, Note, Records};
 use crate::error::Error;
-use crate::shard::{Context, ReseedProgress, ShardState};
+use crate::shard::{Context, Lost, ReseedProgress, ShardState};
 use crate::tables::Table;
-use crate::value::{ByOrigin, Origin, Position, Tally};
+use crate::value::{ByOrigin, Origin, Position, Stamp, Tally};
 
 /// Merges a chunk of a reseed.
 pub fn import(decider: &mut Decider<'_>, facts: &Records) -> Result<(), Error> {
@@ -59,8 +59,13 @@ pub fn finish_reseed(decider: &mut Decider<'_>, theirs: ByOrigin<Tally>) -> Resu
         decider.note(Note::Holds(origin, Tally { stamp, count: theirs[origin].count }))?;
     }
     let events_from = decider.state().position();
-    // An export may hold stamps of our origin from a backup; our position must pass them.
-    decider.emit(Change::Nothing)?;
+    // Devices may have seen writes of ours that the peer never got, or that the backup lacks.
+    let is_restored = awaits_reseed(decider.tables())?;
+    let kept = if is_restored { Stamp::ZERO } else { theirs[origin].stamp };
+    let lost =
+        (is_restored || state.link.wants_reseed).then(|| Lost::between(kept, decider.stamp()));
+    // Even without a loss: an export may hold stamps of our origin, and our position must pass them.
+    decider.emit(lost.map_or(Change::Nothing, Change::Lost))?;
     // Whatever survived a loss here may be news to the peer, whichever stamps it has.
     let has_remains =
         (forked || state.link.wants_reseed) && state.position() != Position::default();

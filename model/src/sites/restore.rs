@@ -10,11 +10,12 @@ use super::link::change_link;
 use super::merge::apply_remote;
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
-use crate::engine::{Decider, Kind, Note, Records};
+use crate::engine::{Change, Decider, Kind, Note, Records};
 use crate::error::{Code, Error, Refusal};
 use crate::export::{check_headroom, is_empty};
-use crate::shard::{Context, Restore, RestoreStage};
-use crate::value::Tally;
+use crate::shard::{Context, Lost, Restore, RestoreStage};
+use crate::tables::Tables;
+use crate::value::{Stamp, Tally};
 
 #[derive(Clone, Debug, Archive, Encode, Decode)]
 pub enum RestoreStep {
@@ -86,14 +87,22 @@ fn import(decider: &mut Decider<'_>, facts: &Records) -> Result<(), Error> {
 /// facts are not in the log, so the peer gets a reseed.
 fn finish(decider: &mut Decider<'_>, backup: u64) -> Result<(), Damage> {
     let origin = decider.policy().origin;
+    // Devices may have seen writes that came after the backup. A peer says so of its own.
+    let mut lost = Lost::default();
     if !decider.policy().paired {
         let stamp = decider.state().clock.next(origin.other(), decider.now());
         decider.note(Note::Holds(origin.other(), Tally { stamp, count: 0 }))?;
+        lost = Lost::between(Stamp::ZERO, stamp);
     }
+    decider.emit(Change::Lost(lost.merged(Lost::between(Stamp::ZERO, decider.stamp()))))?;
     move_home(decider, origin, true)?;
     let position = decider.state().position();
     change_link(decider, |link| (link.log_from, link.events_from) = (position[origin], position))?;
     enter(decider, backup, RestoreStage::Finished)
+}
+
+pub(super) fn awaits_reseed(tables: &dyn Tables) -> Result<bool, Damage> {
+    Ok(Restore::load(tables)?.is_some_and(|restore| restore.stage == RestoreStage::AwaitingReseed))
 }
 
 /// At the end of a reseed, which is how a restore reaches the datacenter that did not take the file.

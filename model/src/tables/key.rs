@@ -4,6 +4,7 @@
 //! chat or item is its slot and a length-prefixed name; a name that ends a key has no prefix, so
 //! that lists come in byte order.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::read::Blob;
@@ -19,8 +20,27 @@ impl Table {
     }
 
     /// The start of every key in this table about one chat or item.
-    pub(crate) fn about(self, subject: &str) -> Key {
-        self.key().bytes(&Slot::of(subject).0.to_be_bytes()).name(subject)
+    pub(crate) fn about(self, subject: &impl Subject) -> Key {
+        let (slot, bytes) = (subject.slot().0.to_be_bytes(), subject.bytes());
+        self.key().bytes(&slot).bytes(&(bytes.len() as u16).to_be_bytes()).bytes(&bytes)
+    }
+}
+
+/// What rows are about: a chat or an item.
+pub(crate) trait Subject {
+    fn slot(&self) -> Slot;
+
+    /// Its name, as keys hold it.
+    fn bytes(&self) -> Cow<'_, [u8]>;
+}
+
+impl Subject for Name {
+    fn slot(&self) -> Slot {
+        Slot::of(self)
+    }
+
+    fn bytes(&self) -> Cow<'_, [u8]> {
+        self.as_bytes().into()
     }
 }
 
@@ -112,6 +132,17 @@ impl<'a> Parts<'a> {
     pub fn subject(&mut self) -> Result<Name, Damage> {
         self.take::<2>()?;
         self.name()
+    }
+
+    /// A subject's name, unread.
+    pub fn subject_bytes(&mut self) -> Result<&'a [u8], Damage> {
+        self.take::<2>()?;
+        let length = u16::from_be_bytes(self.take()?);
+        self.0.split_off(..usize::from(length)).ok_or(Self::MALFORMED)
+    }
+
+    pub fn byte(&mut self) -> Result<u8, Damage> {
+        self.take().map(|[byte]| byte)
     }
 
     pub fn name(&mut self) -> Result<Name, Damage> {

@@ -10,10 +10,13 @@ mod memo;
 mod memory;
 mod overlay;
 mod read;
+mod row_limit;
 mod table;
 
 pub use memo::Memo;
 pub use memory::MemoryTables;
 pub use overlay::{Overlay, Writes, shadow};
+pub(crate) use read::Stretch;
 pub use read::{Blob, Order, Row, Rows, Tables};
+pub use row_limit::{RowLimit, Spent};
 pub use table::{Class, Replicated, Table};

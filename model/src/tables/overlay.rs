@@ -51,6 +51,27 @@ impl<'a> Overlay<'a> {
         }
     }
 
+    /// For a [single-delete](super::Table::is_single_delete) table: adds a row that is absent, or
+    /// with `None` deletes one that is present. A key always comes with the same value, so two
+    /// calls in one batch cancel out, and storage sees puts and deletes strictly alternate.
+    pub(crate) fn toggle(&mut self, key: Blob, value: Option<&(impl Stored + ToBytes)>) {
+        match self.cached.get_mut().get_mut(&key).filter(|cached| cached.is_written) {
+            Some(cached) => {
+                *cached = Cached { value: value.map(|it| it.encode().into()), is_written: false };
+            }
+            None => self.set(key, value),
+        }
+    }
+
+    pub(crate) fn has_written(&self, key: &Blob) -> bool {
+        self.cached.borrow().get(key).is_some_and(|cached| cached.is_written)
+    }
+
+    /// How many rows the batch has written or looked up.
+    pub(crate) fn touched(&self) -> usize {
+        self.cached.borrow().len()
+    }
+
     fn write(&mut self, key: Blob, value: Option<Blob>) {
         let cached = self.cached.get_mut().entry(key.clone()).or_default();
         if !std::mem::replace(cached, Cached { value, is_written: true }).is_written {

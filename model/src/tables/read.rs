@@ -12,6 +12,12 @@ pub type Row = (Blob, Blob);
 
 pub type Rows<'a> = Box<dyn Iterator<Item = Result<Row, Damage>> + 'a>;
 
+pub(crate) struct Stretch {
+    pub rows: Vec<Row>,
+    /// The last of their keys, if there may be more rows.
+    pub next: Option<Vec<u8>>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
     Ascending,
@@ -62,6 +68,20 @@ impl dyn Tables + '_ {
     /// Like [`Tables::scan`], but the range may be empty.
     pub fn rows(&self, range: Range<Blob>, order: Order) -> Rows<'_> {
         if range.is_empty() { Box::new(std::iter::empty()) } else { self.scan(range, order) }
+    }
+
+    /// One step of a long walk: the next `rows` rows of `range` after `last_key`.
+    pub(crate) fn stretch(
+        &self,
+        range: Range<Blob>,
+        last_key: Option<&[u8]>,
+        rows: usize,
+    ) -> Result<Stretch, Damage> {
+        let next = last_key.map(|last| Blob::fused(last, &[0])).filter(|next| *next > range.start);
+        let found = self.rows(next.unwrap_or(range.start)..range.end, Order::Ascending).take(rows);
+        let found: Vec<Row> = found.collect::<Result<_, _>>()?;
+        let next = found.last().filter(|_| found.len() == rows).map(|(key, _)| key.to_vec());
+        Ok(Stretch { rows: found, next })
     }
 
     pub(crate) fn decoded<T: Stored>(

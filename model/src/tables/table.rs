@@ -95,6 +95,28 @@ pub enum Table {
     ClearedAge = 42,
     /// The one `ReseedProgress`, while a reseed is coming in.
     Reseed = 43,
+    /// `chat | user | id | stamp | reaction` → whether the user has that reaction on the message.
+    Reaction = 44,
+    /// `chat | id | stamp | whether | reaction | user`, for each row of `Reaction`.
+    Reactor = 45,
+    /// `chat | id | stamp` → what is `Attached` to a message: its reactions' counts and its thread.
+    Attached = 46,
+    /// `chat | kind | origin | stamp` → the message whose reactions or thread this stamp last changed.
+    AttachedJournal = 47,
+    /// `chat | id | stamp`, for each pinned message that pages show.
+    Pinned = 48,
+    /// `chat | user`, for each ban that has not been lifted.
+    Banned = 49,
+    /// `time | stamp | chat` → the message or ban that is `Expiring` then.
+    Expiry = 50,
+    /// `user` → the `Summary` of a heavy user's chats.
+    Heavy = 51,
+    /// `user | chat` → how a heavy user's chat is `Indexed`.
+    InboxEntry = 52,
+    /// `user | list | time | id | chat`: a heavy user's chats in the order of their inbox.
+    InboxOrder = 53,
+    /// `user | kind | origin | stamp | chat`: a heavy user's chats by their last change.
+    InboxChange = 54,
 }
 
 /// How far a table's rows travel. Exports, backups, digests and snapshots all go by this.
@@ -120,6 +142,7 @@ pub enum Replicated {
     Settings,
     Message,
     Member,
+    Reaction,
     Item,
     Rush,
     Forgotten,
@@ -135,6 +158,12 @@ pub enum Replicated {
 impl Table {
     pub const ALL: &[Self] = Self::VARIANTS;
 
+    /// Whether a row is only ever put while it is absent, and deleted while it is present. These
+    /// indexes move a row with every write, so storage must not keep a tombstone for each.
+    pub fn is_single_delete(self) -> bool {
+        matches!(self, Self::AttachedJournal | Self::InboxOrder | Self::InboxChange)
+    }
+
     pub fn class(self) -> Class {
         match self {
             Self::State => Class::Replicated(Replicated::State),
@@ -142,6 +171,7 @@ impl Table {
             Self::Settings => Class::Replicated(Replicated::Settings),
             Self::Message => Class::Replicated(Replicated::Message),
             Self::Member => Class::Replicated(Replicated::Member),
+            Self::Reaction => Class::Replicated(Replicated::Reaction),
             Self::Item => Class::Replicated(Replicated::Item),
             Self::Rush => Class::Replicated(Replicated::Rush),
             Self::Request => Class::Replicated(Replicated::Request),
@@ -170,6 +200,16 @@ impl Table {
             | Self::Late
             | Self::Unfinished
             | Self::HotItem
+            | Self::Reactor
+            | Self::Attached
+            | Self::AttachedJournal
+            | Self::Pinned
+            | Self::Banned
+            | Self::Expiry
+            | Self::Heavy
+            | Self::InboxEntry
+            | Self::InboxOrder
+            | Self::InboxChange
             | Self::Twin => Class::Derived,
             Self::Chore
             | Self::Backfill

@@ -1,6 +1,7 @@
 //! A caller's JSON value, kept as the text that was sent, but for lone surrogates.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -19,6 +20,11 @@ impl Json {
 
     pub(crate) fn of(value: &impl Serialize) -> Option<Self> {
         serde_json::value::to_raw_value(value).ok().map(Self::from)
+    }
+
+    /// The keys and values of an object; `None` for any other value.
+    pub(crate) fn fields(&self) -> Option<BTreeMap<String, Self>> {
+        serde_json::from_str(&self.repaired()).ok()
     }
 
     pub fn as_str(&self) -> &str {

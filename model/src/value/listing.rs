@@ -38,6 +38,13 @@ impl Weight for User {
     }
 }
 
+/// How many of a page's `limit` rows to ask each of `shards` for. Names hash evenly, so the mean and
+/// four standard deviations are enough for all but one shard in many thousands.
+pub fn share_of(limit: u16, shards: u16) -> u16 {
+    let mean = limit.div_ceil(shards);
+    (mean + 4 * mean.isqrt() + 3).min(limit)
+}
+
 /// The first rows of a list, and whether there are more.
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
 pub struct Listing<T> {

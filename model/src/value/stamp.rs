@@ -104,6 +104,11 @@ impl Position {
         Self::from_fn(|origin| self[origin].max(other[origin]))
     }
 
+    /// What both positions hold.
+    pub fn meet(self, other: Self) -> Self {
+        Self::from_fn(|origin| self[origin].min(other[origin]))
+    }
+
     /// The later of the two stamps.
     pub fn latest(self) -> Stamp {
         self[Origin::First].max(self[Origin::Second])

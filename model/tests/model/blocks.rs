@@ -77,7 +77,7 @@ fn thousands_of_ended_blocks_leave_one_row_and_a_change_reads_only_itself() {
     let mut site = Site::alone(Policy::STEP);
     (0..4_200).for_each(|n| block(&mut site, &n.to_string(), Some(Span::seconds(1))));
     assert_eq!(changes(&site, 0), BlockChanges { through: 4_200, until: None });
-    assert_eq!(site.cost(|site| changes(site, 4_199)), 3);
+    assert_eq!(site.cost(|site| changes(site, 4_199)), 4);
 
     site.now = site.now + Span::seconds(2);
     site.forget();

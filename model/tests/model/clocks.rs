@@ -1,7 +1,7 @@
 //! What a shard does when the time that it is handed is unsettled, or goes back.
 
 use kidoku_model::cart::{CartCommand, Executor, ItemPatch, Status};
-use kidoku_model::chat::ChatCommand;
+use kidoku_model::chat::{ChatCommand, PutChat};
 use kidoku_model::{Policy, Reply, Span};
 
 use crate::cart::calls::{claim, name, order};
@@ -26,8 +26,16 @@ fn buy(site: &mut Site, buyer: &str) -> Reply {
 fn retention_waits_while_the_time_is_unsettled() {
     let mut site = Site::alone(Policy::STEP);
     let retention = Some(Span::seconds(30 * DAY));
-    site.chat("room", ChatCommand::Put { members: vec![user("a")], meta: None, retention })
-        .unwrap();
+    site.chat(
+        "room",
+        ChatCommand::Put(PutChat {
+            members: vec![user("a")],
+            meta: None,
+            retention,
+            default_role: None,
+        }),
+    )
+    .unwrap();
     site.chat("room", ChatCommand::Send(draft("a", None))).unwrap();
     site.now = site.now + Span::seconds(40 * DAY);
     for (is_unsettled, left) in [(true, 1), (false, 0)] {

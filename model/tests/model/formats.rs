@@ -7,14 +7,14 @@ use std::fmt::Write;
 use std::path::Path;
 
 use kidoku_model::cart::{CartCommand, Claim, HoldMove, ItemPatch, Order, Status, Transition};
-use kidoku_model::chat::{ChatCommand, Draft, MessageId, Preferences};
+use kidoku_model::chat::{ChatCommand, Draft, MessageId, Preferences, PutChat};
 use kidoku_model::codec::FORMAT;
 use kidoku_model::tables::Table;
 use kidoku_model::{Policy, Span, sites};
 
 use crate::cart::calls::{claim, name, order, transition};
 use crate::cart::deed::opening;
-use crate::chat::calls::{draft, json, put, read, user};
+use crate::chat::calls::{draft, edit, json, put, read, user};
 use crate::site::{Site, converge};
 
 pub fn story() -> Site {
@@ -31,12 +31,12 @@ pub fn story() -> Site {
     converge(&mut sites);
     sites[1].chat("g", ChatCommand::Send(keyed(5, "theirs"))).unwrap();
     for command in [
-        ChatCommand::Put { members, meta, retention },
+        ChatCommand::Put(PutChat { members, meta, retention, default_role: None }),
         ChatCommand::Send(draft("ann", Some(1))),
         ChatCommand::Send(draft("bob", Some(2))),
         ChatCommand::Send(draft("bob", Some(3))),
         ChatCommand::Send(keyed(4, "ours")),
-        ChatCommand::Edit { id: MessageId(2), body: json("edited") },
+        edit(MessageId(2), json("edited")),
         read("ann", Some(3)),
         ChatCommand::Unsend(MessageId(3)),
         ChatCommand::Prefer(user("bob"), wishes),

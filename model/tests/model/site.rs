@@ -120,7 +120,8 @@ impl Site {
     }
 
     pub fn ask(&self, query: &Query) -> Result<Reply, Refusal> {
-        Error::split(query.answer(&self.tables, self.now)).unwrap()
+        Error::split(query.answer(&self.tables, &self.state(), self.now).map(|(reply, _)| reply))
+            .unwrap()
     }
 
     pub fn state(&self) -> ShardState {

@@ -4,7 +4,7 @@
 //! `histories.rkyv`: the logs of ten two-datacenter histories, and their rows at three moments each.
 
 use fastrand::Rng;
-use kidoku_model::chat::ChatCommand;
+use kidoku_model::chat::{ChatCommand, EventKind};
 use kidoku_model::codec::{FromBytes, Stored};
 use kidoku_model::export::{BackupError, BackupReader, BackupWriter};
 use kidoku_model::sites::Frame;
@@ -60,8 +60,16 @@ fn released_rows_and_logs_give_what_the_same_story_gives_today() {
         let (log, mut replayed) = (golden_log(&format!("{name}_log")), Site::alone(2));
         replayed.replay(&log);
         assert_same(&today, &replayed);
-        let events = |log| facts(log).into_iter().filter_map(Fact::event).collect::<Vec<_>>();
-        assert_eq!(events(&log), events(&today.log));
+        let events = |log| {
+            facts(log)
+                .into_iter()
+                .filter_map(|fact| fact.event(&today.tables).unwrap())
+                .collect::<Vec<_>>()
+        };
+        // Format 1 logged a member's settings as no event.
+        let mut expected = events(&today.log);
+        expected.retain(|event| event.kind != EventKind::MemberUpdated);
+        assert_eq!(events(&log), expected);
     }
 }
 

@@ -81,7 +81,7 @@ impl<'a> AppliedLog<'a> {
             for record in batch.records() {
                 let record = record?;
                 if matches!(record.kind, Kind::Own | Kind::Received) && !after.holds(record.stamp) {
-                    events.extend(record.fact()?.event());
+                    events.extend(record.fact()?.event(self.view)?);
                 }
             }
             through = through.join(batch.position());

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use kidoku_model::protocol::Failure;
+use kidoku_model::protocol::{Failure, Moment};
 use kidoku_model::sites::Frame;
+use kidoku_model::tables::RowLimit;
 use kidoku_model::{Damage, Error, Policy, Query, Refusal, Reply, ShardState, Tally};
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
@@ -13,7 +14,7 @@ use crate::host::Host;
 use crate::raft::applied_log::AppliedLog;
 use crate::raft::log::Log;
 use crate::raft::machine::Applier;
-use crate::store::{RowLimit, Store, View};
+use crate::store::{Store, View};
 
 /// Enough for a page of a hundred, from both origins.
 const SHORT_QUERY_ROWS: usize = 128;
@@ -69,22 +70,28 @@ impl ShardData {
         query: &Query,
         view: &View,
         caller: Caller,
-    ) -> Result<Result<Reply, Refusal>, Failure> {
+    ) -> Result<(Result<Reply, Refusal>, Moment), Failure> {
         view.check_whole()?;
-        let now = self.host.clock.now();
+        let (now, state, moment) = (self.host.clock.now(), *view.state(), view.moment());
+        let finish = |answer| match Error::split(answer).map_err(|it| self.host.halt.because(it))? {
+            Ok((reply, position)) => Ok((Ok(reply), Moment { position, ..moment })),
+            Err(refusal) => Ok((Err(refusal), moment)),
+        };
         if caller.via == Via::Direct
             && let Some(answer) = self.host.table_reads.run(|| {
                 RowLimit::attempt(view, &|spent| spent.rows <= SHORT_QUERY_ROWS, |tables| {
-                    query.answer(tables, now)
+                    query.answer(tables, &state, now)
                 })
             })
         {
-            return Error::split(answer).map_err(|damage| self.host.halt.because(damage));
+            return finish(answer);
         }
         let (query, view) = (query.clone(), view.clone());
-        let answer =
-            self.host.queries.run(view, caller.deadline, move |tables| query.answer(tables, now));
-        Error::split(Box::pin(answer).await?).map_err(|damage| self.host.halt.because(damage))
+        let answer = self
+            .host
+            .queries
+            .run(view, caller.deadline, move |tables| query.answer(tables, &state, now));
+        finish(Box::pin(answer).await?)
     }
 
     /// Reads the log, up to the entry that `view` reflects, on another thread.

@@ -29,10 +29,10 @@ pub async fn read(
     let view = view.ok().filter(usable).ok_or_else(|| group.redirect())?;
     match data.answer(&query, &view, caller).await? {
         // Only the leader can ask the other datacenter.
-        Err(refusal) if refusal.stale && data.host.peer.is_some() => Err(group.redirect()),
-        result => {
+        (Err(refusal), _) if refusal.stale && data.host.peer.is_some() => Err(group.redirect()),
+        (result, moment) => {
             let result = result.map_err(|refusal| Refusal { stale: false, ..refusal });
-            Ok(Answer::Read(result, view.moment()))
+            Ok(Answer::Read(result, moment))
         }
     }
 }

@@ -15,7 +15,6 @@ mod budget;
 mod feed;
 mod folder;
 mod memtable;
-mod row_limit;
 mod table_reads;
 #[cfg(test)]
 mod tests;
@@ -29,7 +28,6 @@ pub use applied::Applied;
 pub use budget::Budget;
 pub use feed::Feed;
 pub use folder::ShardFolder;
-pub use row_limit::{RowLimit, Spent};
 pub use table_reads::TableReads;
 pub use tree::{Compaction, Tree};
 pub use versions::Store;

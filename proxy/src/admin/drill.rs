@@ -9,7 +9,7 @@ use futures_util::future::try_join_all;
 use kidoku_model::cart::{
     CartCommand, CartQuery, Hold, HoldMove, ItemPatch, Order, Popularity, Units,
 };
-use kidoku_model::chat::{ChatCommand, ChatName, ChatQuery, Draft, MessageId};
+use kidoku_model::chat::{ChatCommand, ChatName, ChatQuery, Draft, MessageId, PutChat};
 use kidoku_model::protocol::{self, Admin, Answer, Freshness, LinkHealth};
 use kidoku_model::{
     Code, Command, Name, Origin, Position, Query, Refusal, Reply, ShardId, Slot, Span, Uid, User,
@@ -185,8 +185,12 @@ impl Drill {
 
     async fn prepare(&mut self) -> Result<u64, Refusal> {
         try_join_all(self.probes.iter().map(async |Probe { shard, chat, item, .. }| {
-            let put =
-                ChatCommand::Put { members: vec![self.user.clone()], meta: None, retention: None };
+            let put = ChatCommand::Put(PutChat {
+                members: vec![self.user.clone()],
+                meta: None,
+                retention: None,
+                default_role: None,
+            });
             self.write(*shard, Command::Chat(chat.clone(), put)).await?;
             let patch = ItemPatch {
                 stock: Some(Units::MAX),
@@ -249,6 +253,8 @@ impl Drill {
             body: None,
             sent_at: None,
             mentions: Vec::new(),
+            mention_all: false,
+            expires_in: None,
             silent: true,
             imported: true,
         };
@@ -293,7 +299,7 @@ impl Drill {
             let messages = probe
                 .messages
                 .iter()
-                .map(|id| Query::Chat(probe.chat.clone(), ChatQuery::Message(*id)));
+                .map(|id| Query::Chat(probe.chat.clone(), ChatQuery::message(*id)));
             let queries = messages
                 .chain(probe.requests.iter().map(|id| Query::Cart(CartQuery::Request(*id))));
             let mut lost = 0;
@@ -317,7 +323,12 @@ impl Drill {
     async fn await_confirmation(&self, probe: &Probe) -> Result<(), Refusal> {
         let nothing = Command::Chat(
             probe.chat.clone(),
-            ChatCommand::Put { members: Vec::new(), meta: None, retention: None },
+            ChatCommand::Put(PutChat {
+                members: Vec::new(),
+                meta: None,
+                retention: None,
+                default_role: None,
+            }),
         );
         let began = Instant::now();
         loop {

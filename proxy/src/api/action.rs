@@ -1,15 +1,19 @@
 //! What a handler asks to be done.
 
 use futures_util::future::BoxFuture;
+use kidoku_model::chat::{UserCursor, WakingOptions};
 use kidoku_model::{Command, Query, Refusal};
 
 use super::services::Services;
 use crate::http::{HttpReply, RequestOptions};
 use crate::observe::Subjects;
+use crate::read::wake;
 
 pub enum Action {
     Write(Command),
     Read(Query),
+    /// A user's changes.
+    Wake(Box<(UserCursor, WakingOptions)>),
     /// A command that the proxy turns away by itself, but that still counts in its insights.
     Refuse(Command, Refusal),
     /// Anything but a single command or query.
@@ -31,6 +35,7 @@ impl Action {
                 Subjects::of_command(command, source)
             }
             Self::Read(query) => Subjects::of_query(query, source),
+            Self::Wake(waking) => Subjects::of_user(&waking.1.user, source),
             Self::Run(_) => Subjects::of_source(source),
         }
     }
@@ -46,6 +51,9 @@ impl Action {
             }
             Self::Write(command) => services.writer.write(command, options).await,
             Self::Read(query) => services.reader.read(query, options).await,
+            Self::Wake(waking) => {
+                Box::pin(wake(&services.reader, waking.0, &waking.1, options)).await
+            }
             Self::Refuse(_, refusal) => Err(refusal),
             Self::Run(work) => work.await,
         }

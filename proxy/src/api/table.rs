@@ -14,7 +14,10 @@ use super::router::Router;
 use super::routes::admin::{
     backup, blocks, conflicts, dashboard, failover, health, replicas, status, verify,
 };
-use super::routes::{batch, chats, events, insights, items, messages, metrics, requests, users};
+use super::routes::{
+    bans, batch, chats, events, insights, items, members, messages, metrics, pins, reactions,
+    requests, users,
+};
 use crate::admin::verify::{Digest, Verification};
 use crate::admin::{DrillReport, Status};
 use crate::http::{Access, HttpReply};
@@ -22,31 +25,56 @@ use crate::render;
 
 pub static ROUTER: LazyLock<Router> = LazyLock::new(|| Router::new(routes()));
 
+/// The routes that a chat and a thread both have. `$missing` is what can be absent above them.
+#[rustfmt::skip]
+macro_rules! below {
+    ($base:literal, $where:literal, $($missing:ident),+) => {[
+        post(concat!($base, "/messages"), messages::send).summary(concat!("Send a message", $where)).creates::<MessageView>().refuses(&[$($missing,)+ NotAMember, Banned, IdTaken, IdempotencyKeyReused, MessageUnsent]),
+        get(concat!($base, "/messages"), messages::page).summary(concat!("Get a page of messages", $where)).returns::<render::Page>().refuses(&[$($missing,)+ NotAMember]),
+        delete(concat!($base, "/messages"), messages::clear).summary(concat!("Clear history up to an id, for good", $where)).refuses(&[$($missing),+]),
+        get(concat!($base, "/messages/{id}"), messages::get).summary(concat!("Get a message", $where)).returns::<MessageView>().refuses(&[ChatNotFound, MessageNotFound, MessageUnsent, NotAMember]),
+        patch(concat!($base, "/messages/{id}"), messages::edit).summary(concat!("Edit a message", $where)).returns::<MessageView>().refuses(&[ChatNotFound, MessageNotFound, MessageUnsent, Banned]),
+        delete(concat!($base, "/messages/{id}"), messages::unsend).summary(concat!("Unsend a message", $where)).refuses(&[ChatNotFound, MessageNotFound]),
+        get(concat!($base, "/messages/{id}/readers"), messages::readers).summary(concat!("List who has read a message", $where)).returns::<render::Readers>().refuses(&[ChatNotFound, MessageNotFound, MessageUnsent]),
+        get(concat!($base, "/messages/{id}/recipients"), messages::recipients).summary(concat!("List whom to notify of a message", $where)).returns::<render::Users>().refuses(&[ChatNotFound, MessageNotFound, MessageUnsent]),
+        put(concat!($base, "/messages/{id}/reactions/{reaction}/{user}"), reactions::add).summary(concat!("React to a message", $where)).refuses(&[ChatNotFound, MessageNotFound, MessageUnsent, NotAMember, Banned]),
+        delete(concat!($base, "/messages/{id}/reactions/{reaction}/{user}"), reactions::remove).summary(concat!("Remove a reaction", $where)).refuses(&[ChatNotFound, MessageNotFound, MessageUnsent, NotAMember, Banned]),
+        get(concat!($base, "/messages/{id}/reactions/{reaction}"), reactions::users).summary(concat!("List who has a reaction on a message", $where)).returns::<render::Readers>().refuses(&[ChatNotFound, MessageNotFound, MessageUnsent]),
+        get(concat!($base, "/changes"), messages::changes).summary(concat!("Catch a device up on the messages", $where)).returns::<render::Changes>().refuses(&[$($missing,)+ NotAMember]),
+        post(concat!($base, "/read"), members::read).summary(concat!("Mark messages read", $where)).returns::<MemberView>().refuses(&[$($missing,)+ NotAMember]),
+        get(concat!($base, "/members"), members::list).summary(concat!("List members", $where)).returns::<render::Members>().refuses(&[$($missing),+]),
+        get(concat!($base, "/members/{user}"), members::get).summary(concat!("Get a member, with their unread count", $where)).returns::<MemberView>().refuses(&[$($missing,)+ NotAMember]).looks_up_member(),
+        put(concat!($base, "/members/{user}"), members::join).summary(concat!("Add a member", $where)).returns::<MemberView>().refuses(&[$($missing,)+ NotAMember, Banned]),
+        delete(concat!($base, "/members/{user}"), members::leave).summary(concat!("Remove a member", $where)).refuses(&[$($missing),+]),
+        patch(concat!($base, "/members/{user}"), members::prefer).summary(concat!("Change a member's own settings, or their role", $where)).returns::<MemberView>().refuses(&[$($missing,)+ NotAMember]),
+    ]};
+}
+
 #[rustfmt::skip]
 fn routes() -> Vec<Route> {
     use Code::*;
     use super::route::{delete, get, patch, post, put};
-    vec![
+    let mut routes = vec![
+        get("/v1/chats", chats::list).summary("List all chats").returns::<render::Chats>(),
         put("/v1/chats/{chat}", chats::put).summary("Create a group, add members or change a chat's settings").returns::<ChatView>(),
+        patch("/v1/chats/{chat}", chats::patch).summary("Set or remove keys of a chat's meta").returns::<ChatView>().refuses(&[ChatNotFound]),
         get("/v1/chats/{chat}", chats::get).summary("Get a chat").returns::<ChatView>().refuses(&[ChatNotFound]),
         delete("/v1/chats/{chat}", chats::delete).summary("Clear a group's history and remove its members").refuses(&[ChatNotFound]),
-        post("/v1/chats/{chat}/messages", messages::send).summary("Send a message").creates::<MessageView>().refuses(&[ChatNotFound, NotAMember, IdTaken, IdempotencyKeyReused]),
-        get("/v1/chats/{chat}/messages", messages::page).summary("Get a page of messages").returns::<render::Page>().refuses(&[ChatNotFound, NotAMember]),
-        delete("/v1/chats/{chat}/messages", messages::clear).summary("Clear history up to an id, for good").refuses(&[ChatNotFound]),
-        get("/v1/chats/{chat}/messages/{id}", messages::get).summary("Get a message").returns::<MessageView>().refuses(&[ChatNotFound, MessageNotFound, MessageUnsent]),
-        patch("/v1/chats/{chat}/messages/{id}", messages::edit).summary("Edit a message").returns::<MessageView>().refuses(&[ChatNotFound, MessageNotFound, MessageUnsent]),
-        delete("/v1/chats/{chat}/messages/{id}", messages::unsend).summary("Unsend a message").refuses(&[ChatNotFound, MessageNotFound]),
-        get("/v1/chats/{chat}/messages/{id}/readers", messages::readers).summary("List who has read a message").returns::<render::Readers>().refuses(&[ChatNotFound, MessageNotFound, MessageUnsent]),
-        get("/v1/chats/{chat}/changes", messages::changes).summary("Catch a device up on a chat").returns::<render::Changes>().refuses(&[ChatNotFound, NotAMember]),
-        post("/v1/chats/{chat}/read", chats::read).summary("Mark messages read").returns::<MemberView>().refuses(&[ChatNotFound, NotAMember]),
-        get("/v1/chats/{chat}/members", chats::members).summary("List members").returns::<render::Members>().refuses(&[ChatNotFound]),
-        get("/v1/chats/{chat}/members/{user}", chats::member).summary("Get a member, with their unread count").returns::<MemberView>().refuses(&[ChatNotFound, NotAMember]).looks_up_member(),
-        put("/v1/chats/{chat}/members/{user}", chats::join).summary("Join a group").returns::<MemberView>().refuses(&[ChatNotFound]),
-        delete("/v1/chats/{chat}/members/{user}", chats::leave).summary("Leave a group").refuses(&[ChatNotFound]),
-        patch("/v1/chats/{chat}/members/{user}", chats::prefer).summary("Mute, hide, mark as unread, or delete for this member").returns::<MemberView>().refuses(&[ChatNotFound, NotAMember]),
-
+        put("/v1/chats/{chat}/pins/{id}", pins::pin).summary("Pin a message").refuses(&[ChatNotFound, MessageNotFound, MessageUnsent, Banned]),
+        delete("/v1/chats/{chat}/pins/{id}", pins::unpin).summary("Unpin a message").refuses(&[ChatNotFound, MessageNotFound, Banned]),
+        get("/v1/chats/{chat}/pins", pins::list).summary("List pinned messages").returns::<render::Messages>().refuses(&[ChatNotFound, NotAMember]),
+        put("/v1/chats/{chat}/bans/{user}", bans::ban).summary("Ban a user, or block them in a direct chat").refuses(&[ChatNotFound]),
+        delete("/v1/chats/{chat}/bans/{user}", bans::lift).summary("Lift a ban").refuses(&[ChatNotFound]),
+        get("/v1/chats/{chat}/bans", bans::list).summary("List bans").returns::<render::Bans>().refuses(&[ChatNotFound]),
+    ];
+    routes.extend(below!("/v1/chats/{chat}", "", ChatNotFound));
+    routes.extend(below!("/v1/chats/{chat}/threads/{root}", " (in a thread)", ChatNotFound, MessageNotFound));
+    routes.extend([
+        get("/v1/users/{user}/changes", users::changes).summary("Catch a device up on all of a user's chats").returns::<render::UserChanges>(),
         get("/v1/users/{user}/chats", users::inbox).summary("Get a user's inbox, newest first").returns::<render::Inbox>(),
+        get("/v1/users/{user}/threads", users::threads).summary("Get the threads that a user follows, newest first").returns::<render::Threads>(),
         get("/v1/users/{user}/unread", users::badge).summary("Get a user's badge").returns::<Badge>(),
+        get("/v1/users/{user}/messages", users::sent).summary("List all that a user has sent").returns::<render::Messages>(),
         delete("/v1/users/{user}", users::erase).summary("Unsend all of a user's messages and remove them from their groups"),
         get("/v1/events", events::subscribe).summary("Follow events as they happen").streams("text/event-stream").refuses(&[CursorExpired]),
         post("/v1/batch", run_batch).summary("Make up to 1,000 calls at once").returns::<batch::Responses>().unbatchable(),
@@ -90,7 +118,8 @@ fn routes() -> Vec<Route> {
         get("/dashboard/{file}", dashboard::file).streams("*/*").needs(Access::Anyone),
         get("/healthz", health::alive).summary("Is the proxy alive?").returns::<health::Health>().needs(Access::Anyone),
         get("/readyz", health::ready).summary("Does every shard answer?").returns::<health::Health>().needs(Access::Anyone),
-    ]
+    ]);
+    routes
 }
 
 // These two handlers need the table itself, and are handed it here.

@@ -28,12 +28,12 @@ impl Filter {
         }
     }
 
-    /// `groups` are those that the user is in, and follow their joins and leaves.
+    /// `groups` are the groups and threads that the user is in, and follow their joins and leaves.
     pub fn passes(&self, event: &Event, groups: &mut HashSet<ChatName>) -> bool {
         match self {
-            Self::Chat(chat) => event.chat == *chat,
+            Self::Chat(chat) => *event.chat == **chat,
             Self::Partition { index, of } => event.chat.topic().0 % of == *index,
-            Self::User(user) if is_private_to_another(event, user) => false,
+            Self::User(user) if event.is_private() && event.user.as_ref() != Some(user) => false,
             Self::User(user) => match membership(event, user) {
                 Some(true) => groups.insert(event.chat.clone()) | true,
                 Some(false) => groups.remove(&event.chat) | true,
@@ -44,11 +44,6 @@ impl Filter {
             },
         }
     }
-}
-
-/// A read without a receipt is for its reader's own devices.
-fn is_private_to_another(event: &Event, user: &User) -> bool {
-    event.receipt == Some(false) && event.user.as_ref() != Some(user)
 }
 
 /// Whether `user` is in the event's chat after it, if it is their join or leave.
@@ -110,7 +105,9 @@ impl Index {
         let joiner = event.user.clone().filter(|user| membership(event, user).is_some());
         let by_user =
             event.chat.direct_members().chain(joiner).filter_map(|user| self.by_user.get(&user));
-        let sets = by_user.chain(self.by_chat.get(&event.chat)).chain([&self.by_partition]);
+        let of_parent = event.chat.is_thread().then(|| self.by_chat.get(&event.chat.parent()));
+        let by_chat = self.by_chat.get(&event.chat).into_iter().chain(of_parent.flatten());
+        let sets = by_user.chain(by_chat).chain([&self.by_partition]);
         let mut listeners: Vec<u64> = sets.flatten().copied().collect();
         listeners.sort_unstable();
         listeners.dedup();

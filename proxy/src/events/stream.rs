@@ -8,7 +8,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures_util::StreamExt;
 use futures_util::future::try_join_all;
-use kidoku_model::chat::{ChatName, Event};
+use kidoku_model::chat::{ChatName, Wrapped};
 use kidoku_model::{Position, Query, Refusal, Reply, ShardId, User};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -33,7 +33,7 @@ const CURSOR_DATA: &str = r#"{"type":"cursor"}"#;
 #[schemars(rename = "Event")]
 pub struct EventView<'a> {
     #[serde(flatten)]
-    event: &'a Event,
+    event: Wrapped<'a>,
     /// The datacenter that took the write.
     origin: &'a str,
     /// A read sent with this as `Kidoku-Token` sees the write.
@@ -233,7 +233,7 @@ impl Subscription {
             self.cursor.merge(&seen);
             let token = self.seal.token(Scope::TOKEN, &seen);
             let view = EventView {
-                event: &event,
+                event: event.wrapped(),
                 origin: self.hub.cluster.datacenters.name(event.stamp.origin()),
                 token,
             };

@@ -17,7 +17,7 @@ pub fn status_of(code: Code) -> StatusCode {
     match code {
         InvalidRequest => StatusCode::BAD_REQUEST,
         Unauthorized => StatusCode::UNAUTHORIZED,
-        Forbidden | NotAMember => StatusCode::FORBIDDEN,
+        Forbidden | NotAMember | Banned => StatusCode::FORBIDDEN,
         NotFound | ChatNotFound | MessageNotFound | ItemNotFound | RequestNotFound => {
             StatusCode::NOT_FOUND
         }

@@ -3,9 +3,24 @@
 use std::cmp::Reverse;
 
 use kidoku_model::cart::CartQuery;
-use kidoku_model::{Listing, Query, Refusal, Reply};
+use kidoku_model::chat::InboxQuery;
+use kidoku_model::{Listing, PAGE_BYTES, Query, Refusal, Reply, Weight, share_of};
 
 use crate::cluster::unexpected_answer;
+
+/// A smaller query that nearly always gives as full a page, once the shards' answers are merged.
+/// Without it an inbox would have every shard build a whole page, and throw most of them away.
+pub fn first_try(query: &Query, shards: u16) -> Option<Query> {
+    let Query::Inbox(inbox) = query else { return None };
+    let limit = share_of(inbox.limit, shards);
+    (limit < inbox.limit).then(|| Query::Inbox(InboxQuery { limit, ..inbox.clone() }))
+}
+
+/// Whether one shard had more than its share of the page that [`first_try`] asked for.
+pub fn falls_short(query: &Query, merged: &Reply) -> bool {
+    let (Query::Inbox(query), Reply::Inbox(page)) = (query, merged) else { return false };
+    page.more && page.rows.len() < usize::from(query.limit) && page.rows.weight() < PAGE_BYTES
+}
 
 /// Combines two shards' parts of the answer to `query`.
 pub fn merge(query: &Query, ours: Reply, theirs: Reply) -> Result<Reply, Refusal> {
@@ -14,6 +29,12 @@ pub fn merge(query: &Query, ours: Reply, theirs: Reply) -> Result<Reply, Refusal
         (_, Reply::Groups(a), Reply::Groups(b)) => Reply::Groups([a, b].concat()),
         (Query::Inbox(query), Reply::Inbox(a), Reply::Inbox(b)) => {
             Reply::Inbox(first(a, b, query.limit, |row| Reverse(row.key.clone())).lighten())
+        }
+        (Query::Chats { limit, .. }, Reply::Chats(a), Reply::Chats(b)) => {
+            Reply::Chats(first(a, b, *limit, |row| row.chat.place()).lighten())
+        }
+        (Query::Sent(query), Reply::SentMessages(a), Reply::SentMessages(b)) => {
+            Reply::SentMessages(a.merge(b, query.limit))
         }
         (Query::Conflicts { limit, .. }, Reply::Conflicts(a), Reply::Conflicts(b)) => {
             Reply::Conflicts(first(a, b, *limit, |conflict| conflict.id).lighten())

@@ -12,7 +12,9 @@ mod cache;
 mod gather;
 mod hedge;
 mod reader;
+mod wake;
 
 pub use cache::{Cache, Entry};
 pub use hedge::Hedger;
 pub use reader::{Reader, is_pending};
+pub use wake::wake;

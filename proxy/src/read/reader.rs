@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use futures_util::stream::FuturesUnordered;
-use futures_util::{TryFutureExt, TryStreamExt};
+use bytes::Bytes;
+use futures_util::stream::{BoxStream, FuturesUnordered};
+use futures_util::{StreamExt, TryFutureExt, TryStreamExt};
 use http::StatusCode;
 use kidoku_model::cart::CartQuery;
 use kidoku_model::protocol::{Answer, Call, Freshness, Moment};
@@ -12,7 +13,7 @@ use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::cache::{Cache, Entry};
-use super::gather::merge;
+use super::gather::{falls_short, first_try, merge};
 use super::hedge::Hedger;
 use crate::cluster::{Cluster, Version, unexpected_answer};
 use crate::http::{CacheResult, Consistency, HttpReply, RequestOptions, Token};
@@ -179,17 +180,28 @@ impl Reader {
 
     /// Not cached, since any write to any shard might change the answer.
     async fn gather(&self, query: Query, options: &RequestOptions) -> Result<HttpReply, Refusal> {
-        let (reply, token) = self.ask_all(&query, options).await?;
-        let body = self
-            .renderer
-            .render(&reply, Some(&query), Position::default())
-            .ok_or_else(unexpected_answer)?;
-        let cache = if options.consistency == Consistency::Cached {
-            CacheResult::Miss
-        } else {
-            CacheResult::Bypass
-        };
-        Ok(HttpReply { token, cache: Some(cache), ..HttpReply::json(StatusCode::OK, body) })
+        let share = first_try(&query, self.shards());
+        let (mut reply, mut token) =
+            self.merge_all(share.as_ref().unwrap_or(&query), &query, options).await?;
+        if share.is_some() && falls_short(&query, &reply) {
+            (reply, token) = self.ask_all(&query, options).await?;
+        }
+        let body = self.renderer.render(&reply, Some(&query), Position::default());
+        Ok(Self::gathered(body.ok_or_else(unexpected_answer)?, token, options))
+    }
+
+    pub(super) fn gathered(body: Bytes, token: Token, options: &RequestOptions) -> HttpReply {
+        let is_cached = options.consistency == Consistency::Cached;
+        let cache = Some(if is_cached { CacheResult::Miss } else { CacheResult::Bypass });
+        HttpReply { token, cache, ..HttpReply::json(StatusCode::OK, body) }
+    }
+
+    pub(super) fn shards(&self) -> u16 {
+        self.cluster.ids().count() as u16
+    }
+
+    pub(super) fn renderer(&self) -> Renderer {
+        self.renderer
     }
 
     /// Puts a query to every shard. If one does not answer, the result is an error, never a short
@@ -199,7 +211,37 @@ impl Reader {
         query: &Query,
         options: &RequestOptions,
     ) -> Result<(Reply, Token), Refusal> {
-        let asks = self.cluster.ids().map(|shard| {
+        self.merge_all(query, query, options).await
+    }
+
+    /// Puts `part` to every shard, and merges the answers into one to `whole`.
+    async fn merge_all(
+        &self,
+        part: &Query,
+        whole: &Query,
+        options: &RequestOptions,
+    ) -> Result<(Reply, Token), Refusal> {
+        // Each part is merged as it comes, so that only about a page is held.
+        let mut asks = self.ask_each(|_| Some(part.clone()), options);
+        let (mut merged, mut token) = (None, Token::default());
+        while let Some((shard, reply, moment)) = asks.try_next().await? {
+            token.add(shard, moment.position);
+            merged = Some(match merged {
+                Some(merged) => merge(whole, merged, reply)?,
+                None => reply,
+            });
+        }
+        Ok((merged.ok_or_else(unexpected_answer)?, token))
+    }
+
+    /// Puts its own query, if any, to each shard.
+    pub fn ask_each<'a>(
+        &'a self,
+        mut query_for: impl FnMut(ShardId) -> Option<Query>,
+        options: &'a RequestOptions,
+    ) -> BoxStream<'a, Result<(ShardId, Reply, Moment), Refusal>> {
+        let asks = self.cluster.ids().filter_map(|shard| {
+            let query = query_for(shard)?;
             let freshness = match options.consistency {
                 Consistency::Cached => {
                     Freshness::Index(self.cluster.shard(shard).changes.required(None).version.index)
@@ -207,20 +249,11 @@ impl Reader {
                 Consistency::Fresh => Freshness::Fresh,
                 Consistency::Global => Freshness::Global,
             };
-            self.ask(shard, query.clone(), options.token.at(shard), freshness, options.deadline)
-                .map_ok(move |answer| (shard, answer))
+            let after = options.token.at(shard).join(query.needs());
+            let ask = self.ask(shard, query, after, freshness, options.deadline);
+            Some(ask.map_ok(move |(reply, moment)| (shard, reply, moment)))
         });
-        // Each part is merged as it comes, so that only about a page is held.
-        let mut asks: FuturesUnordered<_> = asks.collect();
-        let (mut merged, mut token) = (None, Token::default());
-        while let Some((shard, (reply, moment))) = asks.try_next().await? {
-            token.add(shard, moment.position);
-            merged = Some(match merged {
-                Some(merged) => merge(query, merged, reply)?,
-                None => reply,
-            });
-        }
-        Ok((merged.ok_or_else(unexpected_answer)?, token))
+        asks.collect::<FuturesUnordered<_>>().boxed()
     }
 }
 

@@ -4,11 +4,14 @@
 //! the cache can keep it. A list's `next` is its last row's place, sealed for that list alone.
 
 mod page;
+mod user;
 
 use bytes::Bytes;
 use kidoku_model::block::BlockView;
 use kidoku_model::cart::{CartQuery, ItemView, Line, Place, RequestView};
-use kidoku_model::chat::{ChangeView, ChangesCursor, MemberView, MessageView};
+use kidoku_model::chat::{
+    BanView, ChangesCursor, ChatView, CountedUsers, MemberView, MessageView, Waking,
+};
 use kidoku_model::codec::{Stored, ToBytes};
 use kidoku_model::conflict::Conflict;
 use kidoku_model::{Listing, Position, Query, Reply, User};
@@ -18,33 +21,12 @@ use serde::Serialize;
 use crate::http::{Scope, Seal, to_json};
 
 pub use page::Page;
-
-#[derive(Serialize, JsonSchema)]
-pub struct Changes<'a> {
-    changes: &'a [ChangeView],
-    cursor: String,
-    has_more: bool,
-}
+pub use user::{Changes, Inbox, Threads, UserChanges};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Readers<'a> {
     count: u64,
     users: &'a [User],
-    next: Option<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct InboxRow<'a> {
-    #[serde(flatten)]
-    member: &'a MemberView,
-    last_message: &'a Option<MessageView>,
-    /// For the chat's `changes`.
-    cursor: String,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Inbox<'a> {
-    chats: Vec<InboxRow<'a>>,
     next: Option<String>,
 }
 
@@ -60,6 +42,10 @@ macro_rules! list {
     };
 }
 
+list!(Chats { chats: ChatView });
+list!(Messages { messages: MessageView });
+list!(Users { users: User });
+list!(Bans { bans: BanView });
 list!(Members { members: MemberView });
 list!(Conflicts { conflicts: Conflict });
 list!(Blocks { blocks: BlockView });
@@ -90,18 +76,22 @@ impl Renderer {
         query: Option<&Query>,
         position: Position,
     ) -> Option<Bytes> {
+        let chat = if let Some(Query::Chat(chat, _)) = query { Some(chat) } else { None };
         let owner: &str = match query {
-            Some(Query::Chat(chat, _)) => chat,
-            Some(Query::Inbox(inbox)) => &inbox.user,
+            Some(Query::Chat(chat, _)) => &chat.label(),
+            Some(Query::Sent(sent)) => &sent.user,
             Some(Query::Cart(CartQuery::Requests { item: Some(item), .. })) => item,
             Some(Query::Cart(CartQuery::Cart { user, .. })) => user,
             _ => "",
         };
-        let changes_cursor =
-            |chat, cursor: &ChangesCursor| self.seal.cursor(Scope("changes", chat), cursor);
+        let counted = |list, found: &CountedUsers| {
+            let next = self.next(Scope(list, owner), &found.users, User::clone);
+            to_json(&Readers { count: found.count, users: &found.users.rows, next })
+        };
         Some(match reply {
             Reply::Done
             | Reply::Groups(_)
+            | Reply::UserChanges(_)
             | Reply::BlockChanges(_)
             | Reply::Erasing(_)
             | Reply::Erasures(_) => return None,
@@ -134,33 +124,39 @@ impl Renderer {
                 messages: &page.messages,
                 has_older: page.has_older,
                 has_newer: page.has_newer,
-                cursor: changes_cursor(owner, &ChangesCursor::at(position)),
+                cursor: user::changes_cursor(&self.seal, chat?, ChangesCursor::at(position)),
             }
             .to_json(),
-            Reply::Changes(found) => to_json(&Changes {
-                changes: &found.changes.rows,
-                cursor: changes_cursor(owner, &found.cursor),
-                has_more: found.changes.more,
-            }),
+            Reply::Changes(found) => to_json(&user::changes(&self.seal, chat?, found)),
             Reply::Members(list) => to_json(&Members {
                 members: &list.rows,
                 next: self.next(Scope("members", owner), list, |row| row.user.clone()),
             }),
-            Reply::Readers(readers) => to_json(&Readers {
-                count: readers.count,
-                users: &readers.users.rows,
-                next: self.next(Scope("readers", owner), &readers.users, User::clone),
+            Reply::Readers(found) => counted("readers", found),
+            Reply::Reactors(found) => counted("reactors", found),
+            Reply::Recipients(list) => to_json(&Users {
+                users: &list.rows,
+                next: self.next(Scope("recipients", owner), list, User::clone),
+            }),
+            Reply::Pins(list) => to_json(&Messages {
+                messages: &list.rows,
+                next: self.next(Scope("pins", owner), list, |row| row.id),
+            }),
+            Reply::Bans(list) => to_json(&Bans {
+                bans: &list.rows,
+                next: self.next(Scope("bans", owner), list, |row| row.user.clone()),
+            }),
+            Reply::Chats(list) => to_json(&Chats {
+                chats: &list.rows,
+                next: self.next(Scope("chats", ""), list, |row| row.chat.clone()),
+            }),
+            Reply::SentMessages(page) => to_json(&Messages {
+                messages: &page.rows.iter().map(|(_, message)| message.clone()).collect::<Vec<_>>(),
+                next: page.next.as_ref().map(|next| self.seal.cursor(Scope("sent", owner), next)),
             }),
             Reply::Inbox(list) => {
-                let rows = list.rows.iter().map(|row| InboxRow {
-                    member: &row.member,
-                    last_message: &row.last_message,
-                    cursor: changes_cursor(&row.member.chat, &row.cursor),
-                });
-                to_json(&Inbox {
-                    chats: rows.collect(),
-                    next: self.next(Scope("inbox", owner), list, |row| row.key.clone()),
-                })
+                let Query::Inbox(query) = query? else { return None };
+                user::inbox(&self.seal, query, list)
             }
             Reply::Conflicts(list) => to_json(&Conflicts {
                 conflicts: &list.rows,
@@ -171,6 +167,11 @@ impl Renderer {
                 next: self.next(Scope("blocks", ""), list, |row| row.source.clone()),
             }),
         })
+    }
+
+    /// A page of a user's changes, which no single shard's reply makes.
+    pub fn waking(&self, user: &User, page: &Waking, reset: bool) -> Bytes {
+        user::waking(&self.seal, user, page, reset)
     }
 
     fn next<T, P: Stored + ToBytes>(

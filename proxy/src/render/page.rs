@@ -66,6 +66,7 @@ fn append_message(json: &mut Vec<u8>, message: &MessageView) {
         edited_at: None,
         read_by: None,
         unsent: false,
+        extras: None,
     } = message
     else {
         return append_json(json, message);
@@ -94,7 +95,7 @@ fn append_message(json: &mut Vec<u8>, message: &MessageView) {
 
 #[cfg(test)]
 mod tests {
-    use kidoku_model::chat::MessageId;
+    use kidoku_model::chat::{Extras, MessageId};
     use kidoku_model::codec::{FromBytes, ToBytes};
     use kidoku_model::{Json, Timestamp};
 
@@ -116,6 +117,7 @@ mod tests {
             edited_at: has(4).then_some(Timestamp(-1)),
             read_by: has(5).then_some(3),
             unsent: has(6),
+            extras: has(7).then(|| Box::new(Extras { mention_all: true, ..Extras::default() })),
         }
     }
 
@@ -130,7 +132,7 @@ mod tests {
 
     #[test]
     fn a_page_is_written_exactly_as_serde_would() {
-        let all: Vec<_> = (0..128).map(message).collect();
+        let all: Vec<_> = (0..=u8::MAX).map(message).collect();
         for messages in [&all[..0], &all[1..2], &all] {
             let page = Page { messages, has_older: true, has_newer: false, cursor: "c-_".into() };
             assert_eq!(page.to_json(), serde_json::to_string(&page).unwrap());

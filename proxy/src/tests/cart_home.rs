@@ -52,7 +52,8 @@ impl CartHome {
             _ if shard.is_down.load(SeqCst) => Err(Failure::Elsewhere(None)),
             Call::Feed { after } => Ok(shard.feed(after).await),
             Call::Read { query, .. } => {
-                let reply = query.answer(&shard.state.lock().0, NOW).unwrap();
+                let reply =
+                    query.answer(&shard.state.lock().0, &Default::default(), NOW).unwrap().0;
                 Ok(Answer::Read(Ok(reply), shard.moment()))
             }
             Call::Write { commands, .. } => {
@@ -91,7 +92,7 @@ impl Shard {
             tables.commit(effects.writes);
             self.log.send_modify(|log| log.push(effects.touched.topics.into_keys().collect()));
         }
-        Outcome { result: Ok(reply), exact_at: None }
+        Outcome { result: Ok(reply), exact_at: None, shown: None }
     }
 
     async fn feed(&self, after: Option<u64>) -> Answer {

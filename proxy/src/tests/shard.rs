@@ -93,7 +93,7 @@ impl Shard {
             });
         }
         Answer::Written(
-            vec![Outcome { result: Ok(reply), exact_at: Some(self.last()) }],
+            vec![Outcome { result: Ok(reply), exact_at: Some(self.last()), shown: None }],
             self.moment(self.last()),
         )
     }
@@ -160,9 +160,16 @@ impl Replica {
                     }
                     _ => return Err(Failure::Elsewhere(None)),
                 };
-                let result =
-                    Error::split(query.answer(&shard.log.borrow()[index as usize].0, Timestamp(0)))
-                        .unwrap();
+                let result = Error::split(
+                    query
+                        .answer(
+                            &shard.log.borrow()[index as usize].0,
+                            &Default::default(),
+                            Timestamp(0),
+                        )
+                        .map(|(reply, _)| reply),
+                )
+                .unwrap();
                 Ok(Answer::Read(result, shard.moment(index)))
             }
             _ => Err(Failure::Elsewhere(None)),

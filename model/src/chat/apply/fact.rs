@@ -1,52 +1,96 @@
 //! Hands each fact about a chat to the row that it is a piece of.
 
+use super::attached::{delete_reactions, merge_reaction, note_thread};
 use super::clear::merge_clear;
+use super::inbox::{build_index, update_indexes};
 use super::member::merge_member;
 use super::message::merge_message;
-use super::writer::Writer;
+use super::writer::{Aftermath, Writer};
+use crate::chat::decider::ChatTimers;
 use crate::chat::history::ids;
-use crate::chat::rows::{ChatChange, ChatName, Collision, Erased, Head, MessageId, Settings};
+use crate::chat::rows::{ChatChange, ChatName, ChatNote, Erased, Head, MessageId, Settings};
 use crate::damage::Damage;
-use crate::shard::{Batch, ConflictUpdate, Timers};
+use crate::shard::Batch;
 use crate::tables::{Order, Table};
-use crate::value::{Span, Stamp, Timestamp, User};
+use crate::value::{Position, Span, Stamp, Timestamp, User};
 
-/// Returns the conflicts that the fact opened or ended.
+/// `is_logged` unless the fact comes from an export, whose stamps say nothing of when it changed.
 pub(crate) fn apply(
     batch: &mut Batch<'_>,
-    retention: Option<&mut Timers<ChatName>>,
+    mut timers: Option<&mut ChatTimers>,
     chat: &ChatName,
-    stamp: Stamp,
+    (stamp, is_logged): (Stamp, bool),
     change: ChatChange,
-) -> Result<Vec<ConflictUpdate<Collision>>, Damage> {
+) -> Result<Aftermath, Damage> {
+    let logged = if is_logged { Position::of(stamp) } else { Position::default() };
+    let mut aftermath = Aftermath::default();
+    let adds_row = !matches!(change, ChatChange::Settings(_) | ChatChange::Cleared(_));
+    let changes_replies = matches!(change, ChatChange::Message(..) | ChatChange::Cleared(_));
+    let is_public = match &change {
+        ChatChange::Member(_, piece, _) => piece.is_public(),
+        ChatChange::Reaction(_) => false,
+        ChatChange::Message(..) | ChatChange::Settings(_) | ChatChange::Cleared(_) => true,
+    };
+    write(batch, timers.as_deref_mut(), &mut aftermath, (chat, logged), |writer| {
+        if is_public {
+            writer.head.changed.public = writer.head.changed.public.join(logged);
+        }
+        match change {
+            ChatChange::Message(at, piece) => merge_message(writer, at, piece),
+            ChatChange::Member(user, piece, _) => merge_member(writer, &user, *piece),
+            ChatChange::Settings(piece) => merge_settings(writer, piece),
+            ChatChange::Cleared(mark) => merge_clear(writer, stamp, &mark),
+            ChatChange::Reaction(reaction) => merge_reaction(writer, reaction),
+        }
+    })?;
+    if let Some(root) = chat.root() {
+        write(batch, timers, &mut aftermath, (&chat.parent(), logged), |writer| {
+            note_thread(writer, root, adds_row, changes_replies)
+        })?;
+    }
+    Ok(aftermath)
+}
+
+/// Loads a chat's head, lets `change` work on the chat, and stores the head again.
+fn write(
+    batch: &mut Batch<'_>,
+    timers: Option<&mut ChatTimers>,
+    aftermath: &mut Aftermath,
+    (chat, logged): (&ChatName, Position),
+    change: impl FnOnce(&mut Writer<'_, '_>) -> Result<(), Damage>,
+) -> Result<(), Damage> {
     let key = Head::key(chat);
     let head = batch.tables().load(&key)?;
     let is_new = head.is_none();
     let head = head.unwrap_or_default();
-    let mut writer = Writer { batch, retention, chat, head, conflicts: Vec::new() };
+    let mut writer = Writer { batch, timers, aftermath, chat, head, logged, users: Vec::new() };
     if is_new {
         chat.direct_members().for_each(|user| writer.add_to_chats_of(&user));
     }
-    match change {
-        ChatChange::Message(at, piece) => merge_message(&mut writer, at, piece)?,
-        ChatChange::Member(user, piece, _) => merge_member(&mut writer, &user, *piece)?,
-        ChatChange::Settings(piece) => merge_settings(&mut writer, piece)?,
-        ChatChange::Cleared(mark) => merge_clear(&mut writer, stamp, &mark)?,
-    }
+    writer.head.changed.any = writer.head.changed.any.join(logged);
+    change(&mut writer)?;
     find_last(&mut writer)?;
+    update_indexes(&mut writer)?;
     writer.batch.overlay.put(key, &writer.head);
     writer.batch.touch(chat.topic());
-    Ok(writer.conflicts)
+    Ok(())
+}
+
+pub(crate) fn apply_note(batch: &mut Batch<'_>, note: ChatNote) -> Result<(), Damage> {
+    match note {
+        ChatNote::DropReactions { chat, at, last_key, rows } => {
+            delete_reactions(batch, &chat, at, last_key.as_deref(), rows as usize)
+        }
+        ChatNote::IndexInbox { user, chats } => build_index(batch, &user, chats as usize),
+    }
 }
 
 fn merge_settings(writer: &mut Writer<'_, '_>, piece: Settings) -> Result<(), Damage> {
-    let key = Settings::key(writer.chat);
-    let mut settings: Settings = writer.batch.tables().load_or_default(&key)?;
-    settings.meta.merge(piece.meta);
-    settings.retention.merge(piece.retention);
-    settings.disbanded = settings.disbanded.max(piece.disbanded);
-    writer.head.disbanded = settings.disbanded;
-    writer.batch.overlay.put(key, &settings);
+    let mut settings = Settings::load(writer.batch.tables(), writer.chat)?;
+    settings.merge(piece);
+    writer.head.default_role = settings.default_role.value;
+    (writer.head.disbanded, writer.head.is_closed) = (settings.disbanded, settings.is_closed);
+    writer.batch.overlay.put(Settings::key(writer.chat), &settings);
     let retention = settings.retention.value;
     if std::mem::replace(&mut writer.head.retention, retention) != retention {
         let retained = (retention != Span::ZERO).then_some(&());

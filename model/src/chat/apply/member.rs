@@ -1,9 +1,10 @@
 //! Merging into a member's row, and keeping their count exact.
 
 use super::writer::Writer;
-use crate::chat::rows::{Member, MemberState, MessageId};
+use crate::chat::rows::{Expiring, FollowUp, Member, MemberState, MessageId};
 use crate::damage::Damage;
-use crate::value::{Origin, User};
+use crate::tables::Table;
+use crate::value::{Origin, Timestamp, User};
 
 pub(crate) fn merge_member(
     writer: &mut Writer<'_, '_>,
@@ -36,6 +37,41 @@ pub(crate) fn merge_member(
     }
     writer.head.members += u64::from(member.state.joined.value.is_some());
     writer.head.members -= u64::from(old.state.joined.value.is_some());
+    member.changed = member.changed.join(writer.logged);
     writer.batch.overlay.put(Member::key(writer.chat, user), &member);
+    writer.note_user(user);
+    update_ban(writer, user, [&old.state, &member.state]);
+    if old.state.joined.value.is_some() != member.state.joined.value.is_some() {
+        end_following(writer, user, member.state.joined.value.is_some())?;
+    }
+    Ok(())
+}
+
+fn update_ban(writer: &mut Writer<'_, '_>, user: &User, states: [&MemberState; 2]) {
+    let [old, new] = states.map(|state| state.ban.value.map(|until| (until, state.ban.stamp)));
+    if old != new {
+        let key = Table::Banned.about(writer.chat).last_name(user).done();
+        writer.batch.overlay.set(key, new.map(drop).as_ref());
+        let ends = [old, new].map(|ban| ban.filter(|(until, _)| *until != Timestamp::NEVER));
+        writer.set_expiry(ends, || Expiring::Ban(user.clone()));
+    }
+}
+
+/// Nobody follows a thread of a chat that they are not in, whichever of the two facts comes last.
+fn end_following(writer: &mut Writer<'_, '_>, user: &User, has_joined: bool) -> Result<(), Damage> {
+    let (tables, parent) = (writer.batch.tables(), writer.chat.parent());
+    let follows_from_outside = if writer.chat.is_thread() {
+        has_joined
+            && !tables.load_or_default::<Member>(&Member::key(&parent, user))?.is_in(&parent, user)
+    } else {
+        let threads = Table::UserChat.key().name(user).threads_of(&parent).all();
+        !has_joined
+            && writer.head.has_attached
+            && !tables.stretch(threads, None, 1)?.rows.is_empty()
+    };
+    if follows_from_outside {
+        let unfollow = FollowUp::Unfollow { chat: parent, user: user.clone(), last_key: None };
+        writer.aftermath.follow_ups.push(unfollow);
+    }
     Ok(())
 }

@@ -1,11 +1,12 @@
 //! Merging into a message's row, and keeping every index of messages in step.
 
+use super::removed::update_attached;
 use super::twin::update_twin;
 use super::writer::Writer;
 use crate::chat::message::MessageView;
 use crate::chat::rows::{
-    Collision, Correction, Member, Message, MessageRef, Reach, SHORTEST_GAP, Sent, journal_row,
-    key_row, late_row, mention_row,
+    Collision, Correction, EVERYONE, Expiring, Member, Message, MessageRef, Reach, SHORTEST_GAP,
+    Sent, journal_row, key_row, late_row, mention_row, pinned_row,
 };
 use crate::damage::Damage;
 use crate::shard::ConflictUpdate;
@@ -57,6 +58,11 @@ pub(crate) fn replace_message(
     update_journal(writer, at, old, new);
     update_conflict(writer, at, old, new);
     update_twin(writer, at, old, new)?;
+    update_mentions(writer, at, old, new);
+    update_pin_and_expiry(writer, at, old, new);
+    if let Some(old) = old {
+        update_attached(writer, at, old, new)?;
+    }
     let change = |has: fn(&Message) -> bool| {
         i64::from(new.is_some_and(has)) - i64::from(old.is_some_and(has))
     };
@@ -91,12 +97,6 @@ pub(crate) fn replace_message(
 fn count(writer: &mut Writer<'_, '_>, at: MessageRef, sent: &Sent, change: i64) {
     let (head, overlay) = (&mut writer.head, &mut writer.batch.overlay);
     head.counted = head.counted.saturating_add_signed(change);
-    if !sent.mentions.is_empty() {
-        head.mentioning = head.mentioning.saturating_add_signed(change);
-    }
-    for user in sent.mentions.iter().filter(|user| **user != sent.sender) {
-        overlay.set(mention_row(writer.chat, user, at), (change > 0).then_some(&()));
-    }
     if head.marked.covers(at) {
         let correction = Correction { at, sender: sent.sender.clone(), change: change as i8 };
         overlay.put(Correction::key(writer.chat, head.corrections.end), &correction);
@@ -107,6 +107,55 @@ fn count(writer: &mut Writer<'_, '_>, at: MessageRef, sent: &Sent, change: i64) 
         overlay.delete(Correction::key(writer.chat, head.corrections.start));
         head.corrections.start += 1;
     }
+}
+
+/// The names under which the index of mentions lists a row; `None` unless it counts and mentions anyone.
+fn mentioned(row: Option<&Message>) -> Option<Vec<&str>> {
+    let (sent, named) = (row?.counted()?, row?.mentions());
+    if sent.mention_all {
+        return Some(vec![EVERYONE]);
+    }
+    let others = named.iter().filter(|user| **user != sent.sender);
+    (!named.is_empty()).then(|| others.map(|user| &***user).collect())
+}
+
+fn update_mentions(
+    writer: &mut Writer<'_, '_>,
+    at: MessageRef,
+    old: Option<&Message>,
+    new: Option<&Message>,
+) {
+    let (old, new) = (mentioned(old), mentioned(new));
+    if old == new {
+        return;
+    }
+    let (head, overlay) = (&mut writer.head, &mut writer.batch.overlay);
+    head.mentioning =
+        (head.mentioning + u64::from(new.is_some())).saturating_sub(old.is_some().into());
+    for name in old.into_iter().flatten() {
+        overlay.delete(mention_row(writer.chat, name, at));
+    }
+    for name in new.into_iter().flatten() {
+        head.has_mention_all |= name == EVERYONE;
+        overlay.put(mention_row(writer.chat, name, at), &());
+    }
+}
+
+fn update_pin_and_expiry(
+    writer: &mut Writer<'_, '_>,
+    at: MessageRef,
+    old: Option<&Message>,
+    new: Option<&Message>,
+) {
+    let is_pinned =
+        |row: Option<&Message>| row.is_some_and(|row| row.pinned().value && row.live().is_some());
+    if is_pinned(old) != is_pinned(new) {
+        writer.batch.overlay.set(pinned_row(writer.chat, at), is_pinned(new).then_some(&()));
+    }
+    let expiry = |row: Option<&Message>| {
+        Some((row.filter(|row| !row.is_unsent())?.sent.as_ref()?.expires_at?, at.stamp))
+    };
+    writer.set_expiry([old, new].map(expiry), || Expiring::Message(at.id));
 }
 
 fn update_journal(
@@ -165,7 +214,7 @@ fn update_conflict(
     let (old, new) = (conflict(old), conflict(new));
     if old != new {
         let id = Uid::derive(writer.chat.slot(), &[&Message::key(writer.chat, at)]);
-        writer.conflicts.push(ConflictUpdate { id, open: new });
+        writer.aftermath.conflicts.push(ConflictUpdate { id, open: new });
     }
 }
 

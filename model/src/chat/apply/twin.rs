@@ -5,7 +5,6 @@ use crate::chat::rows::{ChatName, Head, Message, MessageRef, twin_row};
 use crate::codec::Stored;
 use crate::damage::Damage;
 use crate::shard::Batch;
-use crate::tables::key::Parts;
 use crate::tables::{Blob, Row};
 
 /// The message that this row is an earlier copy of.
@@ -46,7 +45,7 @@ pub(crate) fn update_twin(
 /// Lists a message that was stored before the index existed.
 pub(crate) fn backfill_twin(batch: &mut Batch<'_>, (key, value): &Row) -> Result<(), Damage> {
     let Some(survivor) = survivor(Some(&Message::decode(value)?)) else { return Ok(()) };
-    let chat = ChatName(Parts::of(key).subject()?);
+    let chat = ChatName::of_key(key)?;
     set_listed(batch, twin_row(&chat, survivor), MessageRef::ending(key)?, true)?;
     let head = Head { twinned: true, ..Head::load(batch.tables(), &chat)? };
     batch.overlay.put(Head::key(&chat), &head);

@@ -1,20 +1,35 @@
 //! One chat while a fact is applied to it.
 
+use crate::chat::decider::ChatTimers;
 use crate::chat::history::History;
-use crate::chat::rows::{ChatName, Collision, Gaps, Head, Member, MessageRef, Reach, late_row};
+use crate::chat::rows::{
+    ChatName, Collision, Expiring, FollowUp, Gaps, Head, Member, MessageRef, Reach, late_row,
+    user_chat_row,
+};
 use crate::damage::Damage;
-use crate::shard::{Batch, ConflictUpdate, Timers};
-use crate::tables::Table;
-use crate::value::{Origin, Position, Span, Timestamp, User};
+use crate::shard::{Batch, ConflictUpdate};
+use crate::value::{Origin, Position, Span, Stamp, Timestamp, User};
+
+/// What applying a fact leaves for the engine to store.
+#[derive(Default)]
+pub(crate) struct Aftermath {
+    /// Those that it opened or ended.
+    pub conflicts: Vec<ConflictUpdate<Collision>>,
+    pub follow_ups: Vec<FollowUp>,
+}
 
 pub(crate) struct Writer<'w, 'a> {
     pub batch: &'w mut Batch<'a>,
     /// Only on a leader.
-    pub retention: Option<&'w mut Timers<ChatName>>,
+    pub timers: Option<&'w mut ChatTimers>,
+    pub aftermath: &'w mut Aftermath,
     pub chat: &'w ChatName,
     /// Stored once the fact is applied.
     pub head: Head,
-    pub conflicts: Vec<ConflictUpdate<Collision>>,
+    /// The fact's own stamp; nothing, if it comes from an export.
+    pub logged: Position,
+    /// Those whose own part in the chat the fact began or changed.
+    pub users: Vec<User>,
 }
 
 impl Writer<'_, '_> {
@@ -23,23 +38,53 @@ impl Writer<'_, '_> {
     }
 
     pub fn add_to_chats_of(&mut self, user: &User) {
-        self.batch.overlay.put(Table::UserChat.key().name(user).last_name(self.chat).done(), &());
+        self.batch.overlay.put(user_chat_row(user, self.chat), &());
+        self.note_user(user);
+    }
+
+    pub fn note_user(&mut self, user: &User) {
+        if !self.users.contains(user) {
+            self.users.push(user.clone());
+        }
     }
 
     pub fn load_member(&mut self, user: &User) -> Result<Member, Damage> {
         let member = self.batch.tables().load(&Member::key(self.chat, user))?;
         Ok(member.unwrap_or_else(|| {
-            self.add_to_chats_of(user);
+            // A direct chat's members were listed when it began.
+            if !self.chat.names(user) {
+                self.add_to_chats_of(user);
+            }
             Member::new(&self.head)
         }))
     }
 
     /// Has the leader look at this chat once a message taken at `taken` is due to go.
     pub fn schedule_retention(&mut self, taken: Timestamp) {
-        if let Some(retention) = &mut self.retention
+        if let Some(timers) = &mut self.timers
             && self.head.retention != Span::ZERO
         {
-            retention.set_no_later(self.chat, taken + self.head.retention);
+            timers.retention.set_no_later(self.chat, taken + self.head.retention);
+        }
+    }
+
+    /// Moves something in the index of what expires. Each end has the stamp of the send or the ban.
+    pub fn set_expiry(
+        &mut self,
+        [old, new]: [Option<(Timestamp, Stamp)>; 2],
+        what: impl FnOnce() -> Expiring,
+    ) {
+        if old == new {
+            return;
+        }
+        if let Some((due, stamp)) = old {
+            self.batch.overlay.delete(Expiring::key(due, stamp, self.chat));
+        }
+        if let Some((due, stamp)) = new {
+            self.batch.overlay.put(Expiring::key(due, stamp, self.chat), &what());
+            if let Some(timers) = &mut self.timers {
+                timers.expiry = timers.expiry.min(due);
+            }
         }
     }
 

@@ -7,6 +7,8 @@ mod gaps;
 mod late;
 mod uncovered;
 mod unread;
+mod viewer;
 mod walk;
 
+pub(crate) use viewer::{Viewer, chats_of};
 pub(crate) use walk::{History, MessageRow, Walk, filter, ids, interleave, not_found};

@@ -6,7 +6,7 @@
 
 use super::uncovered::shorter;
 use super::walk::{History, Walk};
-use crate::chat::rows::{Mark, Member, MemberState, MessageId, MessageRef};
+use crate::chat::rows::{EVERYONE, Mark, Member, MemberState, MessageId, MessageRef};
 use crate::damage::Damage;
 use crate::tables::key::Key;
 use crate::tables::{Order, Table};
@@ -50,7 +50,15 @@ impl History<'_> {
         if self.head.mentioning == 0 {
             return Ok(0);
         }
-        self.count_uncovered_in(&Table::Mention.about(self.chat).name(user), read, is_wanted)
+        let index = |name: &str| Table::Mention.about(self.chat).name(name);
+        let by_name = self.count_uncovered_in(&index(user), read, is_wanted)?;
+        if !self.head.has_mention_all {
+            return Ok(by_name);
+        }
+        let is_anothers =
+            |at| Ok::<_, Damage>(self.get(at)?.is_some_and(|message| message.counts_for(user)));
+        let is_wanted = |at| Ok(is_anothers(at)? && is_wanted(at)?);
+        Ok(by_name + self.count_uncovered_in(&index(EVERYONE), read, &is_wanted)?)
     }
 
     /// `uncovered`, less the messages among them that are hidden from the member.

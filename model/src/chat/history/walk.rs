@@ -6,12 +6,12 @@
 use std::ops::Range;
 
 use crate::chat::rows::{
-    ChatName, ClearedSend, Gaps, Head, MemberState, Message, MessageId, MessageRef, key_row,
-    twin_row,
+    Attached, Attachment, ChatName, ClearedSend, Gaps, Head, MemberState, Message, MessageId,
+    MessageRef, key_row, twin_row,
 };
 use crate::damage::Damage;
 use crate::error::{Code, Error, Refusal};
-use crate::tables::key::Parts;
+use crate::tables::key::{Key, Parts};
 use crate::tables::{Blob, Order, Table, Tables};
 use crate::value::{Name, Origin, Position, Stamp, User};
 
@@ -43,6 +43,19 @@ impl<'a> History<'a> {
 
     pub fn get(&self, at: MessageRef) -> Result<Option<Message>, Damage> {
         self.tables.load(&Message::key(self.chat, at))
+    }
+
+    pub fn attached(&self, at: MessageRef) -> Result<Attached, Damage> {
+        if !self.head.has_attached {
+            return Ok(Attached::default());
+        }
+        self.tables.load_or_default(&Attached::key(self.chat, at))
+    }
+
+    /// Whether the chat holds any row with an id up to `id`.
+    pub fn holds_up_to(&self, id: MessageId) -> Result<bool, Damage> {
+        let below = |origin| self.rows(origin, ids(MessageId::NONE, id), Order::Ascending);
+        Ok(Origin::BOTH.into_iter().flat_map(below).next().transpose()?.is_some())
     }
 
     /// Bounds on all of an origin's rows.
@@ -106,7 +119,23 @@ impl<'a> History<'a> {
     /// The journal rows of one origin past `after`: each stamp, and the message that it changed.
     pub fn journal(&self, origin: Origin, after: Stamp) -> Walk<'a, (Stamp, MessageRef)> {
         let first = (after.0 + 1).max(self.head.floor[origin].seen.0);
-        let prefix = Table::Journal.about(self.chat).origin(origin);
+        self.journal_from(Table::Journal.about(self.chat).origin(origin), first)
+    }
+
+    /// Likewise, for the last change to each message's reactions or thread.
+    pub fn attached_journal(
+        &self,
+        kind: Attachment,
+        origin: Origin,
+        after: Stamp,
+    ) -> Walk<'a, (Stamp, MessageRef)> {
+        if self.head.changed.attached[kind as usize][origin] <= after {
+            return Box::new(std::iter::empty());
+        }
+        self.journal_from(kind.journal(self.chat, origin), after.0 + 1)
+    }
+
+    fn journal_from(&self, prefix: Key, first: u64) -> Walk<'a, (Stamp, MessageRef)> {
         let keys = prefix.clone().number(first).done()..prefix.end();
         Box::new(self.tables.decoded(keys, Order::Ascending).map(|row| {
             let (key, at) = row?;

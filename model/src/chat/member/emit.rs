@@ -8,7 +8,7 @@ use crate::damage::Damage;
 use crate::value::{Stamp, User};
 
 /// The piece belongs to the member's current generation, unless it begins a later one. A join or
-/// a leave in it outranks those that were made before their datacenter heard of an erasure.
+/// a leave in it outranks those that were made before their datacenter heard of a ban or an erasure.
 pub(crate) fn change_member(
     decider: &mut dyn ChatDecider,
     chat: &ChatName,

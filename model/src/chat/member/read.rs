@@ -8,21 +8,25 @@ use super::view::MemberView;
 use crate::chat::decider::ChatDecider;
 use crate::chat::history::{History, interleave};
 use crate::chat::rows::{
-    ChatName, Head, Mark, Member, MemberAction, MemberState, MessageId, Reach,
+    ChatName, Head, Mark, Member, MemberAction, MemberRole, MemberState, MessageId, Reach,
 };
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::Error;
 use crate::tables::Order;
-use crate::value::{Latest, Origin, Stamp, User};
+use crate::value::{Json, Latest, Origin, Stamp, User};
 
-/// What a member changes about their own view of a chat.
+/// What a member changes about their own view of a chat; and their role, which others set.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
 pub struct Preferences {
     pub muted: Option<bool>,
     pub hidden: Option<bool>,
     pub marked_unread: Option<bool>,
     pub visible_after: Option<MessageId>,
+    pub pinned: Option<bool>,
+    /// A merge patch.
+    pub meta: Option<Json>,
+    pub role: Option<MemberRole>,
 }
 
 /// The mark that covers every message up to `id`. One below the member's last read also covers the
@@ -80,6 +84,9 @@ pub(crate) fn prefer(
 ) -> Result<Option<MemberView>, Error> {
     let member = Member::find(decider.tables(), chat, head, user)?;
     expect_message(decider, chat, head, preferences.visible_after)?;
+    let stamp = decider.stamp();
+    let meta = preferences.meta.as_ref().map(|patch| member.state.meta.patch(stamp, patch));
+    let meta = meta.transpose()?.unwrap_or_default();
     let visible_after = preferences.visible_after.map(|id| id.min(head.everything().up_to()));
     let read = match (preferences.hidden, visible_after) {
         (Some(true), _) => head.everything(),
@@ -91,7 +98,6 @@ pub(crate) fn prefer(
     if step_towards(decider, chat, head, user, &member, &read)? {
         return Ok(None);
     }
-    let stamp = decider.stamp();
     let hidden = preferences.hidden.map(|hidden| hidden.then(|| head.newest.seen()));
     // Lowering `visible_after` brings back history, also what a join had hidden.
     let is_lowered = visible_after.is_some_and(|id| id < member.state.visible_after.value);
@@ -102,10 +108,13 @@ pub(crate) fn prefer(
         muted: Latest::maybe(stamp, preferences.muted),
         marked_unread: Latest::maybe(stamp, preferences.marked_unread),
         hidden: Latest::maybe(stamp, hidden),
+        pinned: Latest::maybe(stamp, preferences.pinned),
+        meta,
+        role: Latest::maybe(stamp, preferences.role.map(Some)),
         ..MemberState::default()
     };
     if *preferences != Preferences::default() {
-        change_member(decider, chat, user, piece, None)?;
+        change_member(decider, chat, user, piece, Some(MemberAction::Updated))?;
     }
     Ok(Some(member_now(decider, chat, user)?))
 }

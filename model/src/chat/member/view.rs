@@ -4,17 +4,22 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::chat::history::History;
-use crate::chat::rows::{ChatName, Member, MessageId};
+use crate::chat::rows::{ChatName, Head, Member, MemberRole, MessageId};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::Error;
-use crate::value::{Listing, User};
+use crate::value::{Json, Listing, PAGE_BYTES, User, Weight};
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[schemars(rename = "Member")]
 pub struct MemberView {
     pub chat: ChatName,
+    /// Of a thread's follower, the message that the thread is under.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub root: Option<MessageId>,
     pub user: User,
+    /// Their own, or else the chat's `default_role`. In a thread, that in its parent.
+    pub role: MemberRole,
     /// Others' messages that this user has not read, but for silent and unsent ones.
     pub unread: u64,
     /// The unread messages that name this user.
@@ -28,13 +33,32 @@ pub struct MemberView {
     /// Left out of the inbox and the badge.
     pub hidden: bool,
     pub marked_unread: bool,
+    /// The member's own flag, by which their inbox can be filtered.
+    pub pinned: bool,
+    /// The member's own, such as a draft or a folder.
+    pub meta: Option<Json>,
+}
+
+impl Weight for MemberView {
+    fn weight(&self) -> usize {
+        self.meta.weight()
+    }
 }
 
 impl MemberView {
     pub(crate) fn of(history: &History<'_>, user: &User, member: &Member) -> Result<Self, Damage> {
         let (state, unread) = (&member.state, history.unread(user, member)?);
+        let role = if history.chat.is_thread() {
+            let (tables, parent) = (history.tables, &history.chat.parent());
+            let head = &Head::load(tables, parent)?;
+            Member::load(tables, parent, head, user)?.state.role(head)
+        } else {
+            state.role(history.head)
+        };
         Ok(Self {
             chat: history.chat.clone(),
+            root: history.chat.root_id(),
+            role,
             user: user.clone(),
             unread,
             mentions: if unread == 0 { 0 } else { history.mentions(user, state)? },
@@ -44,6 +68,8 @@ impl MemberView {
             muted: state.muted.value,
             hidden: state.is_hidden(history.head),
             marked_unread: state.marked_unread.value,
+            pinned: state.pinned.value,
+            meta: state.meta.value(),
         })
     }
 }
@@ -59,14 +85,7 @@ pub(crate) fn members(
     after: Option<&User>,
     limit: u16,
 ) -> Result<Listing<MemberView>, Damage> {
-    let (tables, chat) = (history.tables, history.chat);
-    let direct = chat.direct_members().filter(|user| Some(user) > after);
-    let direct =
-        direct.map(|user| Member::load(tables, chat, history.head, &user).map(|row| (user, row)));
-    let joined = Member::all(tables, chat, after)
-        .filter(|row| !matches!(row, Ok((_, member)) if member.state.joined.value.is_none()));
-    let views = direct
-        .chain(joined)
-        .map(|row| row.and_then(|(user, member)| MemberView::of(history, &user, &member)));
-    Listing::take(views, limit)
+    let view = |(user, member)| MemberView::of(history, &user, &member);
+    let views = history.members(after).map(|row| row.and_then(view));
+    Listing::take_within(views, limit, PAGE_BYTES, Weight::weight)
 }

@@ -1,33 +1,41 @@
 //! Editing and unsending.
 
 use super::emit::{amend, unsend_row};
+use super::send::distinct;
 use super::twins::reconcile;
 use super::view::MessageView;
 use crate::chat::decider::ChatDecider;
 use crate::chat::history::{History, not_found};
 use crate::chat::rows::{Amendments, ChatName, Edit, Head, Message, MessageId};
+use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::Error;
-use crate::value::Json;
+use crate::value::{Json, User};
+
+/// What is not given stays as it is.
+#[derive(Clone, Debug, Archive, Encode, Decode)]
+pub struct Revision {
+    pub body: Option<Json>,
+    pub mentions: Option<Vec<User>>,
+}
 
 pub(crate) fn edit(
     decider: &mut dyn ChatDecider,
     chat: &ChatName,
     head: &Head,
     id: MessageId,
-    body: &Json,
+    revision: &Revision,
 ) -> Result<MessageView, Error> {
     let (at, mut message) = History::open(decider.tables(), chat, head)?.find(id)?;
-    let current =
-        message.edit().map_or(message.sent.as_ref().and_then(|sent| sent.body.as_ref()), |edit| {
-            edit.body.as_ref()
-        });
-    if current == Some(body) {
+    let body = revision.body.as_ref().or(message.body());
+    let mentions = revision.mentions.as_deref().map(distinct);
+    if body == message.body() && mentions.as_ref().is_none_or(|named| named == message.mentions()) {
         // It is no edit, unless the other datacenter has just changed the text.
         decider.catch_up_first()?;
     } else {
+        let mentions = mentions.or_else(|| message.edit()?.mentions.clone());
         let stamp = decider.stamp();
-        let edit = Some(Edit { version: stamp, logged: stamp, body: Some(body.clone()) });
+        let edit = Some(Edit { version: stamp, logged: stamp, body: body.cloned(), mentions });
         let amendments = Amendments { edit, ..Amendments::default() };
         message.merge(Message::amendment(amendments.clone()));
         amend(decider, chat, at, amendments)?;

@@ -9,41 +9,16 @@ use std::collections::HashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::cursor::ChangesCursor;
+use super::show::{Include, show};
 use super::view::MessageView;
-use crate::chat::history::{History, interleave};
-use crate::chat::rows::{Member, MemberState, MessageId};
+use crate::chat::history::{History, Viewer, Walk, interleave};
+use crate::chat::rows::{MessageId, MessageRef, Settings};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
-use crate::error::Error;
 use crate::shard::ShardState;
 use crate::tables::Order;
-use crate::value::{Bounded, Listing, Origin, PAGE_BYTES, Position, User, Weight};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
-pub struct ChangesCursor {
-    /// The journal rows that the device has had.
-    pub through: Position,
-    /// The newest state that its copy draws on. It reflects every clear up to here.
-    pub clears: Position,
-}
-
-impl ChangesCursor {
-    /// The cursor of a copy that was read at `position`.
-    pub fn at(position: Position) -> Self {
-        Self { through: position, clears: position }
-    }
-
-    /// What a shard must hold to continue from here.
-    pub fn needs(&self) -> Position {
-        self.through.join(self.clears)
-    }
-}
-
-impl Bounded for ChangesCursor {
-    fn is_in_bounds(&self) -> bool {
-        self.needs().is_in_bounds()
-    }
-}
+use crate::value::{Listing, Origin, PAGE_BYTES, Position, Stamp, Weight};
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -62,8 +37,17 @@ pub enum ChangeView {
         id: MessageId,
         into: MessageId,
     },
-    /// Drop the copy of this chat and page again.
-    Cleared,
+    /// Drop the messages up to `up_to`. Without it, drop the copy of this chat and page again.
+    Cleared {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        up_to: Option<MessageId>,
+    },
+}
+
+impl Weight for ChangeView {
+    fn weight(&self) -> usize {
+        if let Self::Message { message, .. } = self { message.weight() } else { 0 }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
@@ -72,62 +56,116 @@ pub struct Changes {
     pub cursor: ChangesCursor,
 }
 
-pub(crate) fn changes(
-    history: &History<'_>,
-    since: Option<ChangesCursor>,
-    viewer: Option<&User>,
-    limit: u16,
-) -> Result<Changes, Error> {
-    let viewer = viewer.map(|user| Member::find(history.tables, history.chat, history.head, user));
-    let viewer = viewer.transpose()?.unwrap_or_default().state;
-    let clears = history.head.cleared_at.join(Position::of(viewer.visible_after.stamp));
-    let clears = clears.join(viewer.reset_at).join(Position::of(viewer.visible_from.stamp));
-    let now = ShardState::load(history.tables)?.position().join(clears);
-    let mut cursor = since.unwrap_or(ChangesCursor { through: Position::default(), clears: now });
-    if !cursor.clears.includes(clears) {
-        let changes = Listing { rows: vec![ChangeView::Cleared], more: false };
-        return Ok(Changes { changes, cursor: ChangesCursor::at(now) });
-    }
-
-    let journals = Origin::BOTH.map(|origin| history.journal(origin, cursor.through[origin]));
-    let mut journal = Listing::take(interleave(journals, Order::Ascending), limit)?;
-    let (mut rows, mut told, mut bytes) = (Vec::new(), HashSet::new(), 0);
-    for (stamp, at) in journal.rows {
-        if bytes >= PAGE_BYTES {
-            journal.more = true;
-            break;
-        }
-        cursor.through[stamp.origin()] = stamp;
-        if !viewer.hides(at) && told.insert(at.id) {
-            let change = change_to(history, &viewer, at.id)?;
-            if let Some(ChangeView::Message { message, .. }) = &change {
-                bytes += message.weight();
-            }
-            rows.extend(change);
-        }
-    }
-    // Messages go out as they are now, so a datacenter that is behind this one must not
-    // continue from here: it could bring back a text that the device saw unsent.
-    cursor.clears = cursor.clears.join(now);
-    if !journal.more {
-        cursor.through = cursor.through.join(now);
-    }
-    Ok(Changes { changes: Listing { rows, more: journal.more }, cursor })
+/// One chat's changes, as one viewer is told of them.
+pub(crate) struct ChangeFeed<'a> {
+    history: &'a History<'a>,
+    state: &'a ShardState,
+    viewer: &'a Viewer<'a>,
+    include: Include,
+    /// The facts after which a copy cannot be mended, only read again.
+    resets: Position,
+    /// All that the answer draws on.
+    now: Position,
 }
 
-fn change_to(
-    history: &History<'_>,
-    viewer: &MemberState,
-    id: MessageId,
-) -> Result<Option<ChangeView>, Damage> {
-    let Some(latest) = history.with_id(id)?.pop() else { return Ok(None) };
-    Ok(match latest.1.retired() {
-        Some(retired) if retired.into.id != id => {
-            Some(ChangeView::Merged { id, into: retired.into.id })
+impl<'a> ChangeFeed<'a> {
+    pub fn open(
+        history: &'a History<'a>,
+        state: &'a ShardState,
+        viewer: &'a Viewer<'a>,
+        include: Include,
+    ) -> Result<Self, Damage> {
+        let (head, own) = (history.head, &viewer.state);
+        let mut resets = [own.visible_after.stamp, own.visible_from.stamp]
+            .into_iter()
+            .map(Position::of)
+            .fold(own.reset_at, Position::join);
+        if history.chat.is_thread() {
+            resets = resets.join(Settings::load(history.tables, history.chat)?.refilled_at);
         }
-        _ if latest.1.live().is_none() || viewer.hides(latest.0) => Some(ChangeView::Unsent { id }),
-        _ => {
-            MessageView::of(history.chat, latest).map(|message| ChangeView::Message { id, message })
+        // An export brings reactions and replies without journal rows.
+        if include != Include::default() && head.has_attached {
+            resets = resets.join(state.untracked());
         }
-    })
+        let now = head.shown(state).join(resets).join(head.cleared_at);
+        Ok(Self { history, state, viewer, include, resets, now })
+    }
+
+    /// Has the device drop its copy and page again.
+    pub fn start_over(&self) -> Changes {
+        let changes = Listing { rows: vec![ChangeView::Cleared { up_to: None }], more: false };
+        Changes { changes, cursor: ChangesCursor::at(self.now) }
+    }
+
+    /// Without a cursor, from the chat's start.
+    pub fn since(&self, cursor: Option<ChangesCursor>, limit: u16) -> Result<Changes, Damage> {
+        let start = ChangesCursor { through: Position::default(), ..ChangesCursor::at(self.now) };
+        let mut cursor = match cursor {
+            Some(cursor) if cursor.saw_lost_writes(self.state) => return Ok(self.start_over()),
+            Some(cursor) => cursor.within(self.state.position().join(self.now)),
+            None => start,
+        };
+        if !cursor.clears.includes(self.resets) {
+            return Ok(self.start_over());
+        }
+        let mut rows = Vec::new();
+        if !cursor.clears.includes(self.history.head.cleared_at) {
+            let Some(up_to) = self.cleared_up_to()? else { return Ok(self.start_over()) };
+            rows.push(ChangeView::Cleared { up_to: Some(up_to) });
+        }
+
+        let mut journal = Listing::take(self.journal(cursor.through), limit - rows.len() as u16)?;
+        let (mut told, mut bytes) = (HashSet::new(), 0);
+        for (stamp, at) in journal.rows {
+            if bytes >= PAGE_BYTES {
+                journal.more = true;
+                break;
+            }
+            cursor.through[stamp.origin()] = stamp;
+            if !self.viewer.state.hides(at) && told.insert(at.id) {
+                let change = self.change_to(at.id)?;
+                bytes += change.weight();
+                rows.extend(change);
+            }
+        }
+        // Messages go out as they are now, so a datacenter that is behind this one must not
+        // continue from here: it could bring back a text that the device saw unsent.
+        cursor.clears = cursor.clears.join(self.now);
+        if !journal.more {
+            cursor.through = cursor.through.join(self.now);
+        }
+        Ok(Changes { changes: Listing { rows, more: journal.more }, cursor })
+    }
+
+    /// An id with all that was ever cleared at or below it, and all that stays above it.
+    fn cleared_up_to(&self) -> Result<Option<MessageId>, Damage> {
+        let cleared = self.history.head.cleared.0.iter().flatten();
+        let Some(up_to) = cleared.map(|reach| reach.up_to).max() else { return Ok(None) };
+        Ok((!self.history.holds_up_to(up_to)?).then_some(up_to))
+    }
+
+    fn journal(&self, after: Position) -> Walk<'a, (Stamp, MessageRef)> {
+        let journals = Origin::BOTH.map(|origin| {
+            let own = self.history.journal(origin, after[origin]);
+            self.include.attachments().fold(own, |journal, kind| {
+                let attached = self.history.attached_journal(kind, origin, after[origin]);
+                interleave([journal, attached], Order::Ascending)
+            })
+        });
+        interleave(journals, Order::Ascending)
+    }
+
+    fn change_to(&self, id: MessageId) -> Result<Option<ChangeView>, Damage> {
+        let Some(latest) = self.history.with_id(id)?.pop() else { return Ok(None) };
+        Ok(match latest.1.retired() {
+            Some(retired) if retired.into.id != id => {
+                Some(ChangeView::Merged { id, into: retired.into.id })
+            }
+            _ if latest.1.live().is_none() || self.viewer.state.hides(latest.0) => {
+                Some(ChangeView::Unsent { id })
+            }
+            _ => show(self.history, self.viewer, self.include, latest)?
+                .map(|message| ChangeView::Message { id, message }),
+        })
+    }
 }

@@ -5,23 +5,30 @@
 
 mod amend;
 mod changes;
+mod cursor;
 mod emit;
 mod page;
+mod pin;
 mod readers;
 mod send;
+mod show;
 mod twins;
 mod view;
 
+pub use amend::Revision;
 pub(crate) use amend::{edit, unsend};
-pub(crate) use changes::changes;
-pub use changes::{ChangeView, Changes, ChangesCursor};
+pub(crate) use changes::ChangeFeed;
+pub use changes::{ChangeView, Changes};
+pub use cursor::{ChangesCursor, ShortCursor};
 pub(crate) use emit::unsend_row;
 pub(crate) use page::page;
 pub use page::{Audience, Bounds, Page, PageQuery};
-pub use readers::Readers;
-pub(crate) use readers::readers;
+pub(crate) use pin::{pin, pins};
+pub use readers::CountedUsers;
+pub(crate) use readers::{readers, recipients};
 pub use send::Draft;
-pub(crate) use send::{Sending, send};
+pub(crate) use send::{Sending, prepare_send, send};
+pub use show::Include;
+pub(crate) use show::message;
 pub(crate) use twins::reconcile;
-pub use view::MessageView;
-pub(crate) use view::message;
+pub use view::{Extras, MessageView, ReactionView, ThreadView};

@@ -1,9 +1,10 @@
 //! A page of messages, in ascending id order.
 
 use super::readers::for_each_reader;
+use super::show::{Include, show};
 use super::view::MessageView;
-use crate::chat::history::{History, MessageRow, Walk, filter, ids, interleave};
-use crate::chat::rows::{Member, MessageId, MessageRef};
+use crate::chat::history::{History, MessageRow, Viewer, Walk, filter, ids, interleave};
+use crate::chat::rows::{Member, MemberState, MessageId, MessageRef};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::Error;
@@ -17,6 +18,7 @@ pub struct PageQuery {
     pub limit: u16,
     pub with_read_by: bool,
     pub with_unsent: bool,
+    pub include: Include,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
@@ -49,12 +51,12 @@ pub struct Page {
 struct Selection<'a> {
     history: &'a History<'a>,
     query: &'a PageQuery,
-    member: Member,
+    state: &'a MemberState,
 }
 
 impl Selection<'_> {
     fn walk(&self, first: MessageId, last: MessageId, order: Order) -> Result<Walk<'_>, Damage> {
-        let (history, state) = (self.history, &self.member.state);
+        let (history, state) = (self.history, self.state);
         let first = first.max(state.visible_after.value.next());
         if let Audience::UnreadOf(user) = &self.query.audience {
             let [a, b] = Origin::BOTH
@@ -92,8 +94,7 @@ impl Selection<'_> {
 
     fn any(&self, (first, last): (MessageId, MessageId), order: Order) -> Result<bool, Damage> {
         // The head names the newest message, which spares a page of history its second seek.
-        let is_shown =
-            |at: MessageRef| (first..=last).contains(&at.id) && !self.member.state.hides(at);
+        let is_shown = |at: MessageRef| (first..=last).contains(&at.id) && !self.state.hides(at);
         let has_newest = !matches!(self.query.audience, Audience::UnreadOf(_))
             && self.history.head.last.is_some_and(|(at, _)| is_shown(at));
         Ok(has_newest || self.take((first, last), order, 0)?.more)
@@ -135,19 +136,27 @@ impl Selection<'_> {
 }
 
 pub(crate) fn page(history: &History<'_>, query: &PageQuery) -> Result<Page, Error> {
-    let member = match &query.audience {
-        Audience::Anyone => Member::default(),
-        Audience::Member(user) | Audience::UnreadOf(user) => {
-            Member::find(history.tables, history.chat, history.head, user)?
+    let viewer = match &query.audience {
+        Audience::Anyone => Viewer::default(),
+        Audience::Member(user) => history.viewer(Some(user))?,
+        Audience::UnreadOf(user) => {
+            let member = Member::find(history.tables, history.chat, history.head, user)?;
+            Viewer { user: Some(user), state: member.state }
         }
     };
-    let (rows, has_older, has_newer) = Selection { history, query, member }.rows()?;
+    let (rows, has_older, has_newer) = Selection { history, query, state: &viewer.state }.rows()?;
     let mut read_by = vec![0; rows.len()];
     if query.with_read_by {
         for_each_reader(history, &rows, |index, _| read_by[index] += 1)?;
     }
     let mut messages = Vec::with_capacity(rows.len());
-    messages.extend(rows.into_iter().filter_map(|row| MessageView::of(history.chat, row)));
+    if query.include == Include::default() {
+        messages.extend(rows.into_iter().filter_map(|row| MessageView::of(history.chat, row)));
+    } else {
+        for row in rows {
+            messages.extend(show(history, &viewer, query.include, row)?);
+        }
+    }
     for (message, count) in messages.iter_mut().zip(read_by) {
         message.read_by = query.with_read_by.then_some(count);
     }

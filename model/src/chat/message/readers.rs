@@ -1,4 +1,6 @@
-//! Who has read a message.
+//! Who has read a message, and who is to be told of it.
+
+use std::collections::HashSet;
 
 use crate::chat::history::{History, MessageRow};
 use crate::chat::rows::Member;
@@ -6,8 +8,9 @@ use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::value::{Listing, User};
 
+/// A page of users, and how many there are in all.
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
-pub struct Readers {
+pub struct CountedUsers {
     pub count: u64,
     pub users: Listing<User>,
 }
@@ -39,7 +42,7 @@ pub(crate) fn readers(
     message: &MessageRow,
     after: Option<&User>,
     limit: u16,
-) -> Result<Readers, Damage> {
+) -> Result<CountedUsers, Damage> {
     let (mut count, mut users) = (0, Vec::new());
     for_each_reader(history, std::slice::from_ref(message), |_, user| {
         count += 1;
@@ -47,5 +50,25 @@ pub(crate) fn readers(
             users.push(user.clone());
         }
     })?;
-    Ok(Readers { count, users: Listing::cut(users, false, limit) })
+    Ok(CountedUsers { count, users: Listing::cut(users, false, limit) })
+}
+
+/// Whom to notify of a message: those for whom it counts, less the muted whom it does not mention.
+pub(crate) fn recipients(
+    history: &History<'_>,
+    (at, message): &MessageRow,
+    after: Option<&User>,
+    limit: u16,
+) -> Result<Listing<User>, Damage> {
+    let Some(sent) = message.counted() else {
+        return Ok(Listing { rows: Vec::new(), more: false });
+    };
+    let mentioned: HashSet<&User> = message.mentions().iter().collect();
+    let is_told = |(user, member): &(User, Member)| {
+        *user != sent.sender
+            && !member.state.hides(*at)
+            && (!member.state.muted.value || sent.mention_all || mentioned.contains(user))
+    };
+    let told = history.members(after).filter(|row| row.as_ref().map_or(true, is_told));
+    Listing::take(told.map(|row| Ok(row?.0)), limit)
 }

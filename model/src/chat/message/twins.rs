@@ -1,7 +1,7 @@
 //! Two rows under one id or key, which happens when both datacenters take a message.
 //!
 //! `apply` never matches messages up. The leader that finds twins decides, in facts of its own,
-//! that the earlier gives way to the later, and carries edits and unsends between them. Both
+//! that the earlier gives way to the later, and carries edits, pins and unsends between them. Both
 //! sides decide alike, and the exchange ends because a carried edit keeps its version and a fact
 //! that would change nothing is not written.
 
@@ -85,6 +85,9 @@ fn settle(
         (true, true) => None,
         (true, false) => Some((later.0, Amendments { unsent: Some(stamp), ..nothing })),
         (false, true) => Some((earlier.0, Amendments { unsent: Some(stamp), ..nothing })),
+        (false, false) if earlier.1.pinned().stamp > later.1.pinned().stamp => {
+            Some((later.0, Amendments { pinned: earlier.1.pinned(), ..nothing }))
+        }
         (false, false) => {
             let edit = earlier.1.edit()?;
             let is_news = later.1.edit().is_none_or(|held| held.version < edit.version);

@@ -5,11 +5,10 @@ use std::ops::Not;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::chat::history::{History, MessageRow};
+use crate::chat::history::MessageRow;
 use crate::chat::rows::{ChatName, Collision, Message, MessageId, MessageRef, Sent};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
-use crate::error::Error;
 use crate::tables::Tables;
 use crate::value::{Json, Name, Timestamp, User, Weight};
 
@@ -37,19 +36,81 @@ pub struct MessageView {
     pub read_by: Option<u64>,
     #[serde(skip_serializing_if = "Not::not")]
     pub unsent: bool,
+    #[serde(flatten)]
+    pub extras: Option<Box<Extras>>,
+}
+
+/// What few messages have, kept apart so that the others do not carry it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
+pub struct Extras {
+    /// Of a reply in a thread, the message that the thread is under.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub root: Option<MessageId>,
+    /// It mentions every member but its sender.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub mention_all: bool,
+    /// When Kidoku unsends it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires_at: Option<Timestamp>,
+    /// In byte order; with `include=reactions`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reactions: Option<Vec<ReactionView>>,
+    /// With `include=thread`, if it has replies.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thread: Option<ThreadView>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
+#[schemars(rename = "Reaction")]
+pub struct ReactionView {
+    pub reaction: Name,
+    /// How many users have it on the message.
+    pub count: u64,
+    /// With `for`, whether that user is one of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mine: Option<bool>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
+#[schemars(rename = "Thread")]
+pub struct ThreadView {
+    /// Not counting unsent replies.
+    pub count: u64,
+    pub last_id: Option<MessageId>,
+    /// With `for`, if that user follows the thread.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unread: Option<u64>,
 }
 
 impl Weight for MessageView {
     fn weight(&self) -> usize {
-        self.body.weight() + self.mentions.weight()
+        let reactions = self.extras.iter().flat_map(|extras| &extras.reactions).flatten();
+        let reactions = reactions.map(|it| size_of_val(it) + it.reaction.len());
+        self.body.weight() + self.mentions.weight() + reactions.sum::<usize>()
     }
 }
 
 impl MessageView {
     pub(crate) fn as_sent(chat: &ChatName, id: MessageId, sent: Sent) -> Self {
-        let Sent { sender, body, sent_at, key, mentions, silent, .. } = sent;
+        let Sent { sender, body, sent_at, key, mentions, mention_all, silent, expires_at, .. } =
+            sent;
+        let extras = Extras { root: chat.root_id(), mention_all, expires_at, ..Extras::default() };
+        let extras = (extras != Extras::default()).then(|| Box::new(extras));
         let (chat, edited_at, read_by, unsent) = (chat.clone(), None, None, false);
-        Self { chat, id, sender, body, sent_at, key, mentions, silent, edited_at, read_by, unsent }
+        Self {
+            chat,
+            id,
+            sender,
+            body,
+            sent_at,
+            key,
+            mentions,
+            silent,
+            edited_at,
+            read_by,
+            unsent,
+            extras,
+        }
     }
 
     /// `None` for a row that only an amendment has reached.
@@ -59,6 +120,7 @@ impl MessageView {
             view.unsent = amended.unsent.is_some();
             if let Some(edit) = amended.edit {
                 (view.body, view.edited_at) = (edit.body, Some(edit.version.time()));
+                view.mentions = edit.mentions.unwrap_or(view.mentions);
             }
         }
         Some(view)
@@ -75,17 +137,26 @@ impl MessageView {
     }
 }
 
-/// The live message that an id names.
-pub(crate) fn message(history: &History<'_>, id: MessageId) -> Result<MessageView, Error> {
-    let view = MessageView::of(history.chat, history.find(id)?);
-    Ok(view.ok_or(Damage::Malformed("live message"))?)
-}
-
 impl From<Collision> for MessageView {
     fn from(lost: Collision) -> Self {
         let Collision { chat, id, sender, body, sent_at, key, mentions, silent, edited_at, .. } =
             lost;
+        let extras =
+            chat.root_id().map(|root| Box::new(Extras { root: Some(root), ..Extras::default() }));
         let (read_by, unsent) = (None, false);
-        Self { chat, id, sender, body, sent_at, key, mentions, silent, edited_at, read_by, unsent }
+        Self {
+            chat,
+            id,
+            sender,
+            body,
+            sent_at,
+            key,
+            mentions,
+            silent,
+            edited_at,
+            read_by,
+            unsent,
+            extras,
+        }
     }
 }

@@ -15,8 +15,8 @@ pub(crate) fn disband_step(
     let step = decider.policy().step;
     let members = Member::all(decider.tables(), chat, after.as_ref()).take(step);
     let members: Vec<_> = members.collect::<Result<_, _>>()?;
-    for (user, _) in members.iter().filter(|(user, member)| member.is_in(chat, user)) {
-        remove_member(decider, chat, user, true)?;
+    for (user, member) in members.iter().filter(|(user, member)| member.is_in(chat, user)) {
+        remove_member(decider, chat, user, &member.state)?;
     }
     Ok(members.into_iter().nth(step - 1).map(|(user, _)| user))
 }

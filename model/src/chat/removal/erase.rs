@@ -1,10 +1,11 @@
-//! Erasing a user: every message of theirs is unsent, they leave every group, and whoever is given
+//! Erasing a user: their messages are unsent and their reactions removed, they leave every group, and whoever is given
 //! the name next sees nothing from before. [`Erased`] says what counts as before.
 
 use crate::chat::decider::ChatDecider;
-use crate::chat::history::{History, interleave};
-use crate::chat::member::{change_member, chats_of};
+use crate::chat::history::{History, chats_of, interleave};
+use crate::chat::member::change_member;
 use crate::chat::message::unsend_row;
+use crate::chat::reaction::remove_reactions_of;
 use crate::chat::rows::{
     ChatName, Erased, Head, Member, MemberAction, MemberState, Message, MessageId, MessageRef,
 };
@@ -19,8 +20,16 @@ pub(crate) struct Erasure {
     pub user: User,
     /// The last chat that is finished.
     after: Option<ChatName>,
-    /// The chat under way, and its first row that has not been looked at.
-    within: Option<(ChatName, MessageRef)>,
+    /// The chat under way.
+    within: Option<(ChatName, Stage)>,
+}
+
+#[derive(Clone, Debug, Archive, Encode, Decode)]
+enum Stage {
+    /// From the first row that has not been looked at.
+    Messages(MessageRef),
+    /// After the last key that has been.
+    Reactions(Option<Vec<u8>>),
 }
 
 impl Erasure {
@@ -36,16 +45,27 @@ pub(crate) fn erase_step(
     let (mut budget, erased) =
         (decider.policy().step, Erased::load(decider.tables(), &erasure.user)?);
     while budget > 0 {
-        let (chat, from) = match erasure.within.take() {
+        let (chat, stage) = match erasure.within.take() {
             Some(within) => within,
             None => {
                 match chats_of(decider.tables(), &erasure.user, erasure.after.as_ref()).next() {
-                    Some(chat) => (chat?, MessageRef::before(MessageId::NONE)),
+                    Some(chat) => (chat?, Stage::Messages(MessageRef::before(MessageId::NONE))),
                     None => return Ok(None),
                 }
             }
         };
-        match erase_in(decider, &chat, &erasure.user, &erased, from, &mut budget)? {
+        let next = match stage {
+            Stage::Messages(from) => {
+                erase_in(decider, &chat, &erasure.user, &erased, from, &mut budget)?
+            }
+            Stage::Reactions(last_key) => {
+                let (next, rows) =
+                    remove_reactions_of(decider, &chat, (&erasure.user, &erased), last_key)?;
+                budget = budget.saturating_sub(rows);
+                next.map(|key| Stage::Reactions(Some(key)))
+            }
+        };
+        match next {
             Some(next) => erasure.within = Some((chat, next)),
             None => erasure.after = Some(chat),
         }
@@ -61,7 +81,7 @@ fn erase_in(
     erased: &Erased,
     from: MessageRef,
     budget: &mut usize,
-) -> Result<Option<MessageRef>, Damage> {
+) -> Result<Option<Stage>, Damage> {
     let head = Head::load(decider.tables(), chat)?;
     let member = Member::load(decider.tables(), chat, &head, user)?;
     if !member.state.erased.includes(erased.cutoff()) {
@@ -84,7 +104,7 @@ fn erase_in(
     }
     let next = rows.last().filter(|_| rows.len() == *budget).map(|(at, _)| at.successor());
     *budget -= rows.len().max(1);
-    Ok(next)
+    Ok(next.map(Stage::Messages).or(head.has_attached.then_some(Stage::Reactions(None))))
 }
 
 fn erase_member(

@@ -6,11 +6,13 @@
 mod clear;
 mod disband;
 mod erase;
+mod expiry;
 mod forget;
 mod retention;
 
 pub(crate) use clear::clear_step;
 pub(crate) use disband::{disband_step, note_disbanding};
 pub(crate) use erase::{Erasure, erase_arrival, erase_step};
+pub(crate) use expiry::enforce_expiry;
 pub(crate) use forget::SendForgetting;
 pub(crate) use retention::enforce_retention;

@@ -6,13 +6,13 @@ use crate::chat::rows::{ChatChange, ChatName, Head, Mark, MessageRef, Reach};
 use crate::damage::Damage;
 use crate::value::{Origin, Span, Stamp};
 
-/// Retention sweeps a chat at most this often, since each sweep makes devices page again.
+/// Retention sweeps a chat at most this often, since each sweep is a change for every device.
 const SWEEP_INTERVAL: Span = Span::seconds(1);
 
 pub(crate) fn enforce_retention(decider: &mut dyn ChatDecider) -> Result<(), Damage> {
     let (now, mut budget) = (decider.now(), decider.policy().step);
     while budget > 0
-        && let Some(chat) = decider.retention().pop(now)
+        && let Some(chat) = decider.timers().retention.pop(now)
     {
         budget = budget.saturating_sub(1 + sweep(decider, &chat)?);
     }
@@ -48,7 +48,7 @@ fn sweep(decider: &mut dyn ChatDecider, chat: &ChatName) -> Result<usize, Damage
         }
     }
     if let Some(due) = next.into_iter().min() {
-        decider.retention().set_no_later(chat, due);
+        decider.timers().retention.set_no_later(chat, due);
     }
     if rows > 0 {
         decider.emit(chat, ChatChange::Cleared(step))?;

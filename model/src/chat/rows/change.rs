@@ -3,6 +3,7 @@
 use super::mark::{Mark, MessageRef};
 use super::member::MemberState;
 use super::message::Message;
+use super::reaction::Reaction;
 use super::settings::Settings;
 use crate::codec::{Archive, Decode, Encode};
 use crate::value::User;
@@ -14,6 +15,7 @@ pub enum ChatChange {
     Member(User, Box<MemberState>, Option<MemberAction>),
     Settings(Settings),
     Cleared(Mark),
+    Reaction(Reaction),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode)]
@@ -21,4 +23,7 @@ pub enum MemberAction {
     Read,
     Joined,
     Left,
+    Updated,
+    Banned,
+    Unbanned,
 }

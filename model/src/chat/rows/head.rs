@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use super::mark::{Mark, MessageId, MessageRef, Reach};
 use super::name::ChatName;
+use super::settings::MemberRole;
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::{Code, Error, Refusal};
+use crate::shard::ShardState;
 use crate::tables::{Blob, Table, Tables};
-use crate::value::{ByOrigin, Origin, Position, Span, Stamp, Timestamp};
+use crate::value::{ByOrigin, Origin, Position, Span, Stamp, Timestamp, User};
 
 /// Derived from the chat's other rows, but for `cleared` and `cleared_at`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
@@ -46,9 +48,29 @@ pub(crate) struct Head {
     pub gapped: bool,
     /// Whether it has ever had a row in the index of twins.
     pub twinned: bool,
-    /// These two are copies of its settings.
+    /// Whether any of its messages has ever had something [`Attached`](super::Attached).
+    pub has_attached: bool,
+    /// Whether it has ever had a message that mentions everyone.
+    pub has_mention_all: bool,
+    pub changed: Changed,
+    /// The heavy members whose inbox index every fact here brings up to date.
+    pub heavy: Vec<User>,
+    /// The rest are copies of its settings.
     pub retention: Span,
+    pub default_role: MemberRole,
     pub disbanded: Stamp,
+    pub is_closed: bool,
+}
+
+/// The last facts that changed a chat, but for [untracked](crate::ShardState::untracked) ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
+pub(crate) struct Changed {
+    /// In any way, also in private and in its threads.
+    pub any: Position,
+    /// In a way that concerns every member: a message, the settings, the membership or a receipt.
+    pub public: Position,
+    /// By [`Attachment`](super::Attachment).
+    pub attached: [Position; 2],
 }
 
 impl Head {
@@ -60,16 +82,25 @@ impl Head {
         tables.load_or_default(&Self::key(chat))
     }
 
-    /// The head of a chat that a caller named. A direct chat always exists.
+    /// The head of a chat that a caller named. A direct chat always exists, as does a message's thread.
     pub fn find(tables: &dyn Tables, chat: &ChatName) -> Result<Self, Error> {
         match tables.load(&Self::key(chat))? {
             Some(head) => Ok(head),
-            None if chat.is_direct() => Ok(Self::default()),
+            None if !chat.is_group() => Ok(Self::default()),
             None => {
                 let detail = format!("there is no group {chat:?}; a PUT creates it");
                 Err(Refusal::missing(Code::ChatNotFound, detail).into())
             }
         }
+    }
+
+    /// The position that an answer about this chat draws on, which leaves out other chats' writes.
+    pub fn shown(&self, state: &ShardState) -> Position {
+        self.changed.any.join(state.untracked())
+    }
+
+    pub fn member_count(&self, chat: &ChatName) -> u64 {
+        self.members + chat.direct_members().count() as u64
     }
 
     /// The mark of a read to the end. A group that was deleted may start its ids over, so there the

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::tables::key::{Key, Parts};
-use crate::value::{ByOrigin, Origin, Position, Stamp, parse_text_or_integer};
+use crate::value::{Bounded, ByOrigin, Origin, Position, Stamp, parse_text_or_integer};
 
 /// From 1 to 2^63-1, and a string in JSON. Zero stands for "none".
 #[derive(
@@ -76,7 +76,7 @@ impl JsonSchema for MessageId {
 }
 
 /// One row. The id alone will not do: both datacenters may take a message under it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Archive, Encode, Decode)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Archive, Encode, Decode)]
 pub struct MessageRef {
     pub id: MessageId,
     /// Of the fact that sent it.
@@ -99,8 +99,23 @@ impl MessageRef {
     }
 
     pub(crate) fn ending(key: &[u8]) -> Result<Self, Damage> {
-        let mut parts = Parts::tail(key, 16);
+        Self::next_in(&mut Parts::tail(key, 16))
+    }
+
+    pub(crate) fn next_in(parts: &mut Parts<'_>) -> Result<Self, Damage> {
         Ok(Self { id: MessageId(parts.number()?), stamp: Stamp(parts.number()?) })
+    }
+}
+
+impl Bounded for MessageId {
+    fn is_in_bounds(&self) -> bool {
+        *self <= Self::MAX
+    }
+}
+
+impl Bounded for MessageRef {
+    fn is_in_bounds(&self) -> bool {
+        self.id.is_in_bounds() && self.stamp.is_in_bounds()
     }
 }
 

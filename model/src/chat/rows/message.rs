@@ -4,7 +4,7 @@ use super::mark::MessageRef;
 use super::name::ChatName;
 use crate::codec::{Archive, Decode, Encode};
 use crate::tables::{Blob, Table};
-use crate::value::{Json, Name, Stamp, Timestamp, User, Weight};
+use crate::value::{Json, Latest, Name, Stamp, Timestamp, User, Weight};
 
 /// A row, or the piece of one that a fact adds. Either half may arrive first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
@@ -17,7 +17,9 @@ impl Weight for Message {
     fn weight(&self) -> usize {
         let sent = self.sent.as_ref().map_or(0, |sent| sent.body.weight() + sent.mentions.weight());
         let edit = self.amended.as_ref().and_then(|amended| amended.edit.as_ref());
-        sent + edit.map_or(0, |edit| edit.body.weight())
+        sent + edit.map_or(0, |edit| {
+            edit.body.weight() + edit.mentions.as_deref().map_or(0, Weight::weight)
+        })
     }
 }
 
@@ -31,7 +33,10 @@ pub(crate) struct Sent {
     pub sent_at: Timestamp,
     pub key: Option<Name>,
     pub mentions: Vec<User>,
+    pub mention_all: bool,
     pub silent: bool,
+    /// When the store unsends it.
+    pub expires_at: Option<Timestamp>,
     pub imported: bool,
     /// Its origin had already sent a higher id in this chat.
     pub late: bool,
@@ -49,6 +54,7 @@ pub(crate) struct Amendments {
     pub edit: Option<Edit>,
     pub unsent: Option<Stamp>,
     pub retired: Option<Retired>,
+    pub pinned: Latest<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
@@ -58,11 +64,13 @@ pub(crate) struct Edit {
     /// The fact that put it on this row.
     pub logged: Stamp,
     pub body: Option<Json>,
+    /// `None` leaves those that it was sent with.
+    pub mentions: Option<Vec<User>>,
 }
 
 impl Edit {
     fn rank(&self) -> impl Ord {
-        (self.version, self.logged, &self.body)
+        (self.version, self.logged, &self.body, &self.mentions)
     }
 }
 
@@ -99,6 +107,10 @@ impl Message {
             let edits = ours.edit.take().into_iter().chain(other.edit);
             ours.edit =
                 edits.max_by(|a, b| a.rank().cmp(&b.rank())).filter(|_| ours.unsent.is_none());
+            ours.pinned.merge(other.pinned);
+            if ours.unsent.is_some() {
+                ours.pinned = Latest::default();
+            }
         }
         let replaced = self.is_unsent() || self.edit().is_some();
         if let Some(sent) = self.sent.as_mut().filter(|_| replaced) {
@@ -108,6 +120,21 @@ impl Message {
 
     pub(crate) fn edit(&self) -> Option<&Edit> {
         self.amended.as_ref()?.edit.as_ref()
+    }
+
+    pub(crate) fn pinned(&self) -> Latest<bool> {
+        self.amended.as_ref().map(|amended| amended.pinned.clone()).unwrap_or_default()
+    }
+
+    /// Its text, as last edited.
+    pub(crate) fn body(&self) -> Option<&Json> {
+        self.edit().map_or(self.sent.as_ref()?.body.as_ref(), |edit| edit.body.as_ref())
+    }
+
+    /// Whom it names, as last edited.
+    pub(crate) fn mentions(&self) -> &[User] {
+        let edited = self.edit().and_then(|edit| edit.mentions.as_ref());
+        edited.or(self.sent.as_ref().map(|sent| &sent.mentions)).map_or(&[], Vec::as_slice)
     }
 
     pub(crate) fn retired(&self) -> Option<Retired> {

@@ -81,7 +81,7 @@ impl From<Head> for chat::Head {
 
 impl From<Settings> for chat::Settings {
     fn from(Settings { meta, retention }: Settings) -> Self {
-        Self { meta, retention, ..Self::default() }
+        Self { meta: meta.into(), retention, ..Self::default() }
     }
 }
 
@@ -103,6 +103,6 @@ impl From<MemberState> for chat::MemberState {
 
 impl From<Member> for chat::Member {
     fn from(Member { state, accounted, corrected, authored }: Member) -> Self {
-        Self { state: state.into(), accounted, corrected, authored }
+        Self { state: state.into(), accounted, corrected, authored, ..Self::default() }
     }
 }

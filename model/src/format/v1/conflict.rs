@@ -23,7 +23,7 @@ enum Kind {
 
 #[derive(Archive, Decode)]
 struct Message {
-    chat: ChatName,
+    chat: Name,
     id: MessageId,
     sender: User,
     body: Option<Json>,
@@ -53,7 +53,7 @@ impl From<Conflict> for ConflictRow {
                     ..
                 } = message;
                 About::Chat(Collision {
-                    chat,
+                    chat: ChatName::stored(chat),
                     id,
                     sender,
                     body,

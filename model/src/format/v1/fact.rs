@@ -2,18 +2,19 @@
 
 use super::cart::CartChange;
 use super::chat::{MemberState, Settings};
+use super::message::Message;
 use crate::block::Block;
-use crate::chat::{self, ChatName, Mark, MemberAction, Message, MessageRef};
+use crate::chat::{self, ChatName, Mark, MemberAction, MessageRef};
 use crate::codec::{Archive, Decode};
 use crate::conflict::Dismissal;
 use crate::engine;
 use crate::shard::Home;
-use crate::value::{Position, Stamp, User};
+use crate::value::{Name, Position, Stamp, User};
 
 #[derive(Archive, Decode)]
 pub enum Change {
     Nothing,
-    Chat(ChatName, ChatChange),
+    Chat(Name, ChatChange),
     Home(Home),
     Block(Block),
     Dismissal(Dismissal),
@@ -46,7 +47,7 @@ impl From<Change> for engine::Change {
     fn from(old: Change) -> Self {
         match old {
             Change::Nothing => Self::Nothing,
-            Change::Chat(chat, change) => Self::Chat(chat, change.into()),
+            Change::Chat(chat, change) => Self::Chat(ChatName::stored(chat), change.into()),
             Change::Home(home) => Self::Home(home),
             Change::Block(block) => Self::Block(block),
             Change::Dismissal(dismissal) => Self::Dismissal(dismissal),
@@ -62,7 +63,7 @@ impl From<Change> for engine::Change {
 impl From<ChatChange> for chat::ChatChange {
     fn from(old: ChatChange) -> Self {
         match old {
-            ChatChange::Message(at, piece) => Self::Message(at, piece),
+            ChatChange::Message(at, piece) => Self::Message(at, piece.into()),
             ChatChange::Member(user, piece, event) => {
                 // A member's fact was never logged with another kind.
                 let action = match event {

@@ -4,9 +4,13 @@ mod cart;
 mod chat;
 mod conflict;
 mod fact;
+mod message;
 mod note;
+mod state;
 
 pub(super) use chat::{Head, Member, Settings};
 pub(super) use conflict::Conflict;
 pub(super) use fact::Change;
-pub(super) use note::Note;
+pub(super) use message::Message;
+pub(super) use note::{Chore, Note};
+pub(super) use state::ShardState;

@@ -94,7 +94,7 @@ fn action() -> impl Strategy<Value = Action> {
             .prop_map(|(up_to, receipt)| Action::Read { up_to, receipt }),
         10 => (flag(), flag(), flag(), weighted(0.3, pick())).prop_map(
             |(muted, hidden, marked_unread, id)| {
-                Action::Prefer(Preferences { muted, hidden, marked_unread, visible_after: None }, id)
+                Action::Prefer(Preferences { muted, hidden, marked_unread, ..Preferences::default() }, id)
             }
         ),
         10 => any::<bool>().prop_map(|history| Action::Join { history }),

@@ -1,8 +1,8 @@
 //! Short ways to write a chat's commands and queries.
 
 use kidoku_model::chat::{
-    Audience, Bounds, ChatCommand, ChatQuery, Draft, InboxQuery, InboxRow, MessageId, Page,
-    PageQuery,
+    Audience, Bounds, ChatCommand, ChatQuery, Draft, InboxQuery, InboxRow, Include, MessageId,
+    Page, PageQuery, PutChat, Revision,
 };
 use kidoku_model::{Command, Json, Query, Refusal, Reply, User};
 
@@ -25,6 +25,8 @@ pub fn draft(sender: &str, id: Option<u64>) -> Draft {
         body: None,
         sent_at: None,
         mentions: Vec::new(),
+        mention_all: false,
+        expires_in: None,
         silent: false,
         imported: false,
     }
@@ -32,7 +34,11 @@ pub fn draft(sender: &str, id: Option<u64>) -> Draft {
 
 pub fn put(members: &[&str]) -> ChatCommand {
     let members = members.iter().map(|name| user(name)).collect();
-    ChatCommand::Put { members, meta: None, retention: None }
+    ChatCommand::Put(PutChat { members, meta: None, retention: None, default_role: None })
+}
+
+pub fn edit(id: MessageId, body: Json) -> ChatCommand {
+    ChatCommand::Edit(id, Revision { body: Some(body), mentions: None })
 }
 
 pub fn read(reader: &str, up_to: Option<u64>) -> ChatCommand {
@@ -41,7 +47,14 @@ pub fn read(reader: &str, up_to: Option<u64>) -> ChatCommand {
 
 pub fn newest(limit: u16) -> PageQuery {
     let (bounds, audience) = (Bounds::Between { after: None, before: None }, Audience::Anyone);
-    PageQuery { bounds, audience, limit, with_read_by: false, with_unsent: false }
+    PageQuery {
+        bounds,
+        audience,
+        limit,
+        with_read_by: false,
+        with_unsent: false,
+        include: Include::default(),
+    }
 }
 
 impl Site {
@@ -63,8 +76,15 @@ impl Site {
         let mut rows: Vec<InboxRow> = Vec::new();
         loop {
             let below = rows.last().map(|row| row.key.clone());
-            let query =
-                InboxQuery { user: user.clone(), only_unread, with_hidden, below, limit: 1 };
+            let query = InboxQuery {
+                user: user.clone(),
+                threads: false,
+                only_pinned: false,
+                only_unread,
+                with_hidden,
+                below,
+                limit: 1,
+            };
             let Ok(Reply::Inbox(listing)) = self.ask(&Query::Inbox(query)) else { panic!() };
             rows.extend(listing.rows);
             if !listing.more {

@@ -9,7 +9,7 @@ use kidoku_model::chat::{
 use kidoku_model::{Policy, Reply, User};
 
 use super::action::{CHATS, history};
-use super::calls::{draft, json, newest, user};
+use super::calls::{draft, edit, json, newest, user};
 use super::world::World;
 use crate::property::check;
 use crate::site::{Site, converge};
@@ -34,7 +34,12 @@ impl Device {
         if self.cursor.is_some_and(|cursor| !position.includes(cursor.needs())) {
             return None;
         }
-        let query = ChatQuery::Changes { since: self.cursor, viewer: self.viewer.clone(), limit };
+        let query = ChatQuery::Changes {
+            since: self.cursor,
+            viewer: self.viewer.clone(),
+            include: Default::default(),
+            limit,
+        };
         let Reply::Changes(reply) = site.ask_chat(self.chat, query).ok()? else { panic!() };
         self.cursor = Some(reply.cursor);
         for change in reply.changes.rows {
@@ -43,7 +48,10 @@ impl Device {
                 ChangeView::Unsent { id } | ChangeView::Merged { id, .. } => {
                     self.messages.remove(&id);
                 }
-                ChangeView::Cleared => {
+                ChangeView::Cleared { up_to: Some(up_to) } => {
+                    self.messages.retain(|id, _| *id > up_to)
+                }
+                ChangeView::Cleared { up_to: None } => {
                     self.messages = self.pages(site)?;
                     self.cursor = Some(ChangesCursor::at(position));
                 }
@@ -92,7 +100,7 @@ fn a_device_that_follows_changes_across_datacenters_holds_the_pages() {
 fn a_cursor_from_part_of_the_changes_never_brings_back_an_unsent_text() {
     let (chat, id, mut sites) = (CHATS[1], MessageId(1), Site::pair(Policy::STEP));
     sites[0].chat(chat, ChatCommand::Send(draft("ann", Some(id.0)))).unwrap();
-    sites[0].chat(chat, ChatCommand::Edit { id, body: json("secret") }).unwrap();
+    sites[0].chat(chat, edit(id, json("secret"))).unwrap();
     converge(&mut sites);
     let cursor = Some(ChangesCursor::at(Default::default()));
     let mut device = Device { chat, viewer: None, messages: BTreeMap::new(), cursor };

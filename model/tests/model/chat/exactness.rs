@@ -76,6 +76,7 @@ fn random_page(rng: &mut Rng, id: impl Fn(&mut Rng) -> MessageId) -> PageQuery {
         audience: rng.choice(audiences).unwrap(),
         limit: rng.choice([1, 2, 3, 4, 50]).unwrap(),
         with_read_by: rng.bool(),
+        include: Default::default(),
         with_unsent: rng.u8(..4) == 0,
     }
 }

@@ -31,7 +31,7 @@ pub fn answers(site: &Site) -> Vec<Result<Reply, Refusal>> {
         ];
         let unread = USERS.map(user).map(Audience::UnreadOf);
         asked.extend(unread.map(|audience| ChatQuery::Page(PageQuery { audience, ..newest(99) })));
-        asked.extend((1..12).map(MessageId).map(ChatQuery::Message));
+        asked.extend((1..12).map(MessageId).map(ChatQuery::message));
         queries.extend(asked.into_iter().map(|query| Query::Chat(chat.parse().unwrap(), query)));
     }
     queries.iter().map(|query| site.ask(query)).collect()

@@ -1,10 +1,10 @@
 //! Plays a random history on one or two sites, whose clocks agree.
 
-use kidoku_model::chat::{ChatCommand, Draft, MessageId, Preferences};
+use kidoku_model::chat::{ChatCommand, Draft, MessageId, Preferences, PutChat};
 use kidoku_model::{Command, Refusal, Reply, Span};
 
 use super::action::{Action, CHATS, Pick, Quirk, Turn, USERS};
-use super::calls::{draft, json, put, user};
+use super::calls::{draft, edit, json, put, user};
 use crate::site::{START, Site, converge};
 
 /// What a turn came to.
@@ -131,9 +131,7 @@ impl World {
                 let unsends = ids[1..].iter().map(|id| ChatCommand::Unsend(MessageId(*id)));
                 return sends.map(ChatCommand::Send).chain(unsends).map(in_chat).collect();
             }
-            Action::Edit(id, body) => {
-                ChatCommand::Edit { id: pick(id), body: json(&body.to_string()) }
-            }
+            Action::Edit(id, body) => edit(pick(id), json(&body.to_string())),
             Action::Unsend(id) => ChatCommand::Unsend(pick(id)),
             Action::Read { up_to, receipt } => {
                 ChatCommand::Read { user: user(name), up_to: up_to.map(pick), receipt }
@@ -146,7 +144,12 @@ impl World {
             Action::Leave => ChatCommand::Leave(user(name)),
             Action::Retain { seconds } => {
                 let retention = Some(Span::seconds(seconds));
-                ChatCommand::Put { members: Vec::new(), meta: None, retention }
+                ChatCommand::Put(PutChat {
+                    members: Vec::new(),
+                    meta: None,
+                    retention,
+                    default_role: None,
+                })
             }
             Action::Clear(id, _) => ChatCommand::Clear { up_to: pick(id) },
             Action::Disband(_) => ChatCommand::Disband,

@@ -10,7 +10,7 @@ use kidoku_model::{Command, Json, Reply};
 
 use super::world::World;
 use crate::cart::calls::name;
-use crate::chat::calls::{draft, json, newest, put, read, user};
+use crate::chat::calls::{draft, edit, json, newest, put, read, user};
 
 pub const DIRECT: &str = "dm:ann,bob";
 pub const GROUP: &str = "group";
@@ -132,9 +132,7 @@ impl World {
                 return;
             }
             Talk::GroupSend { user, id } => ChatCommand::Send(draft(USERS[user], Some(id))),
-            Talk::GroupEdit { id } => {
-                ChatCommand::Edit { id: MessageId(id), body: json(&turn.to_string()) }
-            }
+            Talk::GroupEdit { id } => edit(MessageId(id), json(&turn.to_string())),
             Talk::GroupUnsend { id } => ChatCommand::Unsend(MessageId(id)),
             Talk::GroupRead { user, id } => read(USERS[user], Some(id)),
             Talk::GroupClear { id } => ChatCommand::Clear { up_to: MessageId(id) },

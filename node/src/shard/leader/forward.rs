@@ -55,7 +55,7 @@ impl Forwarder {
         commands.drain(..theirs.len().min(commands.len()));
         outcomes.extend(theirs.into_iter().map(|Outcome { result, .. }| {
             let is_exact = result.as_ref().is_ok_and(|reply| is_current(reply, &view, now));
-            Outcome { result, exact_at: is_exact.then_some(view.index()) }
+            Outcome { result, exact_at: is_exact.then_some(view.index()), shown: None }
         }));
         Ok(view.moment())
     }
@@ -84,7 +84,11 @@ impl Forwarder {
 
 /// Whether reading here now would give just what the home replied.
 fn is_current(reply: &Reply, view: &View, now: Timestamp) -> bool {
-    match (reply, Query::answered_by(reply).and_then(|query| query.answer(view, now).ok())) {
+    match (
+        reply,
+        Query::answered_by(reply)
+            .and_then(|query| query.answer(view, view.state(), now).ok().map(|(reply, _)| reply)),
+    ) {
         (Reply::Ordered(request), Some(Reply::Request(here))) => *request == here,
         (_, here) => here.as_ref() == Some(reply),
     }

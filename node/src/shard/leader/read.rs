@@ -45,16 +45,14 @@ impl Reader {
         if !matches!(freshness, Freshness::Index(index) if index <= self.data.view().index()) {
             self.lease.check_lease().await?;
         }
-        let mut view = self.data.view();
-        let mut result = self.data.answer(&query, &view, caller).await?;
+        let (mut result, mut moment) = self.data.answer(&query, &self.data.view(), caller).await?;
         // A stale refusal names something that the other datacenter may have just made.
         if !caught_up && result.as_ref().is_err_and(|refusal| refusal.stale) {
             caught_up = self.admission.unless_ended(Ok(self.peer.try_to_catch_up(caller).await))?;
-            view = self.data.view();
-            result = self.data.answer(&query, &view, caller).await?;
+            (result, moment) = self.data.answer(&query, &self.data.view(), caller).await?;
         }
         let result =
             result.map_err(|refusal| Refusal { stale: refusal.stale && !caught_up, ..refusal });
-        Ok(Answer::Read(result, view.moment()))
+        Ok(Answer::Read(result, moment))
     }
 }

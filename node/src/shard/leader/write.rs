@@ -66,10 +66,15 @@ impl WriteProgress {
                     self.pause = Some(Pause::Home(decider.role()));
                     break;
                 };
-                self.decided.push((Outcome { result: Err(refusal), exact_at: None }, None, 0));
+                self.decided.push((
+                    Outcome { result: Err(refusal), exact_at: None, shown: None },
+                    None,
+                    0,
+                ));
                 self.commands.pop_front();
                 continue;
             }
+            let facts = decider.facts();
             let result = match Error::split(kidoku_model::decide(
                 decider,
                 command,
@@ -89,7 +94,9 @@ impl WriteProgress {
                     Err(refusal)
                 }
             };
-            let outcome = Outcome { result, exact_at: None };
+            let is_unchanged = result.is_ok() && decider.facts() == facts;
+            let shown = if is_unchanged { kidoku_model::shown_by(decider, command)? } else { None };
+            let outcome = Outcome { result, exact_at: None, shown };
             self.answer_bytes += outcome.weight();
             self.decided.push((outcome, command.topic(), decider.facts()));
             self.commands.pop_front();

@@ -12,12 +12,12 @@ pub fn replies() -> [(&'static str, Value); 5] {
     });
     let summary = json!({
         "chat": chat, "member_count": 2, "message_count": 1, "last_message": message, "meta": null,
-        "retention_seconds": 0,
+        "retention_seconds": 0, "default_role": "member",
     });
     let member = json!({
         "chat": chat, "user": "bob", "unread": 1, "mentions": 0, "read_up_to": null,
         "receipt_up_to": null, "visible_after": null, "muted": false, "hidden": false,
-        "marked_unread": false,
+        "marked_unread": false, "role": "member", "pinned": false, "meta": null,
     });
     let item = json!({
         "item": "sneakers", "executor": "stock", "stock": 1000, "available": 999, "held": 1,
@@ -45,8 +45,9 @@ pub fn refusal(code: Code) -> Refusal {
     let detail = match code {
         InvalidRequest => "a field, parameter or header is missing or not valid",
         Unauthorized => "send a valid `Authorization: Bearer KEY`",
-        Forbidden => "this route needs the admin key",
+        Forbidden => "the key, or the user that `by` names, lacks the right",
         NotAMember => "the user is not a member of the chat",
+        Banned => "the user is banned from the chat",
         NotFound => "there is no such route",
         ChatNotFound => "there is no such chat",
         MessageNotFound => "the chat has no message with that id",

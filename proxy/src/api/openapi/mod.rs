@@ -5,7 +5,7 @@ pub mod examples;
 use std::collections::BTreeMap;
 
 use http::Method;
-use kidoku_model::chat::{ChatName, MessageId};
+use kidoku_model::chat::{ChatName, MessageId, ReactionName};
 use kidoku_model::{Code, Name, Uid, User};
 use schemars::generate::SchemaSettings;
 use schemars::transform::{RecursiveTransform, ReplaceBoolSchemas};
@@ -219,7 +219,8 @@ impl Schemas {
             let (schema, example) = match name {
                 "chat" => (self.taken.subschema_for::<ChatName>(), "dm:alice,bob"),
                 "user" => (self.taken.subschema_for::<User>(), "bob"),
-                "id" if route.path.contains("/messages/") => (self.taken.subschema_for::<MessageId>(), "1"),
+                "reaction" => (json_schema!({ "type": "string", "minLength": 1, "maxLength": ReactionName::MAX_BYTES }), "ok"),
+                "id" | "root" if route.path.starts_with("/v1/chats/") => (self.taken.subschema_for::<MessageId>(), "1"),
                 "id" => (self.taken.subschema_for::<Uid>(), "0123456789abcdef0123456789abcdef"),
                 _ => (self.taken.subschema_for::<Name>(), "sneakers"),
             };

@@ -176,7 +176,7 @@ impl<'a> Batch<'a> {
                 waiting.push(pending);
             }
             action => {
-                let is_read = matches!(action, Action::Read(_));
+                let is_read = matches!(action, Action::Read(_) | Action::Wake(_));
                 self.flush_writes().await;
                 if !is_read || self.reads.len() == READS_AT_ONCE {
                     self.flush_reads().await;

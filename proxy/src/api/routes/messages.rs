@@ -1,15 +1,15 @@
 //! Sending, changing and reading messages.
 
 use kidoku_model::chat::{
-    Audience, Bounds, ChatCommand, ChatName, ChatQuery, Draft, MessageId, PageQuery,
+    Audience, Bounds, ChatCommand, ChatQuery, Draft, Include, MessageId, PageQuery, Revision,
 };
-use kidoku_model::{Command, Json, Refusal, Timestamp, User};
+use kidoku_model::{Command, Json, Refusal, Span, Timestamp, User};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::chats::{read_chat, write_chat};
+use super::in_chat::{By, attachments};
 use crate::api::action::Action;
-use crate::api::input::{Call, Limit, List, Nothing, Paging, included, sized};
+use crate::api::input::{Call, Limit, List, Nothing, Paging, included, positive, sized};
 use crate::http::Scope;
 
 #[derive(Deserialize, JsonSchema)]
@@ -23,6 +23,10 @@ pub struct SendMessage {
     /// By default, now.
     sent_at: Option<Timestamp>,
     mentions: Option<List<User>>,
+    /// Mentions every member but the sender, the muted too; in a thread, every follower.
+    mention_all: Option<bool>,
+    /// Kidoku unsends it after this long.
+    expires_in_seconds: Option<Span>,
     /// Never counts as unread.
     silent: Option<bool>,
     /// History from another store: the sender need not be a member, and there is no event.
@@ -30,8 +34,18 @@ pub struct SendMessage {
 }
 
 pub fn send(call: Call<'_, Nothing, SendMessage>) -> Result<Action, Refusal> {
-    let chat = call.path_param("chat")?;
-    let SendMessage { sender, id, body, sent_at, mentions, silent, imported } = call.body;
+    let chat = call.chat()?;
+    let SendMessage {
+        sender,
+        id,
+        body,
+        sent_at,
+        mentions,
+        mention_all,
+        expires_in_seconds,
+        silent,
+        imported,
+    } = call.body;
     let draft = Draft {
         sender,
         id,
@@ -39,6 +53,8 @@ pub fn send(call: Call<'_, Nothing, SendMessage>) -> Result<Action, Refusal> {
         body: sized("body", body)?,
         sent_at,
         mentions: mentions.unwrap_or_default().0,
+        mention_all: mention_all.unwrap_or(false),
+        expires_in: positive("expires_in_seconds", expires_in_seconds)?,
         silent: silent.unwrap_or(false),
         imported: imported.unwrap_or(false),
     };
@@ -56,13 +72,15 @@ pub struct PageOptions {
     after: Option<MessageId>,
     /// Puts this id in the middle. Not with `before` or `after`.
     around: Option<MessageId>,
-    /// Leaves out what this member has deleted for themselves.
+    /// Leaves out what is hidden from this member.
     #[serde(rename = "for")]
     viewer: Option<User>,
     /// Keeps only this member's unread, oldest first. Not with `for`.
     unread_for: Option<User>,
-    /// `read_by`, `unsent` or both, with a comma.
-    #[schemars(regex(pattern = "^(read_by|unsent)(,(read_by|unsent))?$"))]
+    /// Any of `read_by`, `unsent`, `reactions` and `thread`, with commas.
+    #[schemars(regex(
+        pattern = "^(read_by|unsent|reactions|thread)(,(read_by|unsent|reactions|thread))*$"
+    ))]
     include: Option<String>,
 }
 
@@ -79,17 +97,16 @@ pub fn page(call: Call<'_, PageOptions>) -> Result<Action, Refusal> {
         (None, Some(user)) => Audience::UnreadOf(user.clone()),
         _ => return Err(Refusal::invalid("`for` cannot be combined with `unread_for`")),
     };
-    let [with_read_by, with_unsent] = included(&params.include, ["read_by", "unsent"])?;
-    read_chat(
-        &call,
-        ChatQuery::Page(PageQuery {
-            bounds,
-            audience,
-            limit: params.limit.0,
-            with_read_by,
-            with_unsent,
-        }),
-    )
+    let [with_read_by, with_unsent, reactions, thread] =
+        included(&params.include, ["read_by", "unsent", "reactions", "thread"])?;
+    call.read_chat(ChatQuery::Page(PageQuery {
+        bounds,
+        audience,
+        limit: params.limit.0,
+        with_read_by,
+        with_unsent,
+        include: Include { reactions, thread },
+    }))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -99,38 +116,66 @@ pub struct ClearOptions {
 }
 
 pub fn clear(call: Call<'_, ClearOptions>) -> Result<Action, Refusal> {
-    write_chat(&call, ChatCommand::Clear { up_to: call.query.up_to })
+    call.write_chat(ChatCommand::Clear { up_to: call.query.up_to })
 }
 
-pub fn get(call: Call<'_>) -> Result<Action, Refusal> {
-    read_chat(&call, ChatQuery::Message(call.path_param("id")?))
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MessageOptions {
+    /// A message that is hidden from this member is not found.
+    #[serde(rename = "for")]
+    viewer: Option<User>,
+    /// `reactions`, `thread` or both, with a comma.
+    #[schemars(regex(pattern = "^(reactions|thread)(,(reactions|thread))?$"))]
+    include: Option<String>,
+}
+
+pub fn get(call: Call<'_, MessageOptions>) -> Result<Action, Refusal> {
+    let (viewer, include) = (call.query.viewer.clone(), attachments(&call.query.include)?);
+    call.read_chat(ChatQuery::Message { id: call.path_param("id")?, viewer, include })
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(example = serde_json::json!({"body": {"text": "Hello again"}}))]
 pub struct EditMessage {
-    body: Json,
+    /// Needed unless `mentions` is given.
+    body: Option<Json>,
+    /// Replaces them.
+    mentions: Option<List<User>>,
 }
 
-pub fn edit(call: Call<'_, Nothing, EditMessage>) -> Result<Action, Refusal> {
-    let body = sized("body", Some(call.body.body.clone()))?.filter(|body| body.as_str() != "null");
-    let body =
-        body.ok_or_else(|| Refusal::invalid("`body` must not be null; DELETE unsends a message"))?;
-    write_chat(&call, ChatCommand::Edit { id: call.path_param("id")?, body })
+pub fn edit(mut call: Call<'_, By, EditMessage>) -> Result<Action, Refusal> {
+    let body = sized("body", call.body.body.take())?;
+    let mentions = call.body.mentions.take().map(|list| list.0);
+    if body.is_none() && mentions.is_none() {
+        return Err(Refusal::invalid(
+            "give a `body` that is not null, or `mentions`; DELETE unsends a message",
+        ));
+    }
+    call.write_chat_by(ChatCommand::Edit(call.path_param("id")?, Revision { body, mentions }))
 }
 
-pub fn unsend(call: Call<'_>) -> Result<Action, Refusal> {
-    write_chat(&call, ChatCommand::Unsend(call.path_param("id")?))
+pub fn unsend(call: Call<'_, By>) -> Result<Action, Refusal> {
+    call.write_chat_by(ChatCommand::Unsend(call.path_param("id")?))
 }
 
 pub fn readers(call: Call<'_, Paging>) -> Result<Action, Refusal> {
-    let after =
-        call.cursor(Scope("readers", &call.path_param::<ChatName>("chat")?), &call.query.cursor)?;
-    read_chat(
-        &call,
-        ChatQuery::Readers { id: call.path_param("id")?, after, limit: call.query.limit.0 },
-    )
+    let after = call.chat_cursor("readers", &call.query.cursor)?;
+    call.read_chat(ChatQuery::Readers {
+        id: call.path_param("id")?,
+        after,
+        limit: call.query.limit.0,
+    })
+}
+
+pub fn recipients(call: Call<'_, Paging>) -> Result<Action, Refusal> {
+    let after = call.chat_cursor("recipients", &call.query.cursor)?;
+    call.read_chat(ChatQuery::Recipients {
+        id: call.path_param("id")?,
+        after,
+        limit: call.query.limit.0,
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -141,20 +186,21 @@ pub struct ChangesOptions {
     /// The `cursor` of a page, an inbox row or an earlier call. By default, the start.
     #[serde(alias = "cursor")]
     since: Option<String>,
-    /// Leaves out what this member has deleted for themselves.
+    /// Leaves out what is hidden from this member.
     #[serde(rename = "for")]
     viewer: Option<User>,
+    /// `reactions`, `thread` or both, with a comma. A message is then listed again when those change.
+    #[schemars(regex(pattern = "^(reactions|thread)(,(reactions|thread))?$"))]
+    include: Option<String>,
 }
 
 pub fn changes(call: Call<'_, ChangesOptions>) -> Result<Action, Refusal> {
-    let (chat, params): (ChatName, _) = (call.path_param("chat")?, &call.query);
+    let (chat, ChangesOptions { limit, since, viewer, include }) = (call.chat()?, &call.query);
     let since = call.services.seal.read_cursor(
-        Scope("changes", &chat),
+        Scope("changes", &chat.label()),
         "since",
-        params.since.as_deref(),
+        since.as_deref(),
     )?;
-    read_chat(
-        &call,
-        ChatQuery::Changes { since, viewer: params.viewer.clone(), limit: params.limit.0 },
-    )
+    let (viewer, include) = (viewer.clone(), attachments(include)?);
+    call.read_chat(ChatQuery::Changes { since, viewer, include, limit: limit.0 })
 }

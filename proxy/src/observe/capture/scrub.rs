@@ -23,10 +23,11 @@ pub const HEADERS: [&str; 6] = [
 ];
 
 /// Names, ids, numbers and switches, in a body or a query string.
-const FIELDS: &str = "after around before claim cursor executor for hidden history hold_seconds \
-    id imported include item lane lease_seconds limit limit_per_user marked_unread max_queue \
-    members mentions muted popular quantity rate receipt retention_seconds sender sent_at silent \
-    since status stock timeout_seconds to unread unread_for up_to user visible_after";
+const FIELDS: &str = "after around before by claim cursor default_role executor expires_in_seconds \
+    for for_seconds hidden history hold_seconds id imported include item lane lease_seconds limit \
+    limit_per_user marked_unread max_queue members mention_all mentions messages muted pinned \
+    popular quantity rate receipt retention_seconds role sender sent_at silent since status stock \
+    timeout_seconds to unread unread_for up_to user visible_after";
 
 /// Whether the path is about chats or carts, rather than a stream, an insight or an operator's call.
 pub fn is_traffic(path: &str) -> bool {

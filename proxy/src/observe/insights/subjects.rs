@@ -1,7 +1,7 @@
 //! Which chat, item, user and source a call counts towards.
 
 use kidoku_model::cart::{CartCommand, CartQuery};
-use kidoku_model::chat::{Audience, ChatCommand, ChatQuery, InboxQuery, PageQuery};
+use kidoku_model::chat::{InboxQuery, SentQuery};
 use kidoku_model::{Command, Name, Query, User};
 
 /// What one call is about, by [`Dimension`](super::Dimension).
@@ -20,6 +20,10 @@ impl Subjects {
 
     pub fn of_query(query: &Query, source: Option<&Name>) -> Self {
         Self::new(query_names(query), source)
+    }
+
+    pub fn of_user(user: &User, source: Option<&Name>) -> Self {
+        Self::new((None, None, Some(user)), source)
     }
 
     pub fn of_source(source: Option<&Name>) -> Self {
@@ -41,15 +45,8 @@ type Names<'a> = (Option<&'a Name>, Option<&'a Name>, Option<&'a User>);
 
 fn command_names(command: &Command) -> Names<'_> {
     match command {
-        Command::Chat(chat, command) => {
-            let user = match command {
-                ChatCommand::Send(draft) => Some(&draft.sender),
-                ChatCommand::Read { user, .. } | ChatCommand::Join { user, .. } => Some(user),
-                ChatCommand::Leave(user) | ChatCommand::Prefer(user, _) => Some(user),
-                _ => None,
-            };
-            (Some(chat), None, user)
-        }
+        Command::Chat(chat, command) => (Some(chat), None, command.user()),
+        Command::ChatBy(chat, _, by) => (Some(chat), None, Some(by)),
         Command::Cart(CartCommand::Order(order)) => (None, Some(&order.item), Some(&order.user)),
         Command::Cart(CartCommand::PutItem(item, _) | CartCommand::Restock { item, .. }) => {
             (None, Some(item), None)
@@ -61,24 +58,13 @@ fn command_names(command: &Command) -> Names<'_> {
 
 fn query_names(query: &Query) -> Names<'_> {
     match query {
-        Query::Chat(chat, query) => {
-            let user = match query {
-                ChatQuery::Member(user) | ChatQuery::Changes { viewer: Some(user), .. } => {
-                    Some(user)
-                }
-                ChatQuery::Page(PageQuery {
-                    audience: Audience::Member(user) | Audience::UnreadOf(user),
-                    ..
-                }) => Some(user),
-                _ => None,
-            };
-            (Some(chat), None, user)
-        }
+        Query::Chat(chat, query) => (Some(chat), None, query.user()),
         Query::Cart(CartQuery::Item(item) | CartQuery::Requests { item: Some(item), .. }) => {
             (None, Some(item), None)
         }
         Query::Cart(CartQuery::Cart { user, .. })
         | Query::Inbox(InboxQuery { user, .. })
+        | Query::Sent(SentQuery { user, .. })
         | Query::Badge(user) => (None, None, Some(user)),
         _ => (None, None, None),
     }

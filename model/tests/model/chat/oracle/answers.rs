@@ -31,6 +31,7 @@ impl Chat {
             last_message: self.last_message(),
             meta: None,
             retention_seconds: self.retention,
+            default_role: Default::default(),
         }
     }
 
@@ -48,6 +49,10 @@ impl Chat {
             muted: member.muted,
             hidden: member.hidden.is_some_and(|then| then.is_superset(&self.ever())),
             marked_unread: member.marked_unread,
+            root: None,
+            role: Default::default(),
+            pinned: false,
+            meta: None,
         })
     }
 

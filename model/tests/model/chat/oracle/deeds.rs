@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use kidoku_model::chat::{ChatCommand, ChatName, Draft, MessageId, MessageView, Preferences};
+use kidoku_model::chat::{
+    ChatCommand, ChatName, Draft, MessageId, MessageView, Preferences, PutChat,
+};
 use kidoku_model::{Code, Command, Origin, Reply, Span, Stamp, Timestamp, User};
 
 use super::{Chat, Message, Read, Set, reach};
@@ -80,12 +82,13 @@ impl Oracle {
         let named = |id| Some(chat.held_where(|it| it.view.id == id)).filter(|set| !set.is_empty());
         match command.clone() {
             Join { .. } | Leave(_) | Disband if chat.name.is_direct() => Err(Code::InvalidRequest)?,
-            Put { members, retention, .. } => {
+            Put(PutChat { members, retention, .. }) => {
                 members.iter().for_each(|user| self.join(site, chat, user, true));
                 self.record(site, chat, move |it| it.retention = retention.unwrap_or(it.retention));
             }
             Send(draft) => self.send(site, chat, draft, reply)?,
-            Edit { id, body } => {
+            Edit(id, revision) => {
+                let body = revision.body.unwrap();
                 let number = *named(id).ok_or(Code::MessageNotFound)?.first().unwrap();
                 if chat.messages[&number].view.unsent {
                     return Err(Code::MessageUnsent);
@@ -127,6 +130,7 @@ impl Oracle {
                 });
             }
             Prefer(user, wishes) => self.prefer(site, chat, user, wishes)?,
+            other => panic!("the oracle does not know {other:?}"),
         }
         Ok(())
     }
@@ -190,6 +194,7 @@ impl Oracle {
             edited_at: None,
             read_by: None,
             unsent: false,
+            extras: None,
         };
         assert_eq!(*sent, view);
         let (number, origin, taken) = (self.deeds.len(), site.policy.origin, site.now);

@@ -4,12 +4,12 @@ use std::error::Error;
 
 use kidoku_model::chat::{
     Audience, Bounds, ChangesCursor, ChatCommand, ChatName, ChatQuery, Draft, InboxQuery,
-    PageQuery, Preferences,
+    PageQuery, Preferences, PutChat,
 };
 use kidoku_model::{Command, Query, Span, User};
 
 use super::render::Names;
-use crate::chat::calls::{draft, json, newest};
+use crate::chat::calls::{draft, edit, json, newest};
 
 pub enum Call {
     Command(Command),
@@ -56,11 +56,12 @@ impl Line {
             "sync" => Call::Sync,
             "receive" => Call::Receive,
             "reseed" => Call::Reseed,
-            "put" => command(ChatCommand::Put {
+            "put" => command(ChatCommand::Put(PutChat {
                 members: words.iter().map(|word| word.parse()).collect::<Result<_, _>>()?,
                 meta: key("meta").map(json),
                 retention: key("retention").map(str::parse).transpose()?.map(Span::seconds),
-            }),
+                default_role: None,
+            })),
             "send" => command(ChatCommand::Send(Draft {
                 id: id(key("id"))?,
                 key: key("key").map(str::parse).transpose()?,
@@ -69,7 +70,7 @@ impl Line {
                 mentions: Vec::from_iter(key("mention").map(str::parse).transpose()?),
                 ..draft(word(0)?, None)
             })),
-            "edit" => command(ChatCommand::Edit { id: names.id(word(0)?)?, body: json(word(1)?) }),
+            "edit" => command(edit(names.id(word(0)?)?, json(word(1)?))),
             "unsend" => command(ChatCommand::Unsend(names.id(word(0)?)?)),
             "clear" => command(ChatCommand::Clear { up_to: names.id(word(0)?)? }),
             "disband" => command(ChatCommand::Disband),
@@ -89,16 +90,22 @@ impl Line {
                     hidden: flag(key("hidden")),
                     marked_unread: flag(key("marked_unread")),
                     visible_after: id(key("visible_after"))?,
+                    ..Preferences::default()
                 };
                 command(ChatCommand::Prefer(user()?, wishes))
             }
             "chat" => query(ChatQuery::Chat),
-            "get" => query(ChatQuery::Message(names.id(word(0)?)?)),
+            "get" => query(ChatQuery::message(names.id(word(0)?)?)),
             "member" => query(ChatQuery::Member(user()?)),
             "readers" => {
                 query(ChatQuery::Readers { id: names.id(word(0)?)?, after: None, limit: 50 })
             }
-            "changes" => query(ChatQuery::Changes { since, viewer: None, limit: 50 }),
+            "changes" => query(ChatQuery::Changes {
+                since,
+                viewer: None,
+                include: Default::default(),
+                limit: 50,
+            }),
             "page" => {
                 let unread = key("unread_for").map(str::parse).transpose()?.map(Audience::UnreadOf);
                 let viewer = key("for").map(str::parse).transpose()?.map(Audience::Member);
@@ -115,6 +122,8 @@ impl Line {
             }
             "inbox" => Call::Query(Query::Inbox(InboxQuery {
                 user: user()?,
+                threads: false,
+                only_pinned: false,
                 only_unread: false,
                 with_hidden: false,
                 below: None,

@@ -104,7 +104,8 @@ impl Names {
             ChangeView::Merged { id, into } => {
                 format!("{} merged into {}", self.name(*id), self.name(*into))
             }
-            ChangeView::Cleared => "cleared".to_owned(),
+            ChangeView::Cleared { up_to: None } => "cleared".to_owned(),
+            ChangeView::Cleared { up_to: Some(id) } => format!("cleared up to {}", self.name(*id)),
         }
     }
 

@@ -1,11 +1,11 @@
-//! A view that can give up between any two rows, so that a query holds a thread no longer than it
-//! may.
+//! Tables that can give up between any two rows, so that a read takes no longer than it may.
 
 use std::cell::Cell;
 use std::ops::Range;
 
-use kidoku_model::tables::{Blob, Memo, Order, Row, Rows};
-use kidoku_model::{Damage, Tables};
+use super::memo::Memo;
+use super::read::{Blob, Order, Row, Rows, Tables};
+use crate::damage::Damage;
 
 pub struct RowLimit<'a> {
     tables: &'a dyn Tables,
@@ -58,9 +58,8 @@ impl Tables for RowLimit<'_> {
 
 #[cfg(test)]
 mod tests {
-    use kidoku_model::tables::MemoryTables;
-
     use super::*;
+    use crate::tables::MemoryTables;
 
     #[test]
     fn a_read_that_wants_too_many_rows_is_given_up() {

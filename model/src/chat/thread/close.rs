@@ -1,0 +1,156 @@
+//! Closing a thread whose root has gone.
+//!
+//! If the root was cleared, the replies are cleared too. If it gave way to a twin, they are first
+//! copied, with their followers and reactions, to the thread of the message that stays. Copies keep
+//! their ids and stamps, so both datacenters can do this at once, and again for whatever arrives late.
+
+use crate::chat::decider::ChatDecider;
+use crate::chat::message::reconcile;
+use crate::chat::reaction::copy_reaction;
+use crate::chat::removal::clear_step;
+use crate::chat::rows::{
+    ChatChange, ChatName, Closing, Head, Member, MemberAction, Message, MessageRef, Reaction,
+    Settings,
+};
+use crate::codec::Stored;
+use crate::damage::Damage;
+use crate::tables::{Row, Table, Tables};
+use crate::value::Position;
+
+/// In the order of their keys.
+const COPIED: [Table; 3] = [Table::Message, Table::Member, Table::Reaction];
+
+/// The thread that takes this one's place, if its root gave way to a message that is still there.
+fn successor(tables: &dyn Tables, thread: &ChatName) -> Result<Option<ChatName>, Damage> {
+    let (parent, Some(root)) = (thread.parent(), thread.root()) else { return Ok(None) };
+    let message: Message = tables.load_or_default(&Message::key(&parent, root))?;
+    let Some(retired) = message.retired() else { return Ok(None) };
+    Ok((!Head::load(tables, &parent)?.is_cleared(retired.into))
+        .then(|| parent.thread(retired.into)))
+}
+
+/// Takes one step, and returns what is left.
+pub(crate) fn close_thread(
+    decider: &mut dyn ChatDecider,
+    thread: &ChatName,
+    closing: Closing,
+) -> Result<Option<Closing>, Damage> {
+    if let Closing::Copying(last_key) = closing
+        && let Some(into) = successor(decider.tables(), thread)?
+        && let Some(next) = copy_step(decider, thread, &into, last_key.as_deref())?
+    {
+        return Ok(Some(Closing::Copying(Some(next))));
+    }
+    let head = Head::load(decider.tables(), thread)?;
+    if !head.is_closed {
+        decider.emit(
+            thread,
+            ChatChange::Settings(Settings { is_closed: true, ..Settings::default() }),
+        )?;
+    }
+    Ok(clear_step(decider, thread, head.newest)?.then_some(Closing::Clearing))
+}
+
+fn copy_step(
+    decider: &mut dyn ChatDecider,
+    from: &ChatName,
+    into: &ChatName,
+    last_key: Option<&[u8]>,
+) -> Result<Option<Vec<u8>>, Damage> {
+    let (mut next, mut is_refilled) = (None, false);
+    for table in COPIED {
+        let stretch =
+            decider.tables().stretch(table.about(from).all(), last_key, decider.policy().step)?;
+        for row @ (key, value) in &stretch.rows {
+            match table {
+                Table::Message => {
+                    is_refilled |= merge_reply(
+                        decider,
+                        into,
+                        MessageRef::ending(key)?,
+                        Message::decode(value)?,
+                    )?
+                }
+                Table::Member => copy_follower(decider, into, row)?,
+                _ => copy_reaction(decider, into, Reaction::of_row(key, value)?)?,
+            }
+        }
+        next = stretch.next;
+        if next.is_some() {
+            break;
+        }
+    }
+    if is_refilled {
+        note_refill(decider, into)?;
+    }
+    Ok(next)
+}
+
+fn note_refill(decider: &mut dyn ChatDecider, thread: &ChatName) -> Result<(), Damage> {
+    let refilled_at = Position::of(decider.stamp());
+    decider.emit(thread, ChatChange::Settings(Settings { refilled_at, ..Settings::default() }))
+}
+
+/// Returns whether the piece was news.
+fn merge_reply(
+    decider: &mut dyn ChatDecider,
+    into: &ChatName,
+    at: MessageRef,
+    piece: Message,
+) -> Result<bool, Damage> {
+    let held: Message = decider.tables().load_or_default(&Message::key(into, at))?;
+    let mut merged = held.clone();
+    merged.merge(piece.clone());
+    if merged == held || Head::load(decider.tables(), into)?.is_cleared(at) {
+        return Ok(false);
+    }
+    decider.emit(into, ChatChange::Message(at, piece))?;
+    reconcile(decider, into, at)?;
+    Ok(true)
+}
+
+fn copy_follower(
+    decider: &mut dyn ChatDecider,
+    into: &ChatName,
+    (key, value): &Row,
+) -> Result<(), Damage> {
+    let (user, piece) = (Member::user_of(key)?, Member::decode(value)?.state);
+    let held = decider.tables().load_or_default::<Member>(&Member::key(into, &user))?.state;
+    let mut merged = held.clone();
+    merged.merge(piece.clone());
+    let action = match (held.joined.value, merged.joined.value) {
+        _ if merged == held => return Ok(()),
+        (None, Some(_)) => Some(MemberAction::Joined),
+        (Some(_), None) => Some(MemberAction::Left),
+        _ => None,
+    };
+    decider.emit(into, ChatChange::Member(user, Box::new(piece), action))
+}
+
+/// For a fact from the other datacenter. If it changes a reply that was already copied and cleared
+/// here, the copy gets the change.
+pub(crate) fn forward_to_successor(
+    decider: &mut dyn ChatDecider,
+    thread: &ChatName,
+    change: &ChatChange,
+) -> Result<(), Damage> {
+    let mut into = thread.clone();
+    let at = match change {
+        ChatChange::Message(at, Message { sent: None, .. })
+        | ChatChange::Reaction(Reaction { at, .. }) => *at,
+        _ => return Ok(()),
+    };
+    while Head::load(decider.tables(), &into)?.is_cleared(at) {
+        let Some(next) = successor(decider.tables(), &into)? else { return Ok(()) };
+        into = next;
+    }
+    match change {
+        _ if into == *thread => {}
+        ChatChange::Reaction(reaction) => copy_reaction(decider, &into, reaction.clone())?,
+        ChatChange::Message(_, piece) if merge_reply(decider, &into, at, piece.clone())? => {
+            note_refill(decider, &into)?;
+        }
+        _ => {}
+    }
+    Ok(())
+}
