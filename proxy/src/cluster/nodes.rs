@@ -134,7 +134,14 @@ mod tests {
             after: Position::default(),
             freshness: Freshness::Fresh,
         };
-        let list = |limit| read(ChatQuery::Changes { since: None, viewer: None, limit });
+        let list = |limit| {
+            read(ChatQuery::Changes {
+                since: None,
+                viewer: None,
+                include: Default::default(),
+                limit,
+            })
+        };
         let write = Call::Write { commands: Vec::new(), after: Position::default(), remote: false };
         for small in [write, read(ChatQuery::Chat), Call::Feed { after: None }] {
             let node = RemoteNode::<Clogged>(Default::default());
