@@ -38,8 +38,8 @@ fn cursor<T: Stored + Bounded>(seal: &Seal, text: &str) {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (seal, scope) = (Seal::new("cluster", 16), Scope::TOKEN);
     for text in [&*String::from_utf8_lossy(bytes), &seal.cursor(scope, &Raw(bytes.to_vec()))] {
-        if let Ok(token) = seal.read_token(scope, text.as_bytes()) {
-            let again = seal.read_token(scope, seal.token(scope, &token).as_bytes());
+        if let Ok(token) = seal.read_token(scope, "token", text.as_bytes()) {
+            let again = seal.read_token(scope, "token", seal.token(scope, &token).as_bytes());
             assert_eq!(again.ok(), Some(token));
         }
         cursor::<Name>(&seal, text);

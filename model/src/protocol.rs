@@ -58,6 +58,8 @@ pub enum Call {
         after: Position,
         freshness: Freshness,
     },
+    /// Reads of many shards, for whichever node holds them. The request's own shard is ignored.
+    ReadEach(Vec<ShardRead>),
     /// What changed past a log index. Waits for news, or for the time of a heartbeat.
     Feed {
         after: Option<u64>,
@@ -72,6 +74,18 @@ pub enum Call {
     ReadPeer(Query),
     Admin(Admin),
 }
+
+/// A [`Call::Read`], and the shard that it is for.
+#[derive(Clone, Debug, Archive, Encode, Decode)]
+pub struct ShardRead {
+    pub shard: ShardId,
+    pub query: Query,
+    pub after: Position,
+    pub freshness: Freshness,
+}
+
+/// What one [`ShardRead`] found.
+pub type ShardAnswer = (Result<Reply, Refusal>, Moment);
 
 /// Which replicas may answer a read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode)]
@@ -131,6 +145,8 @@ pub enum Answer {
     Written(Vec<Outcome>, Moment),
     /// The moment's position is what the reply [draws on](Query::answer).
     Read(Result<Reply, Refusal>, Moment),
+    /// In the order of the reads. `None` where this node cannot answer, or has no room left to.
+    Each(Vec<Option<ShardAnswer>>),
     Feed(Feed),
     /// With the position that they lead up to.
     Events(Vec<Event>, Position),
@@ -189,6 +205,8 @@ pub struct Feed {
     pub moment: Moment,
     /// Each topic with the log index that changed it; `None` if anything may have changed.
     pub changed: Option<Vec<(Topic, u64)>>,
+    /// What every datacenter is known to hold.
+    pub everywhere: Position,
     /// The nodes that hold a voting replica.
     pub replicas: Vec<String>,
     pub decides_carts: bool,

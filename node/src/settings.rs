@@ -19,6 +19,8 @@ pub struct Settings {
     pub max_skew: Duration,
     /// The most WAL to keep for an absent peer or for events.
     pub wal_keep: u64,
+    /// How far back a stream of events can resume, within `wal_keep`.
+    pub events_keep: Duration,
     pub wal_segment: u64,
     /// For the unflushed rows of all shards together.
     pub memtable_bytes: u64,

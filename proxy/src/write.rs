@@ -67,10 +67,15 @@ impl Writer {
             Call::Write { commands, after: options.token.at(shard), remote: options.remote };
         loop {
             let era = changes.era();
-            let answer = self.cluster.call(shard, &call, repeatable, options.deadline).await?;
-            let (Answer::Written(outcomes, moment), Call::Write { commands, .. }) =
-                (answer, &mut call)
-            else {
+            let answer = self.cluster.call(shard, &call, repeatable, options.deadline).await;
+            let Call::Write { commands, after, .. } = &mut call else {
+                return Err(unexpected_answer());
+            };
+            if answer.as_ref().is_err_and(|refusal| options.stale.excuses(refusal)) {
+                *after = Position::default();
+                continue;
+            }
+            let Answer::Written(outcomes, moment) = answer? else {
                 return Err(unexpected_answer());
             };
             let weight = outcomes.weight();

@@ -112,6 +112,7 @@ impl Settings {
     fn check_limits(&self) -> Result<()> {
         ensure!(!self.cart.backend.timeout.is_zero(), "`cart.backend.timeout` must be above zero");
         ensure!(self.clock.max_skew.as_secs() >= 1, "`clock.max_skew` must be at least 1s");
+        ensure!(self.events.keep.as_secs() >= 1, "`events.keep` must be at least 1s");
         ensure!(self.cart.hot_per_second > 0, "`cart.hot_per_second` must be at least 1");
         ensure!(self.insights.bot_per_minute > 0, "`insights.bot_per_minute` must be at least 1");
         for (name, lane) in [("normal", &self.cart.lanes.normal), ("hot", &self.cart.lanes.hot)] {
@@ -137,6 +138,7 @@ impl Settings {
             ("proxy.deadline", self.proxy.deadline),
             ("cache.ttl", self.cache.ttl),
             ("clock.max_skew", self.clock.max_skew),
+            ("events.keep", self.events.keep),
             ("link.delay", self.link.delay),
             ("cart.backend.timeout", self.cart.backend.timeout),
         ] {

@@ -28,6 +28,8 @@ pub struct Settings {
     #[serde(default)]
     pub wal: Wal,
     #[serde(default)]
+    pub events: Events,
+    #[serde(default)]
     pub storage: Storage,
     #[serde(default)]
     pub link: Link,
@@ -157,6 +159,14 @@ pub struct Wal {
     pub keep: ByteSize,
     #[default(ByteSize::mib(16))]
     pub segment: ByteSize,
+}
+
+#[derive(SmartDefault, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Events {
+    #[serde(with = "humantime_serde")]
+    #[default(Duration::from_secs(3_600))]
+    pub keep: Duration,
 }
 
 #[derive(SmartDefault, Deserialize)]

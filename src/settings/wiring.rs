@@ -77,6 +77,7 @@ impl Settings {
             },
             max_skew: self.clock.max_skew,
             wal_keep: self.wal.keep.as_u64(),
+            events_keep: self.events.keep,
             wal_segment: self.wal.segment.as_u64(),
             memtable_bytes: self.storage.memtables.as_u64(),
             block_cache_bytes: self.storage.block_cache.as_u64(),

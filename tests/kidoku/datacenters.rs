@@ -4,26 +4,12 @@ use serde_json::json;
 
 use crate::harness::{Cluster, Dev, each, eventually, success};
 
-fn cut(dev: &Dev) {
-    assert_eq!(
-        dev.tokyo.put("/v1/admin/link", json!({"state": "cut"})).ok()["link"]["state"],
-        "cut"
-    );
-    dev.osaka.await_link("down");
-}
-
-fn heal(dev: &Dev) {
-    dev.tokyo.put("/v1/admin/link", json!({"state": "up"})).ok();
-    dev.await_pair();
-    dev.tokyo.await_same_data(&dev.osaka);
-}
-
 #[test]
 fn both_sides_of_a_cut_take_chats_and_then_merge() {
     let dev @ Dev { tokyo, osaka, .. } = &Dev::pair(&[]);
     let (east, west) = (tokyo.chat("dm:a,b"), osaka.chat("dm:a,b"));
     tokyo.with("Kidoku-Durability", "remote").chat("dm:a,b").send("a", [1]);
-    cut(dev);
+    dev.cut();
     east.send("a", 2..=3);
     east.unsend(2);
     east.unsend(1);
@@ -40,7 +26,7 @@ fn both_sides_of_a_cut_take_chats_and_then_merge() {
     osaka.order("a", "x").refused(503, "home_unreachable");
     assert_eq!(osaka.get("/v1/chats/unknown").refused(404, "chat_not_found")["stale"], true);
 
-    heal(dev);
+    dev.heal();
     assert_eq!(osaka.global().chat("dm:a,b").ids(""), [3, 4]);
     assert_eq!(
         each(&tokyo.get("/v1/admin/conflicts").ok()["conflicts"], "kind"),
@@ -53,13 +39,13 @@ fn both_sides_of_a_cut_take_chats_and_then_merge() {
 fn a_forced_failover_reports_what_was_oversold() {
     let dev @ Dev { tokyo, osaka, .. } = &Dev::pair(&[]);
     tokyo.with("Kidoku-Durability", "remote").stock("last", json!({"stock": 1}));
-    cut(dev);
+    dev.cut();
     osaka.post("/v1/admin/failover", json!({"to": "osaka"})).refused(503, "peer_unreachable");
     success(&mut osaka.command(&["failover", "--to", "osaka", "--force"]));
     for (api, user) in [(tokyo, "a"), (osaka, "b")] {
         assert_eq!(api.waiting().order(user, "last").ok()["status"], "succeeded");
     }
-    heal(dev);
+    dev.heal();
     assert_eq!(tokyo.status()["cart_home"], "osaka");
     assert_eq!(tokyo.global().get("/v1/items/last").ok()["oversold"], 1);
     assert_eq!(
@@ -97,7 +83,7 @@ fn a_peer_that_needs_log_that_is_gone_still_gets_everything() {
     let dev @ Dev { tokyo, osaka, .. } =
         &Dev::pair(&["wal.keep=64KiB", "wal.segment=64KiB", "storage.memtables=64KiB"]);
     let start = tokyo.events("").last_id;
-    cut(dev);
+    dev.cut();
     let (resuming, mut sent) = (tokyo.with("Last-Event-ID", &start), 0);
     eventually("the log is trimmed", || {
         tokyo
@@ -106,6 +92,6 @@ fn a_peer_that_needs_log_that_is_gone_still_gets_everything() {
         sent += 10;
         resuming.open("GET", "/v1/events", "").unwrap().status() == 410
     });
-    heal(dev);
+    dev.heal();
     assert_eq!(osaka.global().chat("dm:a,b").unread("b"), sent);
 }

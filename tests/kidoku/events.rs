@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 
 use serde_json::{Value, json};
 
-use crate::harness::{Api, Cluster, Dev, Process, assert_names, each, text};
+use crate::harness::{Api, Cluster, Dev, Process, assert_names, each, eventually, text};
 
 #[test]
 fn each_write_is_an_event_without_its_body() {
@@ -70,6 +70,88 @@ fn a_bad_filter_or_cursor_is_refused() {
     tokyo.get("/v1/events?partition=2/2").invalid("partition");
     tokyo.get("/v1/events?user=a&chat=b").invalid("at most one");
     tokyo.with("Last-Event-ID", "7").get("/v1/events").invalid("Last-Event-ID");
+    tokyo.get("/v1/events?lastEventId=7").invalid("lastEventId");
+    tokyo.get("/v1/events?types=message,massage").invalid("`massage`, expected one of `message`");
+    tokyo.get("/v1/events?types=").invalid("types");
+    tokyo.get("/v1/events?origin=kyoto").invalid("tokyo or osaka");
+}
+
+#[test]
+fn types_and_origin_narrow_a_stream_that_still_follows_joins() {
+    let Dev { tokyo, osaka, .. } = Dev::shared();
+    let query = "user=choosy&types=message,unsent&origin=osaka";
+    let live = tokyo.events(query);
+    let start = live.last_id.clone();
+    tokyo.group("narrowed", &["choosy"]).send("choosy", [1]);
+    let chat = osaka.chat("narrowed");
+    chat.send("choosy", [2]);
+    chat.read("choosy", None);
+    chat.unsend(2);
+    for events in [live, osaka.events(&format!("{query}&lastEventId={start}"))] {
+        let events = events.take(2).collect();
+        assert_eq!(each(&events, "type"), json!(["message", "unsent"]));
+        assert_eq!(each(&events, "id"), json!(["2", "2"]));
+    }
+}
+
+#[test]
+fn a_stream_resumes_from_the_later_of_header_and_parameter() {
+    let tokyo = &Dev::shared().tokyo;
+    let mut events = tokyo.events("chat=dm:twice,told&lastEventId=");
+    let earlier = events.last_id.clone();
+    tokyo.chat("dm:twice,told").send("told", [1, 2]);
+    events.next();
+    for [header, parameter] in [[&earlier, &events.last_id], [&events.last_id, &earlier]] {
+        let query = format!("chat=dm:twice,told&lastEventId={parameter}");
+        assert_eq!(tokyo.with("Last-Event-ID", header).events(&query).next().unwrap()["id"], "2");
+    }
+}
+
+#[test]
+fn a_chats_event_ids_name_one_shard_and_fit_no_other_stream() {
+    let tokyo = &Dev::shared().tokyo;
+    let wide = tokyo.events("").last_id;
+    tokyo.chat("dm:one,shard").send("one", [1]);
+    let mut narrow = tokyo.events(&format!("chat=dm:one,shard&lastEventId={wide}"));
+    assert_eq!(narrow.next().unwrap()["id"], "1");
+    assert_eq!(narrow.last_id.len(), 31);
+    for other in ["", "user=one", "chat=dm:other,shard"] {
+        let path = format!("/v1/events?{other}&lastEventId={}", narrow.last_id);
+        tokyo.get(&path).invalid("another header or stream");
+    }
+}
+
+#[test]
+fn a_stream_that_prefers_stale_goes_on_and_repeats_nothing_once_the_link_is_back() {
+    let dev @ Dev { tokyo, osaka, .. } = &Dev::pair(&[]);
+    dev.cut();
+    tokyo.chat("dm:a,b").send("a", [1]);
+    let strict = osaka.with("Last-Event-ID", &tokyo.events("user=b").last_id);
+    tokyo.chat("dm:a,b").send("a", [2]);
+    osaka.chat("dm:a,b").send("a", [3]);
+    assert_eq!(strict.get("/v1/events").refused(503, "token_not_reached")["stale"], true);
+
+    let lenient = strict.with("Prefer", "stale");
+    let opened = lenient.open("GET", "/v1/events", "").unwrap();
+    assert_eq!(opened.headers()["preference-applied"], "stale");
+    let mut events = lenient.events("user=b");
+    assert_eq!(events.next().unwrap()["id"], "3");
+    osaka
+        .with("Last-Event-ID", &events.last_id)
+        .get("/v1/events")
+        .refused(503, "token_not_reached");
+    dev.heal();
+    assert_eq!(events.next().unwrap()["id"], "2");
+}
+
+#[test]
+fn events_expire_after_events_keep() {
+    let dev = Dev::single(&["events.keep=1s"]);
+    let resuming = dev.tokyo.with("Last-Event-ID", &dev.tokyo.events("").last_id);
+    dev.tokyo.chat("dm:a,b").send("a", [1]);
+    eventually("the id has expired", || {
+        resuming.open("GET", "/v1/events", "").unwrap().status() == 410
+    });
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Facts as push workers and live screens hear of them: without bodies.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::history::History;
 use super::rows::{
@@ -12,7 +12,9 @@ use crate::damage::Damage;
 use crate::tables::Tables;
 use crate::value::{Name, Position, Stamp, User};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum EventKind {
     Message,

@@ -40,6 +40,16 @@ impl ShardState {
         self.upgraded_at.join(self.link.events_from).join(self.lost.end()).meet(self.position())
     }
 
+    /// What every datacenter is known to hold. It goes by the confirmation that is in the log, since
+    /// that is what tells a peer, should it come back from an old copy, that it has lost something.
+    pub fn held_everywhere(&self, policy: &Policy) -> Position {
+        let mut position = self.position();
+        if policy.paired {
+            position[policy.origin] = position[policy.origin].min(self.link.confirmed.stamp);
+        }
+        position
+    }
+
     pub fn role(&self, policy: &Policy) -> Role {
         let link = &self.link;
         if !policy.paired {

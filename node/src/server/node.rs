@@ -26,7 +26,7 @@ use crate::host::Host;
 use crate::queries::Queries;
 use crate::raft::bulk::Bulk;
 use crate::settings::Settings;
-use crate::shard::{Caller, Replica, Replicas, Via};
+use crate::shard::{Caller, Replica, Replicas, Via, read_each};
 use crate::store::TableReads;
 use crate::upkeep::flush::Flusher;
 use crate::upkeep::trim::Trimmer;
@@ -177,7 +177,9 @@ impl Node {
     /// A large answer to a read is refused while too many others wait to be sent.
     fn within_budget(&self, response: Response) -> CallReply {
         let bytes = response.to_bytes();
-        if bytes.len() <= SMALL_ANSWER_BYTES || !matches!(response, Ok(Answer::Read(..))) {
+        if bytes.len() <= SMALL_ANSWER_BYTES
+            || !matches!(response, Ok(Answer::Read(..) | Answer::Each(_)))
+        {
             return bytes.into();
         }
         let size = bytes.len().try_into().unwrap_or(u32::MAX);
@@ -199,11 +201,15 @@ impl Node {
     }
 
     async fn answer(&self, via: Via, Request { shard, patience, call }: Request) -> Response {
-        if let Call::Admin(Admin::Node) = call {
-            return Ok(Answer::Node(self.status()));
+        let caller = Caller::new(via, patience);
+        match call {
+            Call::Admin(Admin::Node) => Ok(Answer::Node(self.status())),
+            Call::ReadEach(reads) => Ok(read_each(&self.replicas, reads, caller).await),
+            call => {
+                let replica = self.replicas.get(shard).ok_or(Failure::Elsewhere(None))?;
+                replica.call(call, caller).await
+            }
         }
-        let replica = self.replicas.get(shard).ok_or(Failure::Elsewhere(None))?;
-        replica.call(call, Caller::new(via, patience)).await
     }
 
     fn status(&self) -> NodeStatus {
@@ -254,7 +260,12 @@ async fn run_upkeep(host: Arc<Host>, replicas: Arc<Replicas>) {
     let (replicas, settings) = (&*replicas, &host.settings);
     let flusher =
         Flusher { replicas, budget: &host.memtable_budget, budget_bytes: settings.memtable_bytes };
-    let trimmer = Trimmer { replicas, wal: &host.wal, keep_bytes: settings.wal_keep };
+    let trimmer = Trimmer {
+        replicas,
+        wal: &host.wal,
+        keep_bytes: settings.wal_keep,
+        events_keep: settings.events_keep,
+    };
     let Err(damage) = tokio::try_join!(
         flusher.run(),
         compact::run(replicas),

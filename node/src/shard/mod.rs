@@ -15,7 +15,7 @@
 //! from one, and Raft has to name this replica leader for there to be one. A follower has no value
 //! to call it on.
 //!
-//! Begin at [`Replica::call`].
+//! Begin at [`Replica::call`]. [`read_each`] spreads one call over a node's replicas.
 
 mod admin;
 mod caller;
@@ -23,12 +23,14 @@ mod data;
 mod follower;
 mod group;
 mod leader;
+mod read_each;
 mod replica;
 mod replicas;
 mod stored;
 
 pub use caller::{Caller, Via};
 pub use data::ShardData;
+pub use read_each::read_each;
 pub use replica::Replica;
 pub use replicas::Replicas;
 pub use stored::Stored;

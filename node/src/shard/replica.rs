@@ -113,6 +113,8 @@ impl Replica {
                     (leader, _) => leader?.reader.read(query, after, freshness, caller).await,
                 }
             }
+            // The node takes these apart.
+            Call::ReadEach(_) => Err(Failure::Elsewhere(None)),
             Call::Feed { after } => Box::pin(leader()?.polls.feed(after, caller)).await,
             Call::Events { after } => Box::pin(leader()?.polls.events(after, caller)).await,
             Call::Admin(admin) => {

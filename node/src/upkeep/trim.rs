@@ -14,8 +14,8 @@ use crate::shard::{Replica, Replicas, ShardData};
 use crate::wal::{Lsn, Wal};
 
 const ROUND: Duration = Duration::from_millis(500);
-/// How long events can be replayed, and how long a quiet node's WAL segment stays open.
-const EVENTS_KEPT: Span = Span::seconds(3_600);
+/// A quiet node's WAL segment stays open for as long as events are kept, but no longer than this.
+const LONGEST_OPEN: Duration = Duration::from_secs(3_600);
 /// A replica that has entries to apply, and applies none for this long, has lost its majority.
 const STALLED_AFTER: Duration = Duration::from_secs(1);
 
@@ -24,13 +24,14 @@ pub struct Trimmer<'a> {
     pub wal: &'a Arc<Wal>,
     /// The most WAL to keep for an absent peer or for events.
     pub keep_bytes: u64,
+    pub events_keep: Duration,
 }
 
 impl Trimmer<'_> {
     pub async fn run(self) -> Result<Infallible, Damage> {
         let (wal, mut rolled, mut carry_after) = (self.wal, Instant::now(), Lsn(0));
         loop {
-            if Span::from(rolled.elapsed()) > EVENTS_KEPT {
+            if rolled.elapsed() > self.events_keep.min(LONGEST_OPEN) {
                 wal.roll();
                 rolled = Instant::now();
             }
@@ -119,7 +120,7 @@ fn is_wanted(data: &ShardData, last: u64) -> Result<bool, Damage> {
         AppliedLog { view: &view, log: &data.log }.batches_from(last + 1).next().transpose()?;
     let position = next.map_or(view.state().position(), |batch| batch.before());
     let is_unshipped = policy.paired && position[policy.origin] > view.state().link.confirmed.stamp;
-    let now = data.host.clock.settled_now();
-    let is_recent = |stamp: &Stamp| now.is_none_or(|now| stamp.time() + EVENTS_KEPT > now);
+    let (now, keep) = (data.host.clock.settled_now(), Span::from(data.host.settings.events_keep));
+    let is_recent = |stamp: &Stamp| now.is_none_or(|now| stamp.time() + keep > now);
     Ok(is_unshipped || position.0.iter().any(is_recent))
 }

@@ -22,8 +22,8 @@ use super::services::Services;
 use super::table::ROUTER;
 use crate::events::keep_reconnecting;
 use crate::http::{
-    Access, Activity, Body, HttpReply, Keys, RequestOptions, SMALL_REPLY_BYTES, Scope, TOKEN,
-    gunzip, is_gzip,
+    Access, Activity, Body, HttpReply, Keys, PREFERENCE_APPLIED, RequestOptions, SMALL_REPLY_BYTES,
+    Scope, Stale, TOKEN, gunzip, is_gzip,
 };
 use crate::observe::Capture;
 
@@ -50,6 +50,13 @@ pub struct RequestHandler {
     requests: Semaphore,
     body_bytes: Semaphore,
     small_body_bytes: Semaphore,
+}
+
+/// What is known of a request once it has passed the key check and the limits.
+#[derive(Default)]
+struct Admitted {
+    body: Option<Bytes>,
+    stale: Stale,
 }
 
 fn overloaded() -> Refusal {
@@ -89,11 +96,14 @@ impl RequestHandler {
         let ((head, body), began) = (request.into_parts(), Instant::now());
         let reply = match ROUTER.find(&head.method, head.uri.path()) {
             Ok(found) => {
-                let (route, mut admitted) = (found.route, None);
+                let (route, mut admitted) = (found.route, Admitted::default());
                 let reply = self.serve(found, &head, body, &mut admitted, began, activity).await;
                 // Only the route's pattern and the code are logged: the rest may be a user's text.
                 let code = reply.as_ref().err().map(|refusal| refusal.code);
-                let reply = reply.unwrap_or_else(|refusal| route.refuse(&refusal));
+                let mut reply = reply.unwrap_or_else(|refusal| route.refuse(&refusal));
+                if admitted.stale.was_applied() && !reply.status.is_server_error() {
+                    reply = reply.with(PREFERENCE_APPLIED, "stale");
+                }
                 tracing::debug!(
                     status = reply.status.as_u16(),
                     code = code.map(tracing::field::debug),
@@ -108,7 +118,7 @@ impl RequestHandler {
                     &reply,
                     began.elapsed(),
                 );
-                if let (Some(capture), Some(body)) = (&self.capture, &admitted) {
+                if let (Some(capture), Some(body)) = (&self.capture, &admitted.body) {
                     capture.record(route.path, &head, body, &reply, began.elapsed());
                 }
                 match reply.status {
@@ -123,13 +133,12 @@ impl RequestHandler {
         self.respond(reply, &head, activity)
     }
 
-    /// Leaves the request's body in `admitted` once it has passed the key check and the limits.
     async fn serve(
         &self,
         found: Matched<'_, '_>,
         head: &Parts,
         body: Incoming,
-        admitted: &mut Option<Bytes>,
+        admitted: &mut Admitted,
         began: Instant,
         activity: &Activity,
     ) -> Result<HttpReply, Refusal> {
@@ -151,9 +160,10 @@ impl RequestHandler {
             .transpose()
             .map_err(|_| overloaded())?;
         let (body, _unpacked_bytes) = self.unpack(head, body, is_limited)?;
-        let body = admitted.insert(body);
+        let body = admitted.body.insert(body);
         let mut options =
             RequestOptions::new(access, deadline).with_headers(&head.headers, &services.seal)?;
+        admitted.stale = options.stale.clone();
         // Over HTTP/2, hyper itself drops a call that its client has given up.
         let is_watched = head.version < Version::HTTP_2;
         if options.wait_until.is_some() && is_watched {
@@ -179,8 +189,9 @@ impl RequestHandler {
         if is_large && is_app_read {
             services.replies.admit()?;
         }
-        if !reply.token.is_empty() {
-            reply.token.merge(&std::mem::take(&mut options.token));
+        if reply.token.is_present() {
+            reply.token.merge(&options.token);
+            reply.token.shed(|shard| services.cluster.shard(shard).settled.position());
         }
         Ok(reply)
     }
@@ -273,7 +284,7 @@ impl RequestHandler {
         if reply.status != StatusCode::NO_CONTENT {
             headers.insert(CONTENT_TYPE, HeaderValue::from_static(reply.content_type));
         }
-        if !reply.token.is_empty()
+        if reply.token.is_present()
             && let Ok(token) = self.services.seal.token(Scope::TOKEN, &reply.token).try_into()
         {
             headers.insert(TOKEN, token);

@@ -184,7 +184,13 @@ mod tests {
 
     fn first_feed(index: u64) -> Feed {
         let moment = Moment { index, position: Position::default() };
-        Feed { moment, changed: None, replicas: Vec::new(), decides_carts: false }
+        Feed {
+            moment,
+            changed: None,
+            everywhere: moment.position,
+            replicas: Vec::new(),
+            decides_carts: false,
+        }
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Reaching this datacenter's shards. Begin at [`Cluster::call`], then read `shard.rs`, which keeps
 //! track of each shard's leader, and `changes.rs`, which keeps track of its writes.
+//! `settled.rs` says what a token may leave out.
 //!
 //! Every call has a deadline. One that may have taken effect is sent again only if its caller says
 //! that a repeat is harmless.
@@ -8,6 +9,7 @@ mod backoff;
 mod changes;
 mod datacenters;
 mod nodes;
+mod settled;
 mod shard;
 mod traffic;
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use kidoku_model::protocol::{Call, Node, RefusedPeer, Request, Response};
@@ -13,18 +14,35 @@ use parking_lot::Mutex;
 use super::backoff::Backoff;
 use super::traffic::Traffic;
 
+/// What calls are counted by. A `poll` is for a feed or for events.
+const CALL_KINDS: [&str; 4] = ["read", "write", "poll", "other"];
+
 pub struct NodeHandle {
     pub name: String,
     pub backoff: Backoff,
+    calls: [AtomicU64; CALL_KINDS.len()],
     node: Arc<dyn Node>,
 }
 
 impl NodeHandle {
     fn new(name: String, node: Arc<dyn Node>) -> Arc<Self> {
-        Arc::new(Self { name, backoff: Backoff::default(), node })
+        Arc::new(Self { name, backoff: Backoff::default(), calls: Default::default(), node })
+    }
+
+    /// How many calls of each kind this proxy has made to it.
+    pub fn calls(&self) -> impl Iterator<Item = (&'static str, u64)> {
+        CALL_KINDS.into_iter().zip(self.calls.iter().map(|count| count.load(Relaxed)))
     }
 
     pub async fn call(&self, shard: ShardId, call: Call, timeout: Duration) -> Response {
+        let [reads, writes, polls, others] = &self.calls;
+        let count = match call {
+            Call::Read { .. } | Call::ReadEach(_) => reads,
+            Call::Write { .. } => writes,
+            Call::Feed { .. } | Call::Events { .. } => polls,
+            Call::Position | Call::ReadPeer(_) | Call::Admin(_) => others,
+        };
+        count.fetch_add(1, Relaxed);
         self.node.call(Request { shard, patience: timeout.into(), call }).await
     }
 }

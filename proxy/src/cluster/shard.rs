@@ -13,6 +13,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::changes::{ChangeTracker, FEED_TIMEOUT};
 use super::nodes::{NodeHandle, Nodes};
+use super::settled::{Asked, Settled};
 
 const SEARCH_INTERVAL: Duration = Duration::from_millis(50);
 pub const RETRY_AFTER: Duration = Duration::from_millis(20);
@@ -41,12 +42,20 @@ pub struct Shard {
     id: ShardId,
     pub placement: watch::Sender<Placement>,
     pub changes: ChangeTracker,
+    pub settled: Settled,
 }
 
 impl Shard {
     pub fn new(id: ShardId, shards: u16) -> Self {
         let placement = Placement { lost_at: Some(Instant::now()), ..Placement::default() };
-        Self { id, placement: watch::Sender::new(placement), changes: ChangeTracker::new(shards) }
+        let (changes, settled) = (ChangeTracker::new(shards), Settled::new());
+        Self { id, placement: watch::Sender::new(placement), changes, settled }
+    }
+
+    /// `None` unless it still answers its feed.
+    pub fn leader(&self) -> Option<Arc<NodeHandle>> {
+        let placement = self.placement.borrow();
+        placement.leader.clone().filter(|_| placement.is_current)
     }
 
     /// Since when this proxy has been without a leader for it, if it is.
@@ -70,6 +79,7 @@ impl Shard {
     /// Polls the shard's feed for good, finding its leader again whenever that fails.
     pub async fn follow(&self, nodes: &Nodes) {
         loop {
+            let mut asked = Asked::now();
             let Ok((leader, mut polled)) =
                 timeout(2 * FEED_TIMEOUT, find_leader(nodes, self.id)).await
             else {
@@ -85,11 +95,13 @@ impl Shard {
                     Ok(Answer::Feed(feed)) => {
                         after = Some(feed.moment.index);
                         self.apply_feed(&feed, nodes);
+                        self.settled.note_feed(asked, feed.everywhere);
                     }
                     // It leads, but does not serve yet.
                     Err(Failure::Refused(_)) if after.is_none() => sleep(RETRY_AFTER).await,
                     _ => break,
                 }
+                asked = Asked::now();
                 polled = poll(&leader, self.id, after).await;
             }
             tracing::debug!(shard = %self.id, "lost the feed of {}", leader.name);

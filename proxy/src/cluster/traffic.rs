@@ -11,7 +11,7 @@ use kidoku_model::protocol::{Admin, Call};
 /// A list of more rows is more than a screen shows.
 const SHORT_LIST: u16 = 100;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Traffic {
     /// Writes, feeds, counts and single rows.
     Small,
@@ -24,17 +24,27 @@ impl Traffic {
     pub const KINDS: usize = 3;
 
     pub fn of(call: &Call) -> Self {
-        let limit = match call {
-            Call::Read { query, .. } => match query {
-                Query::Chat(_, ChatQuery::Page(page)) => page.limit,
-                Query::Inbox(inbox) => inbox.limit,
-                Query::Chat(_, ChatQuery::Changes { limit, .. })
-                | Query::Cart(CartQuery::Requests { limit, .. })
-                | Query::Conflicts { limit, .. } => *limit,
-                _ => return Self::Small,
-            },
-            Call::Events { .. } => return Self::ShortLists,
-            Call::Admin(Admin::Export { .. }) => return Self::LongLists,
+        match call {
+            Call::Read { query, .. } => Self::of_query(query),
+            Call::ReadEach(reads) => {
+                reads.iter().map(|read| Self::of_query(&read.query)).max().unwrap_or(Self::Small)
+            }
+            Call::Events { .. } => Self::ShortLists,
+            Call::Admin(Admin::Export { .. }) => Self::LongLists,
+            _ => Self::Small,
+        }
+    }
+
+    fn of_query(query: &Query) -> Self {
+        let limit = match query {
+            Query::Chat(_, ChatQuery::Page(page)) => page.limit,
+            Query::Inbox(inbox) => inbox.limit,
+            Query::Sent(sent) => sent.limit,
+            Query::UserChanges(changes) => changes.most_rows(),
+            Query::Chat(_, ChatQuery::Changes { limit, .. } | ChatQuery::Pins { limit, .. })
+            | Query::Cart(CartQuery::Requests { limit, .. })
+            | Query::Chats { limit, .. }
+            | Query::Conflicts { limit, .. } => *limit,
             _ => return Self::Small,
         };
         if limit <= SHORT_LIST { Self::ShortLists } else { Self::LongLists }

@@ -13,10 +13,12 @@ use tokio_util::sync::CancellationToken;
 
 use super::filter::{Filter, Index, membership};
 use super::queue::{Delivery, Sender};
+use super::selection::Selection;
 use crate::cluster::{Cluster, unexpected_answer};
 
 struct Listener {
     filter: Filter,
+    selection: Selection,
     groups: HashSet<ChatName>,
     queue: Sender,
 }
@@ -41,7 +43,9 @@ impl ShardListeners {
         for event in events.into_iter().map(Arc::new) {
             for id in self.index.candidates(&event) {
                 let Some(listener) = self.by_id.get_mut(&id) else { continue };
-                if listener.filter.passes(&event, &mut listener.groups) {
+                if listener.filter.passes(&event, &mut listener.groups)
+                    && listener.selection.takes(&event)
+                {
                     by_listener.entry(id).or_default().push(event.clone());
                 }
                 if let Filter::User(user) = &listener.filter
@@ -111,7 +115,7 @@ impl Hub {
         shard: ShardId,
         at: Position,
         id: u64,
-        (filter, groups): (&Filter, &HashSet<ChatName>),
+        (filter, selection, groups): (&Filter, &Selection, &HashSet<ChatName>),
         queue: &Sender,
     ) -> Joined {
         let mut listeners = self.shards[shard.index()].lock();
@@ -125,6 +129,7 @@ impl Hub {
         let ours = groups.iter().filter(|group| self.cluster.shard_of(group.slot()) == shard);
         let listener = Listener {
             filter: filter.clone(),
+            selection: selection.clone(),
             groups: ours.cloned().collect(),
             queue: queue.clone(),
         };

@@ -9,9 +9,12 @@ mod filter;
 mod hub;
 mod queue;
 mod reply;
+mod resume;
+mod selection;
 mod stream;
 
 pub use filter::Filter;
 pub use hub::Hub;
 pub use reply::{EVENT_STREAM, keep_reconnecting};
+pub use selection::Selection;
 pub use stream::{EventView, open_stream};

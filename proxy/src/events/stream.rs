@@ -19,6 +19,8 @@ use super::hub::{Hub, Joined};
 use super::queue;
 use super::queue::Delivery;
 use super::reply::event_stream;
+use super::resume::{Backlog, id_scope, resume_from};
+use super::selection::Selection;
 use crate::cluster::unexpected_answer;
 use crate::http::{Body, Consistency, HttpReply, RequestOptions, Scope, Seal, Token};
 use crate::read::Reader;
@@ -45,11 +47,12 @@ struct Subscription {
     seal: Seal,
     id: u64,
     filter: Filter,
+    selection: Selection,
     groups: HashSet<ChatName>,
-    /// How far the client has been told, in every shard.
+    /// How far the client has been told, in each shard that it follows.
     cursor: Token,
-    /// The shards whose hub it has yet to reach, each with where it stood when the stream opened.
-    behind: VecDeque<(ShardId, Position)>,
+    /// The shards whose hub it has yet to reach.
+    behind: VecDeque<Backlog>,
     joined: Vec<ShardId>,
     queue: Option<queue::Sender>,
     deliveries: queue::Receiver,
@@ -63,37 +66,37 @@ impl Drop for Subscription {
     }
 }
 
-/// Starts a stream at `Last-Event-ID`, or else at the present.
+/// Starts a stream at `Last-Event-ID` or `last_event_id`, or else at the present.
 pub async fn open_stream(
     hub: Arc<Hub>,
     reader: &Reader,
     seal: Seal,
-    filter: Filter,
+    (filter, selection): (Filter, Selection),
+    last_event_id: Option<String>,
     options: RequestOptions,
 ) -> Result<HttpReply, Refusal> {
     let shards: Vec<_> = match &filter {
         Filter::Chat(chat) => vec![hub.cluster.shard_of(chat.slot())],
         _ => hub.cluster.ids().collect(),
     };
-    // The cursor has every shard, so that it is good under any filter.
-    let now = try_join_all(hub.cluster.ids().map(|shard| hub.events_after(shard, None))).await?;
-    let mut cursor = Token::default();
-    for (shard, (_, position)) in hub.cluster.ids().zip(&now) {
-        cursor.add(shard, options.last_event_id.as_ref().map_or(*position, |last| last.at(shard)));
+    let ids = [options.last_event_id.as_deref(), last_event_id.as_deref().map(str::as_bytes)];
+    let last = resume_from(seal, &filter, ids)?;
+    let last = last.as_ref();
+    let behind = shards
+        .into_iter()
+        .map(|shard| Backlog::find(&hub, shard, last.map(|last| last.at(shard)), &options.stale));
+    let behind = try_join_all(Vec::from_iter(behind)).await?;
+    let (mut start, mut cursor) = (Token::default(), Token::default());
+    for &Backlog { shard, at, .. } in &behind {
+        start.add(shard, at);
+        cursor.add(shard, last.map_or(at, |last| last.at(shard)));
     }
-    // A cursor that has expired or is not reached is refused here, while a status can still say so.
-    let differs = |shard: &&ShardId| cursor.at(**shard) != now[shard.index()].1;
-    try_join_all(
-        shards.iter().filter(differs).map(|&shard| hub.events_after(shard, Some(cursor.at(shard)))),
-    )
-    .await?;
 
     let groups = match &filter {
-        Filter::User(user) => groups_at(&hub, reader, user, &cursor, &options).await?,
+        Filter::User(user) => groups_at(&hub, reader, user, &start, &options).await?,
         _ => HashSet::new(),
     };
     let (queue, deliveries) = queue::new();
-    let behind = shards.into_iter().map(|shard| (shard, now[shard.index()].1)).collect();
     let (id, queue, joined) = (fastrand::u64(..), Some(queue), Vec::new());
     let stopping = hub.stopping.clone().cancelled_owned();
     let mut subscription = Subscription {
@@ -101,9 +104,10 @@ pub async fn open_stream(
         seal,
         id,
         filter,
+        selection,
         groups,
         cursor,
-        behind,
+        behind: behind.into(),
         joined,
         queue,
         deliveries,
@@ -163,7 +167,7 @@ impl Subscription {
             let ready = self.unwritten.take().or_else(|| self.deliveries.try_recv());
             let delivery = match (ready, self.behind.front()) {
                 (Some(delivery), _) => delivery,
-                (_, Some(&(shard, opened))) => self.catch_up(shard, opened).await?,
+                (_, Some(&backlog)) => self.catch_up(backlog).await?,
                 (_, None) => {
                     self.queue = None;
                     match timeout(KEEP_ALIVE, self.deliveries.recv()).await {
@@ -182,13 +186,12 @@ impl Subscription {
         }
     }
 
-    async fn catch_up(&mut self, shard: ShardId, opened: Position) -> Option<Delivery> {
-        let at = self.cursor.at(shard);
+    async fn catch_up(&mut self, Backlog { shard, at, opened }: Backlog) -> Option<Delivery> {
         // Being dropped from one shard must end the stream, not leave a hole in it.
         self.joined.iter().try_for_each(|joined| self.hub.position(*joined, self.id).map(drop))?;
         // A backlog is read at this listener's own pace. A hub that started with it would overflow
         // the queue, and keep live listeners waiting behind it.
-        let (wants, queue) = ((&self.filter, &self.groups), self.queue.as_ref()?);
+        let (wants, queue) = ((&self.filter, &self.selection, &self.groups), self.queue.as_ref()?);
         let joined = match at.includes(opened) {
             true => self.hub.listen(shard, at, self.id, wants, queue),
             false => Joined::Behind,
@@ -201,8 +204,10 @@ impl Subscription {
             }
             Joined::Behind => {
                 let (events, through) = self.hub.events_after(shard, Some(at)).await.ok()?;
-                let wanted =
-                    events.into_iter().filter(|event| self.filter.passes(event, &mut self.groups));
+                self.behind.front_mut()?.at = at.join(through);
+                let wanted = events.into_iter().filter(|event| {
+                    self.filter.passes(event, &mut self.groups) && self.selection.takes(event)
+                });
                 Some(Delivery { shard, events: wanted.map(Arc::new).collect(), through })
             }
         }
@@ -237,12 +242,16 @@ impl Subscription {
                 origin: self.hub.cluster.datacenters.name(event.stamp.origin()),
                 token,
             };
-            write!(text, "id: {}\ndata: ", self.seal.token(Scope::EVENTS, &self.cursor)).ok();
+            write!(text, "id: {}\ndata: ", self.event_id()).ok();
             serde_json::to_writer(&mut text, &view).ok();
             text.extend(b"\n\n");
         }
         self.cursor.add(shard, through);
         text
+    }
+
+    fn event_id(&self) -> String {
+        self.seal.token(id_scope(&self.filter), &self.cursor)
     }
 
     /// A `cursor` event. It gives a new listener an id to resume from, and moves a quiet one's on,
@@ -255,7 +264,7 @@ impl Subscription {
         for (shard, position) in reached?.into_iter().filter(|_| self.deliveries.is_drained()) {
             self.cursor.add(shard, position);
         }
-        let id = self.seal.token(Scope::EVENTS, &self.cursor);
+        let id = self.event_id();
         Some(format!("event: cursor\nid: {id}\ndata: {CURSOR_DATA}\n\n").into())
     }
 }

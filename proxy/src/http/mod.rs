@@ -15,6 +15,7 @@ mod reply;
 mod reply_budget;
 mod seal;
 mod socket;
+mod stale;
 
 pub use access::{Access, Keys};
 pub use client::{HttpClient, http_client};
@@ -27,3 +28,4 @@ pub use reply::{Body, CacheResult, HttpReply};
 pub use reply_budget::{Charge, ReplyBudget, SMALL_REPLY_BYTES};
 pub use seal::{Scope, Seal, Token};
 pub use socket::Socket;
+pub use stale::{PREFERENCE_APPLIED, Stale};

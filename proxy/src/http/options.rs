@@ -9,6 +9,7 @@ use tokio::time::Instant;
 use super::access::Access;
 use super::seal::{Scope, Seal, Token};
 use super::socket::SocketWatch;
+use super::stale::Stale;
 
 pub const TOKEN: HeaderName = HeaderName::from_static("kidoku-token");
 pub const LONGEST_WAIT: Duration = Duration::from_secs(30);
@@ -35,9 +36,11 @@ pub struct RequestOptions {
     pub source: Option<Name>,
     /// Until when `Prefer: wait` allows the reply to be held back.
     pub wait_until: Option<Instant>,
+    pub stale: Stale,
     /// Tells a call that waits when its client has hung up.
     pub socket: SocketWatch,
-    pub last_event_id: Option<Token>,
+    /// Unread, since what it may name depends on the stream.
+    pub last_event_id: Option<Vec<u8>>,
 }
 
 impl RequestOptions {
@@ -51,6 +54,7 @@ impl RequestOptions {
             key: None,
             source: None,
             wait_until: None,
+            stale: Stale::default(),
             socket: SocketWatch::default(),
             last_event_id: None,
         }
@@ -72,8 +76,10 @@ impl RequestOptions {
     pub fn set(&mut self, name: &str, value: &[u8], seal: &Seal) -> Result<(), Refusal> {
         use Consistency::*;
         match name {
-            "kidoku-token" => self.token.merge(&seal.read_token(Scope::TOKEN, value)?),
-            "last-event-id" => self.last_event_id = Some(seal.read_token(Scope::EVENTS, value)?),
+            "kidoku-token" => {
+                self.token.merge(&seal.read_token(Scope::TOKEN, "Kidoku-Token", value)?)
+            }
+            "last-event-id" => self.last_event_id = Some(value.to_vec()),
             "kidoku-consistency" => {
                 let levels = [("cached", Cached), ("fresh", Fresh), ("global", Global)];
                 self.consistency = one_of("Kidoku-Consistency", value, &levels)?;
@@ -86,7 +92,10 @@ impl RequestOptions {
             "idempotency-key" => self.key = Some(name_in("Idempotency-Key", &unquoted(value))?),
             "prefer" => {
                 self.wait_until =
-                    preferred_wait(value)?.map(|wait| Instant::now() + wait).or(self.wait_until)
+                    preferred_wait(value)?.map(|wait| Instant::now() + wait).or(self.wait_until);
+                if prefers_stale(value) {
+                    self.stale = Stale::preferred();
+                }
             }
             _ => {}
         }
@@ -134,9 +143,21 @@ fn preferred_wait(value: &[u8]) -> Result<Option<Duration>, Refusal> {
     }
 }
 
+fn prefers_stale(value: &[u8]) -> bool {
+    let mut words = value.split(|byte| matches!(byte, b',' | b';'));
+    words.any(|word| word.trim_ascii().eq_ignore_ascii_case(b"stale"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn stale_is_found_among_other_preferences() {
+        let prefers = |header: &str| prefers_stale(header.as_bytes());
+        assert!(["stale", "wait=1, Stale", "stale; x=y"].into_iter().all(prefers));
+        assert!(!["", "staler", "return=stale"].into_iter().any(prefers));
+    }
 
     #[test]
     fn a_long_wait_is_shortened() {

@@ -43,7 +43,8 @@ pub struct Problem<'a> {
     code: Code,
     /// For people: it names the cause.
     detail: &'a str,
-    /// The link was down, so the other datacenter may hold what is missing here.
+    /// The link was down, so the other datacenter may hold what is missing here. On
+    /// `token_not_reached`, `Prefer: stale` would have got an answer.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     stale: bool,
     /// The cart request as it stands, when a move of it is refused.

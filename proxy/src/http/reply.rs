@@ -38,7 +38,7 @@ pub struct HttpReply {
     pub status: StatusCode,
     pub content_type: &'static str,
     pub body: Body,
-    /// Empty for a reply that is about no chat, item or cart.
+    /// Absent from a reply that is about no chat, item or cart.
     pub token: Token,
     pub cache: Option<CacheResult>,
     pub headers: Vec<(HeaderName, HeaderValue)>,

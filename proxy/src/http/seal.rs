@@ -17,26 +17,40 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 /// readable; and a datacenter that is not yet upgraded refuses a later one.
 const TOKEN_VERSION: u8 = 1;
 
-/// A position in each shard that a client has dealt with.
+/// A position in each shard that a client has dealt with. The default is no token at all, which
+/// differs from one that names no shard: that may have shed some.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Token(BTreeMap<ShardId, Position>);
+pub struct Token {
+    /// None of them is zero.
+    positions: BTreeMap<ShardId, Position>,
+    is_present: bool,
+}
 
 impl Token {
     pub fn at(&self, shard: ShardId) -> Position {
-        self.0.get(&shard).copied().unwrap_or_default()
+        self.positions.get(&shard).copied().unwrap_or_default()
     }
 
     pub fn add(&mut self, shard: ShardId, position: Position) {
-        let held = self.0.entry(shard).or_default();
-        *held = held.join(position);
+        self.is_present = true;
+        if position != Position::default() {
+            let held = self.positions.entry(shard).or_default();
+            *held = held.join(position);
+        }
     }
 
     pub fn merge(&mut self, other: &Self) {
-        other.0.iter().for_each(|(shard, position)| self.add(*shard, *position));
+        self.is_present |= other.is_present;
+        other.positions.iter().for_each(|(shard, position)| self.add(*shard, *position));
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    pub fn is_present(&self) -> bool {
+        self.is_present
+    }
+
+    /// Drops the shards in which it names nothing beyond `settled`.
+    pub fn shed(&mut self, settled: impl Fn(ShardId) -> Position) {
+        self.positions.retain(|shard, position| !settled(*shard).includes(*position));
     }
 }
 
@@ -99,32 +113,36 @@ impl Seal {
         }
     }
 
+    /// 24 characters for each shard that it names, and so 6,151 at most.
     pub fn token(&self, scope: Scope<'_>, token: &Token) -> String {
-        let mut content = Vec::with_capacity(1 + 18 * token.0.len() + 4);
+        let mut content = Vec::with_capacity(1 + 18 * token.positions.len() + 4);
         content.put_u8(TOKEN_VERSION);
-        for (shard, position) in &token.0 {
+        for (shard, position) in &token.positions {
             content.put_u16_le(shard.0);
             position.0.iter().for_each(|stamp| content.put_u64_le(stamp.0));
         }
         self.close(scope, content)
     }
 
-    pub fn read_token(&self, scope: Scope<'_>, text: &[u8]) -> Result<Token, Refusal> {
+    pub fn read_token(
+        &self,
+        scope: Scope<'_>,
+        parameter: &str,
+        text: &[u8],
+    ) -> Result<Token, Refusal> {
         let content = self.open(scope, text).unwrap_or_default();
         let token = match content.split_first() {
             Some((&TOKEN_VERSION, positions)) => self.read_positions(positions),
             Some((&found, _)) if found > TOKEN_VERSION => {
-                return Err(too_new(scope.0, found, TOKEN_VERSION));
+                return Err(too_new(parameter, found, TOKEN_VERSION));
             }
             _ => None,
         };
-        token.ok_or_else(|| {
-            Refusal::invalid(format!("`{}` is malformed, or from another cluster", scope.0))
-        })
+        token.ok_or_else(|| Refusal::invalid(format!("`{parameter}` {}", why_unreadable(text))))
     }
 
     fn read_positions(&self, mut rest: &[u8]) -> Option<Token> {
-        let mut token = Token::default();
+        let mut token = Token { is_present: true, ..Token::default() };
         while rest.has_remaining() {
             let shard = rest.try_get_u16_le().ok().filter(|shard| *shard < self.shards)?;
             let mut stamp =
@@ -132,6 +150,16 @@ impl Seal {
             token.add(ShardId(shard), kidoku_model::ByOrigin([stamp()?, stamp()?]));
         }
         Some(token)
+    }
+}
+
+/// A checksum cannot tell another cluster's token from an altered one, but the shape tells most damage.
+fn why_unreadable(token: &[u8]) -> &'static str {
+    match URL_SAFE_NO_PAD.decode(token).as_deref() {
+        Ok([TOKEN_VERSION, rest @ ..]) if rest.len() % 18 == 4 => {
+            "is from another cluster, is for another header or stream, or has been altered"
+        }
+        _ => "is malformed: it was cut short or damaged, or did not come from Kidoku",
     }
 }
 
@@ -165,6 +193,37 @@ mod tests {
     }
 
     #[test]
+    fn a_token_names_only_the_shards_that_it_needs() {
+        let (seal, at) = (Seal::new("cluster", 256), |stamp| Position::of(Stamp(stamp)));
+        let length = |token: &Token| seal.token(Scope::TOKEN, token).len();
+        let mut token = Token::default();
+        (0..256).for_each(|shard| token.add(ShardId(shard), Position::default()));
+        assert_eq!(length(&token), 7);
+        (0..256).for_each(|shard| token.add(ShardId(shard), at(10).join(at(11))));
+        assert_eq!(length(&token), 6_151);
+
+        token.shed(|shard| if shard == ShardId(3) { at(12) } else { at(10).join(at(13)) });
+        assert_eq!((length(&token), token.at(ShardId(3))), (31, at(10).join(at(11))));
+        token.shed(|_| at(10).join(at(11)));
+        let text = seal.token(Scope::TOKEN, &token);
+        assert!(seal.read_token(Scope::TOKEN, "token", text.as_bytes()).unwrap().is_present());
+    }
+
+    #[test]
+    fn a_foreign_token_is_told_from_a_damaged_one() {
+        let mut token = Token::default();
+        token.add(ShardId(1), Position::of(Stamp(7)));
+        let [ours, theirs] = ["ours", "theirs"].map(|cluster| Seal::new(cluster, 4));
+        let why = |text: &str| {
+            ours.read_token(Scope::TOKEN, "token", text.as_bytes()).unwrap_err().detail
+        };
+        assert!(why(&theirs.token(Scope::TOKEN, &token)).contains("from another cluster"));
+        for damaged in [&ours.token(Scope::TOKEN, &token)[..28], "", "undefined", "a b"] {
+            assert!(why(damaged).contains("malformed"), "{damaged}");
+        }
+    }
+
+    #[test]
     fn no_bytes_decode_to_a_name_longer_than_a_direct_chats() {
         let decodes = |length| Name::from_bytes(&"x".repeat(length).to_bytes()).is_ok();
         assert_eq!([514, 515].map(decodes), [true, false]);
@@ -174,7 +233,7 @@ mod tests {
     fn token_or_cursor_of_a_later_version_is_refused_naming_both() {
         let (seal, scope) = (Seal::new("cluster", 4), Scope::TOKEN);
         let text = seal.close(scope, vec![9]);
-        let token = seal.read_token(scope, text.as_bytes()).unwrap_err();
+        let token = seal.read_token(scope, "token", text.as_bytes()).unwrap_err();
         let cursor = seal.read_cursor::<Name>(scope, "cursor", Some(&text)).unwrap_err();
         for refusal in [token, cursor] {
             assert!(refusal.detail.ends_with("version 9, and this one reads up to 1"), "{refusal}");

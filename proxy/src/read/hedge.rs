@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use kidoku_model::protocol::{Answer, Call, Failure};
+use kidoku_model::protocol::{Answer, Call, Failure, Freshness};
 use kidoku_model::{Refusal, ShardId};
 use parking_lot::Mutex;
 use tokio::time::{Instant, sleep_until, timeout_at};
@@ -25,19 +25,37 @@ const LONGEST_DELAY: Duration = Duration::from_millis(50);
 const HEDGE_COST: u32 = 25;
 const MOST_POINTS: u32 = 200 * HEDGE_COST;
 /// Half the budget is kept for reads that have waited this long, which are surely stuck.
-const STUCK_AFTER: Duration = Duration::from_millis(100);
+pub(super) const STUCK_AFTER: Duration = Duration::from_millis(100);
 
 /// When to hedge, and how many hedges can be afforded, from recent reads.
-struct Budget {
+pub(super) struct Budget {
     latencies: Vec<Duration>,
-    delay: Duration,
+    pub delay: Duration,
     points: u32,
 }
 
+impl Budget {
+    fn new() -> Mutex<Self> {
+        Mutex::new(Self { latencies: Vec::new(), delay: LONGEST_DELAY, points: MOST_POINTS })
+    }
+
+    pub fn observe(&mut self, latency: Duration) {
+        self.points = MOST_POINTS.min(self.points + 1);
+        self.latencies.push(latency);
+        if self.latencies.len() == WINDOW {
+            let p95 = *self.latencies.select_nth_unstable(WINDOW * 95 / 100).1;
+            self.delay = (2 * p95).clamp(SHORTEST_DELAY, LONGEST_DELAY);
+            self.latencies.clear();
+        }
+    }
+}
+
 pub struct Hedger {
-    cluster: Arc<Cluster>,
+    pub(super) cluster: Arc<Cluster>,
     enabled: bool,
     budget: Mutex<Budget>,
+    /// Calls that read many shards take longer, so they are compared only with each other.
+    pub(super) bundle_budget: Mutex<Budget>,
     pub sent: AtomicU64,
     pub won: AtomicU64,
     /// Hedges that the budget did not allow.
@@ -46,19 +64,14 @@ pub struct Hedger {
 
 impl Hedger {
     pub fn new(cluster: Arc<Cluster>, enabled: bool) -> Self {
-        let budget =
-            Mutex::new(Budget { latencies: Vec::new(), delay: LONGEST_DELAY, points: MOST_POINTS });
-        Self { cluster, enabled, budget, sent: 0.into(), won: 0.into(), refused: 0.into() }
-    }
-
-    fn observe(&self, latency: Duration) {
-        let budget = &mut *self.budget.lock();
-        budget.points = MOST_POINTS.min(budget.points + 1);
-        budget.latencies.push(latency);
-        if budget.latencies.len() == WINDOW {
-            let p95 = *budget.latencies.select_nth_unstable(WINDOW * 95 / 100).1;
-            budget.delay = (2 * p95).clamp(SHORTEST_DELAY, LONGEST_DELAY);
-            budget.latencies.clear();
+        Self {
+            cluster,
+            enabled,
+            budget: Budget::new(),
+            bundle_budget: Budget::new(),
+            sent: 0.into(),
+            won: 0.into(),
+            refused: 0.into(),
         }
     }
 
@@ -66,37 +79,42 @@ impl Hedger {
     ///
     /// A read that is stuck on a node which others already avoid moves on for free: no new ones
     /// go there, so there are only as many as were in flight.
-    fn spend(&self, is_stuck: bool, is_avoided: bool) -> bool {
+    pub(super) fn spend(&self, budget: &Mutex<Budget>, is_stuck: bool, is_avoided: bool) -> bool {
         if is_stuck && is_avoided {
             self.sent.fetch_add(1, Relaxed);
             return true;
         }
-        let points = &mut self.budget.lock().points;
+        let points = &mut budget.lock().points;
         let is_allowed = *points >= HEDGE_COST + if is_stuck { 0 } else { MOST_POINTS / 2 };
         *points -= HEDGE_COST * u32::from(is_allowed);
         if is_allowed { &self.sent } else { &self.refused }.fetch_add(1, Relaxed);
         is_allowed
     }
 
-    /// Makes a read that any replica may answer.
-    pub async fn read_anywhere(
+    /// Whether such a read may go to any of several replicas, and not just to the leader.
+    pub(super) fn may_race(&self, id: ShardId, freshness: Freshness) -> bool {
+        self.enabled
+            && matches!(freshness, Freshness::Index(index) if index < u64::MAX)
+            && self.cluster.shard(id).placement.borrow().replicas.len() > 1
+    }
+
+    /// Makes a read that [may race](Self::may_race).
+    pub(super) async fn read_anywhere(
         &self,
         id: ShardId,
         call: &Call,
         deadline: Instant,
     ) -> Result<Answer, Refusal> {
-        if self.enabled && self.cluster.shard(id).placement.borrow().replicas.len() > 1 {
-            let raced = timeout_at(deadline, Box::pin(self.race(id, call, deadline))).await;
-            if let Some(answer) = raced.map_err(|_| self.cluster.timed_out(id))? {
-                return answer;
-            }
+        let raced = timeout_at(deadline, Box::pin(self.race(id, call, deadline))).await;
+        match raced.map_err(|_| self.cluster.timed_out(id))? {
+            Some(answer) => answer,
+            None => self.cluster.call(id, call, true, deadline).await,
         }
-        self.cluster.call(id, call, true, deadline).await
     }
 
     /// The replicas in the order to ask them: the leader first, since it never has to wait for an
     /// index, and nodes that have been slow last.
-    fn candidates(&self, id: ShardId) -> Vec<Arc<NodeHandle>> {
+    pub(super) fn candidates(&self, id: ShardId) -> Vec<Arc<NodeHandle>> {
         let placement = self.cluster.shard(id).placement.borrow().clone();
         let mut nodes = placement.replicas;
         fastrand::shuffle(&mut nodes);
@@ -140,7 +158,7 @@ impl Hedger {
                         if declined.contains(&true) {
                             return None;
                         }
-                    } else if self.spend(began.elapsed() >= STUCK_AFTER, waits_on_avoided(asked)) {
+                    } else if self.spend(&self.budget, began.elapsed() >= STUCK_AFTER, waits_on_avoided(asked)) {
                         attempts.push(attempt(asked));
                         asked += 1;
                     }
@@ -160,7 +178,7 @@ impl Hedger {
                     continue;
                 }
             };
-            self.observe(began.elapsed());
+            self.budget.lock().observe(began.elapsed());
             nodes[turn].backoff.reset();
             let mut beaten =
                 nodes[..turn].iter().zip(&declined).filter(|(_, declined)| !**declined).peekable();

@@ -3,20 +3,21 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use futures_util::stream::{BoxStream, FuturesUnordered};
-use futures_util::{StreamExt, TryFutureExt, TryStreamExt};
+use futures_util::stream::{BoxStream, FuturesUnordered, select_all};
+use futures_util::{FutureExt, StreamExt, TryFutureExt, TryStreamExt};
 use http::StatusCode;
 use kidoku_model::cart::CartQuery;
-use kidoku_model::protocol::{Answer, Call, Freshness, Moment};
+use kidoku_model::protocol::{Answer, Call, Freshness, Moment, ShardAnswer, ShardRead};
 use kidoku_model::{Position, Query, Refusal, Reply, ShardId, Topic};
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
+use super::bundle::Bundle;
 use super::cache::{Cache, Entry};
 use super::gather::{falls_short, first_try, merge};
 use super::hedge::Hedger;
 use crate::cluster::{Cluster, Version, unexpected_answer};
-use crate::http::{CacheResult, Consistency, HttpReply, RequestOptions, Token};
+use crate::http::{CacheResult, Consistency, HttpReply, RequestOptions, Stale, Token};
 use crate::render::Renderer;
 
 pub struct Reader {
@@ -98,35 +99,37 @@ impl Reader {
         options: &RequestOptions,
     ) -> Result<(Entry, HttpReply), Refusal> {
         let after = options.token.at(shard).join(query.needs());
+        let needs_leader = self.leader_freshness(shard, options);
         let required = self.cluster.shard(shard).changes.required(topic);
         let version = required.version;
-        let fetch = |query, freshness| {
-            Box::pin(self.fetch(shard, query, after, freshness, version.era, options.deadline))
+        let freshness = needs_leader.unwrap_or(Freshness::Index(version.index));
+        let fetch = |query, stale| {
+            let read = ShardRead { shard, query, after, freshness };
+            Box::pin(self.fetch(read, stale, version.era, options.deadline))
         };
-        let any_replica = Freshness::Index(version.index);
         // The cache is of use only if the feed is live, and would report a change to this answer.
-        let feed = required.feed_position.filter(|_| self.cache.is_on() && topic.is_some());
-        let (entry, result) = match (options.consistency, feed) {
-            (Consistency::Fresh, _) => (fetch(query, Freshness::Fresh).await?, CacheResult::Bypass),
-            (Consistency::Global, _) => {
-                (fetch(query, Freshness::Global).await?, CacheResult::Bypass)
-            }
-            (Consistency::Cached, None) => (fetch(query, any_replica).await?, CacheResult::Miss),
-            (Consistency::Cached, Some(feed)) => {
+        let is_cached = needs_leader.is_none() && self.cache.is_on() && topic.is_some();
+        let (entry, result) = match required.feed_position.filter(|_| is_cached) {
+            None => (fetch(query, &options.stale).await?, past_the_cache(options)),
+            Some(feed) => {
                 // An entry that nothing has outdated is as good as one read at the feed's position.
                 let is_current = |entry: &Entry| {
                     entry.version.satisfies(version) && entry.position.join(feed).includes(after)
                 };
                 match self.cache.get(&query, is_current) {
                     Some(entry) => (entry, CacheResult::Hit),
+                    // Other callers share this fetch, so it may not settle for a stale answer.
                     None if feed.includes(after) => {
-                        let fetch = fetch(query.clone(), any_replica);
+                        let fetch = fetch(query.clone(), Stale::REFUSED);
                         (Box::pin(self.cache.fill(query, version, fetch)).await?, CacheResult::Miss)
                     }
                     // The token is ahead of the feed, so another caller's fetch may not reach it.
                     None => {
-                        let entry = fetch(query.clone(), any_replica).await?;
-                        self.cache.put(query, entry.clone());
+                        let entry = fetch(query.clone(), &options.stale).await?;
+                        // A stale answer would pass for a whole one once the feed has caught up.
+                        if !options.stale.was_applied() {
+                            self.cache.put(query, entry.clone());
+                        }
                         (entry, CacheResult::Miss)
                     }
                 }
@@ -136,17 +139,27 @@ impl Reader {
         Ok((entry, HttpReply { cache: Some(result), ..served }))
     }
 
+    /// `None` if the cache or any replica may answer, at the version that is required after this call.
+    fn leader_freshness(&self, shard: ShardId, options: &RequestOptions) -> Option<Freshness> {
+        match options.consistency {
+            Consistency::Fresh => Some(Freshness::Fresh),
+            Consistency::Global => Some(Freshness::Global),
+            // Only the leader is then sure to hold what the token has shed.
+            Consistency::Cached => (options.token.is_present()
+                && !self.cluster.shard(shard).settled.is_feed_recent())
+            .then_some(Freshness::Fresh),
+        }
+    }
+
     async fn fetch(
         &self,
-        shard: ShardId,
-        query: Query,
-        after: Position,
-        freshness: Freshness,
+        read: ShardRead,
+        stale: &Stale,
         era: u64,
         deadline: Instant,
     ) -> Result<Entry, Refusal> {
-        let (reply, Moment { index, position }) =
-            self.ask(shard, query.clone(), after, freshness, deadline).await?;
+        let query = read.query.clone();
+        let (reply, Moment { index, position }) = self.finish(read, None, stale, deadline).await?;
         let body =
             self.renderer.render(&reply, Some(&query), position).ok_or_else(unexpected_answer)?;
         Ok(Entry {
@@ -167,15 +180,12 @@ impl Reader {
         deadline: Instant,
     ) -> Result<(Reply, Moment), Refusal> {
         let call = Call::Read { query, after, freshness };
-        let answer = match freshness {
-            Freshness::Index(index) if index < u64::MAX => {
-                self.hedger.read_anywhere(shard, &call, deadline).await?
-            }
-            _ => self.cluster.call(shard, &call, true, deadline).await?,
+        let answer = match self.hedger.may_race(shard, freshness) {
+            true => self.hedger.read_anywhere(shard, &call, deadline).await?,
+            false => self.cluster.call(shard, &call, true, deadline).await?,
         };
         let Answer::Read(result, moment) = answer else { return Err(unexpected_answer()) };
-        self.cluster.shard(shard).changes.note_read(moment.index);
-        Ok((result?, moment))
+        self.note(shard, (result, moment))
     }
 
     /// Not cached, since any write to any shard might change the answer.
@@ -191,8 +201,7 @@ impl Reader {
     }
 
     pub(super) fn gathered(body: Bytes, token: Token, options: &RequestOptions) -> HttpReply {
-        let is_cached = options.consistency == Consistency::Cached;
-        let cache = Some(if is_cached { CacheResult::Miss } else { CacheResult::Bypass });
+        let cache = Some(past_the_cache(options));
         HttpReply { token, cache, ..HttpReply::json(StatusCode::OK, body) }
     }
 
@@ -221,7 +230,7 @@ impl Reader {
         whole: &Query,
         options: &RequestOptions,
     ) -> Result<(Reply, Token), Refusal> {
-        // Each part is merged as it comes, so that only about a page is held.
+        // Each part is merged as it comes, so that little more than a node's answer is held.
         let mut asks = self.ask_each(|_| Some(part.clone()), options);
         let (mut merged, mut token) = (None, Token::default());
         while let Some((shard, reply, moment)) = asks.try_next().await? {
@@ -234,26 +243,72 @@ impl Reader {
         Ok((merged.ok_or_else(unexpected_answer)?, token))
     }
 
-    /// Puts its own query, if any, to each shard.
+    /// Puts its own query, if any, to each shard, in one call to each node and past the cache.
+    /// Yields every one's reply or refusal, in no order. Each waits for the token and for its
+    /// [`Query::needs`], unless `Prefer: stale` applies.
     pub fn ask_each<'a>(
         &'a self,
         mut query_for: impl FnMut(ShardId) -> Option<Query>,
         options: &'a RequestOptions,
     ) -> BoxStream<'a, Result<(ShardId, Reply, Moment), Refusal>> {
-        let asks = self.cluster.ids().filter_map(|shard| {
+        let reads = self.cluster.ids().filter_map(|shard| {
             let query = query_for(shard)?;
-            let freshness = match options.consistency {
-                Consistency::Cached => {
-                    Freshness::Index(self.cluster.shard(shard).changes.required(None).version.index)
-                }
-                Consistency::Fresh => Freshness::Fresh,
-                Consistency::Global => Freshness::Global,
-            };
+            let freshness = self.leader_freshness(shard, options).unwrap_or_else(|| {
+                Freshness::Index(self.cluster.shard(shard).changes.required(None).version.index)
+            });
             let after = options.token.at(shard).join(query.needs());
-            let ask = self.ask(shard, query, after, freshness, options.deadline);
-            Some(ask.map_ok(move |(reply, moment)| (shard, reply, moment)))
+            Some(ShardRead { shard, query, after, freshness })
         });
-        asks.collect::<FuturesUnordered<_>>().boxed()
+        let ask_node = |bundle: Bundle<'a>| async move {
+            let answers = bundle.ask(options.deadline).await;
+            let finish = |(read, answer): (ShardRead, _)| {
+                let shard = read.shard;
+                self.finish(read, answer, &options.stale, options.deadline)
+                    .map_ok(move |(reply, moment)| (shard, reply, moment))
+            };
+            answers.map(finish).collect::<FuturesUnordered<_>>()
+        };
+        let bundles = Bundle::by_node(&self.hedger, reads).into_iter();
+        select_all(bundles.map(|bundle| ask_node(bundle).flatten_stream().boxed())).boxed()
+    }
+
+    /// Makes `read` by itself unless it has an `answer` already, and again if it may be stale.
+    async fn finish(
+        &self,
+        ShardRead { shard, query, after, freshness }: ShardRead,
+        answer: Option<ShardAnswer>,
+        stale: &Stale,
+        deadline: Instant,
+    ) -> Result<(Reply, Moment), Refusal> {
+        let again = stale.is_preferred().then(|| query.clone());
+        let result = match answer {
+            Some(answer) => self.note(shard, answer),
+            None => Box::pin(self.ask(shard, query, after, freshness, deadline)).await,
+        };
+        match (result, again) {
+            (Err(refusal), Some(query)) if stale.excuses(&refusal) => {
+                // The leader has all that is here, and so the part of the token that has arrived.
+                let freshness = match freshness {
+                    Freshness::Index(_) => Freshness::Fresh,
+                    at_leader => at_leader,
+                };
+                Box::pin(self.ask(shard, query, Position::default(), freshness, deadline)).await
+            }
+            (result, _) => result,
+        }
+    }
+
+    fn note(&self, shard: ShardId, answer: ShardAnswer) -> Result<(Reply, Moment), Refusal> {
+        let (result, moment) = answer;
+        self.cluster.shard(shard).changes.note_read(moment.index);
+        Ok((result?, moment))
+    }
+}
+
+fn past_the_cache(options: &RequestOptions) -> CacheResult {
+    match options.consistency {
+        Consistency::Cached => CacheResult::Miss,
+        Consistency::Fresh | Consistency::Global => CacheResult::Bypass,
     }
 }
 

@@ -105,7 +105,13 @@ impl Shard {
             entries.flat_map(|(at, topics)| topics.iter().map(move |topic| (*topic, at))).collect()
         });
         let replicas = vec!["node".to_owned()];
-        Answer::Feed(Feed { moment: self.moment(), changed, replicas, decides_carts: true })
+        Answer::Feed(Feed {
+            moment: self.moment(),
+            changed,
+            everywhere: self.moment().position,
+            replicas,
+            decides_carts: true,
+        })
     }
 }
 

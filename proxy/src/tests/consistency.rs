@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use http::Method;
+use kidoku_model::{ByOrigin, Stamp};
 use tokio::time::{Instant, sleep};
 
 use super::harness::default_options;
@@ -156,4 +157,30 @@ async fn misses_on_one_key_share_a_fetch() {
     let counts = join_all((0..100).map(|_| count(&proxy, &options))).await;
     assert!(counts.iter().all(|count| count.unwrap().0 == 1));
     assert!(reads() - before <= 3, "one fetch and its hedges, not {}", reads() - before);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_token_that_has_shed_a_write_is_not_answered_by_a_follower_that_lacks_it() {
+    for (path, counted) in [(CHAT, "message_count"), ("/v1/users/b/unread", "unread")] {
+        let replicas = replicas(1, false);
+        let [writer, reader] = [(); 2].map(|()| proxy(&replicas, Duration::from_secs(60)));
+        sleep(Duration::from_secs(1)).await;
+        replicas[0].swallows_feeds.store(true, SeqCst);
+        sleep(Duration::from_millis(400)).await;
+        let (send, options) = (format!("{CHAT}/messages"), default_options(&writer));
+        let sent = call(&writer, Method::POST, &send, r#"{"sender":"a"}"#, &options).await;
+        let mut token = sent.unwrap().token;
+        sleep(Duration::from_secs(10)).await;
+        token.shed(|_| ByOrigin([Stamp::MAX; 2]));
+
+        let read = async |token: &Token| {
+            let options = RequestOptions { token: token.clone(), ..default_options(&reader) };
+            let reply = call(&reader, Method::GET, path, "", &options).await;
+            reply.ok().and_then(|reply| field(&reply, counted).as_u64())
+        };
+        assert_eq!(read(&Token::default()).await, Some(0), "the followers lag");
+        assert_eq!(read(&token).await, None);
+        replicas[0].swallows_feeds.store(false, SeqCst);
+        assert_eq!(read(&token).await, Some(1));
+    }
 }

@@ -9,13 +9,24 @@ use tokio::runtime::Handle;
 use tokio::time::{Instant, sleep};
 
 use super::harness::default_options;
-use super::harness::{call, proxy};
+use super::harness::{call, field, proxy};
 use super::shard::replicas;
 
-const PATH: &str = "/v1/chats/dm:a,b";
+const CHAT: &str = "/v1/chats/dm:a,b";
+/// Asks every shard.
+const BADGE: &str = "/v1/users/a/unread";
 
 #[tokio::test(start_paused = true)]
 async fn a_silent_replica_is_hedged_around_and_leaves_no_call_or_task_behind() {
+    hedge_around_a_silent_replica(CHAT).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_read_of_every_shard_is_hedged_too() {
+    hedge_around_a_silent_replica(BADGE).await;
+}
+
+async fn hedge_around_a_silent_replica(path: &str) {
     let replicas = replicas(1, false);
     let proxy = proxy(&replicas, Duration::ZERO);
     sleep(Duration::from_secs(1)).await;
@@ -25,7 +36,7 @@ async fn a_silent_replica_is_hedged_around_and_leaves_no_call_or_task_behind() {
     const READS: u64 = 10_000;
     for _ in 0..READS {
         let began = Instant::now();
-        call(&proxy, Method::GET, PATH, "", &default_options(&proxy)).await.unwrap();
+        call(&proxy, Method::GET, path, "", &default_options(&proxy)).await.unwrap();
         assert!(began.elapsed() < Duration::from_millis(250));
         sleep(Duration::from_millis(2)).await;
     }
@@ -42,7 +53,7 @@ async fn a_silent_replica_is_hedged_around_and_leaves_no_call_or_task_behind() {
     replicas[0].swallows_reads.store(false, SeqCst);
     sleep(Duration::from_secs(10)).await;
     let before = replicas[0].reads.load(SeqCst);
-    call(&proxy, Method::GET, PATH, "", &default_options(&proxy)).await.unwrap();
+    call(&proxy, Method::GET, path, "", &default_options(&proxy)).await.unwrap();
     assert_eq!(
         replicas[0].reads.load(SeqCst),
         before + 1,
@@ -57,8 +68,20 @@ async fn with_every_replica_silent_a_read_ends_at_its_deadline() {
     sleep(Duration::from_secs(1)).await;
     replicas.iter().for_each(|replica| replica.swallows_reads.store(true, SeqCst));
 
-    let options = default_options(&proxy);
-    let refusal = call(&proxy, Method::GET, PATH, "", &options).await.err().unwrap();
-    assert_eq!((refusal.code, Instant::now()), (Code::Unavailable, options.deadline));
-    assert_eq!(replicas[1].open_calls() + replicas[2].open_calls(), 0);
+    for path in [CHAT, BADGE] {
+        let options = default_options(&proxy);
+        let refusal = call(&proxy, Method::GET, path, "", &options).await.err().unwrap();
+        assert_eq!((refusal.code, Instant::now()), (Code::Unavailable, options.deadline));
+        assert_eq!(replicas[1].open_calls() + replicas[2].open_calls(), 0);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_shard_that_its_nodes_pass_over_is_asked_by_itself() {
+    let replicas = replicas(1, false);
+    let proxy = proxy(&replicas, Duration::ZERO);
+    let (send, options) = (format!("{CHAT}/messages"), default_options(&proxy));
+    call(&proxy, Method::POST, &send, r#"{"sender":"b"}"#, &options).await.unwrap();
+    replicas.iter().for_each(|replica| replica.declines_bundles.store(true, SeqCst));
+    assert_eq!(field(&call(&proxy, Method::GET, BADGE, "", &options).await.unwrap(), "unread"), 1);
 }

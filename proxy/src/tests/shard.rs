@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::time::Duration;
 
 use kidoku_model::protocol::{
-    Answer, Call, Failure, Feed, Freshness, Moment, Node, Outcome, Request, Response,
+    Answer, Call, Failure, Feed, Freshness, Moment, Node, Outcome, Request, Response, ShardRead,
 };
 use kidoku_model::tables::MemoryTables;
 use kidoku_model::{
@@ -32,6 +32,8 @@ pub struct Replica {
     number: usize,
     pub swallows_reads: AtomicBool,
     pub swallows_feeds: AtomicBool,
+    /// It answers no part of a call that reads many shards.
+    pub declines_bundles: AtomicBool,
     pub reads: AtomicU64,
     /// Calls that have neither been answered nor dropped.
     calls: Arc<()>,
@@ -46,6 +48,7 @@ pub fn replicas(seed: u64, is_rough: bool) -> Vec<Arc<Replica>> {
         number,
         swallows_reads: false.into(),
         swallows_feeds: false.into(),
+        declines_bundles: false.into(),
         reads: 0.into(),
         calls: Arc::default(),
     };
@@ -123,6 +126,7 @@ impl Shard {
         Ok(Answer::Feed(Feed {
             moment: self.moment(self.last()),
             changed,
+            everywhere: self.moment(self.last()).position,
             replicas,
             decides_carts: true,
         }))
@@ -171,6 +175,20 @@ impl Replica {
                 )
                 .unwrap();
                 Ok(Answer::Read(result, shard.moment(index)))
+            }
+            Call::ReadEach(reads) if self.declines_bundles.load(SeqCst) => {
+                Ok(Answer::Each(vec![None; reads.len()]))
+            }
+            Call::ReadEach(reads) => {
+                let mut answers = Vec::new();
+                for ShardRead { query, after, freshness, .. } in reads {
+                    let read = Box::pin(self.answer(Call::Read { query, after, freshness }));
+                    answers.push(match read.await {
+                        Ok(Answer::Read(result, moment)) => Some((result, moment)),
+                        _ => None,
+                    });
+                }
+                Ok(Answer::Each(answers))
             }
             _ => Err(Failure::Elsewhere(None)),
         }

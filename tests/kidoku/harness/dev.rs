@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 
+use serde_json::json;
 use tempfile::TempDir;
 
 use super::{Api, Ports, Process, eventually, kidoku};
@@ -88,6 +89,18 @@ impl Dev {
             eventually("every shard answers", || api.is_ready());
             api.await_link("up");
         }
+    }
+
+    pub fn cut(&self) {
+        let status = self.tokyo.put("/v1/admin/link", json!({"state": "cut"})).ok();
+        assert_eq!(status["link"]["state"], "cut");
+        self.osaka.await_link("down");
+    }
+
+    pub fn heal(&self) {
+        self.tokyo.put("/v1/admin/link", json!({"state": "up"})).ok();
+        self.await_pair();
+        self.tokyo.await_same_data(&self.osaka);
     }
 
     /// A path in its data folder.

@@ -98,6 +98,11 @@ pub struct UserChanges {
 }
 
 impl UserChangesQuery {
+    /// The most chats, and changes within them, that an answer can hold.
+    pub fn most_rows(&self) -> u16 {
+        self.limit.saturating_mul(self.messages.saturating_add(1))
+    }
+
     fn since(&self) -> Option<Position> {
         if let Since::Position(since) = self.since { Some(since) } else { None }
     }

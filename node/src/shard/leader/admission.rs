@@ -77,11 +77,18 @@ impl Admission {
             let wake = if now < self.greeting_due { self.greeting_due } else { caller.deadline };
             timeout_at(wake.min(caller.deadline), progress.changed()).await.ok();
         }
+        // `stale` says that waiting longer would not have helped.
+        let mut stale = self.peer.link().is_none();
         let reached = match self.peer.link() {
-            Some(link) => self.peer.wait(caller, link.reach(after)).await.is_ok(),
+            Some(link) => {
+                let reach = async { link.reach(after).await.inspect_err(|_| stale = true) };
+                self.peer.wait(caller, reach).await.is_ok()
+            }
             None => progress.borrow().position().includes(after),
         };
         let detail = "this datacenter does not hold the writes that the token or cursor stands for";
-        reached.then_some(()).ok_or_else(|| Refusal::new(Code::TokenNotReached, detail))
+        reached
+            .then_some(())
+            .ok_or_else(|| Refusal { stale, ..Refusal::new(Code::TokenNotReached, detail) })
     }
 }

@@ -35,6 +35,7 @@ impl Polls {
             moment: view.moment(),
             changed: after
                 .and_then(|after| self.data.applier.feed.lock().between(after, view.index())),
+            everywhere: view.state().held_everywhere(self.data.policy()),
             replicas: voters.map(|voter| voter.node.clone()).collect(),
             decides_carts: view.state().role(self.data.policy()) == Role::Decides,
         }))

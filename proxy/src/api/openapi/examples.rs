@@ -70,5 +70,5 @@ pub fn refusal(code: Code) -> Refusal {
         PeerUnreachable => "the link to the other datacenter is down",
         HomeUnreachable => "the cart home cannot be reached",
     };
-    Refusal::new(code, detail)
+    Refusal { stale: code == TokenNotReached, ..Refusal::new(code, detail) }
 }

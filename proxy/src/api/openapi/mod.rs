@@ -19,6 +19,8 @@ use crate::http::{Access, PROBLEM_TYPE, Problem};
 use crate::observe::is_traffic;
 
 const SCHEMAS: &str = "/components/schemas";
+const STALE: &str = "`stale`: if the link is down, and a token, cursor or event id names writes that \
+    have not arrived, go on with what is here.";
 
 /// A type that is both taken and given has the same shape either way, so they share one list.
 struct Schemas {
@@ -113,7 +115,8 @@ fn headers(route: &Route) -> Vec<Value> {
     let (is_read, is_batch) = (route.method == Method::GET, route.path == "/v1/batch");
     let is_claim = route.path == "/v1/cart/claims";
     if route.path == "/v1/events" {
-        return vec![header("Last-Event-ID", "The `id` of the last event that was handled.", text)];
+        let last = header("Last-Event-ID", "The `id` of the last event that was handled.", text);
+        return vec![last, header("Prefer", STALE, one_of(&["stale"]))];
     }
     if !is_traffic(route.path) {
         return Vec::new();
@@ -124,7 +127,11 @@ fn headers(route: &Route) -> Vec<Value> {
     let may_wait = is_claim
         || (route.path, is_read) == ("/v1/cart/requests", false)
         || route.path == "/v1/cart/requests/{id}";
-    let wait = json!({ "type": "string", "pattern": "^wait=[0-9]+$", "examples": ["wait=1"] });
+    let wait = json!({
+        "type": "string", "pattern": "^(stale|(stale, )?wait=[0-9]+)$", "examples": ["wait=1"],
+    });
+    let wait_or_stale =
+        format!("`wait=N`: wait up to 30 seconds for an outcome, or for work. {STALE}");
     let all = [
         (
             true,
@@ -152,7 +159,8 @@ fn headers(route: &Route) -> Vec<Value> {
             ),
         ),
         (is_keyed, header("Idempotency-Key", "Makes a retry harmless.", name)),
-        (may_wait, header("Prefer", "Wait up to 30 seconds for an outcome, or for work.", wait)),
+        (may_wait, header("Prefer", &wait_or_stale, wait)),
+        (!may_wait, header("Prefer", STALE, one_of(&["stale"]))),
     ];
     all.into_iter().filter_map(|(applies, header)| applies.then_some(header)).collect()
 }
@@ -166,6 +174,11 @@ fn reply_headers(route: &Route, status: u16) -> Map<String, Value> {
             "Send it with a later call, which then sees at least this state.",
         ),
         (is_data && route.method == Method::GET, "Kidoku-Cache", "`hit`, `miss` or `bypass`."),
+        (
+            is_data || (status == 200 && route.streams_events()),
+            "Preference-Applied",
+            "`stale`, if this answer lacks some of what the token, cursor or event id stands for.",
+        ),
         (status == 201 && route.path == "/v1/cart/requests", "Location", "The new request."),
         (matches!(status, 429 | 503), "Retry-After", "In seconds."),
     ];

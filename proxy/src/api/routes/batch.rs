@@ -15,7 +15,7 @@ use futures_util::stream::FuturesOrdered;
 use http::{Method, StatusCode};
 use kidoku_model::{Code, Command, Json, Refusal, ShardId};
 use schemars::{JsonSchema, SchemaGenerator};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio::time::Instant;
 
@@ -26,7 +26,7 @@ use crate::api::router::Router;
 use crate::api::services::Services;
 use crate::cluster::unexpected_answer;
 use crate::http::{
-    Body, Charge, HttpReply, LONGEST_WAIT, RequestOptions, SMALL_REPLY_BYTES, Token,
+    Body, Charge, HttpReply, LONGEST_WAIT, RequestOptions, SMALL_REPLY_BYTES, Token, append_json,
 };
 use crate::observe::Subjects;
 
@@ -34,7 +34,9 @@ const MAX_REPLY_BYTES: usize = 64 << 20;
 /// No write starts once the reply holds this much, which leaves room for those under way.
 const WRITES_END_BYTES: usize = 40 << 20;
 /// What the calls' bodies may hold. The rest is for a status and a refusal for each of a thousand.
-const BODIES_BYTES: usize = MAX_REPLY_BYTES - 1_024 * (REFUSAL_BYTES + 32);
+const BODIES_BYTES: usize = MAX_REPLY_BYTES - 1_024 * (REFUSAL_BYTES + FRAME_BYTES);
+/// A call's status and headers, and the JSON around them.
+const FRAME_BYTES: usize = 128;
 const REFUSAL_BYTES: usize = 512;
 const READS_AT_ONCE: usize = 16;
 
@@ -62,7 +64,9 @@ struct BatchRequest<'a> {
 
 impl BatchRequest<'_> {
     fn may_wait(&self) -> bool {
-        self.headers.iter().flatten().any(|(name, _)| name.eq_ignore_ascii_case("prefer"))
+        self.headers.iter().flatten().any(|(name, value)| {
+            name.eq_ignore_ascii_case("prefer") && value.to_ascii_lowercase().contains("wait")
+        })
     }
 }
 
@@ -78,6 +82,18 @@ pub struct Responses {
 struct BatchResponse {
     status: u16,
     body: Option<Json>,
+    /// Absent if there are none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    headers: Option<ReplyHeaders>,
+}
+
+/// Those of a call's headers that its body does not repeat.
+#[derive(Default, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "BatchResponseHeaders")]
+struct ReplyHeaders {
+    /// `stale`, if the call's own `Prefer` asked for that and it applied.
+    #[serde(rename = "Preference-Applied", skip_serializing_if = "Option::is_none")]
+    preference_applied: Option<&'static str>,
 }
 
 /// Parsed later, so that the calls can borrow from it.
@@ -146,7 +162,7 @@ struct Batch<'a> {
     services: &'a Arc<Services>,
     options: &'a RequestOptions,
     waits_end: Option<Instant>,
-    replies: Vec<(StatusCode, Bytes)>,
+    replies: Vec<(StatusCode, Bytes, ReplyHeaders)>,
     token: Token,
     bytes: usize,
     /// A call's reply did not fit.
@@ -166,7 +182,8 @@ impl<'a> Batch<'a> {
             Err(refused) => return self.record(index, *refused),
         };
         let shares_options = pending.options.remote == self.options.remote
-            && pending.options.token == self.options.token;
+            && pending.options.token == self.options.token
+            && pending.options.stale.is_copy_of(&self.options.stale);
         match action {
             Action::Write(command) if shares_options && let Some(slot) = command.slot() => {
                 self.flush_reads().await;
@@ -296,6 +313,11 @@ impl<'a> Batch<'a> {
             self.token.merge(&options.token);
         }
         self.record(pending.index, result.unwrap_or_else(|refusal| pending.route.refuse(&refusal)));
+        let stale = &pending.options.stale;
+        if stale.was_applied() && !stale.is_copy_of(&self.options.stale) {
+            self.replies[pending.index].2.preference_applied = Some("stale");
+            self.options.stale.apply();
+        }
     }
 
     fn record(&mut self, index: usize, reply: HttpReply) {
@@ -309,7 +331,7 @@ impl<'a> Batch<'a> {
         if self.bytes > SMALL_REPLY_BYTES {
             self.charges.push(self.services.replies.charge(body.len()));
         }
-        self.replies[index] = (reply.status, body);
+        self.replies[index] = (reply.status, body, ReplyHeaders::default());
     }
 
     async fn finish(mut self) -> HttpReply {
@@ -317,11 +339,15 @@ impl<'a> Batch<'a> {
         self.flush_reads().await;
         let mut json = Vec::with_capacity(self.bytes + 32 * (self.replies.len() + 1));
         json.put_slice(br#"{"responses":["#);
-        for (index, (status, body)) in self.replies.iter().enumerate() {
+        for (index, (status, body, headers)) in self.replies.iter().enumerate() {
             json.put_slice(if index == 0 { br#"{"status":"# } else { br#",{"status":"# });
             json.put_slice(status.as_str().as_bytes());
             json.put_slice(br#","body":"#);
             json.put_slice(if body.is_empty() { b"null" } else { body });
+            if *headers != ReplyHeaders::default() {
+                json.put_slice(br#","headers":"#);
+                append_json(&mut json, headers);
+            }
             json.put_u8(b'}');
         }
         json.put_slice(b"]}");

@@ -26,6 +26,7 @@ pub fn scrape(call: Call<'_>) -> Result<Action, Refusal> {
         let scrape = Scrape {
             requests: services.metrics.clone(),
             hedger: services.hedger.clone(),
+            called: cluster.nodes.all(),
             cache_bytes: services.cache.bytes(),
             event_streams: services.hub.listeners(),
             backend: services.worker.as_ref().map(|worker| worker.load()),

@@ -20,7 +20,7 @@ use tokio::time::timeout;
 use super::requests::{Labels, RequestMetrics};
 use crate::admin;
 use crate::admin::Status;
-use crate::cluster::Nodes;
+use crate::cluster::{NodeHandle, Nodes};
 use crate::read::Hedger;
 
 /// Values under one label, or one value under none.
@@ -79,6 +79,7 @@ pub struct BackendLoad {
 pub struct Scrape {
     pub requests: Arc<RequestMetrics>,
     pub hedger: Arc<Hedger>,
+    pub called: Vec<Arc<NodeHandle>>,
     pub cache_bytes: u64,
     pub event_streams: usize,
     pub backend: Option<BackendLoad>,
@@ -149,6 +150,16 @@ impl Scrape {
             "hedges",
             "Hedged reads sent, won, and refused for want of budget.",
             by("result", hedges.map(|(result, count)| (result, read(count)))),
+        )?;
+        let calls = self.called.iter().flat_map(|node| {
+            let labels = |kind: &str| vec![("node", node.name.clone()), ("kind", kind.to_owned())];
+            node.calls().map(move |(kind, count)| (labels(kind), count as f64))
+        });
+        counter(
+            out,
+            "calls_to_nodes",
+            "Calls that this proxy has made to each node. One call may read many shards.",
+            calls.collect(),
         )?;
         gauge(out, "event_streams", "Open event streams.", one(self.event_streams as f64))?;
         gauge(

@@ -1,0 +1,73 @@
+//! Reads that need every shard.
+
+use serde_json::json;
+
+use crate::harness::{Api, Cluster, Dev, each, text};
+
+/// The reads that the proxy has sent to nodes.
+fn reads(api: &Api) -> f64 {
+    let metrics = api.get("/metrics").text;
+    let lines = metrics.lines().filter(|line| {
+        line.starts_with("kidoku_calls_to_nodes_total{") && line.contains(r#"kind="read""#)
+    });
+    lines.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
+}
+
+fn write_to_me(api: &Api, chats: usize, body: &str) {
+    for senders in Vec::from_iter(0..chats).chunks(50) {
+        let replies = api.batch(senders.iter().map(|n| {
+            let message = json!({"sender": format!("x{n}"), "body": body});
+            json!({"method": "POST", "path": format!("/v1/chats/dm:me,x{n}/messages"), "body": message})
+        }));
+        assert_eq!(each(&replies, "status"), json!(vec![201; senders.len()]));
+    }
+}
+
+#[test]
+fn an_inbox_asks_each_node_once() {
+    let dev = Dev::start(&["--datacenters", "tokyo", "--shards", "16"], &[]);
+    write_to_me(&dev.tokyo, 50, "hello");
+    for api in [&dev.tokyo, &dev.tokyo.with("Kidoku-Consistency", "fresh")] {
+        // The proxy makes a few reads of its own as it starts, so the fewest count.
+        let calls = (0..5).map(|_| {
+            let before = reads(api);
+            assert_eq!(api.get("/v1/users/me/chats").ok()["chats"].as_array().unwrap().len(), 50);
+            (reads(api) - before) as u64
+        });
+        assert_eq!(calls.min(), Some(1));
+    }
+}
+
+#[test]
+fn an_inbox_too_large_for_one_answer_is_whole() {
+    let dev = Dev::start(&["--datacenters", "tokyo", "--shards", "16"], &[]);
+    write_to_me(&dev.tokyo, 200, &"x".repeat(60_000));
+    let (mut listed, mut cursor, before) = (0, String::new(), reads(&dev.tokyo));
+    for pages in 1.. {
+        let page = dev.tokyo.get(&format!("/v1/users/me/chats?limit=1000{cursor}")).ok();
+        listed += page["chats"].as_array().unwrap().len();
+        if page["next"].is_null() {
+            assert!(reads(&dev.tokyo) - before > f64::from(pages), "some were asked by themselves");
+            break;
+        }
+        cursor = format!("&cursor={}", text(&page["next"]));
+    }
+    assert_eq!(listed, 200);
+}
+
+#[test]
+fn a_badge_is_whole_while_a_node_is_dead() {
+    let mut cluster = Cluster::init("--datacenters tokyo --nodes 3");
+    let nodes = ["tokyo-node0", "tokyo-node1", "tokyo-node2"];
+    cluster.start(&nodes);
+    cluster.start(&["tokyo-proxy0"]);
+    let api = cluster.proxy(0);
+    write_to_me(&api, 20, "hello");
+    for node in &nodes[..2] {
+        cluster.kill(node);
+        for api in [&api, &api.with("Kidoku-Consistency", "fresh")] {
+            assert_eq!(api.get("/v1/users/me/unread").ok()["unread"], 20);
+        }
+        cluster.start(&[node]);
+    }
+}
