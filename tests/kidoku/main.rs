@@ -22,6 +22,7 @@ mod formats;
 mod harness;
 mod input;
 mod lines;
+mod logs;
 mod manual;
 mod operators;
 mod protocols;

@@ -25,7 +25,7 @@ use crate::http::{
     Access, Activity, Body, HttpReply, Keys, PREFERENCE_APPLIED, RequestOptions, SMALL_REPLY_BYTES,
     Scope, Stale, TOKEN, gunzip, is_gzip,
 };
-use crate::observe::Capture;
+use crate::observe::{CallLog, Capture, EndedCall, REQUEST_ID};
 
 const CACHE: HeaderName = HeaderName::from_static("kidoku-cache");
 const MAX_REQUEST_BYTES: usize = 4 << 20;
@@ -47,6 +47,7 @@ pub struct RequestHandler {
     pub services: Arc<Services>,
     keys: ArcSwap<Keys>,
     capture: Option<Capture>,
+    call_log: CallLog,
     requests: Semaphore,
     body_bytes: Semaphore,
     small_body_bytes: Semaphore,
@@ -57,6 +58,7 @@ pub struct RequestHandler {
 struct Admitted {
     body: Option<Bytes>,
     stale: Stale,
+    wait_until: Option<Instant>,
 }
 
 fn overloaded() -> Refusal {
@@ -74,6 +76,7 @@ impl RequestHandler {
             services: Arc::new(services),
             keys: ArcSwap::from_pointee(keys),
             capture,
+            call_log: CallLog::default(),
             requests: Semaphore::new(max_requests),
             body_bytes: Semaphore::new(BODY_BUDGET),
             small_body_bytes: Semaphore::new(SMALL_BODY_BUDGET),
@@ -104,22 +107,32 @@ impl RequestHandler {
                 if admitted.stale.was_applied() && !reply.status.is_server_error() {
                     reply = reply.with(PREFERENCE_APPLIED, "stale");
                 }
+                let took = began.elapsed();
+                // Health checks fail and admin jobs are slow as a matter of course.
+                if route.access == Access::App || (route.access == Access::Admin && code.is_some())
+                {
+                    self.call_log.note(&EndedCall {
+                        method: &route.method,
+                        route: route.path,
+                        headers: &head.headers,
+                        status: reply.status,
+                        code,
+                        took,
+                        wait: admitted.wait_until.map(|until| until - began).unwrap_or_default(),
+                    });
+                }
                 tracing::debug!(
                     status = reply.status.as_u16(),
                     code = code.map(tracing::field::debug),
                     cache = reply.cache.map(|cache| cache.as_str()),
-                    took = ?began.elapsed(),
-                    "{} {}", route.method, route.path
+                    ?took,
+                    "{} {}",
+                    route.method,
+                    route.path
                 );
-                self.services.metrics.observe(
-                    route.index,
-                    &route.method,
-                    route.path,
-                    &reply,
-                    began.elapsed(),
-                );
+                self.services.metrics.observe(route.index, &route.method, route.path, &reply, took);
                 if let (Some(capture), Some(body)) = (&self.capture, &admitted.body) {
-                    capture.record(route.path, &head, body, &reply, began.elapsed());
+                    capture.record(route.path, &head, body, &reply, took);
                 }
                 match reply.status {
                     StatusCode::SERVICE_UNAVAILABLE if route.streams_events() => {
@@ -163,7 +176,7 @@ impl RequestHandler {
         let body = admitted.body.insert(body);
         let mut options =
             RequestOptions::new(access, deadline).with_headers(&head.headers, &services.seal)?;
-        admitted.stale = options.stale.clone();
+        (admitted.stale, admitted.wait_until) = (options.stale.clone(), options.wait_until);
         // Over HTTP/2, hyper itself drops a call that its client has given up.
         let is_watched = head.version < Version::HTTP_2;
         if options.wait_until.is_some() && is_watched {
@@ -291,6 +304,9 @@ impl RequestHandler {
         }
         if let Some(cache) = reply.cache {
             headers.insert(CACHE, HeaderValue::from_static(cache.as_str()));
+        }
+        if let Some(id) = head.headers.get(REQUEST_ID) {
+            headers.insert(REQUEST_ID, id.clone());
         }
         if head.version < Version::HTTP_2 && self.services.stopping.is_cancelled() {
             headers.insert(CONNECTION, HeaderValue::from_static("close"));

@@ -106,6 +106,15 @@ fn header(name: &str, description: &str, schema: Value) -> Value {
     json!({ "name": name, "in": "header", "description": description, "schema": schema })
 }
 
+/// Any call may have these.
+fn tracing_headers() -> Vec<Value> {
+    let text = json!({ "type": "string" });
+    vec![
+        header("X-Request-Id", "Echoed, and logged if the call is slow or fails.", text.clone()),
+        header("traceparent", "W3C Trace Context. Logged if the call is slow or fails.", text),
+    ]
+}
+
 fn headers(route: &Route) -> Vec<Value> {
     let (text, name) = (
         json!({ "type": "string" }),
@@ -181,6 +190,7 @@ fn reply_headers(route: &Route, status: u16) -> Map<String, Value> {
         ),
         (status == 201 && route.path == "/v1/cart/requests", "Location", "The new request."),
         (matches!(status, 429 | 503), "Retry-After", "In seconds."),
+        (true, "X-Request-Id", "The request's own, if it had one."),
     ];
     let sent = all.into_iter().filter(|(applies, ..)| *applies).map(|(_, name, description)| {
         (name.to_owned(), json!({ "description": description, "schema": { "type": "string" } }))
@@ -190,8 +200,13 @@ fn reply_headers(route: &Route, status: u16) -> Map<String, Value> {
 
 impl Schemas {
     fn operation(&mut self, route: &Route) -> Value {
-        let parameters =
-            [self.path_parameters(route), self.query_parameters(route), headers(route)].concat();
+        let parameters = [
+            self.path_parameters(route),
+            self.query_parameters(route),
+            headers(route),
+            tracing_headers(),
+        ]
+        .concat();
         let tag = route
             .path
             .strip_prefix("/v1/")
