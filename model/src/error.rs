@@ -37,6 +37,7 @@ pub enum Code {
     HomeUnreachable,
     UnsupportedEncoding,
     Banned,
+    PreconditionFailed,
 }
 
 /// A command or query that was turned down. A refused command has written nothing.

@@ -9,8 +9,8 @@
 //! Each module uses only those to its left:
 //!
 //! ```text
-//! damage < codec < value < error, tables < shard < chat, cart < block, conflict
-//!        < engine < sites, export < format, protocol
+//! damage < codec < value < error, tables < precondition, shard < chat, cart
+//!        < block, conflict < engine < sites, export < format, protocol
 //! ```
 //!
 //! Begin with `engine/decide.rs`; `tables/table.rs` lists every row.
@@ -25,6 +25,7 @@ mod engine;
 mod error;
 pub mod export;
 mod format;
+mod precondition;
 pub mod protocol;
 mod shard;
 pub mod sites;
@@ -37,6 +38,7 @@ pub use engine::{
     Round, Step, decide, forget, shown_by, tick,
 };
 pub use error::{Code, Error, Refusal};
+pub use precondition::{ETag, ETags, Precondition};
 pub use shard::{
     CartPolicy, Effects, Home, Homes, LinkState, Policy, Recount, Restore, Role, ShardState,
     Touched,

@@ -123,16 +123,19 @@ impl Writer {
         let Some(body) = self.renderer.render(&reply, None, position) else {
             return Ok(HttpReply::empty().at(shard, position));
         };
-        let (echo, is_pending) = (Query::answered_by(&reply), is_pending(&reply));
+        let (echo, is_pending, tag) = (Query::answered_by(&reply), is_pending(&reply), reply.tag());
         // If a later command of the same batch outdated the reply, it counts as the oldest version.
         let version = Version { index: outcome.exact_at.unwrap_or(0), ..version };
         let is_cached = outcome.exact_at.is_some()
             && (!matches!(reply, Reply::Sent(_)) || self.cache.admits_send());
         if let Some(query) = echo.as_ref().filter(|_| is_cached) {
-            self.cache
-                .put(query.clone(), Entry { body: body.clone(), version, position, is_pending });
+            self.cache.put(
+                query.clone(),
+                Entry { body: body.clone(), tag, version, position, is_pending },
+            );
         }
-        let mut served = HttpReply::json(StatusCode::OK, body).at(shard, position);
+        let mut served =
+            HttpReply { tag, ..HttpReply::json(StatusCode::OK, body).at(shard, position) };
         if let Some(query) = echo.filter(|_| is_pending && options.wait_until.is_some()) {
             served = Box::pin(self.reader.await_outcome(query, version, served, options)).await;
             served.cache = None;

@@ -25,6 +25,7 @@ mod lines;
 mod logs;
 mod manual;
 mod operators;
+mod preconditions;
 mod protocols;
 mod removal;
 mod replicas;

@@ -8,6 +8,7 @@ use super::rows::{
 };
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
+use crate::precondition::ETag;
 use crate::shard::Homes;
 use crate::tables::Tables;
 use crate::value::{Json, Name, Span, Stamp, Timestamp, Uid, User, Weight};
@@ -39,6 +40,28 @@ pub struct ItemView {
 }
 
 impl ItemView {
+    /// It follows what callers set, and not what buyers do.
+    pub fn tag(&self) -> ETag {
+        // Every field is named, so that a new one has to be put on one side.
+        let Self {
+            stock,
+            executor,
+            popular,
+            rate,
+            max_queue,
+            limit_per_user,
+            hold_seconds,
+            item: _,
+            available: _,
+            held: _,
+            sold: _,
+            oversold: _,
+            queued: _,
+            lane: _,
+        } = self;
+        ETag::of(&(stock, executor, popular, rate, max_queue, limit_per_user, hold_seconds))
+    }
+
     pub(crate) fn of(
         tables: &dyn Tables,
         homes: &Homes,

@@ -8,6 +8,7 @@ use crate::chat::{
 };
 use crate::codec::{Archive, Decode, Encode};
 use crate::conflict::Conflict;
+use crate::precondition::ETag;
 use crate::value::{Listing, Stamp, User};
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
@@ -49,6 +50,13 @@ pub enum Reply {
 }
 
 impl Reply {
+    pub fn tag(&self) -> Option<ETag> {
+        match self {
+            Self::Item(item) => Some(item.tag()),
+            _ => None,
+        }
+    }
+
     /// The cart requests in a write's reply, which it may have changed along with their items.
     pub fn requests(&self) -> &[RequestView] {
         match self {

@@ -8,7 +8,7 @@ use arc_swap::ArcSwap;
 use bytes::Bytes;
 use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
-use http::header::{CONNECTION, CONTENT_LENGTH, CONTENT_TYPE, EXPECT};
+use http::header::{CONNECTION, CONTENT_LENGTH, CONTENT_TYPE, ETAG, EXPECT};
 use http::request::Parts;
 use http::{HeaderName, HeaderValue, Method, Request, Response, StatusCode, Version};
 use http_body_util::{BodyExt, Either, Full, StreamBody};
@@ -23,7 +23,7 @@ use super::table::ROUTER;
 use crate::events::keep_reconnecting;
 use crate::http::{
     Access, Activity, Body, HttpReply, Keys, PREFERENCE_APPLIED, RequestOptions, SMALL_REPLY_BYTES,
-    Scope, Stale, TOKEN, gunzip, is_gzip,
+    Scope, Stale, TOKEN, etag, gunzip, is_gzip,
 };
 use crate::observe::{CallLog, Capture, EndedCall, REQUEST_ID};
 
@@ -301,6 +301,9 @@ impl RequestHandler {
             && let Ok(token) = self.services.seal.token(Scope::TOKEN, &reply.token).try_into()
         {
             headers.insert(TOKEN, token);
+        }
+        if let Some(tag) = reply.tag.and_then(|tag| etag(tag).try_into().ok()) {
+            headers.insert(ETAG, tag);
         }
         if let Some(cache) = reply.cache {
             headers.insert(CACHE, HeaderValue::from_static(cache.as_str()));

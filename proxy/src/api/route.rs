@@ -127,6 +127,16 @@ impl Route {
         Self { looks_up_member: true, ..self }
     }
 
+    /// Whether it replies with an `ETag`, and takes `If-Match` and `If-None-Match`.
+    pub fn is_conditional(&self) -> bool {
+        self.refusals.contains(&Code::PreconditionFailed)
+    }
+
+    /// A batch hands its headers on to its calls.
+    pub fn is_batch(&self) -> bool {
+        self.path == "/v1/batch"
+    }
+
     pub fn streams_events(&self) -> bool {
         matches!(self.success, Success::Other(EVENT_STREAM))
     }
@@ -159,6 +169,16 @@ impl Matched<'_, '_> {
         body: &[u8],
         options: &RequestOptions,
     ) -> Result<Action, Refusal> {
-        (self.route.plan)(services, &self.path, query, body, options)
+        let route = self.route;
+        // To pass over it would make a write that its caller meant to forbid.
+        if options.only_if.is_set()
+            && !(route.is_conditional() || route.method.is_safe() || route.is_batch())
+        {
+            return Err(Refusal::invalid(format!(
+                "{} {} takes no `If-Match` or `If-None-Match`",
+                route.method, route.path
+            )));
+        }
+        (route.plan)(services, &self.path, query, body, options)
     }
 }

@@ -79,8 +79,8 @@ fn routes() -> Vec<Route> {
         get("/v1/events", events::subscribe).summary("Follow events as they happen").streams("text/event-stream").refuses(&[CursorExpired]),
         post("/v1/batch", run_batch).summary("Make up to 1,000 calls at once").returns::<batch::Responses>().unbatchable(),
 
-        put("/v1/items/{item}", items::put).summary("Create an item or change its terms").returns::<ItemView>().refuses(&[StockInUse]),
-        get("/v1/items/{item}", items::get).summary("Get an item, with its stock and queue").returns::<ItemView>().refuses(&[ItemNotFound]),
+        put("/v1/items/{item}", items::put).summary("Create an item or change its terms").returns::<ItemView>().refuses(&[StockInUse, PreconditionFailed]),
+        get("/v1/items/{item}", items::get).summary("Get an item, with its stock and queue").returns::<ItemView>().refuses(&[ItemNotFound, PreconditionFailed]),
         get("/v1/items", items::list).summary("List items").returns::<render::Items>(),
         post("/v1/items/{item}/restock", items::restock).summary("Add to an item's stock").returns::<ItemView>().refuses(&[ItemNotFound, StockInUse, IdempotencyKeyReused]),
         post("/v1/cart/requests", requests::register).summary("Ask for an item").creates::<RequestView>().refuses(&[ItemNotFound, IdempotencyKeyReused, Throttled]),

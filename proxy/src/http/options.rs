@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use http::{HeaderMap, HeaderName};
-use kidoku_model::{Name, Refusal};
+use kidoku_model::{Name, Precondition, Refusal};
 use tokio::time::Instant;
 
 use super::access::Access;
+use super::etag::add_tags;
 use super::seal::{Scope, Seal, Token};
 use super::socket::SocketWatch;
 use super::stale::Stale;
@@ -37,6 +38,7 @@ pub struct RequestOptions {
     /// Until when `Prefer: wait` allows the reply to be held back.
     pub wait_until: Option<Instant>,
     pub stale: Stale,
+    pub only_if: Precondition,
     /// Tells a call that waits when its client has hung up.
     pub socket: SocketWatch,
     /// Unread, since what it may name depends on the stream.
@@ -55,6 +57,7 @@ impl RequestOptions {
             source: None,
             wait_until: None,
             stale: Stale::default(),
+            only_if: Precondition::default(),
             socket: SocketWatch::default(),
             last_event_id: None,
         }
@@ -90,6 +93,8 @@ impl RequestOptions {
             }
             "kidoku-source" => self.source = Some(name_in("Kidoku-Source", value)?),
             "idempotency-key" => self.key = Some(name_in("Idempotency-Key", &unquoted(value))?),
+            "if-match" => add_tags(&mut self.only_if.if_match, "If-Match", value)?,
+            "if-none-match" => add_tags(&mut self.only_if.if_none_match, "If-None-Match", value)?,
             "prefer" => {
                 self.wait_until =
                     preferred_wait(value)?.map(|wait| Instant::now() + wait).or(self.wait_until);

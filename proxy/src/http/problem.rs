@@ -25,6 +25,7 @@ pub fn status_of(code: Code) -> StatusCode {
         RequestTimeout => StatusCode::REQUEST_TIMEOUT,
         IdTaken | StockInUse | InvalidTransition | Conflict => StatusCode::CONFLICT,
         MessageUnsent | CursorExpired => StatusCode::GONE,
+        PreconditionFailed => StatusCode::PRECONDITION_FAILED,
         TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         UnsupportedEncoding => StatusCode::UNSUPPORTED_MEDIA_TYPE,
         IdempotencyKeyReused => StatusCode::UNPROCESSABLE_ENTITY,

@@ -5,7 +5,7 @@ use std::io;
 use bytes::Bytes;
 use futures_util::stream::BoxStream;
 use http::{HeaderName, HeaderValue, StatusCode};
-use kidoku_model::{Position, ShardId};
+use kidoku_model::{ETag, Position, ShardId};
 use serde::Serialize;
 
 use super::json::to_json;
@@ -41,6 +41,7 @@ pub struct HttpReply {
     /// Absent from a reply that is about no chat, item or cart.
     pub token: Token,
     pub cache: Option<CacheResult>,
+    pub tag: Option<ETag>,
     pub headers: Vec<(HeaderName, HeaderValue)>,
 }
 
@@ -52,6 +53,7 @@ impl HttpReply {
             body,
             token: Token::default(),
             cache: None,
+            tag: None,
             headers: Vec::new(),
         }
     }

@@ -17,7 +17,7 @@ use super::cache::{Cache, Entry};
 use super::gather::{falls_short, first_try, merge};
 use super::hedge::Hedger;
 use crate::cluster::{Cluster, Version, unexpected_answer};
-use crate::http::{CacheResult, Consistency, HttpReply, RequestOptions, Stale, Token};
+use crate::http::{CacheResult, Consistency, HttpReply, RequestOptions, Stale, Token, check_read};
 use crate::render::Renderer;
 
 pub struct Reader {
@@ -48,6 +48,7 @@ impl Reader {
         let awaited = options.wait_until.map(|_| query.clone());
         let (entry, served) =
             self.read_shard(self.cluster.shard_of(slot), topic, query, options).await?;
+        check_read(&options.only_if, entry.tag)?;
         Ok(match awaited.filter(|_| entry.is_pending) {
             Some(query) => {
                 Box::pin(self.await_outcome(query, entry.version, served, options)).await
@@ -136,7 +137,8 @@ impl Reader {
             }
         };
         let served = HttpReply::json(StatusCode::OK, entry.body.clone()).at(shard, entry.position);
-        Ok((entry, HttpReply { cache: Some(result), ..served }))
+        let served = HttpReply { cache: Some(result), tag: entry.tag, ..served };
+        Ok((entry, served))
     }
 
     /// `None` if the cache or any replica may answer, at the version that is required after this call.
@@ -164,6 +166,7 @@ impl Reader {
             self.renderer.render(&reply, Some(&query), position).ok_or_else(unexpected_answer)?;
         Ok(Entry {
             body,
+            tag: reply.tag(),
             version: Version { era, index },
             position,
             is_pending: is_pending(&reply),

@@ -8,6 +8,7 @@ use crate::cart::view::ItemView;
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::{Code, Error, Refusal};
+use crate::precondition::Precondition;
 use crate::value::{Name, Slot, Span, Uid};
 
 /// Only what is given changes; `Some(None)` clears.
@@ -20,6 +21,7 @@ pub struct ItemPatch {
     pub max_queue: Option<u64>,
     pub limit_per_user: Option<Option<u64>>,
     pub hold: Option<Span>,
+    pub only_if: Precondition,
 }
 
 pub(crate) fn put_item(
@@ -28,6 +30,10 @@ pub(crate) fn put_item(
     patch: &ItemPatch,
 ) -> Result<ItemView, Error> {
     let held = Item::load(decider.tables(), item)?.map(|item| item.settings);
+    if patch.only_if.is_set() {
+        let view = held.map(|settings| item_view(decider, item, &settings)).transpose()?;
+        patch.only_if.check(view.map(|view| view.tag()))?;
+    }
     let old = held.unwrap_or_default();
     let settings = ItemSettings {
         stock: patch.stock.unwrap_or(old.stock),

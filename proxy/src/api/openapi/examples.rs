@@ -61,6 +61,7 @@ pub fn refusal(code: Code) -> Refusal {
         Conflict => "the cluster's present state does not allow this",
         MessageUnsent => "the message was unsent",
         CursorExpired => "what followed the cursor is no longer kept",
+        PreconditionFailed => "`If-Match` does not name the present `ETag`",
         TooLarge => "a request may hold at most 4 MiB",
         UnsupportedEncoding => "`Content-Encoding` must be gzip, or absent",
         IdempotencyKeyReused => "the key was first used for a different call",

@@ -121,7 +121,7 @@ fn headers(route: &Route) -> Vec<Value> {
         json!({ "type": "string", "minLength": 1, "maxLength": 255 }),
     );
     let one_of = |words: &[&str]| json!({ "type": "string", "enum": words });
-    let (is_read, is_batch) = (route.method == Method::GET, route.path == "/v1/batch");
+    let (is_read, is_batch) = (route.method == Method::GET, route.is_batch());
     let is_claim = route.path == "/v1/cart/claims";
     if route.path == "/v1/events" {
         let last = header("Last-Event-ID", "The `id` of the last event that was handled.", text);
@@ -147,7 +147,7 @@ fn headers(route: &Route) -> Vec<Value> {
             header(
                 "Kidoku-Token",
                 "From an earlier reply; this call sees at least that state.",
-                text,
+                text.clone(),
             ),
         ),
         (true, header("Kidoku-Source", "Who is behind the call, for bot detection.", name.clone())),
@@ -166,6 +166,14 @@ fn headers(route: &Route) -> Vec<Value> {
                 "Where a write must be before it is acknowledged.",
                 one_of(&["local", "remote"]),
             ),
+        ),
+        (
+            route.is_conditional() || is_batch,
+            header("If-Match", "Only if it has one of these `ETag`s or, with `*`, exists.", text),
+        ),
+        (
+            route.is_conditional() || is_batch,
+            header("If-None-Match", "Only if it does not exist.", one_of(&["*"])),
         ),
         (is_keyed, header("Idempotency-Key", "Makes a retry harmless.", name)),
         (may_wait, header("Prefer", &wait_or_stale, wait)),
@@ -187,6 +195,11 @@ fn reply_headers(route: &Route, status: u16) -> Map<String, Value> {
             is_data || (status == 200 && route.streams_events()),
             "Preference-Applied",
             "`stale`, if this answer lacks some of what the token, cursor or event id stands for.",
+        ),
+        (
+            is_data && (route.is_conditional() || route.path.ends_with("/restock")),
+            "ETag",
+            "For `If-Match`. It follows what callers set, not messages or sales.",
         ),
         (status == 201 && route.path == "/v1/cart/requests", "Location", "The new request."),
         (matches!(status, 429 | 503), "Retry-After", "In seconds."),

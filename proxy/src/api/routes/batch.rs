@@ -13,7 +13,7 @@ use futures_util::StreamExt;
 use futures_util::future::join_all;
 use futures_util::stream::FuturesOrdered;
 use http::{Method, StatusCode};
-use kidoku_model::{Code, Command, Json, Refusal, ShardId};
+use kidoku_model::{Code, Command, Json, Precondition, Refusal, ShardId};
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -27,6 +27,7 @@ use crate::api::services::Services;
 use crate::cluster::unexpected_answer;
 use crate::http::{
     Body, Charge, HttpReply, LONGEST_WAIT, RequestOptions, SMALL_REPLY_BYTES, Token, append_json,
+    etag,
 };
 use crate::observe::Subjects;
 
@@ -63,6 +64,14 @@ struct BatchRequest<'a> {
 }
 
 impl BatchRequest<'_> {
+    /// Its own then takes the place of the batch's.
+    fn has_precondition(&self) -> bool {
+        let mut names = self.headers.iter().flat_map(BTreeMap::keys);
+        names.any(|name| {
+            ["if-match", "if-none-match"].iter().any(|it| name.eq_ignore_ascii_case(it))
+        })
+    }
+
     fn may_wait(&self) -> bool {
         self.headers.iter().flatten().any(|(name, value)| {
             name.eq_ignore_ascii_case("prefer") && value.to_ascii_lowercase().contains("wait")
@@ -91,6 +100,8 @@ struct BatchResponse {
 #[derive(Default, PartialEq, Serialize, JsonSchema)]
 #[schemars(rename = "BatchResponseHeaders")]
 struct ReplyHeaders {
+    #[serde(rename = "ETag", skip_serializing_if = "Option::is_none")]
+    etag: Option<String>,
     /// `stale`, if the call's own `Prefer` asked for that and it applied.
     #[serde(rename = "Preference-Applied", skip_serializing_if = "Option::is_none")]
     preference_applied: Option<&'static str>,
@@ -226,6 +237,9 @@ impl<'a> Batch<'a> {
                 )));
             }
             let mut options = Cow::Borrowed(self.options);
+            if request.has_precondition() {
+                options.to_mut().only_if = Precondition::default();
+            }
             for (name, value) in request.headers.iter().flatten() {
                 options.to_mut().set(
                     &name.to_ascii_lowercase(),
@@ -331,7 +345,8 @@ impl<'a> Batch<'a> {
         if self.bytes > SMALL_REPLY_BYTES {
             self.charges.push(self.services.replies.charge(body.len()));
         }
-        self.replies[index] = (reply.status, body, ReplyHeaders::default());
+        let headers = ReplyHeaders { etag: reply.tag.map(etag), ..ReplyHeaders::default() };
+        self.replies[index] = (reply.status, body, headers);
     }
 
     async fn finish(mut self) -> HttpReply {

@@ -48,6 +48,7 @@ pub fn put(call: Call<'_, Nothing, PutItem>) -> Result<Action, Refusal> {
         max_queue: count(max_queue),
         limit_per_user: limit_per_user.map(count),
         hold: positive("hold_seconds", hold_seconds)?,
+        only_if: call.options.only_if.clone(),
     };
     Ok(Action::Write(Command::Cart(CartCommand::PutItem(call.path_param("item")?, patch))))
 }

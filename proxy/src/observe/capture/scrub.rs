@@ -13,8 +13,9 @@ use xxhash_rust::xxh3::xxh3_128;
 
 pub const BATCH: &str = "/v1/batch";
 
-pub const HEADERS: [&str; 6] = [
+pub const HEADERS: [&str; 7] = [
     "idempotency-key",
+    "if-none-match",
     "kidoku-consistency",
     "kidoku-durability",
     "kidoku-source",
@@ -80,6 +81,8 @@ pub fn headers<'a>(headers: impl Iterator<Item = (&'a str, &'a str)>) -> Value {
         let value = match (name, value.trim().trim_matches('"')) {
             // It is good only in this cluster; a replay sends one of its own.
             ("kidoku-token", _) => "-".to_owned(),
+            // A tag is a hash of users' text, and matches nothing once that is filler.
+            ("if-none-match", tags) if tags != "*" => return None,
             ("idempotency-key", key) if (1..=255).contains(&key.len()) => {
                 format!("{:032x}", xxh3_128(key.as_bytes()))
             }

@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use foldhash::fast::RandomState;
-use kidoku_model::{Position, Query, Refusal};
+use kidoku_model::{ETag, Position, Query, Refusal};
 use moka::policy::EvictionPolicy;
 use tokio::time::{Instant, sleep};
 
@@ -38,6 +38,7 @@ const SENDS_PER_INTERVAL: u64 = 500;
 #[derive(Clone)]
 pub struct Entry {
     pub body: Bytes,
+    pub tag: Option<ETag>,
     pub version: Version,
     pub position: Position,
     /// It shows a cart request that is neither finished nor in doubt, which a caller may wait for.

@@ -23,7 +23,13 @@ fn version(index: u64) -> Version {
 
 fn entry(index: u64) -> Entry {
     let body = Bytes::from(vec![0; 1_000]);
-    Entry { body, version: version(index), position: Position::default(), is_pending: false }
+    Entry {
+        body,
+        version: version(index),
+        position: Position::default(),
+        tag: None,
+        is_pending: false,
+    }
 }
 
 /// The index of the entry that a reader who requires `least` is served.

@@ -64,6 +64,7 @@ impl Line {
                     max_queue: key("max_queue").map(value),
                     limit_per_user: key("limit").map(value),
                     hold: key("hold").map(value),
+                    ..ItemPatch::default()
                 },
             )),
             "restock" => Call::Command(CartCommand::Restock {
