@@ -203,3 +203,16 @@ fn an_event_source_is_told_to_come_back_after_a_passing_fault() {
     assert_names(&reply.text, "no leader");
     source.get("/v1/events?partition=2/2").invalid("partition");
 }
+
+#[test]
+fn a_threads_events_have_the_type_thread_whatever_they_wrap() {
+    let tokyo = &Dev::shared().tokyo;
+    let chat = tokyo.group("threaded-types", &["a"]);
+    let [mut threads, messages] = ["thread", "message"]
+        .map(|types| tokyo.events(&format!("chat=threaded-types&types={types}")));
+    chat.send("a", [1]);
+    tokyo.post(&chat.path("/threads/1/messages"), json!({"sender": "a", "id": 7})).is(201);
+    chat.send("a", [2]);
+    assert_eq!(threads.next().unwrap()["root"], "1");
+    assert_eq!(each(&messages.take(2).collect(), "id"), json!(["1", "2"]));
+}

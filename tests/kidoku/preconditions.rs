@@ -85,3 +85,48 @@ fn a_write_that_cannot_keep_a_precondition_refuses_it() {
     tokyo.with("If-Match", "").put("/v1/items/untagged", json!({})).invalid("If-Match");
     assert_eq!(chat.get("")["member_count"], 1);
 }
+
+#[test]
+fn a_chats_tag_follows_its_settings_and_lets_one_writer_win() {
+    let Dev { tokyo, osaka, .. } = Dev::shared();
+    let (path, absent) = ("/v1/chats/tagged", tokyo.with("If-None-Match", "*"));
+    tokyo.with("If-Match", "*").put(path, json!({})).refused(412, "precondition_failed");
+    tokyo.with("If-Match", "*").patch(path, json!({})).refused(404, "chat_not_found");
+    let made = absent.put(path, json!({"members": ["a"], "meta": {"title": "Lunch"}}));
+    let refused = absent.put(path, json!({"members": ["b"]})).refused(412, "precondition_failed");
+    assert_eq!(refused["stale"], Value::Null);
+    tokyo.group("tagged", &["c"]).send("a", [1]);
+    assert_eq!([tag(tokyo, path), tag(osaka, path)], [made.header("etag"); 2]);
+
+    let holder = osaka.with("If-Match", made.header("etag"));
+    let statuses = at_once(8, |n| holder.patch(path, json!({"meta": {"n": n}})).status);
+    assert_eq!(statuses.iter().filter(|status| **status == 412).count(), 7);
+    let (chat, winner) = (osaka.get(path).ok(), statuses.iter().position(|status| *status == 200));
+    assert_eq!((&chat["meta"]["n"], &chat["member_count"]), (&json!(winner), &json!(2)));
+    for setting in [json!({"retention_seconds": 1_000}), json!({"default_role": "reader"})] {
+        let held = tag(tokyo, path);
+        let changed = tokyo.with("If-Match", &held).put(path, setting);
+        changed.ok();
+        assert_ne!(changed.header("etag"), held);
+    }
+}
+
+#[test]
+fn a_conditional_write_to_a_chat_catches_up_with_the_other_datacenter_if_it_can() {
+    let dev @ Dev { tokyo, osaka, .. } =
+        &Dev::start(&["--wan-delay", "100ms", "--shards", "1"], &[]);
+    dev.await_pair();
+    let (path, titled) = ("/v1/chats/far", |title: &str| json!({"meta": {"title": title}}));
+    let first = tokyo.put(path, titled("first"));
+    osaka.with("If-None-Match", "*").put(path, titled("rival")).refused(412, "precondition_failed");
+    let second = tokyo.put(path, titled("second"));
+    let outdated = osaka.with("If-Match", first.header("etag"));
+    outdated.patch(path, titled("lost")).refused(412, "precondition_failed");
+
+    dev.cut();
+    assert_eq!(
+        outdated.patch(path, titled("lost")).refused(412, "precondition_failed")["stale"],
+        true
+    );
+    osaka.with("If-Match", second.header("etag")).patch(path, titled("alone")).ok();
+}

@@ -1,8 +1,8 @@
 //! Tokens that name writes which cannot arrive, and tokens that have shed what has.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::{Api, Dev, each, eventually};
+use crate::harness::{Api, Dev, each, eventually, text};
 
 const CHAT: &str = "/v1/chats/dm:a,b";
 const MESSAGES: &str = "/v1/chats/dm:a,b/messages";
@@ -55,7 +55,7 @@ fn a_batch_or_any_of_its_calls_may_prefer_stale() {
         let body = json!({"sender": "a"});
         [
             json!({"method": "POST", "path": MESSAGES, "body": body, "headers": headers}),
-            json!({"method": "GET", "path": CHAT, "headers": headers}),
+            json!({"method": "GET", "path": BADGE, "headers": headers}),
         ]
     };
     let replies = strict.batch([calls(json!({"Prefer": "stale"})), calls(json!({}))].concat());
@@ -90,4 +90,27 @@ fn a_token_sheds_what_both_datacenters_hold_and_nothing_else() {
     osaka.with("Kidoku-Token", &token).get(BADGE).refused(503, "token_not_reached");
     dev.heal();
     assert_eq!(osaka.with("Kidoku-Token", &token).get(BADGE).ok()["unread"], 41);
+}
+
+#[test]
+fn a_stale_answer_to_changes_is_not_cached_and_what_it_lacked_comes_later() {
+    let dev @ Dev { tokyo, osaka, .. } = &Dev::pair(&[]);
+    dev.cut();
+    send(tokyo, 1);
+    let paths = [format!("{CHAT}/changes"), "/v1/users/b/changes".to_owned()];
+    let since = |path: &str, reply: Value| format!("{path}?since={}", text(&reply["cursor"]));
+    let fallen_back = paths.map(|path| {
+        let ahead = since(&path, tokyo.get(&path).ok());
+        let stale = osaka.with("Prefer", "stale").get(&ahead);
+        assert_eq!(stale.header("preference-applied"), "stale");
+        assert_eq!(osaka.get(&ahead).refused(503, "token_not_reached")["stale"], true);
+        (since(&path, stale.ok()), ahead)
+    });
+    dev.heal();
+    for (fallen_back, ahead) in fallen_back {
+        let sent_again = osaka.with("Kidoku-Consistency", "fresh").get(&fallen_back).ok();
+        assert_eq!(sent_again["changes"].as_array().unwrap().len(), 1, "{sent_again}");
+        let whole = osaka.get(&ahead);
+        assert_eq!((&whole.ok()["changes"], whole.header("kidoku-cache")), (&json!([]), "miss"));
+    }
 }

@@ -10,6 +10,7 @@ use super::rows::{ChatChange, ChatName, Head, Mark, Member, MemberRole, Settings
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::Error;
+use crate::precondition::ETag;
 use crate::tables::{Order, Table, Tables};
 use crate::value::{Json, Latest, Listing, PAGE_BYTES, Span, User, Weight, is_probe};
 
@@ -45,6 +46,21 @@ pub struct PutChat {
 }
 
 impl ChatView {
+    /// It follows the chat's settings, and not its members or messages.
+    pub fn tag(&self) -> ETag {
+        // Every field is named, so that a new one has to be put on one side.
+        let Self {
+            meta,
+            retention_seconds,
+            default_role,
+            chat: _,
+            member_count: _,
+            message_count: _,
+            last_message: _,
+        } = self;
+        ETag::of(&(meta, retention_seconds, default_role))
+    }
+
     pub(crate) fn of(tables: &dyn Tables, chat: &ChatName, head: &Head) -> Result<Self, Damage> {
         let settings = Settings::load(tables, chat)?;
         Ok(Self {

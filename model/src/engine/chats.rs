@@ -11,10 +11,30 @@ use crate::chat::{
     Rights, Sending,
 };
 use crate::damage::Damage;
-use crate::error::Error;
+use crate::error::{Error, Refusal};
+use crate::precondition::Precondition;
 use crate::shard::{Context, ShardState};
 use crate::tables::Tables;
 use crate::value::{Position, Timestamp, User};
+
+pub(crate) fn decide_chat_if(
+    decider: &mut Decider<'_>,
+    chat: &ChatName,
+    command: &ChatCommand,
+    only_if: &Precondition,
+) -> Result<Step, Error> {
+    command.check(chat)?;
+    // The caller may have read the tag in the other datacenter, or a rival have written there.
+    decider.catch_up_first()?;
+    let tag = match Error::split(Head::find(decider.tables(), chat))? {
+        Ok(head) => Some(ChatView::of(decider.tables(), chat, &head)?.tag()),
+        Err(_) if matches!(command, ChatCommand::Put(_)) => None,
+        Err(missing) => return Err(missing.into()),
+    };
+    // If the link was down, the caller is told that the other datacenter may know better.
+    only_if.check(tag).map_err(|refusal| Refusal { stale: true, ..refusal })?;
+    decide_chat(decider, chat, command, None)
+}
 
 /// With `by`, that user must have the right to it.
 pub(crate) fn decide_chat(

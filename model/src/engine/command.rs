@@ -4,6 +4,7 @@ use super::reply::Reply;
 use crate::cart::CartCommand;
 use crate::chat::{ChatCommand, ChatName};
 use crate::codec::{Archive, Decode, Encode};
+use crate::precondition::Precondition;
 use crate::value::{Name, Slot, Span, Stamp, Topic, Uid, User};
 
 #[derive(Clone, Debug, Archive, Encode, Decode)]
@@ -11,6 +12,8 @@ pub enum Command {
     Chat(ChatName, ChatCommand),
     /// The same, if this user has the right to it.
     ChatBy(ChatName, ChatCommand, User),
+    /// The same, if the chat's settings meet this.
+    ChatIf(ChatName, ChatCommand, Box<Precondition>),
     Cart(CartCommand),
     /// Notes on the first shard that a user is to be erased, and replies with a stamp for this call.
     /// The two below name it.
@@ -35,7 +38,9 @@ impl Command {
     /// `None` for what is addressed to a shard.
     pub fn slot(&self) -> Option<Slot> {
         match self {
-            Self::Chat(chat, _) | Self::ChatBy(chat, ..) => Some(chat.slot()),
+            Self::Chat(chat, _) | Self::ChatBy(chat, ..) | Self::ChatIf(chat, ..) => {
+                Some(chat.slot())
+            }
             Self::Cart(command) => command.slot(),
             Self::Block { .. } | Self::Unblock { .. } => Some(Slot::FIRST),
             Self::Dismiss(id) => Some(id.slot()),
@@ -60,7 +65,9 @@ impl Command {
     /// What the reply describes; `None` if the command may change anything in its shard.
     pub fn topic(&self) -> Option<Topic> {
         match self {
-            Self::Chat(chat, _) | Self::ChatBy(chat, ..) => Some(chat.topic()),
+            Self::Chat(chat, _) | Self::ChatBy(chat, ..) | Self::ChatIf(chat, ..) => {
+                Some(chat.topic())
+            }
             Self::Cart(command) => Some(command.topic()),
             Self::Block { .. } | Self::Unblock { .. } => Some(Topic::BLOCKS),
             Self::Dismiss(id) => Some(id.topic()),

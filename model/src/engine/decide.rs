@@ -3,7 +3,7 @@
 //! A command checks everything before its first fact, so a refusal writes nothing.
 
 use super::carts::decide_cart;
-use super::chats::{decide_chat, shown_of};
+use super::chats::{decide_chat, decide_chat_if, shown_of};
 use super::chore::{begin_follow_ups, resume_chore, take_turns};
 use super::command::{Command, Step};
 use super::decider::Decider;
@@ -34,7 +34,10 @@ pub fn decide(
 /// The position that the reply to a command draws on, if that wrote nothing and is about a chat.
 /// It leaves out other chats' writes, which the shard's own position would not.
 pub fn shown_by(decider: &Decider<'_>, command: &Command) -> Result<Option<Position>, Damage> {
-    let (Command::Chat(chat, _) | Command::ChatBy(chat, ..)) = command else { return Ok(None) };
+    let (Command::Chat(chat, _) | Command::ChatBy(chat, ..) | Command::ChatIf(chat, ..)) = command
+    else {
+        return Ok(None);
+    };
     shown_of(decider.tables(), decider.state(), chat).map(Some)
 }
 
@@ -42,6 +45,9 @@ fn run(decider: &mut Decider<'_>, command: &Command) -> Result<Step, Error> {
     match command {
         Command::Chat(chat, command) => return decide_chat(decider, chat, command, None),
         Command::ChatBy(chat, command, by) => return decide_chat(decider, chat, command, Some(by)),
+        Command::ChatIf(chat, command, only_if) => {
+            return decide_chat_if(decider, chat, command, only_if);
+        }
         Command::Cart(command) => return decide_cart(decider, command).map(Step::Done),
         Command::Erase(user) => {
             return Ok(Step::Done(Reply::Erasing(begin_erasure(decider, user)?)));

@@ -52,6 +52,7 @@ pub enum Reply {
 impl Reply {
     pub fn tag(&self) -> Option<ETag> {
         match self {
+            Self::Chat(chat) => Some(chat.tag()),
             Self::Item(item) => Some(item.tag()),
             _ => None,
         }

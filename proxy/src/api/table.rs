@@ -56,9 +56,9 @@ fn routes() -> Vec<Route> {
     use super::route::{delete, get, patch, post, put};
     let mut routes = vec![
         get("/v1/chats", chats::list).summary("List all chats").returns::<render::Chats>(),
-        put("/v1/chats/{chat}", chats::put).summary("Create a group, add members or change a chat's settings").returns::<ChatView>(),
-        patch("/v1/chats/{chat}", chats::patch).summary("Set or remove keys of a chat's meta").returns::<ChatView>().refuses(&[ChatNotFound]),
-        get("/v1/chats/{chat}", chats::get).summary("Get a chat").returns::<ChatView>().refuses(&[ChatNotFound]),
+        put("/v1/chats/{chat}", chats::put).summary("Create a group, add members or change a chat's settings").returns::<ChatView>().refuses(&[PreconditionFailed]),
+        patch("/v1/chats/{chat}", chats::patch).summary("Set or remove keys of a chat's meta").returns::<ChatView>().refuses(&[ChatNotFound, PreconditionFailed]),
+        get("/v1/chats/{chat}", chats::get).summary("Get a chat").returns::<ChatView>().refuses(&[ChatNotFound, PreconditionFailed]),
         delete("/v1/chats/{chat}", chats::delete).summary("Clear a group's history and remove its members").refuses(&[ChatNotFound]),
         put("/v1/chats/{chat}/pins/{id}", pins::pin).summary("Pin a message").refuses(&[ChatNotFound, MessageNotFound, MessageUnsent, Banned]),
         delete("/v1/chats/{chat}/pins/{id}", pins::unpin).summary("Unpin a message").refuses(&[ChatNotFound, MessageNotFound, Banned]),

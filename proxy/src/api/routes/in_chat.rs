@@ -29,7 +29,11 @@ impl<Q, B> Call<'_, Q, B> {
     }
 
     pub(super) fn write_chat(&self, command: ChatCommand) -> Result<Action, Refusal> {
-        Ok(Action::Write(Command::Chat(self.chat()?, command)))
+        let (chat, only_if) = (self.chat()?, &self.options.only_if);
+        Ok(Action::Write(match only_if.is_set() {
+            true => Command::ChatIf(chat, command, Box::new(only_if.clone())),
+            false => Command::Chat(chat, command),
+        }))
     }
 
     pub(super) fn read_chat(&self, query: ChatQuery) -> Result<Action, Refusal> {

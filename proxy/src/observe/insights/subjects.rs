@@ -45,7 +45,9 @@ type Names<'a> = (Option<&'a Name>, Option<&'a Name>, Option<&'a User>);
 
 fn command_names(command: &Command) -> Names<'_> {
     match command {
-        Command::Chat(chat, command) => (Some(chat), None, command.user()),
+        Command::Chat(chat, command) | Command::ChatIf(chat, command, _) => {
+            (Some(chat), None, command.user())
+        }
         Command::ChatBy(chat, _, by) => (Some(chat), None, Some(by)),
         Command::Cart(CartCommand::Order(order)) => (None, Some(&order.item), Some(&order.user)),
         Command::Cart(CartCommand::PutItem(item, _) | CartCommand::Restock { item, .. }) => {
