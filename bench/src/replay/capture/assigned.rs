@@ -84,10 +84,16 @@ impl Assigned {
 
         let (path, query) = path.split_once('?').unwrap_or((path, ""));
         let mut segments: Vec<_> = path.split('/').collect();
-        if let ["", "v1", "chats", _, "messages", old, ..]
-        | ["", "v1", "cart", "requests", old, ..] = &mut segments[..]
-        {
-            *old = claimed.or(id(old)).unwrap_or(old);
+        match &mut segments[..] {
+            ["", "v1", "chats", _, below @ ..] => {
+                for pair in below.chunks_mut(2) {
+                    if let ["messages" | "threads" | "pins", old] = pair {
+                        *old = id(old).unwrap_or(old);
+                    }
+                }
+            }
+            ["", "v1", "cart", "requests", old, ..] => *old = claimed.or(id(old)).unwrap_or(old),
+            _ => {}
         }
         let pairs = query.split('&').filter_map(|pair| match pair.split_once('=') {
             // A cursor is good only in its own cluster, so the list is read from its start.

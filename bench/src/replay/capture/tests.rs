@@ -49,12 +49,17 @@ async fn flat_out_a_call_still_gets_the_id_that_an_earlier_one_was_assigned() {
         ("POST /v1/chats/dm:b%2Ca/read", json!({"up_to": 7}), json!({})),
         ("GET /v1/chats/dm:a,b/messages?before=7&cursor=old", Value::Null, json!({})),
         ("DELETE /v1/chats/dm:a,b/messages/7", Value::Null, json!({})),
+        ("PUT /v1/chats/dm:a,b/pins/7", Value::Null, json!({})),
+        ("POST /v1/chats/dm:a,b/threads/7/messages", json!({"sender": "a"}), json!({"id": "8"})),
+        ("PUT /v1/chats/dm:a,b/threads/7/messages/8/reactions/7/7", Value::Null, json!({})),
     ]);
     let (report, seen) = replay(&file, f64::INFINITY, 200, json!({"id": "90"})).await;
     assert!(report.passed());
     assert_eq!(seen[1].1, json!({"up_to": "90"}));
     assert_eq!(seen[2].0, "/v1/chats/dm:a,b/messages?before=90");
     assert_eq!(seen[3].0, "/v1/chats/dm:a,b/messages/90");
+    assert_eq!(seen[4].0, "/v1/chats/dm:a,b/pins/90");
+    assert_eq!(seen[6].0, "/v1/chats/dm:a,b/threads/90/messages/90/reactions/7/7");
 }
 
 #[tokio::test]
