@@ -72,14 +72,17 @@ pub struct Event {
 #[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Wrapped<'a> {
-    Chat(&'a Event),
+    // First, since a generated client takes the first shape that fits, and this fits both.
+    /// `event` happened in the thread under the message `root`.
     Thread {
         #[serde(rename = "type")]
+        #[schemars(with = "String", extend("const" = "thread"))]
         kind: EventKind,
         chat: &'a ChatName,
         root: MessageId,
         event: &'a Event,
     },
+    Chat(&'a Event),
 }
 
 impl Event {

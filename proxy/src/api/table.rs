@@ -75,7 +75,7 @@ fn routes() -> Vec<Route> {
         get("/v1/users/{user}/threads", users::threads).summary("Get the threads that a user follows, newest first").returns::<render::Threads>(),
         get("/v1/users/{user}/unread", users::badge).summary("Get a user's badge").returns::<Badge>(),
         get("/v1/users/{user}/messages", users::sent).summary("List all that a user has sent").returns::<render::Messages>(),
-        delete("/v1/users/{user}", users::erase).summary("Unsend all of a user's messages and remove them from their groups"),
+        delete("/v1/users/{user}", users::erase).summary("Erase a user: their messages, reactions and memberships"),
         get("/v1/events", events::subscribe).summary("Follow events as they happen").streams("text/event-stream").refuses(&[CursorExpired]),
         post("/v1/batch", run_batch).summary("Make up to 1,000 calls at once").returns::<batch::Responses>().unbatchable(),
 

@@ -41,7 +41,7 @@ pub struct Threads<'a> {
 #[derive(Serialize, JsonSchema)]
 pub struct Changes<'a> {
     changes: &'a [ChangeView],
-    /// The `since` of the next call.
+    /// The `since` of the next call for this chat's changes.
     cursor: String,
     has_more: bool,
 }
@@ -68,7 +68,7 @@ pub struct UserChanges<'a> {
     cursor: String,
     has_more: bool,
     /// The device has seen writes that were since lost. It drops every chat that it holds; this
-    /// page and the next list them all again.
+    /// page and those after it list them all again.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     reset: bool,
 }

@@ -12,6 +12,7 @@ use crate::damage::Damage;
 use crate::tables::Tables;
 use crate::value::{Json, Name, Timestamp, User, Weight};
 
+/// A message in a chat, or a reply in a thread.
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[schemars(rename = "Message")]
 pub struct MessageView {

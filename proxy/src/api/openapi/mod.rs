@@ -285,6 +285,11 @@ impl Schemas {
         let mut responses = BTreeMap::new();
         match route.success {
             Success::NoContent => responses.extend([(204, json!({ "description": "Done." }))]),
+            Success::Other(media_type @ "text/event-stream") => {
+                let description =
+                    "Each event's `data` is an `Event`, but for those named `cursor`.";
+                responses.extend([(200, reply(description, media_type, json!({})))])
+            }
             Success::Other(media_type) => {
                 responses.extend([(200, reply("Done.", media_type, json!({})))])
             }
