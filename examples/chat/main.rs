@@ -6,6 +6,8 @@
 //! cargo run --example chat -- http://127.0.0.1:7700 alice bob
 //! cargo run --example chat -- http://127.0.0.1:7701 bob alice
 //! ```
+//!
+//! Each line is sent, but `/react 👍` reacts to the newest message.
 
 mod conversation;
 

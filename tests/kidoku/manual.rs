@@ -5,7 +5,9 @@ mod conversation;
 
 use std::io::{BufRead, BufReader, Write, pipe};
 
-use crate::harness::{Dev, eventually};
+use serde_json::json;
+
+use crate::harness::{Dev, eventually, text};
 
 /// Splits a line as a shell would, up to a comment or a pipe.
 fn words(line: &str) -> Vec<String> {
@@ -97,6 +99,14 @@ fn the_example_chats_across_datacenters() {
     eventually("Hana has it", || chat.unread("hana") == 1);
     chat.read("hana", None);
     shows("(read by hana)");
+    writeln!(keyboard, "/react 👍").unwrap();
+    shows("ken: hello [👍 1]");
+    tokyo.group("ken-and-co", &["hana", "ken"]).send("hana", [1]);
+    shows("(1 unread in ken-and-co)");
+    let newest = text(&chat.get("")["last_message"]["id"]).parse::<u64>().unwrap();
+    chat.fill(json!({"sender": "hana", "body": "more"}), newest + 1..newest + 30);
+    chat.send("hana", [newest + 30]);
+    shows(&format!("hana: text {}", newest + 30));
     drop(keyboard);
     running.join().unwrap().unwrap();
 }
