@@ -26,7 +26,7 @@ impl Arrival {
         is_logged: bool,
     ) -> Result<Option<Self>, Damage> {
         if chat.is_thread() {
-            forward_to_successor(decider, chat, change)?;
+            forward_to_successor(decider, chat, change, is_logged)?;
         }
         Ok(match change {
             ChatChange::Message(at, piece) => {

@@ -124,6 +124,8 @@ impl Event {
                 action.map(|action| bare.of_member(user, &piece, action))
             }
             ChatChange::Message(at, piece) => bare.of_message(at, piece),
+            ChatChange::Moved(_) => None,
+            ChatChange::Reaction(it) if it.is_on.stamp == Stamp::ZERO => None,
             ChatChange::Reaction(it) => {
                 let kind = if it.is_on.value { EventKind::Reacted } else { EventKind::Unreacted };
                 Some(Self {

@@ -2,7 +2,7 @@
 
 use super::decider::ChatDecider;
 use super::inbox::Summary;
-use super::reaction::{copy_reactions, drop_reactions};
+use super::reaction::{copy_reactions, drop_reactions, erase_reactions};
 use super::rows::{ChatNote, FollowUp};
 use super::thread::{close_thread, unfollow_step};
 use crate::damage::Damage;
@@ -26,6 +26,10 @@ pub(crate) fn follow_up_step(
                 from,
                 last_key: Some(key),
             })
+        }
+        FollowUp::EraseReactions { chat, user, last_key } => {
+            let (next, _) = erase_reactions(decider, &chat, &user, last_key)?;
+            next.map(|key| FollowUp::EraseReactions { chat, user, last_key: Some(key) })
         }
         FollowUp::CloseThread(thread, closing) => close_thread(decider, &thread, closing)?
             .map(|closing| FollowUp::CloseThread(thread, closing)),

@@ -69,13 +69,8 @@ pub(crate) fn decide_chat(
         }
         ChatCommand::Send(draft) => Step::Done(send(decider, chat, head, draft)?),
         ChatCommand::Edit(id, revision) => {
-            let message = chat::edit(decider, chat, head, *id, revision)?;
-            chat::follow_mentioned(
-                decider,
-                chat,
-                head,
-                revision.mentions.as_deref().unwrap_or_default(),
-            )?;
+            let (message, mentioned) = chat::edit(decider, chat, head, *id, revision)?;
+            chat::follow_mentioned(decider, chat, head, &mentioned)?;
             Step::Done(Reply::Message(message))
         }
         ChatCommand::Unsend(id) => done(chat::unsend(decider, chat, head, *id)?),

@@ -96,7 +96,7 @@ impl Highest {
                 self.stamps([settings.set_at(), settings.disbanded]);
                 self.position(settings.refilled_at);
             }
-            ChatChange::Cleared(mark) => self.mark(mark),
+            ChatChange::Cleared(mark) | ChatChange::Moved(mark) => self.mark(mark),
             ChatChange::Reaction(it) => self.stamps([it.at.stamp, it.is_on.stamp]),
         }
     }

@@ -43,16 +43,24 @@ pub(super) fn merge_reaction(
         return Ok(());
     };
     let old: Option<Latest<bool>> = writer.batch.tables().load(&key)?;
-    if old.as_ref().is_some_and(|old| old.stamp >= reaction.is_on.stamp) {
+    let is_erased = reaction.is_erased(writer.batch.tables(), chat)?;
+    let is_later = reaction.is_on.stamp > old.clone().unwrap_or_default().stamp;
+    let is_news = if is_erased { old.is_some() } else { is_later };
+    if !is_news {
         return Ok(());
     }
     let mut attached = writer.history()?.attached(at)?;
-    attached.has_reactions = true;
-    attached.add_to_count(&reaction.name, reaction.is_on.value.into());
     if let Some(is_on) = old {
         attached.add_to_count(&reaction.name, -i64::from(is_on.value));
         writer.batch.overlay.delete(Reaction { is_on, ..reaction.clone() }.index_key(chat));
     }
+    if is_erased {
+        writer.batch.overlay.delete(key);
+        save(writer, at, attached, Some(Attachment::Reactions));
+        return Ok(());
+    }
+    attached.has_reactions = true;
+    attached.add_to_count(&reaction.name, reaction.is_on.value.into());
     writer.batch.overlay.put(reaction.index_key(chat), &());
     writer.batch.overlay.put(key, &reaction.is_on);
     save(writer, at, attached, Some(Attachment::Reactions));

@@ -24,12 +24,14 @@ pub(crate) fn apply(
 ) -> Result<Aftermath, Damage> {
     let logged = if is_logged { Position::of(stamp) } else { Position::default() };
     let mut aftermath = Aftermath::default();
-    let adds_row = !matches!(change, ChatChange::Settings(_) | ChatChange::Cleared(_));
-    let changes_replies = matches!(change, ChatChange::Message(..) | ChatChange::Cleared(_));
+    let clears = matches!(change, ChatChange::Cleared(_) | ChatChange::Moved(_));
+    let adds_row = !clears && !matches!(change, ChatChange::Settings(_));
+    let changes_replies = clears || matches!(change, ChatChange::Message(..));
     let is_public = match &change {
         ChatChange::Member(_, piece, _) => piece.is_public(),
         ChatChange::Reaction(_) => false,
-        ChatChange::Message(..) | ChatChange::Settings(_) | ChatChange::Cleared(_) => true,
+        ChatChange::Message(..) | ChatChange::Settings(_) => true,
+        ChatChange::Cleared(_) | ChatChange::Moved(_) => true,
     };
     write(batch, timers.as_deref_mut(), &mut aftermath, (chat, logged), |writer| {
         if is_public {
@@ -39,7 +41,9 @@ pub(crate) fn apply(
             ChatChange::Message(at, piece) => merge_message(writer, at, piece),
             ChatChange::Member(user, piece, _) => merge_member(writer, &user, *piece),
             ChatChange::Settings(piece) => merge_settings(writer, piece),
-            ChatChange::Cleared(mark) => merge_clear(writer, stamp, &mark),
+            ChatChange::Cleared(mark) | ChatChange::Moved(mark) => {
+                merge_clear(writer, stamp, &mark)
+            }
             ChatChange::Reaction(reaction) => merge_reaction(writer, reaction),
         }
     })?;

@@ -1,7 +1,7 @@
 //! Merging into a member's row, and keeping their count exact.
 
 use super::writer::Writer;
-use crate::chat::rows::{Expiring, FollowUp, Member, MemberState, MessageId};
+use crate::chat::rows::{Expiring, FollowUp, Member, MemberState, MessageId, Reaction};
 use crate::damage::Damage;
 use crate::tables::Table;
 use crate::value::{Origin, Timestamp, User};
@@ -41,6 +41,9 @@ pub(crate) fn merge_member(
     writer.batch.overlay.put(Member::key(writer.chat, user), &member);
     writer.note_user(user);
     update_ban(writer, user, [&old.state, &member.state]);
+    if old.state.erased != member.state.erased && writer.head.has_attached {
+        erase_reactions(writer, user)?;
+    }
     if old.state.joined.value.is_some() != member.state.joined.value.is_some() {
         end_following(writer, user, member.state.joined.value.is_some())?;
     }
@@ -55,6 +58,15 @@ fn update_ban(writer: &mut Writer<'_, '_>, user: &User, states: [&MemberState; 2
         let ends = [old, new].map(|ban| ban.filter(|(until, _)| *until != Timestamp::NEVER));
         writer.set_expiry(ends, || Expiring::Ban(user.clone()));
     }
+}
+
+/// The erasure's own chore may be over, or be the other datacenter's.
+fn erase_reactions(writer: &mut Writer<'_, '_>, user: &User) -> Result<(), Damage> {
+    let (chat, user) = (writer.chat.clone(), user.clone());
+    if !writer.batch.tables().stretch(Reaction::by(&chat, &user).all(), None, 1)?.rows.is_empty() {
+        writer.aftermath.follow_ups.push(FollowUp::EraseReactions { chat, user, last_key: None });
+    }
+    Ok(())
 }
 
 /// Nobody follows a thread of a chat that they are not in, whichever of the two facts comes last.

@@ -1,5 +1,7 @@
 //! Editing and unsending.
 
+use std::collections::HashSet;
+
 use super::emit::{amend, unsend_row};
 use super::send::distinct;
 use super::twins::reconcile;
@@ -19,16 +21,19 @@ pub struct Revision {
     pub mentions: Option<Vec<User>>,
 }
 
+/// Also returns whom the message mentions now, and did not before.
 pub(crate) fn edit(
     decider: &mut dyn ChatDecider,
     chat: &ChatName,
     head: &Head,
     id: MessageId,
     revision: &Revision,
-) -> Result<MessageView, Error> {
+) -> Result<(MessageView, Vec<User>), Error> {
     let (at, mut message) = History::open(decider.tables(), chat, head)?.find(id)?;
     let body = revision.body.as_ref().or(message.body());
     let mentions = revision.mentions.as_deref().map(distinct);
+    let before: HashSet<&User> = message.mentions().iter().collect();
+    let added = mentions.iter().flatten().filter(|user| !before.contains(user)).cloned().collect();
     if body == message.body() && mentions.as_ref().is_none_or(|named| named == message.mentions()) {
         // It is no edit, unless the other datacenter has just changed the text.
         decider.catch_up_first()?;
@@ -41,7 +46,7 @@ pub(crate) fn edit(
         amend(decider, chat, at, amendments)?;
     }
     let view = MessageView::of(chat, (at, message)).ok_or(Damage::Malformed("live message"))?;
-    Ok(view)
+    Ok((view, added))
 }
 
 /// Reaches every row under the id, so that no text is left in a conflict either.

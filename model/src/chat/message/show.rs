@@ -6,7 +6,6 @@ use crate::chat::rows::{Attached, Attachment, Head, Member, MessageId, MessageRe
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::Error;
-use crate::tables::Order;
 use crate::value::{Name, User};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Archive, Encode, Decode)]
@@ -54,19 +53,40 @@ fn reactions(
     at: MessageRef,
     attached: Attached,
 ) -> Result<Vec<ReactionView>, Damage> {
-    let mut own: Vec<Name> = Vec::new();
-    if let Some(user) = viewer.user.filter(|_| !attached.reactions.is_empty()) {
-        let range = Reaction::by(history.chat, user).message(at).all();
-        for row in history.tables.rows(range, Order::Ascending) {
-            let reaction = row.and_then(|(key, value)| Reaction::of_row(&key, &value))?;
-            own.extend(reaction.is_on.value.then_some(reaction.name));
-        }
-    }
+    let own = viewer.user.map(|user| reactions_of(history, user, at, &attached)).transpose()?;
     let views = attached.reactions.into_iter().map(|(reaction, count)| {
-        let mine = viewer.user.map(|_| own.binary_search(&reaction).is_ok());
+        let mine = own.as_ref().map(|own| own.binary_search(&reaction).is_ok());
         ReactionView { reaction, count, mine }
     });
     Ok(views.collect())
+}
+
+/// The reactions that a user has on a message, in byte order. One scan tells, unless they have
+/// taken back more than the message shows; then each that it shows is looked up.
+fn reactions_of(
+    history: &History<'_>,
+    user: &User,
+    at: MessageRef,
+    attached: &Attached,
+) -> Result<Vec<Name>, Damage> {
+    let (History { tables, chat, .. }, shown, mut own) = (history, &attached.reactions, Vec::new());
+    if shown.is_empty() {
+        return Ok(own);
+    }
+    let scanned =
+        tables.stretch(Reaction::by(chat, user).message(at).all(), None, shown.len() + 1)?;
+    if scanned.next.is_none() {
+        for (key, value) in scanned.rows {
+            let reaction = Reaction::of_row(&key, &value)?;
+            own.extend(reaction.is_on.value.then_some(reaction.name));
+        }
+        return Ok(own);
+    }
+    for (name, _) in shown {
+        let key = Reaction::reactors(chat, at, name, true).last_name(user).done();
+        own.extend(tables.get(&key)?.map(|_| name.clone()));
+    }
+    Ok(own)
 }
 
 fn thread(

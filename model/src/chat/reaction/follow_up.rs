@@ -3,7 +3,7 @@
 //! Each function takes one bounded step after `last_key`, and returns the key to go on from.
 
 use crate::chat::decider::ChatDecider;
-use crate::chat::rows::{ChatChange, ChatName, ChatNote, Erased, Message, MessageRef, Reaction};
+use crate::chat::rows::{ChatChange, ChatName, ChatNote, Message, MessageRef, Reaction};
 use crate::damage::Damage;
 use crate::tables::Stretch;
 use crate::tables::key::Key;
@@ -57,24 +57,24 @@ pub(crate) fn copy_reaction(
     reaction: Reaction,
 ) -> Result<(), Damage> {
     let held: Latest<bool> = decider.tables().load_or_default(&reaction.key(chat))?;
-    if held.stamp < reaction.is_on.stamp {
+    if held.stamp < reaction.is_on.stamp && !reaction.is_erased(decider.tables(), chat)? {
         decider.emit(chat, ChatChange::Reaction(reaction))?;
     }
     Ok(())
 }
 
 /// Also returns how many rows it looked at.
-pub(crate) fn remove_reactions_of(
+pub(crate) fn erase_reactions(
     decider: &mut dyn ChatDecider,
     chat: &ChatName,
-    (user, erased): (&User, &Erased),
+    user: &User,
     last_key: LastKey,
 ) -> Result<(LastKey, usize), Damage> {
     let Stretch { rows, next } = next_rows(decider, Reaction::by(chat, user), &last_key)?;
     for (key, value) in &rows {
         let reaction = Reaction::of_row(key, value)?;
-        if reaction.is_on.value && erased.covers(reaction.is_on.stamp) {
-            let is_on = Latest::new(decider.stamp(), false);
+        if reaction.is_erased(decider.tables(), chat)? {
+            let is_on = Latest::maybe(decider.stamp(), reaction.is_on.value.then_some(false));
             decider.emit(chat, ChatChange::Reaction(Reaction { is_on, ..reaction }))?;
         }
     }

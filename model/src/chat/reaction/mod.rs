@@ -6,6 +6,6 @@
 mod follow_up;
 mod react;
 
-pub(crate) use follow_up::{copy_reaction, copy_reactions, drop_reactions, remove_reactions_of};
+pub(crate) use follow_up::{copy_reaction, copy_reactions, drop_reactions, erase_reactions};
 pub use react::ReactionName;
 pub(crate) use react::{react, reactors};

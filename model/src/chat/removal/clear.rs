@@ -16,6 +16,15 @@ pub(crate) fn clear_step(
     chat: &ChatName,
     mark: Mark,
 ) -> Result<bool, Damage> {
+    clear_step_as(decider, chat, mark, ChatChange::Cleared)
+}
+
+pub(crate) fn clear_step_as(
+    decider: &mut dyn ChatDecider,
+    chat: &ChatName,
+    mark: Mark,
+    fact: fn(Mark) -> ChatChange,
+) -> Result<bool, Damage> {
     let head = Head::load(decider.tables(), chat)?;
     let history = History::open(decider.tables(), chat, &head)?;
     let (mut step, mut unfinished) = (Mark::default(), false);
@@ -32,7 +41,7 @@ pub(crate) fn clear_step(
         }
     }
     if step != Mark::default() {
-        decider.emit(chat, ChatChange::Cleared(step))?;
+        decider.emit(chat, fact(step))?;
     }
     Ok(unfinished)
 }

@@ -5,7 +5,7 @@ use crate::chat::decider::ChatDecider;
 use crate::chat::history::{History, chats_of, interleave};
 use crate::chat::member::change_member;
 use crate::chat::message::unsend_row;
-use crate::chat::reaction::remove_reactions_of;
+use crate::chat::reaction::erase_reactions;
 use crate::chat::rows::{
     ChatName, Erased, Head, Member, MemberAction, MemberState, Message, MessageId, MessageRef,
 };
@@ -59,8 +59,7 @@ pub(crate) fn erase_step(
                 erase_in(decider, &chat, &erasure.user, &erased, from, &mut budget)?
             }
             Stage::Reactions(last_key) => {
-                let (next, rows) =
-                    remove_reactions_of(decider, &chat, (&erasure.user, &erased), last_key)?;
+                let (next, rows) = erase_reactions(decider, &chat, &erasure.user, last_key)?;
                 budget = budget.saturating_sub(rows);
                 next.map(|key| Stage::Reactions(Some(key)))
             }

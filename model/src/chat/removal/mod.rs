@@ -10,7 +10,7 @@ mod expiry;
 mod forget;
 mod retention;
 
-pub(crate) use clear::clear_step;
+pub(crate) use clear::{clear_step, clear_step_as};
 pub(crate) use disband::{disband_step, note_disbanding};
 pub(crate) use erase::{Erasure, erase_arrival, erase_step};
 pub(crate) use expiry::enforce_expiry;

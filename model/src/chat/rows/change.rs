@@ -16,6 +16,8 @@ pub enum ChatChange {
     Settings(Settings),
     Cleared(Mark),
     Reaction(Reaction),
+    /// Clears replies that live on in another thread, which is no news to anyone.
+    Moved(Mark),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode)]

@@ -20,6 +20,8 @@ pub(crate) enum FollowUp {
     Unfollow { chat: ChatName, user: User, last_key: Option<Vec<u8>> },
     /// Builds the index of a user who has become heavy.
     IndexInbox(User),
+    /// Removes the reactions of a name's erased holder.
+    EraseReactions { chat: ChatName, user: User, last_key: Option<Vec<u8>> },
 }
 
 #[derive(Clone, Debug, Archive, Encode, Decode)]

@@ -1,6 +1,7 @@
 //! One user's reaction to one message.
 
 use super::mark::MessageRef;
+use super::member::Member;
 use super::message::Message;
 use super::name::ChatName;
 use crate::codec::{Archive, Decode, Encode, Stored};
@@ -10,7 +11,8 @@ use crate::tables::{Blob, Table, Tables};
 use crate::value::{Latest, Name, User};
 
 /// A fact, and with its key a whole row. Those of a message that is unsent or cleared are void: no
-/// query or export sees them, and they are deleted in the background.
+/// query or export sees them, and they are deleted in the background. A piece with no stamp sets
+/// nothing, and only deletes a row that [is erased](Self::is_erased).
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
 pub struct Reaction {
     pub(crate) at: MessageRef,
@@ -38,7 +40,15 @@ impl Reaction {
 
     pub(crate) fn is_void(&self, tables: &dyn Tables, chat: &ChatName) -> Result<bool, Damage> {
         let message: Option<Message> = tables.load(&Message::key(chat, self.at))?;
-        Ok(message.is_none_or(|message| message.is_unsent()))
+        Ok(message.is_none_or(|message| message.is_unsent())
+            || (!self.is_on.value && self.is_erased(tables, chat)?))
+    }
+
+    /// Whether it is by an erased holder of the name: the next one cannot see its message. Any
+    /// fact about it then deletes its row, since no later one can set it again.
+    pub(crate) fn is_erased(&self, tables: &dyn Tables, chat: &ChatName) -> Result<bool, Damage> {
+        let member: Member = tables.load_or_default(&Member::key(chat, &self.user))?;
+        Ok(member.state.erased.holds(self.at.stamp))
     }
 
     /// The start of the keys in the index of one message's reactions.

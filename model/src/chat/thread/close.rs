@@ -3,11 +3,12 @@
 //! If the root was cleared, the replies are cleared too. If it gave way to a twin, they are first
 //! copied, with their followers and reactions, to the thread of the message that stays. Copies keep
 //! their ids and stamps, so both datacenters can do this at once, and again for whatever arrives late.
+//! What the other datacenter did meanwhile to a reply that has moved is forwarded to its copy.
 
 use crate::chat::decider::ChatDecider;
 use crate::chat::message::reconcile;
 use crate::chat::reaction::copy_reaction;
-use crate::chat::removal::clear_step;
+use crate::chat::removal::{clear_step_as, erase_arrival};
 use crate::chat::rows::{
     ChatChange, ChatName, Closing, Head, Member, MemberAction, Message, MessageRef, Reaction,
     Settings,
@@ -35,9 +36,9 @@ pub(crate) fn close_thread(
     thread: &ChatName,
     closing: Closing,
 ) -> Result<Option<Closing>, Damage> {
-    if let Closing::Copying(last_key) = closing
-        && let Some(into) = successor(decider.tables(), thread)?
-        && let Some(next) = copy_step(decider, thread, &into, last_key.as_deref())?
+    let successor = successor(decider.tables(), thread)?;
+    if let (Closing::Copying(last_key), Some(into)) = (closing, &successor)
+        && let Some(next) = copy_step(decider, thread, into, last_key.as_deref())?
     {
         return Ok(Some(Closing::Copying(Some(next))));
     }
@@ -48,7 +49,8 @@ pub(crate) fn close_thread(
             ChatChange::Settings(Settings { is_closed: true, ..Settings::default() }),
         )?;
     }
-    Ok(clear_step(decider, thread, head.newest)?.then_some(Closing::Clearing))
+    let fact = if successor.is_some() { ChatChange::Moved } else { ChatChange::Cleared };
+    Ok(clear_step_as(decider, thread, head.newest, fact)?.then_some(Closing::Clearing))
 }
 
 fn copy_step(
@@ -72,7 +74,12 @@ fn copy_step(
                     )?
                 }
                 Table::Member => copy_follower(decider, into, row)?,
-                _ => copy_reaction(decider, into, Reaction::of_row(key, value)?)?,
+                _ => {
+                    let reaction = Reaction::of_row(key, value)?;
+                    if !reaction.is_void(decider.tables(), from)? {
+                        copy_reaction(decider, into, reaction)?;
+                    }
+                }
             }
         }
         next = stretch.next;
@@ -105,6 +112,10 @@ fn merge_reply(
         return Ok(false);
     }
     decider.emit(into, ChatChange::Message(at, piece))?;
+    // An erasure that is under way may have passed this thread already.
+    if let Some(sent) = merged.sent {
+        erase_arrival(decider, into, at, &sent.sender)?;
+    }
     reconcile(decider, into, at)?;
     Ok(true)
 }
@@ -127,30 +138,49 @@ fn copy_follower(
     decider.emit(into, ChatChange::Member(user, Box::new(piece), action))
 }
 
-/// For a fact from the other datacenter. If it changes a reply that was already copied and cleared
-/// here, the copy gets the change.
+/// For a fact from a datacenter that did not know that the thread had moved: the copies get the
+/// change. An export, which is not `is_logged`, does not tell a caller's clear from a move.
 pub(crate) fn forward_to_successor(
     decider: &mut dyn ChatDecider,
     thread: &ChatName,
     change: &ChatChange,
+    is_logged: bool,
 ) -> Result<(), Damage> {
-    let mut into = thread.clone();
-    let at = match change {
-        ChatChange::Message(at, Message { sent: None, .. })
-        | ChatChange::Reaction(Reaction { at, .. }) => *at,
-        _ => return Ok(()),
-    };
-    while Head::load(decider.tables(), &into)?.is_cleared(at) {
-        let Some(next) = successor(decider.tables(), &into)? else { return Ok(()) };
-        into = next;
-    }
     match change {
-        _ if into == *thread => {}
-        ChatChange::Reaction(reaction) => copy_reaction(decider, &into, reaction.clone())?,
-        ChatChange::Message(_, piece) if merge_reply(decider, &into, at, piece.clone())? => {
-            note_refill(decider, &into)?;
+        ChatChange::Message(at, Message { amended: Some(amendments), .. }) => {
+            if let Some(into) = moved_to(decider.tables(), thread, *at)?
+                && merge_reply(decider, &into, *at, Message::amendment(*amendments.clone()))?
+            {
+                note_refill(decider, &into)?;
+            }
+        }
+        ChatChange::Reaction(reaction) => {
+            if let Some(into) = moved_to(decider.tables(), thread, reaction.at)? {
+                copy_reaction(decider, &into, reaction.clone())?;
+            }
+        }
+        ChatChange::Cleared(_) if is_logged => {
+            let mut from = thread.clone();
+            while let Some(into) = successor(decider.tables(), &from)? {
+                decider.emit(&into, change.clone())?;
+                from = into;
+            }
         }
         _ => {}
     }
     Ok(())
+}
+
+/// Where a reply is now, if it has left `thread` for another. One that a caller cleared is nowhere.
+fn moved_to(
+    tables: &dyn Tables,
+    thread: &ChatName,
+    at: MessageRef,
+) -> Result<Option<ChatName>, Damage> {
+    let mut into = thread.clone();
+    while Head::load(tables, &into)?.is_cleared(at) {
+        let Some(next) = successor(tables, &into)? else { return Ok(None) };
+        into = next;
+    }
+    Ok((into != *thread && tables.get(&Message::key(&into, at))?.is_some()).then_some(into))
 }
