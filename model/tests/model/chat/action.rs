@@ -1,18 +1,26 @@
 //! The random histories that the property tests share. Names and ids are few, so that they meet.
 
-use kidoku_model::chat::Preferences;
+use kidoku_model::chat::{MemberRole, Preferences};
 use proptest::collection::vec;
 use proptest::option::weighted;
 use proptest::prelude::*;
+use proptest::sample::{Index, select};
 
 pub const USERS: [&str; 3] = ["ann", "bob", "cat"];
 pub const CHATS: [&str; 2] = ["group", "dm:ann,bob"];
+pub const REACTIONS: [&str; 2] = ["+1", "eyes"];
+/// With [`USERS`], one more heavy member than a chat keeps indexed.
+pub const BYSTANDERS: [&str; 2] = ["dan", "eve"];
 
 #[derive(Clone, Debug)]
 pub struct Turn {
     pub site: usize,
     pub chat: usize,
+    /// The turn is in this thread of the chat.
+    pub root: Option<Root>,
     pub user: usize,
+    /// Whose right is checked, for the actions that take one.
+    pub by: Option<usize>,
     pub action: Action,
     /// Seeds whatever a test does after the turn.
     pub seed: u64,
@@ -26,6 +34,16 @@ pub enum Pick {
     Recent(usize),
 }
 
+#[derive(Clone, Copy, Debug)]
+pub enum Root {
+    Any(Pick),
+    /// Counting back from the chat's latest thread.
+    Answered(usize),
+}
+
+/// A top-level key of `meta`, and its new value or its removal.
+pub type Patch = (char, Option<u8>);
+
 #[derive(Clone, Debug)]
 pub enum Action {
     Send {
@@ -35,17 +53,37 @@ pub enum Action {
         mention: Option<usize>,
         quirk: Quirk,
     },
+    /// Makes the chat's last send again, which in the other datacenter gives it a twin.
+    Retry,
     /// Sends `count` messages under ids that leave room between them, then unsends all but one.
     Flood {
         count: u64,
     },
-    Edit(Pick, u8),
+    /// With the new body, and whom it now mentions.
+    Edit(Pick, Option<u8>, Option<Option<usize>>),
+    React(Pick, usize, bool),
+    Pin(Pick, bool),
     Unsend(Pick),
     Read {
         up_to: Option<Pick>,
         receipt: bool,
     },
-    Prefer(Preferences, Option<Pick>),
+    Prefer(Preferences, Option<Pick>, Option<Patch>),
+    Role(MemberRole),
+    DefaultRole(MemberRole),
+    /// An even number makes an object.
+    PutMeta(u8),
+    PatchMeta(Patch),
+    /// Lists the user in a `PUT` of the chat.
+    Invite,
+    Ban {
+        seconds: Option<u64>,
+    },
+    Unban,
+    /// Gives the user, or five users, enough chats to be heavy.
+    Crowd {
+        five: bool,
+    },
     Join {
         history: bool,
     },
@@ -70,17 +108,24 @@ pub enum Quirk {
     Silent,
     Imported,
     Backdated,
+    MentionAll,
+    Expiring,
 }
 
 fn action() -> impl Strategy<Value = Action> {
     let id = || prop_oneof![4 => 1..12_u64, 1 => 1..400_u64];
     let pick = || prop_oneof![id().prop_map(Pick::Id), (0..6_usize).prop_map(Pick::Recent)];
+    let recent = || prop_oneof![1 => pick(), 3 => (0..2_usize).prop_map(Pick::Recent)];
+    let patch = || (prop_oneof![Just('a'), Just('b')], weighted(0.7, 0..9_u8));
+    let role = || select(&[MemberRole::Admin, MemberRole::Member, MemberRole::Reader][..]);
     let flag = || weighted(0.35, any::<bool>());
     let quirk = prop_oneof![
         6 => Just(Quirk::None),
         1 => Just(Quirk::Silent),
         1 => Just(Quirk::Imported),
         1 => Just(Quirk::Backdated),
+        1 => Just(Quirk::MentionAll),
+        1 => Just(Quirk::Expiring),
     ];
     let send = (weighted(0.7, id()), weighted(0.3, 0..2_u8), 0..2_u8, weighted(0.4, 0..3_usize));
     prop_oneof![
@@ -88,30 +133,72 @@ fn action() -> impl Strategy<Value = Action> {
             Action::Send { id, key, body, mention, quirk }
         }),
         1 => (90..140_u64).prop_map(|count| Action::Flood { count }),
-        10 => (pick(), 2..9_u8).prop_map(|(id, body)| Action::Edit(id, body)),
+        8 => Just(Action::Retry),
+        12 => (pick(), weighted(0.8, 2..9_u8), weighted(0.4, weighted(0.7, 0..3_usize)))
+            .prop_map(|(id, body, mention)| Action::Edit(id, body, mention)),
+        22 => (recent(), 0..REACTIONS.len(), prop::bool::weighted(0.75))
+            .prop_map(|(id, reaction, is_on)| Action::React(id, reaction, is_on)),
+        7 => (recent(), prop::bool::weighted(0.7)).prop_map(|(id, is_on)| Action::Pin(id, is_on)),
         12 => pick().prop_map(Action::Unsend),
         24 => (weighted(0.7, pick()), any::<bool>())
             .prop_map(|(up_to, receipt)| Action::Read { up_to, receipt }),
-        10 => (flag(), flag(), flag(), weighted(0.3, pick())).prop_map(
-            |(muted, hidden, marked_unread, id)| {
-                Action::Prefer(Preferences { muted, hidden, marked_unread, ..Preferences::default() }, id)
+        12 => (flag(), flag(), flag(), flag(), weighted(0.3, pick()), weighted(0.3, patch())).prop_map(
+            |(muted, hidden, marked_unread, pinned, id, patch)| {
+                let rest = Preferences::default();
+                Action::Prefer(Preferences { muted, hidden, marked_unread, pinned, ..rest }, id, patch)
             }
         ),
+        4 => role().prop_map(Action::Role),
+        1 => role().prop_map(Action::DefaultRole),
+        1 => (0..4_u8).prop_map(Action::PutMeta),
+        4 => patch().prop_map(Action::PatchMeta),
+        2 => Just(Action::Invite),
+        3 => weighted(0.6, 1..3_u64).prop_map(|seconds| Action::Ban { seconds }),
+        4 => Just(Action::Unban),
         10 => any::<bool>().prop_map(|history| Action::Join { history }),
-        3 => Just(Action::Leave),
+        4 => Just(Action::Leave),
         2 => (0..6_u64).prop_map(|seconds| Action::Retain { seconds }),
         4 => (pick(), any::<bool>()).prop_map(|(id, quits)| Action::Clear(id, quits)),
         1 => any::<bool>().prop_map(Action::Disband),
         1 => any::<bool>().prop_map(Action::Erase),
-        5 => (1..3_u64).prop_map(|seconds| Action::Wait { seconds }),
-        20 => (1..12_usize).prop_map(Action::Receive),
+        6 => (1..3_u64).prop_map(|seconds| Action::Wait { seconds }),
+        24 => (1..12_usize).prop_map(Action::Receive),
     ]
+}
+
+fn turn(sites: usize) -> impl Strategy<Value = Turn> {
+    let chat = prop_oneof![3 => Just(0), 1 => Just(1)];
+    let root = prop_oneof![
+        1 => (1..12_u64).prop_map(|id| Root::Any(Pick::Id(id))),
+        2 => (0..2_usize).prop_map(|back| Root::Any(Pick::Recent(back))),
+        7 => (0..2_usize).prop_map(Root::Answered),
+    ];
+    let (user, by) = (0..USERS.len(), weighted(0.3, 0..USERS.len()));
+    (0..sites, chat, weighted(0.35, root), user, by, action(), any::<u64>().no_shrink()).prop_map(
+        |(site, chat, root, user, by, action, seed)| Turn {
+            site,
+            chat,
+            root,
+            user,
+            by,
+            action,
+            seed,
+        },
+    )
 }
 
 /// A `Policy::step`, and the turns.
 pub fn history(sites: usize) -> impl Strategy<Value = (usize, Vec<Turn>)> {
-    let chat = prop_oneof![3 => Just(0), 1 => Just(1)];
-    let turn = (0..sites, chat, 0..USERS.len(), action(), any::<u64>().no_shrink())
-        .prop_map(|(site, chat, user, action, seed)| Turn { site, chat, user, action, seed });
-    (1..4_usize, vec(turn, 0..70))
+    (1..4_usize, vec(turn(sites), 0..90))
+}
+
+/// One in whose first half some users become heavy.
+pub fn heavy_history(sites: usize) -> impl Strategy<Value = (usize, Vec<Turn>)> {
+    (history(sites), turn(sites), any::<Index>(), any::<bool>()).prop_map(
+        |((step, mut turns), turn, moment, five)| {
+            let crowd = Turn { action: Action::Crowd { five }, ..turn };
+            turns.insert(moment.index(turns.len() / 2 + 1), crowd);
+            (step, turns)
+        },
+    )
 }

@@ -1,9 +1,10 @@
-//! Commands that share a batch, and so a moment, or that come before the peer has been heard.
+//! Commands that share a batch, and so a moment, or that come before the peer has been heard or a
+//! chore has ended.
 
-use kidoku_model::chat::{Bounds, ChatCommand, Draft, MessageId, PageQuery};
+use kidoku_model::chat::{Bounds, ChatCommand, ChatName, Draft, MessageId, PageQuery};
 use kidoku_model::{Command, Error, Policy, Reply, Step};
 
-use super::calls::{draft, newest, put, read, user};
+use super::calls::{draft, json, newest, put, read, user};
 use crate::site::Site;
 
 const CHAT: &str = "dm:ann,bob";
@@ -57,4 +58,28 @@ fn naming_what_is_missing_here_asks_to_catch_up_first() {
         assert!(step.is_err_and(|refusal| refusal.stale), "{command:?}");
     }
     assert_eq!(site.log.len(), 1);
+}
+
+#[test]
+fn an_erasure_reaches_replies_that_move_into_a_thread_it_has_passed() {
+    let [mut first, mut second] = Site::pair(1);
+    let root = |id| ChatCommand::Send(Draft { key: "k".parse().ok(), ..draft("ann", Some(id)) });
+    let reply = |root, id| {
+        let draft = Draft { body: Some(json("secret")), ..draft("bob", Some(id)) };
+        let thread = CHAT.parse::<ChatName>().unwrap().thread_of(MessageId(root));
+        Command::Chat(thread, ChatCommand::Send(draft))
+    };
+    first.chat(CHAT, root(99)).unwrap();
+    (1..12).for_each(|id| drop(first.run(&reply(99, id)).unwrap()));
+    second.now = first.now + kidoku_model::Span::seconds(1);
+    second.chat(CHAT, root(1)).unwrap();
+    // These threads keep the erasure busy between the two copies'.
+    for id in 2..40 {
+        second.chat(CHAT, ChatCommand::Send(draft("ann", Some(id)))).unwrap();
+        second.run(&reply(id, 1)).unwrap();
+    }
+    second.receive(&first.log);
+    second.begin(&Command::Erase(user("bob"))).unwrap();
+    second.finish_chores();
+    assert!(!second.stores("secret"));
 }

@@ -11,16 +11,19 @@ use crate::site::Site;
 
 const MANY: u64 = 4_000;
 
-fn run_all(site: &mut Site, commands: impl Iterator<Item = ChatCommand>) {
+pub fn run_together(site: &mut Site, commands: impl Iterator<Item = Command>) {
     site.batch(|decider| {
         for command in commands {
-            kidoku_model::decide(decider, &Command::Chat("g".parse().unwrap(), command), true)
-                .unwrap();
+            kidoku_model::decide(decider, &command, true).unwrap();
         }
     });
 }
 
-fn group(members: u64, messages: u64) -> Site {
+pub fn run_all(site: &mut Site, commands: impl Iterator<Item = ChatCommand>) {
+    run_together(site, commands.map(|command| Command::Chat("g".parse().unwrap(), command)));
+}
+
+pub fn group(members: u64, messages: u64) -> Site {
     let mut site = Site::alone(Policy::STEP);
     site.chat("g", put(&["ann", "bob", "cat"])).unwrap();
     let join = |n| ChatCommand::Join { user: user(&format!("user{n}")), history: true };

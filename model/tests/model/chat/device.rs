@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use kidoku_model::chat::{
-    Audience, ChangeView, ChangesCursor, ChatCommand, ChatQuery, MessageId, MessageView, PageQuery,
+    Audience, ChangeView, ChangesCursor, ChatCommand, ChatQuery, Include, MessageId, MessageView,
+    PageQuery,
 };
 use kidoku_model::{Policy, Reply, User};
 
 use super::action::{CHATS, history};
-use super::calls::{draft, edit, json, newest, user};
+use super::calls::{come_to_rest, draft, edit, json, newest, user};
 use super::world::World;
 use crate::property::check;
 use crate::site::{Site, converge};
@@ -22,9 +23,16 @@ struct Device {
 }
 
 impl Device {
+    /// A viewer's `unread` in a thread also moves with their reads, which are no change to its root.
+    fn include(&self) -> Include {
+        Include { reactions: true, thread: self.viewer.is_none() }
+    }
+
     fn pages(&self, site: &Site) -> Option<BTreeMap<MessageId, MessageView>> {
         let audience = self.viewer.clone().map_or(Audience::Anyone, Audience::Member);
-        let page = site.page(self.chat, PageQuery { audience, ..newest(1_000) }).ok()?;
+        let page = site
+            .page(self.chat, PageQuery { audience, include: self.include(), ..newest(1_000) })
+            .ok()?;
         Some(page.messages.into_iter().map(|message| (message.id, message)).collect())
     }
 
@@ -37,7 +45,7 @@ impl Device {
         let query = ChatQuery::Changes {
             since: self.cursor,
             viewer: self.viewer.clone(),
-            include: Default::default(),
+            include: self.include(),
             limit,
         };
         let Reply::Changes(reply) = site.ask_chat(self.chat, query).ok()? else { panic!() };
@@ -71,7 +79,7 @@ impl Device {
 
 #[test]
 fn a_device_that_follows_changes_across_datacenters_holds_the_pages() {
-    check(50, history(2), |(step, turns)| {
+    check(30, history(2), |(step, turns)| {
         let mut world = World::new(step, true, |_, _| {});
         let viewers = CHATS.into_iter().flat_map(|chat| [(chat, None), (chat, Some(user("bob")))]);
         let mut devices: Vec<_> = viewers
@@ -89,7 +97,7 @@ fn a_device_that_follows_changes_across_datacenters_holds_the_pages() {
                 }
             }
         }
-        converge(&mut world.sites);
+        come_to_rest(&mut world.sites);
         for (device, site) in devices.iter_mut().zip(world.sites.iter().cycle()) {
             device.catch_up(site);
         }

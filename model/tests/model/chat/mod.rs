@@ -3,6 +3,7 @@
 mod action;
 mod batches;
 pub mod calls;
+mod conversation_costs;
 mod costs;
 mod device;
 mod exactness;

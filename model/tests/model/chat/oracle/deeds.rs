@@ -1,14 +1,17 @@
 //! What each command should do, and whether it should be refused.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use kidoku_model::chat::{
-    ChatCommand, ChatName, Draft, MessageId, MessageView, Preferences, PutChat,
+    ChatCommand, ChatName, ChatQuery, Draft, Extras, MemberRole, MessageId, MessageView,
+    Preferences, PutChat, Revision,
 };
 use kidoku_model::{Code, Command, Origin, Reply, Span, Stamp, Timestamp, User};
 
-use super::{Chat, Message, Read, Set, reach};
-use crate::chat::action::CHATS;
+use super::rights::makes_sense;
+use super::{Chat, Member, Message, Read, Set, apply_patch, reach};
+use crate::chat::action::REACTIONS;
 use crate::chat::world::Played;
 use crate::site::Site;
 
@@ -16,105 +19,215 @@ type Deed = Box<dyn Fn(&mut Chat)>;
 
 pub struct Oracle {
     /// In the order of time, each with its site's position once it was done.
-    deeds: Vec<(ChatName, Origin, Stamp, Deed)>,
+    deeds: BTreeMap<ChatName, Vec<(Origin, Stamp, Deed)>>,
+    /// Of the deeds in all chats.
+    count: usize,
     paired: bool,
 }
 
 impl Oracle {
     pub fn new(paired: bool) -> Self {
-        Self { deeds: Vec::new(), paired }
+        Self { deeds: BTreeMap::new(), count: 0, paired }
     }
 
-    pub fn chat(&self, site: &Site, name: &str) -> Chat {
-        let (messages, cleared, members, retention, disbanded) = Default::default();
-        let (name, paired) = (name.parse().unwrap(), self.paired);
-        let mut chat = Chat { name, messages, cleared, members, retention, disbanded, paired };
+    fn replay(&self, site: &Site, name: &ChatName, above: Option<(Rc<Chat>, usize)>) -> Chat {
+        let (messages, cleared, members, retention, disbanded, meta, default_role) =
+            Default::default();
+        let (name, paired) = (name.clone(), self.paired);
+        let mut chat = Chat {
+            name,
+            above,
+            meta,
+            default_role,
+            messages,
+            cleared,
+            members,
+            retention,
+            disbanded,
+            paired,
+        };
         let position = site.state().position();
-        for (name, origin, stamp, deed) in &self.deeds {
-            if *name == chat.name && *stamp <= position[*origin] {
+        for (origin, stamp, deed) in self.deeds.get(&chat.name).into_iter().flatten() {
+            if *stamp <= position[*origin] {
                 deed(&mut chat);
             }
         }
         chat
     }
 
+    /// The chat or thread that a caller names.
+    pub fn chat(&self, site: &Site, name: &ChatName) -> Result<Chat, Code> {
+        let parent = self.replay(site, &name.parent(), None);
+        let Some(id) = name.root_id() else { return Ok(parent) };
+        let (root, message) = parent.named(id)?;
+        let thread = message.thread.clone().unwrap();
+        Ok(self.replay(site, &thread, Some((Rc::new(parent), root))))
+    }
+
+    /// Every chat in which anything was done, and every such thread whose root is held.
+    pub fn chats(&self, site: &Site) -> Vec<Rc<Chat>> {
+        let mut chats = Vec::new();
+        for name in self.deeds.keys().filter(|name| !name.is_thread()) {
+            let parent = Rc::new(self.replay(site, name, None));
+            for (root, message) in parent.held() {
+                if let Some(thread) =
+                    message.thread.as_ref().filter(|it| self.deeds.contains_key(it))
+                {
+                    chats.push(Rc::new(self.replay(site, thread, Some((parent.clone(), root)))));
+                }
+            }
+            chats.push(parent);
+        }
+        chats
+    }
+
     pub fn watch(&mut self, site: &Site, played: Played<'_>) {
-        match played {
-            Played::Command(Command::Chat(name, command), reply) => {
-                let expected =
-                    self.decide(site, &self.chat(site, name), command, reply.as_ref().ok());
-                let outcome = reply.as_ref().map(drop).map_err(|refusal| refusal.code);
-                assert_eq!(outcome, expected, "{command:?}");
+        let (name, command, by, reply) = match played {
+            Played::Command(Command::Chat(name, command), reply) => (name, command, None, reply),
+            Played::Command(Command::ChatBy(name, command, by), reply) => {
+                (name, command, Some(by), reply)
             }
             Played::Command(Command::Erase(user), _) => {
-                for chat in CHATS.map(|name| self.chat(site, name)) {
-                    self.unsend(site, &chat, chat.held_where(|it| it.view.sender == *user));
-                    if chat.member(user).is_some() || chat.members.contains_key(user) {
-                        self.erase(site, &chat, user);
-                    }
-                }
+                return self.chats(site).iter().for_each(|chat| self.erase(site, chat, user));
             }
             Played::Command(command, _) => panic!("{command:?} is not about chats"),
-            Played::Tick => {
-                for chat in CHATS.map(|name| self.chat(site, name)) {
-                    let expires = chat.retention != Span::ZERO;
-                    let old = |it: &Message| expires && it.taken + chat.retention <= site.now;
-                    self.clear(site, &chat, chat.held_where(old));
+            Played::Chores | Played::Tick => {
+                for chat in self.chats(site) {
+                    self.end_following(site, &chat);
+                    if matches!(played, Played::Tick) {
+                        self.expire(site, &chat);
+                    }
                 }
+                return;
+            }
+        };
+        let expected = self.decide(site, name, command, by, reply.as_ref().ok());
+        let outcome = reply.as_ref().map(drop).map_err(|refusal| refusal.code);
+        assert_eq!(outcome, expected, "{command:?} in {name:?} by {by:?}");
+    }
+
+    fn end_following(&mut self, site: &Site, chat: &Chat) {
+        for (user, member) in &chat.members {
+            if member.joined.is_some() && chat.role(user).is_none() {
+                self.leave(site, chat, user, member.joined_after);
             }
         }
+    }
+
+    fn expire(&mut self, site: &Site, chat: &Chat) {
+        let is_due = |it: &Message| {
+            let due = it.view.extras.as_ref().and_then(|extras| extras.expires_at);
+            due.is_some_and(|due| due <= site.now)
+        };
+        self.unsend(site, chat, chat.held_where(is_due));
+        let is_old =
+            |it: &Message| chat.retention != Span::ZERO && it.taken + chat.retention <= site.now;
+        self.clear(site, chat, chat.held_where(is_old));
     }
 
     fn record(&mut self, site: &Site, chat: &Chat, deed: impl Fn(&mut Chat) + 'static) {
         let origin = site.policy.origin;
         let stamp = site.state().position()[origin];
-        self.deeds.push((chat.name.clone(), origin, stamp, Box::new(deed)));
+        self.deeds.entry(chat.name.clone()).or_default().push((origin, stamp, Box::new(deed)));
+        self.count += 1;
+    }
+
+    /// An unsend beats it, whichever came first.
+    fn amend(
+        &mut self,
+        site: &Site,
+        chat: &Chat,
+        number: usize,
+        deed: impl Fn(&mut Message) + 'static,
+    ) {
+        self.record(site, chat, move |chat| {
+            let message = chat.messages.get_mut(&number).unwrap();
+            if !message.view.unsent {
+                deed(message);
+            }
+        });
     }
 
     fn decide(
         &mut self,
         site: &Site,
-        chat: &Chat,
+        name: &ChatName,
         command: &ChatCommand,
+        by: Option<&User>,
         reply: Option<&Reply>,
     ) -> Result<(), Code> {
         use ChatCommand::*;
-        let named = |id| Some(chat.held_where(|it| it.view.id == id)).filter(|set| !set.is_empty());
+        if !makes_sense(name, command) {
+            return Err(Code::InvalidRequest);
+        }
+        let (chat, now) = (&self.chat(site, name)?, site.now);
+        by.map_or(Ok(()), |by| chat.may_run(by, command, now))?;
         match command.clone() {
-            Join { .. } | Leave(_) | Disband if chat.name.is_direct() => Err(Code::InvalidRequest)?,
-            Put(PutChat { members, retention, .. }) => {
-                members.iter().for_each(|user| self.join(site, chat, user, true));
-                self.record(site, chat, move |it| it.retention = retention.unwrap_or(it.retention));
-            }
-            Send(draft) => self.send(site, chat, draft, reply)?,
-            Edit(id, revision) => {
-                let body = revision.body.unwrap();
-                let number = *named(id).ok_or(Code::MessageNotFound)?.first().unwrap();
-                if chat.messages[&number].view.unsent {
-                    return Err(Code::MessageUnsent);
-                }
-                if chat.messages[&number].view.body.as_ref() == Some(&body) {
-                    return Ok(());
-                }
-                let now = site.now;
-                self.record(site, chat, move |chat| {
-                    let view = &mut chat.messages.get_mut(&number).unwrap().view;
-                    if !view.unsent {
-                        (view.body, view.edited_at) = (Some(body.clone()), Some(now));
+            Put(PutChat { members, meta, retention, default_role }) => {
+                for user in members.iter().filter(|_| !name.is_direct()) {
+                    if chat.may_join(user, now).is_ok() {
+                        self.join(site, chat, user, true);
                     }
+                }
+                self.record(site, chat, move |chat| {
+                    chat.retention = retention.unwrap_or(chat.retention);
+                    chat.default_role = default_role.unwrap_or(chat.default_role);
+                    chat.meta = meta.clone().or(chat.meta.take());
                 });
             }
-            Unsend(id) => self.unsend(site, chat, named(id).ok_or(Code::MessageNotFound)?),
+            Patch(patch) => {
+                self.record(site, chat, move |it| apply_patch(&mut it.meta, patch.as_ref()))
+            }
+            Send(draft) => self.send(site, chat, draft, reply)?,
+            Edit(id, revision) => self.edit(site, chat, id, revision)?,
+            Unsend(id) => self.unsend(site, chat, [chat.named(id)?.0].into()),
+            React { id, user, reaction, is_on } => {
+                chat.may_react(&user, now)?;
+                let (number, _) = chat.live(id, &chat.viewer(Some(&user))?)?;
+                let name = REACTIONS.into_iter().find(|it| it.parse().as_ref() == Ok(&reaction));
+                let reaction = (name.unwrap(), user);
+                self.amend(site, chat, number, move |message| {
+                    message.reactions.remove(&reaction);
+                    message.reactions.extend(is_on.then(|| reaction.clone()));
+                });
+            }
+            Pin(id, is_pinned) => {
+                let found =
+                    if is_pinned { chat.live(id, &Member::default()) } else { chat.named(id) };
+                self.amend(site, chat, found?.0, move |message| message.is_pinned = is_pinned);
+            }
             Clear { up_to } => self.clear(site, chat, chat.held_where(|it| it.view.id <= up_to)),
             Disband => {
-                let number = self.deeds.len();
+                let number = self.count;
                 self.record(site, chat, move |chat| chat.disbanded = number);
-                let users = chat.members.keys().filter(|user| chat.member(user).is_some());
-                users.for_each(|user| self.leave(site, chat, user));
+                for (user, member) in chat.members.iter().filter(|it| it.1.joined.is_some()) {
+                    self.leave(site, chat, user, member.joined_after);
+                }
                 self.clear(site, chat, chat.ever());
             }
-            Join { user, history } => self.join(site, chat, &user, history),
-            Leave(user) => self.leave(site, chat, &user),
+            Join { user, history } => {
+                chat.may_join(&user, now)?;
+                if name.is_thread() {
+                    chat.viewer(Some(&user))?;
+                }
+                self.join(site, chat, &user, history);
+            }
+            Leave(user) => self.leave(site, chat, &user, chat.row(&user).joined_after),
+            Ban(user, lasts) => {
+                let number = self.count;
+                if !name.is_direct() {
+                    self.leave(site, chat, &user, number);
+                }
+                let ban = Some((number, lasts.map_or(Timestamp::NEVER, |lasts| now + lasts)));
+                self.record(site, chat, move |it| {
+                    it.members.entry(user.clone()).or_default().ban = ban
+                });
+            }
+            Unban(user) => {
+                self.record(site, chat, move |it| {
+                    it.members.entry(user.clone()).or_default().ban = None
+                });
+            }
             Read { user, up_to, receipt } => {
                 let member = chat.member(&user).ok_or(Code::NotAMember)?;
                 let read = chat.read(&member.reads, up_to);
@@ -130,9 +243,35 @@ impl Oracle {
                 });
             }
             Prefer(user, wishes) => self.prefer(site, chat, user, wishes)?,
-            other => panic!("the oracle does not know {other:?}"),
         }
         Ok(())
+    }
+
+    fn edit(
+        &mut self,
+        site: &Site,
+        chat: &Chat,
+        id: MessageId,
+        revision: Revision,
+    ) -> Result<(), Code> {
+        let (number, Message { view, .. }) = chat.live(id, &Member::default())?;
+        let (body, now) = (revision.body.or(view.body.clone()), site.now);
+        let mentions = revision.mentions.map_or(view.mentions.clone(), distinct);
+        self.follow(site, chat, mentions.iter().filter(|user| !view.mentions.contains(user)));
+        if (&body, &mentions) != (&view.body, &view.mentions) {
+            self.amend(site, chat, number, move |Message { view, .. }| {
+                (view.body, view.mentions, view.edited_at) =
+                    (body.clone(), mentions.clone(), Some(now));
+            });
+        }
+        Ok(())
+    }
+
+    /// Does nothing outside a thread.
+    fn follow<'a>(&mut self, site: &Site, chat: &Chat, users: impl Iterator<Item = &'a User>) {
+        for user in users.filter(|user| chat.member(user).is_none() && chat.shows_root_to(user)) {
+            self.join(site, chat, user, true);
+        }
     }
 
     fn send(
@@ -178,8 +317,29 @@ impl Oracle {
             return Ok(());
         }
         if !draft.imported {
-            chat.member(&draft.sender).ok_or(Code::NotAMember)?;
+            if chat.may_react(&draft.sender, site.now)? == MemberRole::Reader {
+                return Err(Code::Forbidden);
+            }
+            chat.viewer(Some(&draft.sender))?;
         }
+        if let Some((parent, root)) = &chat.above {
+            let root = &parent.messages[root].view;
+            if root.unsent && chat.held().next().is_none() {
+                return Err(Code::MessageUnsent);
+            }
+            let author = Some(&root.sender).filter(|author| !chat.row(author).has_chosen);
+            self.follow(
+                site,
+                chat,
+                author.into_iter().chain([&draft.sender]).chain(&draft.mentions),
+            );
+        }
+        let extras = Extras {
+            root: chat.name.root_id(),
+            mention_all: draft.mention_all,
+            expires_at: draft.expires_in.map(|span| site.now + span),
+            ..Extras::default()
+        };
         let Some(Reply::Sent(sent)) = reply else { panic!("{draft:?} got {reply:?}") };
         assert!(draft.id.is_some() || sent.id > chat.newest_id());
         let view = MessageView {
@@ -189,16 +349,24 @@ impl Oracle {
             body: draft.body,
             sent_at: draft.sent_at.unwrap_or(site.now),
             key: draft.key,
-            mentions: BTreeSet::from_iter(draft.mentions).into_iter().collect(),
+            mentions: distinct(draft.mentions),
             silent: draft.silent,
             edited_at: None,
             read_by: None,
             unsent: false,
-            extras: None,
+            extras: (extras != Extras::default()).then(|| extras.into()),
         };
         assert_eq!(*sent, view);
-        let (number, origin, taken) = (self.deeds.len(), site.policy.origin, site.now);
+        let (number, origin, taken) = (self.count, site.policy.origin, site.now);
+        let thread = chat.above.is_none().then(|| {
+            let thread = site.ask_in(&chat.name.thread_of(view.id), ChatQuery::Chat);
+            let Ok(Reply::Chat(thread)) = thread else { panic!("{thread:?}") };
+            thread.chat
+        });
         let message = Message {
+            thread,
+            reactions: BTreeSet::new(),
+            is_pinned: false,
             original: view.clone(),
             view,
             origin,
@@ -214,25 +382,27 @@ impl Oracle {
     }
 
     fn unsend(&mut self, site: &Site, chat: &Chat, numbers: Set) {
-        self.record(site, chat, move |chat| {
-            for number in &numbers {
-                let view = &mut chat.messages.get_mut(number).unwrap().view;
-                (view.unsent, view.body, view.edited_at) = (true, None, None);
-            }
-        });
+        for number in numbers.into_iter().filter(|number| !chat.messages[number].view.unsent) {
+            self.amend(site, chat, number, |message| {
+                message.view = MessageView { unsent: true, body: None, ..message.original.clone() };
+                (message.reactions, message.is_pinned) = Default::default();
+            });
+        }
     }
 
     fn clear(&mut self, site: &Site, chat: &Chat, numbers: Set) {
-        self.record(site, chat, move |chat| chat.cleared.extend(&numbers));
+        if !numbers.is_empty() {
+            self.record(site, chat, move |chat| chat.cleared.extend(&numbers));
+        }
     }
 
     fn join(&mut self, site: &Site, chat: &Chat, user: &User, history: bool) {
         let since: Option<Timestamp> = chat.member(user).and_then(|member| member.joined);
         let generation = chat.members.get(user).map_or(0, |it| it.generation).max(chat.disbanded);
-        let (user, now, read, number) =
-            (user.clone(), site.now, chat.read(&[], None), self.deeds.len());
+        let after = chat.row(user).joined_after;
+        let (user, now, read, number) = (user.clone(), site.now, chat.read(&[], None), self.count);
         self.record(site, chat, move |chat| {
-            chat.members.entry(user.clone()).or_default().joined = since.or(Some(now));
+            chat.set_joined(&user, since.or(Some(now)), after);
             if since.is_none()
                 && let Some(member) = chat.member_in(&user, generation)
             {
@@ -247,19 +417,33 @@ impl Oracle {
     }
 
     fn erase(&mut self, site: &Site, chat: &Chat, user: &User) {
-        let (user, read, number) = (user.clone(), chat.read(&[], None), self.deeds.len());
+        self.unsend(site, chat, chat.held_where(|it| it.view.sender == *user));
+        let has_part = chat.member(user).is_some() || chat.members.contains_key(user);
+        let (user, read, number) = (user.clone(), chat.read(&[], None), self.count);
         let last_id = chat.last_id();
         self.record(site, chat, move |chat| {
+            for message in chat.messages.values_mut() {
+                message.reactions.retain(|(_, reactor)| *reactor != user);
+            }
+            if !has_part {
+                return;
+            }
             let member = chat.member_in(&user, number).unwrap();
+            member.ban = None;
             (member.joined, member.erased, member.visible_after) = (None, number, last_id);
             member.reads.push(read.clone());
         });
     }
 
-    fn leave(&mut self, site: &Site, chat: &Chat, user: &User) {
-        let user = user.clone();
-        self.record(site, chat, move |it| {
-            it.members.entry(user.clone()).or_default().joined = None
+    /// In knowledge of the ban that is deed `after`.
+    fn leave(&mut self, site: &Site, chat: &Chat, user: &User, after: usize) {
+        let (Member { role, generation, .. }, user) = (chat.row(user), user.clone());
+        let loses_role = matches!(role, Some(MemberRole::Admin | MemberRole::Member));
+        self.record(site, chat, move |chat| {
+            chat.set_joined(&user, None, after);
+            if let Some(member) = chat.member_in(&user, generation).filter(|_| loses_role) {
+                member.role = None;
+            }
         });
     }
 
@@ -289,11 +473,18 @@ impl Oracle {
             member.reads.extend(read.clone());
             member.visible_after = visible_after.unwrap_or(member.visible_after);
             member.muted = wishes.muted.unwrap_or(member.muted);
+            member.pinned = wishes.pinned.unwrap_or(member.pinned);
+            member.role = wishes.role.or(member.role);
+            apply_patch(&mut member.meta, wishes.meta.as_ref());
             member.marked_unread = wishes.marked_unread.unwrap_or(member.marked_unread);
             member.hidden = hidden.clone().unwrap_or(member.hidden.take());
         });
         Ok(())
     }
+}
+
+fn distinct(users: Vec<User>) -> Vec<User> {
+    BTreeSet::from_iter(users).into_iter().collect()
 }
 
 impl Chat {

@@ -9,11 +9,12 @@ use std::error::Error;
 
 use goldenscript::Context;
 use kidoku_model::chat::{ChangesCursor, ChatName};
-use kidoku_model::{Reply, Span};
+use kidoku_model::{Entry, Kind, Reply, Span};
 
 use self::parse::{Call, Line};
 use self::render::Names;
-use crate::site::{Site, converge};
+use super::calls::come_to_rest;
+use crate::site::Site;
 
 struct Story {
     sites: [Site; 2],
@@ -21,6 +22,8 @@ struct Story {
     chat: ChatName,
     names: Names,
     cursors: HashMap<ChatName, ChangesCursor>,
+    /// How much of each site's log has been listed as events.
+    told: [usize; 2],
 }
 
 impl goldenscript::Runner for Story {
@@ -36,6 +39,20 @@ impl goldenscript::Runner for Story {
         let since = self.cursors.get(&self.chat).copied();
         let outcome = match line.call(&self.chat, &self.names, since)? {
             Call::Command(command) => site.run(&command),
+            Call::Commands(commands) => {
+                commands.iter().try_fold(Reply::Done, |_, command| site.run(command))
+            }
+            Call::Stored(text) => return Ok(format!("{text} is stored: {}", site.stores(&text))),
+            Call::Events => {
+                let told =
+                    std::mem::replace(&mut self.told[site.policy.origin as usize], site.log.len());
+                let records =
+                    site.log.iter().skip(told).flat_map(Entry::records).map(Result::unwrap);
+                let facts =
+                    records.filter(|record| !matches!(record.kind, Kind::Note | Kind::Imported));
+                let events = facts.filter_map(|it| it.fact().unwrap().event(&site.tables).unwrap());
+                return Ok(self.names.events(events));
+            }
             Call::Query(query) => site.ask(&query),
             Call::Reseed => {
                 let mut empty = Site { now: site.now, ..Site::new(site.policy.clone()) };
@@ -56,10 +73,18 @@ impl goldenscript::Runner for Story {
                 let other = site.policy.origin.other() as usize;
                 let log = self.sites[other].log.clone();
                 self.sites[1 - other].receive(&log);
+                self.sites[1 - other].finish_chores();
+                Ok(Reply::Done)
+            }
+            Call::Import => {
+                let other = site.policy.origin.other() as usize;
+                let export = self.sites[other].export();
+                self.sites[1 - other].import(&export);
+                self.sites[1 - other].finish_chores();
                 Ok(Reply::Done)
             }
             Call::Sync => {
-                converge(&mut self.sites);
+                come_to_rest(&mut self.sites);
                 assert_eq!(self.sites[0].digests(), self.sites[1].digests());
                 Ok(Reply::Done)
             }
@@ -91,8 +116,8 @@ impl Story {
 fn stories_come_out_as_written() {
     for script in std::fs::read_dir("tests/scripts/chat").unwrap() {
         let (path, chat) = (script.unwrap().path(), "dm:ann,bob".parse().unwrap());
-        let (names, cursors) = Default::default();
-        let mut story = Story { sites: Site::pair(2), chat, names, cursors };
+        let (names, cursors, told) = Default::default();
+        let mut story = Story { sites: Site::pair(2), chat, names, cursors, told };
         goldenscript::run(&mut story, &path).unwrap_or_else(|error| panic!("{path:?}: {error}"));
     }
 }

@@ -1,6 +1,8 @@
 //! Replies, a line for each thing, leaving out what is zero or absent.
 
-use kidoku_model::chat::{ChangeView, MemberView, MessageId, MessageView};
+use kidoku_model::chat::{
+    ChangeView, Event, Extras, MemberRole, MemberView, MessageId, MessageView,
+};
 use kidoku_model::conflict::ConflictKind;
 use kidoku_model::{Refusal, Reply, Stamp};
 
@@ -38,6 +40,21 @@ impl Names {
             Reply::Member(member) => self.member(member),
             Reply::Badge(badge) => format!("{badge:?}"),
             Reply::Readers(readers) => format!("read by {:?}", readers.users.rows),
+            Reply::Reactors(users) => format!("{} reacted: {:?}", users.count, users.users.rows),
+            Reply::Recipients(users) => format!("notify {:?}", users.rows),
+            Reply::Members(members) => {
+                list("members", members.rows.iter().map(|it| self.member(it)))
+            }
+            Reply::Pins(pins) => list("pins", pins.rows.iter().map(|it| self.message(it))),
+            Reply::SentMessages(sent) => {
+                list("sent", sent.rows.iter().map(|it| self.message(&it.1)))
+            }
+            Reply::Bans(bans) => {
+                let rows = bans.rows.iter().map(|ban| {
+                    format!("{}{}", &**ban.user, ban.until.map_or("", |_| " for a while"))
+                });
+                list("bans", rows)
+            }
             Reply::Chat(chat) => {
                 let (members, messages) = (chat.member_count, chat.message_count);
                 let meta = chat.meta.as_ref().map_or("null", |meta| meta.as_str());
@@ -75,7 +92,58 @@ impl Names {
             message.unsent.then(|| "unsent".to_owned()),
             message.read_by.map(|count| format!("read_by={count}")),
         ];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+        let extras = message.extras.iter().flat_map(|extras| self.extras(extras));
+        parts.into_iter().chain(extras).flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    /// A viewer's own reactions have a star.
+    fn extras(&self, extras: &Extras) -> [Option<String>; 5] {
+        let reactions = extras.reactions.iter().flatten().map(|it| {
+            format!(
+                "{}:{}{}",
+                &*it.reaction,
+                it.count,
+                if it.mine == Some(true) { "*" } else { "" }
+            )
+        });
+        let reactions: Vec<_> = reactions.collect();
+        let thread = extras.thread.as_ref().map(|thread| {
+            let last = thread.last_id.map(|id| format!(" last={}", self.name(id)));
+            let unread = thread.unread.map(|count| format!(" unread={count}"));
+            format!(
+                "replies={}{}{}",
+                thread.count,
+                last.unwrap_or_default(),
+                unread.unwrap_or_default()
+            )
+        });
+        [
+            extras.root.map(|root| format!("root={}", self.name(root))),
+            extras.mention_all.then(|| "mention_all".to_owned()),
+            extras.expires_at.map(|_| "expiring".to_owned()),
+            (!reactions.is_empty()).then(|| format!("[{}]", reactions.join(" "))),
+            thread,
+        ]
+    }
+
+    pub fn events(&self, events: impl Iterator<Item = Event>) -> String {
+        let id = |name, id: Option<MessageId>| id.map(|id| format!("{name}={}", self.name(id)));
+        let rows = events.map(|event| {
+            let parts = [
+                Some(format!("{:?}", event.kind)),
+                id("root", event.chat.root_id()),
+                id("id", event.id),
+                id("into", event.into),
+                id("up_to", event.up_to),
+                event.user.as_ref().map(|user| user.to_string()),
+                event.reaction.as_ref().map(|reaction| reaction.to_string()),
+                (!event.mentions.is_empty()).then(|| format!("mentions={:?}", event.mentions)),
+                event.mention_all.then(|| "mention_all".to_owned()),
+                event.is_private().then(|| "private".to_owned()),
+            ];
+            parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+        });
+        list("events", rows)
     }
 
     fn last(&self, message: &Option<MessageView>) -> String {
@@ -90,6 +158,10 @@ impl Names {
             id("read_up_to", member.read_up_to),
             id("receipt_up_to", member.receipt_up_to),
             id("visible_after", member.visible_after),
+            id("root", member.root),
+            (member.role != MemberRole::Member).then(|| format!("{:?}", member.role)),
+            member.pinned.then(|| "pinned".to_owned()),
+            member.meta.as_ref().map(|meta| format!("meta={}", meta.as_str())),
             member.muted.then(|| "muted".to_owned()),
             member.hidden.then(|| "hidden".to_owned()),
             member.marked_unread.then(|| "marked_unread".to_owned()),
