@@ -1,6 +1,6 @@
 //! The store against a plain map, through flushes, compactions and restarts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 use futures_util::FutureExt;
 use kidoku_model::Tables;
-use kidoku_model::tables::{Blob, Order, Table};
+use kidoku_model::tables::{Blob, Order, Table, Writes};
 
 use super::Compaction::{self, Due, Early, Everything};
 use super::applied::Applied;
@@ -22,6 +22,13 @@ const EXTENTS: [Compaction; 5] = [Everything, Due, Due, Early, Due];
 
 fn key(number: u8) -> Blob {
     Blob::from([Table::Tail as u8, number])
+}
+
+/// A single-delete table.
+const INDEX: u8 = Table::InboxOrder as u8;
+
+fn indexed(number: u8) -> Blob {
+    Blob::from([INDEX, number])
 }
 
 fn open(path: &Path) -> Store {
@@ -40,13 +47,24 @@ fn commit(store: &Store, model: &mut Model, random: &mut Rng) {
         };
         (key, value)
     };
-    let writes: BTreeMap<_, _> = (0..8).map(write).collect();
-    let log_id = Some(openraft::testing::log_id::<Types>(1, 1, index));
-    let outcome = (writes.into_iter().collect(), Default::default());
-    store.commit(Applied { log_id, ..Applied::default() }, Some(outcome));
+    let mut writes: BTreeMap<_, _> = (0..8).map(write).collect();
+    // A single-delete row is put when absent and deleted when present.
+    let toggled: BTreeSet<_> = (0..random.u8(..60)).map(|_| indexed(random.u8(..60))).collect();
+    for key in toggled {
+        let value = model.remove(&key).is_none().then(|| Blob::from(index.to_be_bytes()));
+        model.extend(value.clone().map(|value| (key.clone(), value)));
+        writes.insert(key, value);
+    }
+    commit_next(store, writes.into_iter().collect());
+}
+
+fn commit_next(store: &Store, writes: Writes) {
+    let log_id = Some(openraft::testing::log_id::<Types>(1, 1, store.view().index() + 1));
+    store.commit(Applied { log_id, ..Applied::default() }, Some((writes, Default::default())));
 }
 
 fn assert_shows(view: &View, model: &Model, random: &mut Rng) {
+    let key = if random.bool() { key } else { indexed };
     let (probe, range) = (key(random.u8(..60)), key(random.u8(..20))..key(random.u8(20..70)));
     assert_eq!(view.get(&probe).unwrap().as_ref(), model.get(&probe));
     for order in [Order::Ascending, Order::Descending] {
@@ -78,6 +96,7 @@ fn every_view_shows_its_own_batch_through_flushes_compactions_and_restarts() {
                 5..=8 => drop(store.compact(EXTENTS[random.usize(..5)]).unwrap()),
                 9..=12 => views.push((store.view(), model.clone())),
                 13..=15 if !views.is_empty() => drop(views.remove(random.usize(..views.len()))),
+                16..=18 => store.sweep(),
                 _ => commit(&store, &mut model, &mut random),
             }
             assert_shows(&store.view(), &model, &mut random);
@@ -94,7 +113,10 @@ fn flushes_and_compactions_on_other_threads_change_no_view() {
         for round in 0..30 {
             let (store, earlier) = (&store, (store.view(), model.clone()));
             let flush = scope.spawn(|| store.flush().unwrap());
-            let compaction = scope.spawn(move || store.compact(EXTENTS[round % 5]).unwrap());
+            let compaction = scope.spawn(move || {
+                store.sweep();
+                store.compact(EXTENTS[round % 5]).unwrap()
+            });
             while !(flush.is_finished() && compaction.is_finished()) {
                 commit(store, &mut model, &mut random);
                 assert_shows(&store.view(), &model, &mut random);
@@ -159,9 +181,7 @@ fn a_view_taken_during_a_commit_shows_whole_batches() {
     let store = open(folder.path());
     let value = |index: u64| Blob::from(index.to_be_bytes());
     let commit = |index| {
-        let writes = (0..60).map(|number| (key(number), Some(value(index)))).collect();
-        let log_id = Some(openraft::testing::log_id::<Types>(1, 1, index));
-        store.commit(Applied { log_id, ..Applied::default() }, Some((writes, Default::default())));
+        commit_next(&store, (0..60).map(|number| (key(number), Some(value(index)))).collect());
     };
     commit(1);
     std::thread::scope(|scope| {
@@ -192,4 +212,54 @@ fn a_flush_that_hangs_shows_how_long_it_has_waited_and_holds_up_no_read() {
         assert_shows(&store.view(), &model, &mut random);
     });
     assert_eq!(wait_in_a_minute(), Duration::ZERO);
+}
+
+#[test]
+fn an_index_that_is_reordered_gathers_one_tombstone_for_each_flush_and_none_for_each_move() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = open(folder.path());
+    let place = |turn: u16| Blob::fused(&[INDEX], &turn.to_be_bytes());
+    let put = |turn| (place(turn), Some(Blob::from([])));
+    commit_next(&store, vec![put(0), put(1)]);
+    let backup = store.view();
+    for turn in 2..3_500 {
+        commit_next(&store, vec![(place(turn - 1), None), put(turn)]);
+        if turn % 1_000 == 0 {
+            store.flush().unwrap();
+        }
+    }
+    store.sweep();
+    let (view, all) = (store.view(), || place(0)..place(u16::MAX));
+    let in_memory = view.0.active.scan(all(), Order::Ascending, view.0.batch);
+    assert_eq!(in_memory.collect::<Vec<_>>(), [(place(3_000), None), put(3_499)]);
+    // Each flush wrote its `Applied` row, the moving row, and a tombstone or the row that stays.
+    assert_eq!(store.tree().deletions_and_entries(), (2, 9));
+    let keys = |view: &View| -> Vec<_> {
+        view.scan(all(), Order::Ascending).map(|row| row.unwrap().0).collect()
+    };
+    assert_eq!([keys(&backup), keys(&view)], [[place(0), place(1)], [place(0), place(3_499)]]);
+}
+
+#[test]
+fn a_sweep_frees_what_a_closed_view_had_kept_without_another_write() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = open(folder.path());
+    let keys = || (0..3_000_u16).map(|number| Blob::fused(&[INDEX], &number.to_be_bytes()));
+    commit_next(&store, keys().map(|key| (key, Some(Blob::from([])))).collect());
+    let backup = store.view();
+    commit_next(&store, keys().map(|key| (key, None)).collect());
+    store.sweep();
+    assert!(keys().all(|key| backup.get(&key).unwrap().is_some()));
+    drop(backup);
+    store.sweep();
+    assert_eq!(store.memtable_bytes(), 0);
+}
+
+#[test]
+#[cfg(debug_assertions)]
+#[should_panic = "put twice"]
+fn a_debug_build_catches_a_put_of_a_single_delete_row_that_exists() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = open(folder.path());
+    (0..2).for_each(|_| commit_next(&store, vec![(indexed(1), Some(Blob::from([])))]));
 }

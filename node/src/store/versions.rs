@@ -4,14 +4,14 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use kidoku_model::tables::{Table, Writes};
-use kidoku_model::{Damage, Restore, ShardState};
+use kidoku_model::tables::{Blob, Table, Writes};
+use kidoku_model::{Damage, Restore, ShardState, Tables};
 use lsm_tree::SeqNo;
-use parking_lot::{Mutex, RwLock};
+use parking_lot::{Mutex, MutexGuard, RwLock};
 
 use super::applied::Applied;
 use super::budget::Budget;
-use super::memtable::Memtable;
+use super::memtable::{Memtable, is_single_delete};
 use super::tree::{Compaction, Tree};
 use super::view::{Version, View};
 use crate::raft_types::decode;
@@ -35,6 +35,12 @@ impl Versions {
         self.earlier.retain(|version| version.strong_count() > 0);
         let current = (Arc::strong_count(&self.current) > 1).then(|| self.current.clone());
         self.earlier.iter().filter_map(Weak::upgrade).chain(current)
+    }
+
+    /// The batches that views read as of. One of the current batch can be taken at any time.
+    fn readers(&mut self) -> Vec<u64> {
+        let current = self.current.batch;
+        self.in_use().map(|version| version.batch).chain([current]).collect()
     }
 
     fn publish(&mut self, change: impl FnOnce(&mut Version)) {
@@ -109,15 +115,13 @@ impl Store {
         let _committing = self.committing.lock();
         let mut versions = self.versions.write();
         let Version { batch, mut state, mut is_restoring, .. } = *versions.current;
-        let active = versions.current.active.clone();
-        // Views of the current batch can still be taken while the rows go in.
-        let readers: Vec<u64> =
-            versions.in_use().map(|version| version.batch).chain([batch]).collect();
+        let (active, readers) = (versions.current.active.clone(), versions.readers());
         drop(versions);
 
         let batch = batch + 1;
         if let Some((writes, new_state)) = outcome {
             is_restoring = Restore::is_under_way_after(&writes).unwrap_or(is_restoring);
+            debug_assert_eq!(self.put_twice(&writes), None, "a single-delete row was put twice");
             active.commit(batch, writes, &readers);
             state = new_state;
         }
@@ -125,6 +129,28 @@ impl Store {
             (version.batch, version.applied, version.state) = (batch, applied, state);
             version.is_restoring = is_restoring;
         });
+    }
+
+    /// A put of a single-delete row that exists. A later delete could bring the first value back.
+    fn put_twice<'a>(&self, writes: &'a Writes) -> Option<&'a Blob> {
+        let view = self.view();
+        let mut puts = writes.iter().filter_map(|(key, value)| value.as_ref().and(Some(key)));
+        puts.find(|key| is_single_delete(key[0]) && matches!(view.get(key), Ok(Some(_))))
+    }
+
+    /// Removes the cancelled rows that no view can see any more. Commits do so too, but only a step
+    /// each, and none may come. Blocks, and lets commits in between its steps.
+    pub fn sweep(&self) {
+        loop {
+            let between_commits = self.committing.lock();
+            let mut versions = self.versions.write();
+            let (active, readers) = (versions.current.active.clone(), versions.readers());
+            drop(versions);
+            if !active.sweep(&readers) {
+                return;
+            }
+            MutexGuard::unlock_fair(between_commits);
+        }
     }
 
     /// Swaps in the tree that a snapshot brought, and returns the one that it replaces.

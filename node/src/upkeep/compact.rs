@@ -1,4 +1,5 @@
 //! Merges each shard's flushes into its tree's levels. One such compaction runs at a time.
+//! Each visit also sweeps the shard's memtable.
 
 use std::convert::Infallible;
 use std::time::Duration;
@@ -28,8 +29,11 @@ pub async fn run(replicas: &Replicas) -> Result<Infallible, Damage> {
             }
             let is_idle = written.elapsed() > IDLE_AFTER;
             let extent = if is_idle { Compaction::Early } else { Compaction::Due };
-            has_time_passed =
-                blocking(&replica.data, move |data| data.store().compact(extent)).await?;
+            let compacting = blocking(&replica.data, move |data| {
+                data.store().sweep();
+                data.store().compact(extent)
+            });
+            has_time_passed = compacting.await?;
             is_busy |= has_time_passed;
         }
         if !is_busy {
