@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde_json::Value;
 
 use super::file::{Answer, Captured};
-use super::order::Subject;
+use super::scope::Scope;
 
 const TOKEN: &str = "kidoku-token";
 /// The query parameters and fields that hold a message's id.
@@ -14,7 +14,7 @@ const POSITIONS: [&str; 5] = ["before", "after", "around", "up_to", "visible_aft
 
 #[derive(Default)]
 pub struct Assigned {
-    ids: HashMap<(Subject, String), String>,
+    ids: HashMap<(Scope, String), String>,
     /// A captured claim's stand-in, and the request that it is for: workers that race need not be
     /// handed the same requests again.
     claims: HashMap<String, (String, String)>,
@@ -34,9 +34,9 @@ impl Assigned {
         let inner = inner.map(|(then, now)| then.body.as_ref().zip(now.body.as_ref()));
         let answers = std::iter::once(Some((&call.reply, now))).chain(inner);
         for ((path, method), answers) in call.parts().zip(answers) {
-            let (Some(subject), Some((then, now))) = (Subject::of(path), answers) else { continue };
+            let (Some(scope), Some((then, now))) = (Scope::of(path), answers) else { continue };
             if let (Some(old), Some(new), "POST") = (&then.id, &now.id, method) {
-                self.ids.entry((subject, old.clone())).or_insert_with(|| new.clone());
+                self.ids.entry((scope, old.clone())).or_insert_with(|| new.clone());
             }
             for (then, now) in then.requests.iter().zip(&now.requests).chain([(then, now)]) {
                 if let (Some(old), Some(new), Some(id)) = (&then.claim, &now.claim, &now.id) {
@@ -67,8 +67,11 @@ impl Assigned {
 
     /// Changes the body in place, and returns the new path.
     fn rewrite(&self, path: &str, body: &mut Value, status: u16) -> String {
-        let subject = Subject::of(path);
-        let id = |old: &str| self.ids.get(&(subject.clone()?, old.to_owned())).map(String::as_str);
+        let scope = Scope::of(path);
+        let id_in = |scope: Option<Scope>, old: &str| {
+            self.ids.get(&(scope?, old.to_owned())).map(String::as_str)
+        };
+        let id = |old: &str| id_in(scope.clone(), old);
         for field in POSITIONS {
             if let Some(value) = body.get_mut(field)
                 && let Some(new) = id(value.to_string().trim_matches('"'))
@@ -84,16 +87,14 @@ impl Assigned {
 
         let (path, query) = path.split_once('?').unwrap_or((path, ""));
         let mut segments: Vec<_> = path.split('/').collect();
-        match &mut segments[..] {
-            ["", "v1", "chats", _, below @ ..] => {
-                for pair in below.chunks_mut(2) {
-                    if let ["messages" | "threads" | "pins", old] = pair {
-                        *old = id(old).unwrap_or(old);
-                    }
-                }
-            }
-            ["", "v1", "cart", "requests", old, ..] => *old = claimed.or(id(old)).unwrap_or(old),
-            _ => {}
+        if let ["", "v1", "chats", _, "threads", root, ..] = &mut segments[..] {
+            *root = id_in(scope.clone().map(Scope::parent), root).unwrap_or(root);
+        }
+        if let ["", "v1", "chats", _, "messages" | "pins", old, ..]
+        | ["", "v1", "chats", _, "threads", _, "messages" | "pins", old, ..]
+        | ["", "v1", "cart", "requests", old, ..] = &mut segments[..]
+        {
+            *old = claimed.or(id(old)).unwrap_or(old);
         }
         let pairs = query.split('&').filter_map(|pair| match pair.split_once('=') {
             // A cursor is good only in its own cluster, so the list is read from its start.

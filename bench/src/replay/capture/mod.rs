@@ -9,6 +9,7 @@ mod file;
 mod order;
 mod play;
 mod repeats;
+mod scope;
 #[cfg(test)]
 mod tests;
 

@@ -9,14 +9,14 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::file::Captured;
-use super::order::Subject;
+use super::scope::Scope;
 
 const KEY: &str = "idempotency-key";
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Identity {
-    Message { chat: Subject, id: u64 },
-    Send { chat: Subject, sender: String, key: String },
+    Message { chat: Scope, id: u64 },
+    Send { chat: Scope, sender: String, key: String },
     Request { user: String, item: String, key: String },
 }
 
@@ -77,8 +77,8 @@ fn identify(
 ) -> Option<(&'static str, [Option<Identity>; 2])> {
     let (name, key) = (|field: &str| body[field].to_string(), key.map(str::to_owned));
     match path.split('?').next()?.split('/').collect::<Vec<_>>()[..] {
-        ["", "v1", "chats", _, "messages"] => {
-            let chat = Subject::of(path)?;
+        ["", "v1", "chats", _, "messages"] | ["", "v1", "chats", _, "threads", _, "messages"] => {
+            let chat = Scope::of(path)?;
             let id = name("id").trim_matches('"').parse().ok();
             let by_id = id.map(|id| Identity::Message { chat: chat.clone(), id });
             let by_key = key.map(|key| Identity::Send { chat, sender: name("sender"), key });

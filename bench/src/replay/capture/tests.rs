@@ -63,6 +63,24 @@ async fn flat_out_a_call_still_gets_the_id_that_an_earlier_one_was_assigned() {
 }
 
 #[tokio::test]
+async fn a_thread_hangs_from_its_replayed_root_and_has_ids_of_its_own() {
+    let delete = |path| (path, Value::Null, json!({}));
+    let file = file(&[
+        ("POST /v1/chats/g/messages", json!({"sender": "a"}), json!({"id": "7"})),
+        ("POST /v1/chats/g/threads/7/messages", json!({"sender": "a"}), json!({"id": "8"})),
+        delete("DELETE /v1/chats/g/threads/7/messages/8/reactions/7/8"),
+        delete("DELETE /v1/chats/g/pins/7"),
+        delete("DELETE /v1/chats/g/threads/7/messages/7"),
+        delete("DELETE /v1/chats/g/messages/8"),
+    ]);
+    let (_, seen) = replay(&file, f64::INFINITY, 200, json!({"id": "90"})).await;
+    let paths: Vec<_> = seen[1..].iter().map(|(path, _)| &path["/v1/chats/g/".len()..]).collect();
+    let reaction = "threads/90/messages/90/reactions/7/8";
+    let untouched = ["threads/90/messages/7", "messages/8"];
+    assert_eq!(paths, [&["threads/90/messages", reaction, "pins/90"][..], &untouched].concat());
+}
+
+#[tokio::test]
 async fn a_worker_reports_on_what_it_claimed_this_time_also_in_batches() {
     let batch = |path, body| json!({"requests": [{"method": "POST", "path": path, "body": body}]});
     let claimed = |id, claim| json!({"responses": [{"status": 200, "body": {"requests": [{"id": id, "claim": claim}]}}]});
@@ -79,6 +97,7 @@ async fn a_worker_reports_on_what_it_claimed_this_time_also_in_batches() {
 #[test]
 fn a_repeat_gets_the_filler_of_its_first_attempt_also_in_batches() {
     let (chat, cart) = ("/v1/chats/dm:a,b/messages", "/v1/cart/requests");
+    let thread = "/v1/chats/dm:a,b/threads/7/messages";
     // Each has filler of its own, its number here, and must be sent with that of the last column.
     let calls = [
         (chat, Some("k"), json!({"sender": "a", "id": 7}), 201, 0),
@@ -93,6 +112,8 @@ fn a_repeat_gets_the_filler_of_its_first_attempt_also_in_batches() {
         (cart, Some("k"), json!({"user": "a", "item": "x"}), 201, 9),
         (cart, Some("k"), json!({"user": "a", "item": "y"}), 200, 10),
         (cart, Some("k"), json!({"user": "a", "item": "x"}), 200, 9),
+        (thread, None, json!({"sender": "a", "id": 7}), 503, 12),
+        (thread, None, json!({"sender": "a", "id": 7}), 200, 12),
     ];
     for batched in 0..2 {
         let mut file = format!("{HEADER}\n");
