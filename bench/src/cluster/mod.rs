@@ -7,10 +7,12 @@ mod names;
 mod processes;
 mod programs;
 mod status;
+mod thread_times;
 mod usage;
 
 pub(crate) use names::{REPLICAS, SITES, nodes, processes, proxy};
 pub(crate) use processes::{Cluster, Exited};
 pub use programs::Programs;
 pub(crate) use status::retry_until_ok;
+pub(crate) use thread_times::ThreadTimes;
 pub(crate) use usage::Usage;

@@ -12,6 +12,8 @@ mod idle;
 mod inbox;
 mod link;
 mod overload;
+mod reactions;
+mod slowdown;
 mod streams;
 mod visibility;
 
@@ -35,14 +37,18 @@ pub enum Experiment {
     Overload(Options),
     /// Start two datacenters, and measure a failover, their lag and a catch-up
     Link(Options),
-    /// Start a server, and time the inbox and badge of users with many chats
+    /// Start a server, and compare a user with a million chats to one with 100
     Inbox(Options),
+    /// Start a server, and time a page whose message has 100,000 reactions or replies
+    Reactions(Options),
     /// Start a server, and deliver events to 5,000 open streams
     Streams(Options),
     /// Start a server, grow one chat to 10 million messages, and see what gets slower
     Growth(Options),
     /// Start clusters of several shapes, and measure the CPU time of each operation
     Costs(Options),
+    /// Start two builds of Kidoku, and compare the CPU time of their sends and pages
+    Slowdown(slowdown::Options),
 }
 
 impl Experiment {
@@ -57,9 +63,15 @@ impl Experiment {
             Self::Overload(options) => options.run_experiment("overload", overload::run).await,
             Self::Link(options) => options.run_experiment("link", link::run).await,
             Self::Inbox(options) => options.run_experiment("inbox", inbox::run).await,
+            Self::Reactions(options) => options.run_experiment("reactions", reactions::run).await,
             Self::Streams(options) => options.run_experiment("streams", streams::run).await,
             Self::Growth(options) => options.run_experiment("growth", growth::run).await,
             Self::Costs(options) => options.run_experiment("costs", costs::run).await,
+            Self::Slowdown(options) => {
+                let run =
+                    async |_: &Options, report: &mut Report| slowdown::run(options, report).await;
+                options.common.run_experiment("slowdown", run).await
+            }
         }
     }
 }

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::cluster::{Cluster, Programs, SITES, Usage, retry_until_ok};
+use crate::cluster::{Cluster, Programs, SITES, ThreadTimes, Usage, retry_until_ok};
 use crate::http::Target;
 use crate::machine::{self, free_ports};
 
@@ -19,6 +19,7 @@ pub struct Topology {
     pub sites: usize,
     pub nodes: usize,
     pub proxies: usize,
+    pub shards: usize,
 }
 
 /// Its processes are killed, and its folder removed, when it is dropped.
@@ -29,7 +30,8 @@ pub struct Rig {
 }
 
 impl Topology {
-    pub const SINGLE: Self = Self { sites: 1, nodes: 1, proxies: 1 };
+    /// With two shards, as in `dev`.
+    pub const SINGLE: Self = Self { sites: 1, nodes: 1, proxies: 1, shards: 2 };
     pub const PAIR: Self = Self { sites: 2, ..Self::SINGLE };
 }
 
@@ -45,18 +47,19 @@ impl Rig {
         Ok(rig)
     }
 
-    /// A process for each node and proxy, with two shards as in `dev`. `settings` are `KEY=VALUE`.
+    /// A process for each node and proxy. `settings` are `KEY=VALUE`.
     pub async fn separate_processes(
         programs: &Programs,
         topology: Topology,
         settings: &[&str],
     ) -> Result<Self> {
-        let Topology { sites, nodes, proxies } = topology;
+        let Topology { sites, nodes, proxies, shards } = topology;
         let (mut rig, port) = Self::empty(programs, sites * proxies)?;
         let mut init = rig.cluster.kidoku();
-        init.args(["init", "apart", "--shards=2", "--datacenters", &SITES[..sites].join(",")]);
+        init.args(["init", "apart", "--datacenters", &SITES[..sites].join(",")]);
         init.args([format!("--nodes={nodes}"), format!("--proxies={proxies}")]);
-        let output = init.arg(format!("--base-port={port}")).output()?;
+        init.args([format!("--shards={shards}"), format!("--base-port={port}")]);
+        let output = init.output()?;
         ensure!(output.status.success(), "{init:?}: {}", String::from_utf8_lossy(&output.stderr));
         for site in &SITES[..sites] {
             let named = |role, count| (0..count).map(move |n| format!("{site}-{role}{n}"));
@@ -121,6 +124,10 @@ impl Rig {
     /// Of all processes together.
     pub fn usage(&self) -> Result<Usage> {
         self.running.keys().map(|name| self.usage_of(name)).sum()
+    }
+
+    pub fn thread_times(&self) -> Result<ThreadTimes> {
+        ThreadTimes::of(self.running.values().map(|(_, child)| child.id()))
     }
 
     pub fn usage_of(&self, name: &str) -> Result<Usage> {

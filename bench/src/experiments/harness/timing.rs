@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use crate::Failure;
 use crate::load::{Outcome, Pace, Plan, Recorder, Until};
-use crate::report::{Latency, Report};
+use crate::report::{Latency, Measurement, Report};
 
 pub struct Stopwatch(Recorder);
 
@@ -29,9 +29,18 @@ impl Stopwatch {
         Ok(answer)
     }
 
-    pub fn finish(self, report: &mut Report) {
-        report.measurements.extend(self.0.finish(Instant::now()));
+    pub fn measurements(self) -> Vec<Measurement> {
+        self.0.finish(Instant::now())
     }
+
+    pub fn finish(self, report: &mut Report) {
+        report.measurements.extend(self.measurements());
+    }
+}
+
+/// The order of sides 0 and 1 in a round. What came just before affects a time, so each leads by turns.
+pub fn in_turn(round: usize) -> [usize; 2] {
+    [round % 2, 1 - round % 2]
 }
 
 pub fn plan(pace: Pace, warm_up: f64, seconds: f64) -> Plan {

@@ -11,6 +11,7 @@ use crate::load::{Pace, Plan, Spread, Stop, Until};
 use crate::report::Measurement;
 use crate::workload::{Dataset, KidokuStore, Session, Shape, Workload};
 
+pub const BATCH_SIZE: u16 = 100;
 const CATCH_UP_WITHIN: Duration = Duration::from_secs(120);
 
 pub type Traffic = Session<KidokuStore>;
@@ -22,7 +23,7 @@ pub fn over(target: &Target, chats: usize, connections: usize) -> Traffic {
         zipf_exponent: 1.0,
         history: None,
         body_bytes: BODY_BYTES as u16,
-        batch_size: 100,
+        batch_size: BATCH_SIZE,
         inbox_size: 20,
         seed: 1,
     });
