@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::file::{Answer, Captured};
 use super::scope::Scope;
@@ -56,11 +56,19 @@ impl Assigned {
         let inner = body.get_mut("requests").and_then(Value::as_array_mut).into_iter().flatten();
         for (inner, then) in inner.filter_map(Value::as_object_mut).zip(&call.reply.responses) {
             let path = inner.get("path").and_then(Value::as_str).unwrap_or_default().to_owned();
-            let path = self.rewrite(&path, inner.entry("body").or_insert(Value::Null), then.status);
+            let is_patch = inner.get("method").is_some_and(|method| method == "PATCH");
+            let body = inner.entry("body").or_insert(Value::Null);
+            if is_patch {
+                make_merge_patch(body, then.status);
+            }
+            let path = self.rewrite(&path, body, then.status);
             inner.insert("path".to_owned(), path.into());
             if let Some(Value::Object(headers)) = inner.get_mut("headers") {
                 headers.retain(|name, _| name != TOKEN || then.status == 400);
             }
+        }
+        if call.method == "PATCH" {
+            make_merge_patch(&mut body, call.status);
         }
         Adapted { path: self.rewrite(&call.path, &mut body, call.status), headers, body }
     }
@@ -106,5 +114,16 @@ impl Assigned {
         });
         let (path, query) = (segments.join("/"), pairs.collect::<Vec<_>>().join("&"));
         if query.is_empty() { path } else { format!("{path}?{query}") }
+    }
+}
+
+/// A capture has a string of filler for `meta`, where a `PATCH` takes only an object. This makes one
+/// of the same size, unless the call was refused as malformed.
+fn make_merge_patch(body: &mut Value, status: u16) {
+    const WRAPPING: usize = r#"{"x":}"#.len();
+    if let Some(meta) = body.get_mut("meta").filter(|_| status != 400)
+        && let Some(filler) = meta.as_str()
+    {
+        *meta = json!({"x": filler.get(WRAPPING..).unwrap_or_default()});
     }
 }

@@ -81,6 +81,23 @@ async fn a_thread_hangs_from_its_replayed_root_and_has_ids_of_its_own() {
 }
 
 #[tokio::test]
+async fn the_filler_of_a_merge_patch_is_an_object_of_its_size_also_in_batches() {
+    let (filler, patch) = (json!({"meta": "0123456789"}), json!({"meta": {"x": "6789"}}));
+    let batch = json!({"requests": [{"method": "PATCH", "path": "/v1/chats/g", "body": filler}]});
+    let file = file(&[
+        ("PUT /v1/chats/g", filler.clone(), json!({})),
+        ("PATCH /v1/chats/g/members/a", filler.clone(), json!({})),
+        ("POST /v1/batch", batch, json!({"responses": [{"status": 200}]})),
+    ]);
+    let (_, seen) = replay(&file, f64::INFINITY, 200, json!({})).await;
+    assert_eq!(
+        [&seen[0].1, &seen[1].1, &seen[2].1["requests"][0]["body"]],
+        [&filler, &patch, &patch]
+    );
+    assert_eq!(filler.to_string().len(), patch.to_string().len());
+}
+
+#[tokio::test]
 async fn a_worker_reports_on_what_it_claimed_this_time_also_in_batches() {
     let batch = |path, body| json!({"requests": [{"method": "POST", "path": path, "body": body}]});
     let claimed = |id, claim| json!({"responses": [{"status": 200, "body": {"requests": [{"id": id, "claim": claim}]}}]});
