@@ -29,11 +29,20 @@ impl Lost {
         Position::from_fn(|origin| self.0[origin].map_or(Stamp::ZERO, |(_, before)| before))
     }
 
-    /// Whether whoever read up to `seen` may have seen a lost write.
-    pub(crate) fn was_seen_by(self, seen: Position) -> bool {
+    /// The losses whose end `held` has reached. A reseed tells of the others before it has brought
+    /// what would let a device start over.
+    pub(crate) fn within(self, held: Position) -> Self {
+        Self(ByOrigin::from_fn(|origin| self.0[origin].filter(|(_, before)| held.holds(*before))))
+    }
+
+    /// Whether a device may have seen a lost write, if it stands at `seen` in this shard and once
+    /// stood as far as `lacked` here or in another.
+    pub(crate) fn was_seen_by(self, seen: Position, lacked: Position) -> bool {
         Origin::BOTH.into_iter().any(|origin| {
-            self.0[origin]
-                .is_some_and(|(after, before)| after < seen[origin] && seen[origin] < before)
+            let Some((after, before)) = self.0[origin] else { return false };
+            // Without a position, a device never passes the loss; only `lacked` can tell then.
+            let stands = if seen == Position::default() { lacked } else { seen };
+            after < seen[origin].max(lacked[origin]) && stands[origin] < before
         })
     }
 }

@@ -50,6 +50,10 @@ impl ShardState {
         position
     }
 
+    pub(crate) fn known_losses(&self) -> Lost {
+        self.lost.within(self.position())
+    }
+
     pub fn role(&self, policy: &Policy) -> Role {
         let link = &self.link;
         if !policy.paired {

@@ -61,7 +61,14 @@ pub fn finish_reseed(decider: &mut Decider<'_>, theirs: ByOrigin<Tally>) -> Resu
     let events_from = decider.state().position();
     // Devices may have seen writes of ours that the peer never got, or that the backup lacks.
     let is_restored = awaits_reseed(decider.tables())?;
-    let kept = if is_restored { Stamp::ZERO } else { theirs[origin].stamp };
+    let kept = if is_restored {
+        Stamp::ZERO
+    } else if own.stamp > own_at_start {
+        // What we wrote meanwhile took cursors past the writes that have only now come back.
+        own_at_start.min(theirs[origin].stamp)
+    } else {
+        theirs[origin].stamp
+    };
     let lost =
         (is_restored || state.link.wants_reseed).then(|| Lost::between(kept, decider.stamp()));
     // Even without a loss: an export may hold stamps of our origin, and our position must pass them.

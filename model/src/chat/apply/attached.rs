@@ -46,10 +46,14 @@ pub(super) fn merge_reaction(
     let is_erased = reaction.is_erased(writer.batch.tables(), chat)?;
     let is_later = reaction.is_on.stamp > old.clone().unwrap_or_default().stamp;
     let is_news = if is_erased { old.is_some() } else { is_later };
+    let mut attached = writer.history()?.attached(at)?;
     if !is_news {
+        // It may still be news to a device: part of a reseed brings it with no journal row.
+        if attached.has_reactions {
+            save(writer, at, attached, Some(Attachment::Reactions));
+        }
         return Ok(());
     }
-    let mut attached = writer.history()?.attached(at)?;
     if let Some(is_on) = old {
         attached.add_to_count(&reaction.name, -i64::from(is_on.value));
         writer.batch.overlay.delete(Reaction { is_on, ..reaction.clone() }.index_key(chat));

@@ -43,7 +43,9 @@ pub(super) enum Since {
 /// How far a listing of several pages has come.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Archive, Encode, Decode)]
 pub(super) struct Progress {
-    /// What its pages drew on. A datacenter with less cannot go on from here.
+    /// What the chats in it have changed since. It takes the place of the query's own.
+    since: Since,
+    /// What its pages drew on. A datacenter with less can give only a stale answer.
     shown: Position,
     place: Place,
 }
@@ -56,9 +58,20 @@ enum Place {
     Stamped(Position),
 }
 
+impl Since {
+    fn position(self) -> Option<Position> {
+        if let Self::Position(since) = self { Some(since) } else { None }
+    }
+
+    fn within(self, held: Position) -> Self {
+        self.position().map_or(self, |since| Self::Position(since.meet(held)))
+    }
+}
+
 impl Bounded for Progress {
     fn is_in_bounds(&self) -> bool {
         self.shown.is_in_bounds()
+            && self.shown.includes(self.since.position().unwrap_or_default())
             && match &self.place {
                 Place::Named { after, began } => {
                     after.is_in_bounds() && self.shown.includes(*began)
@@ -87,10 +100,7 @@ pub struct UserChanges {
     pub(super) rows: Vec<(UserChange, Progress)>,
     /// Where to go on from, if there is more.
     pub(super) rest: Option<Progress>,
-    /// The device's position until it has had everything. It is the one asked for, unless the shard
-    /// lacked part of that.
-    pub(super) since: Position,
-    /// Its position after that.
+    /// The device's position once it has had everything.
     pub(super) end: Position,
     /// What the query named, if the shard lacked part of it.
     pub(super) lacked: Position,
@@ -103,14 +113,14 @@ impl UserChangesQuery {
         self.limit.saturating_mul(self.messages.saturating_add(1))
     }
 
-    fn since(&self) -> Option<Position> {
-        if let Since::Position(since) = self.since { Some(since) } else { None }
+    fn since(&self) -> Since {
+        self.progress.as_ref().map_or(self.since, |progress| progress.since)
     }
 
     /// What a shard must hold to continue from here.
     pub(crate) fn needs(&self) -> Position {
         let shown = self.progress.as_ref().map(|progress| progress.shown);
-        self.since().unwrap_or_default().join(shown.unwrap_or_default())
+        shown.or(self.since.position()).unwrap_or_default()
     }
 
     /// With the position that it draws on.
@@ -120,23 +130,22 @@ impl UserChangesQuery {
         state: &ShardState,
     ) -> Result<(UserChanges, Position), Damage> {
         let chats = UserChats::open(tables, state, &self.user)?;
-        let held = state.position();
-        let seen = [self.since().unwrap_or_default(), self.needs(), self.lacked];
-        if seen.into_iter().any(|seen| state.lost.was_seen_by(seen)) {
+        let (held, lost) = (state.position(), state.known_losses());
+        if lost.was_seen_by(self.needs(), self.lacked) {
             return Ok((
                 UserChanges { saw_lost_writes: true, ..UserChanges::default() },
                 Position::default(),
             ));
         }
-        // A stale answer goes back to what is here, and begins the listing again.
-        let is_stale = !held.includes(self.needs());
-        let since = self.since().map(|since| since.meet(held));
-        let place = self.progress.as_ref().filter(|_| !is_stale).map(|progress| &progress.place);
+        // A stale answer goes back to what is here, so that the rest is listed again once it arrives.
+        let since = self.since().within(held);
+        let is_tracked = since.position().is_some_and(|since| since.includes(state.untracked()));
+        let place = self.progress.as_ref().map(|progress| &progress.place);
         let through = match place {
             Some(Place::Named { .. }) => None,
-            _ if since.is_none_or(|since| !since.includes(state.untracked())) => None,
-            Some(Place::Stamped(through)) => Some(*through),
-            None => since,
+            _ if !is_tracked => None,
+            Some(Place::Stamped(through)) => Some(through.meet(held)),
+            None => since.position(),
         };
 
         let mut changed = Vec::new();
@@ -148,13 +157,19 @@ impl UserChangesQuery {
         let (end, candidates) = match (through, place) {
             (Some(through), _) => (shown, self.by_stamp(&chats, through, changed)?),
             (None, Some(Place::Named { after, began })) => {
-                (*began, self.by_name(tables, Some(after), *began))
+                let began = began.meet(held);
+                (began, self.by_name(tables, Some(after), began))
             }
             (None, _) => (shown, self.by_name(tables, None, shown)),
         };
-        let lacked = if is_stale { self.needs() } else { Position::default() };
-        let mut page =
-            UserChanges { since: since.unwrap_or_default(), end, lacked, ..UserChanges::default() };
+        let lacked = if held.includes(self.needs()) { Position::default() } else { self.needs() };
+        // What changed while the chats were listed by name comes next.
+        let rest = (end != shown).then_some(Progress {
+            since: Since::Position(end),
+            shown,
+            place: Place::Stamped(end),
+        });
+        let mut page = UserChanges { rest, end, lacked, ..UserChanges::default() };
         let (mut told, mut bytes, mut reached) = (HashSet::new(), 0, None);
         for (visited, candidate) in candidates.enumerate() {
             if visited == usize::from(self.limit) || bytes >= self.bytes as usize {
@@ -162,7 +177,7 @@ impl UserChangesQuery {
                 break;
             }
             let (chat, place) = candidate?;
-            let progress = reached.insert(Progress { shown, place });
+            let progress = reached.insert(Progress { since, shown, place });
             if told.insert(chat.clone())
                 && let Some(change) = self.change(&chats, chat, since)?
             {
@@ -231,8 +246,9 @@ impl UserChangesQuery {
         &self,
         chats: &UserChats<'_>,
         chat: ChatName,
-        since: Option<Position>,
+        since: Since,
     ) -> Result<Option<UserChange>, Damage> {
+        let (is_reset, since) = (since == Since::Reset, since.position());
         let listed = chats.load(chat)?;
         let own = &listed.member.state;
         let is_news = |position| since.is_some_and(|since| !since.includes(position));
@@ -250,7 +266,10 @@ impl UserChangesQuery {
         let history = History::open(chats.tables, &listed.chat, &listed.head)?;
         let viewer = Viewer { user: Some(&self.user), state: own.clone() };
         let feed = ChangeFeed::open(&history, chats.state, &viewer, self.include)?;
-        let changes = if self.since == Since::Reset || is_news(Position::of(own.joined.stamp)) {
+        // A chat's own changes and pages go further than this cursor, so it cannot tell whether
+        // they showed a write that was then lost.
+        let begins = Position::of(own.joined.stamp).join(chats.state.known_losses().end());
+        let changes = if is_reset || is_news(begins) {
             feed.start_over()
         } else {
             feed.since(since.map(ChangesCursor::at), self.messages)?

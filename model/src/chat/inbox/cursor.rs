@@ -101,7 +101,7 @@ impl UserCursor {
         }
         let (mut changes, mut bytes) = (Vec::new(), 0);
         let mut has_more = answers.len() < usize::from(shards);
-        for UserChanges { rows, mut rest, since, end, lacked, .. } in answers {
+        for UserChanges { rows, mut rest, end, lacked, .. } in answers {
             let mut delivered = None;
             for (change, progress) in rows {
                 if changes.len() == usize::from(limit) || bytes >= PAGE_BYTES {
@@ -116,12 +116,12 @@ impl UserCursor {
                 delivered = Some(progress);
             }
             self.lacked = self.lacked.join(lacked);
-            self.set_position(if rest.is_some() { since } else { end });
             self.progress = rest;
             if self.progress.is_some() {
                 has_more = true;
                 break;
             }
+            self.set_position(end);
             self.turn = (self.turn + 1) % shards;
             if self.turn == 0 {
                 self.stage = Stage::Following;

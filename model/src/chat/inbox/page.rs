@@ -3,7 +3,7 @@
 use super::chats::UserChats;
 use super::listed::{Badge, InboxKey, InboxRow, List, Listed};
 use crate::chat::history::chats_of;
-use crate::chat::rows::{ChatName, Member};
+use crate::chat::rows::{ChatName, Head, Member};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::shard::ShardState;
@@ -101,6 +101,7 @@ pub(crate) fn groups(tables: &dyn Tables, user: &User) -> Result<Vec<ChatName>, 
         let chat = chat?;
         if !chat.is_direct()
             && tables.load_or_default::<Member>(&Member::key(&chat, user))?.is_in(&chat, user)
+            && !(chat.is_thread() && Head::load(tables, &chat)?.is_closed)
         {
             groups.push(chat);
         }

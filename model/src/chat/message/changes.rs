@@ -64,6 +64,9 @@ pub(crate) struct ChangeFeed<'a> {
     include: Include,
     /// The facts after which a copy cannot be mended, only read again.
     resets: Position,
+    /// Up to here the journal may lack rows for what is included: an export brings reactions and
+    /// replies without any.
+    unlisted: Position,
     /// All that the answer draws on.
     now: Position,
 }
@@ -83,29 +86,38 @@ impl<'a> ChangeFeed<'a> {
         if history.chat.is_thread() {
             resets = resets.join(Settings::load(history.tables, history.chat)?.refilled_at);
         }
-        // An export brings reactions and replies without journal rows.
-        if include != Include::default() && head.has_attached {
-            resets = resets.join(state.untracked());
-        }
+        let includes_any = include != Include::default() && head.has_attached;
+        let unlisted = if includes_any { state.untracked() } else { Position::default() };
         let now = head.shown(state).join(resets).join(head.cleared_at);
-        Ok(Self { history, state, viewer, include, resets, now })
+        Ok(Self { history, state, viewer, include, resets, unlisted, now })
     }
 
     /// Has the device drop its copy and page again.
     pub fn start_over(&self) -> Changes {
         let changes = Listing { rows: vec![ChangeView::Cleared { up_to: None }], more: false };
-        Changes { changes, cursor: ChangesCursor::at(self.now) }
+        Changes {
+            changes,
+            cursor: ChangesCursor { through: self.whole(), ..ChangesCursor::at(self.now) },
+        }
+    }
+
+    /// How far the journal has no holes. Part of a reseed can bring a clear from beyond that.
+    fn whole(&self) -> Position {
+        self.now.meet(self.state.position())
     }
 
     /// Without a cursor, from the chat's start.
     pub fn since(&self, cursor: Option<ChangesCursor>, limit: u16) -> Result<Changes, Damage> {
-        let start = ChangesCursor { through: Position::default(), ..ChangesCursor::at(self.now) };
+        let (through, began) = (Position::default(), self.unlisted);
+        let start = ChangesCursor { through, began, ..ChangesCursor::at(self.now) };
         let mut cursor = match cursor {
             Some(cursor) if cursor.saw_lost_writes(self.state) => return Ok(self.start_over()),
             Some(cursor) => cursor.within(self.state.position().join(self.now)),
             None => start,
         };
-        if !cursor.clears.includes(self.resets) {
+        if !cursor.clears.includes(self.resets)
+            || !cursor.through.join(cursor.began).includes(self.unlisted)
+        {
             return Ok(self.start_over());
         }
         let mut rows = Vec::new();
@@ -121,6 +133,10 @@ impl<'a> ChangeFeed<'a> {
                 journal.more = true;
                 break;
             }
+            // A reseed under way brought this row, and may yet bring earlier ones.
+            if !self.state.position().holds(stamp) {
+                return Ok(self.start_over());
+            }
             cursor.through[stamp.origin()] = stamp;
             if !self.viewer.state.hides(at) && told.insert(at.id) {
                 let change = self.change_to(at.id)?;
@@ -132,7 +148,8 @@ impl<'a> ChangeFeed<'a> {
         // continue from here: it could bring back a text that the device saw unsent.
         cursor.clears = cursor.clears.join(self.now);
         if !journal.more {
-            cursor.through = cursor.through.join(self.now);
+            (cursor.through, cursor.began) =
+                (cursor.through.join(self.whole()), Position::default());
         }
         Ok(Changes { changes: Listing { rows, more: journal.more }, cursor })
     }

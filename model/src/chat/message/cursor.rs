@@ -13,9 +13,12 @@ pub struct ChangesCursor {
     /// What it had seen before a stale answer moved the other two back. Should those writes turn
     /// out to be lost, the device must drop them.
     pub lacked: Position,
+    /// Until a listing from the chat's start has ended, how far its first page knew the journal to
+    /// lack rows. That does it no harm, since every message goes out with what is attached.
+    pub began: Position,
 }
 
-/// A [`ChangesCursor`] that lacks nothing, as nearly all are. Every release reads these bytes.
+/// A [`ChangesCursor`] with only its first two positions, as nearly all are. Every release reads these bytes.
 #[derive(Clone, Copy, Debug, Archive, Encode, Decode)]
 pub struct ShortCursor {
     through: Position,
@@ -24,7 +27,7 @@ pub struct ShortCursor {
 
 impl From<ShortCursor> for ChangesCursor {
     fn from(ShortCursor { through, clears }: ShortCursor) -> Self {
-        Self { through, clears, lacked: Position::default() }
+        Self { through, clears, lacked: Position::default(), began: Position::default() }
     }
 }
 
@@ -35,8 +38,8 @@ impl ChangesCursor {
     }
 
     pub fn short(self) -> Option<ShortCursor> {
-        let Self { through, clears, lacked } = self;
-        (lacked == Position::default()).then_some(ShortCursor { through, clears })
+        let Self { through, clears, lacked, began } = self;
+        (lacked.join(began) == Position::default()).then_some(ShortCursor { through, clears })
     }
 
     /// What a shard must hold to continue from here.
@@ -45,21 +48,21 @@ impl ChangesCursor {
     }
 
     pub(super) fn saw_lost_writes(&self, state: &ShardState) -> bool {
-        [self.through, self.clears, self.lacked]
-            .into_iter()
-            .any(|seen| state.lost.was_seen_by(seen))
+        state.known_losses().was_seen_by(self.needs(), self.lacked)
     }
 
     /// Goes back to what the shard `holds`, so that the rest is sent again once it has arrived.
     pub(super) fn within(self, holds: Position) -> Self {
         let seen = self.needs().join(self.lacked);
         let lacked = if holds.includes(seen) { Position::default() } else { seen };
-        Self { through: self.through.meet(holds), clears: self.clears.meet(holds), lacked }
+        let [through, clears, began] =
+            [self.through, self.clears, self.began].map(|position| position.meet(holds));
+        Self { through, clears, lacked, began }
     }
 }
 
 impl Bounded for ChangesCursor {
     fn is_in_bounds(&self) -> bool {
-        self.needs().join(self.lacked).is_in_bounds()
+        self.needs().join(self.lacked).is_in_bounds() && self.clears.includes(self.began)
     }
 }
