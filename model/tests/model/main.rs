@@ -17,3 +17,4 @@ mod property;
 mod simulation;
 mod site;
 mod upgrade;
+mod waking;

@@ -97,7 +97,7 @@ impl World {
     }
 
     fn say(&mut self, at: usize, chat: &str, command: ChatCommand) -> Option<Reply> {
-        self.call(at, &Command::Chat(chat.parse().unwrap(), command)).ok()
+        self.write(at, chat.parse().unwrap(), command, None)
     }
 
     pub fn talk(&mut self, at: usize, talk: Talk) {
@@ -126,7 +126,13 @@ impl World {
                 let up_to = shown.iter().nth_back(back).map(|message| message.id.0);
                 if let Some(Reply::Member(member)) = self.say(at, DIRECT, read(USERS[user], up_to))
                 {
-                    shown.retain(|message| Some(message.id) <= member.read_up_to);
+                    // To pass either copy of a message is to read it.
+                    let is_passed = |copy: &MessageView| {
+                        Some(copy.id) <= member.read_up_to
+                            && self.sites[at].ask_chat(DIRECT, ChatQuery::message(copy.id)).is_ok()
+                    };
+                    let copies = || self.transcript.sent.iter().map(|(_, copy)| copy);
+                    shown.retain(|it| copies().any(|copy| copy.body == it.body && is_passed(copy)));
                     self.transcript.reads.push((turn, user, shown));
                 }
                 return;

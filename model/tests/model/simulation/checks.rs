@@ -5,6 +5,7 @@ use kidoku_model::conflict::ConflictKind;
 use kidoku_model::{Refusal, Reply, Role};
 
 use super::chats::{DIRECT, GROUP};
+use super::device::Manner;
 use super::world::World;
 use crate::cart::books::assert_stock_is_conserved;
 use crate::cart::deed::{BUYERS, ITEMS};
@@ -27,7 +28,7 @@ impl World {
         !self.has_lost || (self.disks[0].holds | self.disks[1].holds) & 1 << turn != 0
     }
 
-    pub fn check(&self) {
+    pub fn check(&mut self) {
         self.assert_converged();
         self.assert_messages_are_kept();
         self.assert_unread_is_exact();
@@ -35,6 +36,22 @@ impl World {
         let oversold = assert_stock_is_conserved(&self.sites[0]);
         assert!(oversold == 0 || self.was_forced || self.has_lost, "oversold without a cause");
         self.assert_requests_ran_once();
+        if self.has_conversed {
+            self.assert_conversations_are_kept();
+            self.assert_devices_catch_up();
+        }
+    }
+
+    fn assert_devices_catch_up(&mut self) {
+        let both = self.sites.each_ref().map(|site| [site]);
+        for (index, device) in self.devices.iter_mut().enumerate() {
+            if !device.seen.is_empty() && !self.losses.hides_one_from(&device.seen) {
+                let mut turns = both.iter().cycle().skip(index + self.reseeds as usize);
+                let manner = Manner { limit: 2, messages: 3, takes_stale: false };
+                device.catch_up(manner, || turns.next().unwrap());
+                device.assert_equals(&both[index % 2]);
+            }
+        }
     }
 
     fn assert_converged(&self) {

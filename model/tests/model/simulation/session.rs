@@ -166,7 +166,11 @@ impl World {
                 receiver.batch(|decider| sites::continue_reseed(decider, &facts, progress)).unwrap()
             }
             Message::Reseeded(held, turns) => {
+                let was_wanted = receiver.state().link.wants_reseed;
                 receiver.batch(|decider| sites::finish_reseed(decider, held)).unwrap();
+                if was_wanted {
+                    self.losses.reseed(receiver.state().held[receiver.policy.origin].stamp);
+                }
                 self.disks[to].holds |= turns;
                 session.end();
             }

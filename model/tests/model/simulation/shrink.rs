@@ -33,8 +33,11 @@ pub fn shortest<T: Clone>(mut turns: Vec<T>, play: impl Fn(&[T])) -> Option<(Vec
     let mut message = failure(|| play(&turns))?;
     loop {
         let length = turns.len();
-        for index in (0..length).rev() {
-            let shorter = [&turns[..index], &turns[index + 1..]].concat();
+        // Some things go by the number of the turn, and stay as they are if four turns go.
+        let cuts = [1, 2, 4].map(|count| (0..length).rev().map(move |index| (index, count)));
+        for (index, count) in cuts.into_iter().flatten() {
+            let Some(rest) = turns.get(index + count..) else { continue };
+            let shorter = [&turns[..index], rest].concat();
             if let Some(failure) = failure(|| play(&shorter)) {
                 (turns, message) = (shorter, failure);
             }

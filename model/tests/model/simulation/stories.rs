@@ -1,9 +1,11 @@
 //! Histories worth keeping by name. Playing one checks every promise.
 
 use super::chats::Talk;
+use super::conversation::{Act, Remark};
+use super::device::Manner;
 use super::play;
 use super::turn::Event::*;
-use super::turn::Turn;
+use super::turn::{Event, Turn};
 use crate::cart::deed::Deed;
 
 const TOKYO: usize = 0;
@@ -111,4 +113,75 @@ fn nothing_that_interrupts_a_reseed_loses_data() {
     for seed in 0..100 {
         play(&[part_of_a_reseed(), super::turn::history(seed)].concat());
     }
+}
+
+/// Each of the devices makes this many calls, for one change at a time.
+fn sync(at: usize, calls: u8) -> Vec<Turn> {
+    let manner = Manner { limit: 9, messages: 1, takes_stale: false };
+    (0..3).map(|device| Turn(at, Sync { device, calls, manner })).collect()
+}
+
+fn at(site: usize, events: &[Event]) -> Vec<Turn> {
+    events.iter().map(|event| Turn(site, *event)).collect()
+}
+
+fn on_hello(act: Act) -> Event {
+    Remark(Remark::On { direct: true, back: 0, user: 1, act })
+}
+
+#[test]
+fn a_device_hears_of_a_reaction_that_came_with_half_a_reseed_and_then_from_the_log() {
+    let react = on_hello(Act::React { reaction: 0, is_on: true });
+    for steps in 1..6 {
+        let cut_short = at(TOKYO, &[react, Trim, Ship(steps), Untrim]);
+        play(&[at(TOKYO, &[Chat(HELLO), Heal]), sync(OSAKA, 9), cut_short].concat());
+    }
+}
+
+#[test]
+fn a_chats_cursor_passes_no_message_that_a_reseed_has_yet_to_bring() {
+    // An export goes by id, so it brings the last of these first.
+    let sends: Vec<_> = (1..16).rev().map(|id| Chat(Talk::GroupSend { user: 0, id })).collect();
+    for steps in 1..6 {
+        let part = at(TOKYO, &[Trim, Ship(steps)]);
+        play(&[at(TOKYO, &sends), part, sync(OSAKA, 20)].concat());
+    }
+}
+
+#[test]
+fn a_device_gets_what_a_rolled_back_site_with_a_slow_clock_had_passed_over() {
+    let shipped = [Copy, Chat(HELLO), Wait { seconds: 5 }, Chat(HELLO), Heal];
+    let alone = [RollBack, Skew { seconds: -60 }, Chat(HELLO)];
+    play(&[at(TOKYO, &shipped), at(TOKYO, &alone), sync(TOKYO, 9)].concat());
+}
+
+#[test]
+fn a_device_drops_a_lost_message_that_only_a_chats_own_changes_showed_it() {
+    let (shipped, lost) = ([Chat(HELLO), Chat(HELLO), Heal], [Chat(HELLO)]);
+    let seen = [at(TOKYO, &shipped), sync(TOKYO, 1), at(TOKYO, &lost), sync(TOKYO, 2)];
+    play(&[seen.concat(), at(TOKYO, &[Wipe])].concat());
+}
+
+#[test]
+fn a_thread_that_moved_to_a_twin_is_followed_only_there() {
+    let send = Chat(Talk::Send { user: 0, key: Some(0) });
+    let reply = on_hello(Act::Reply { has_key: false, mentions: false });
+    play(&[Turn(TOKYO, send), Turn(OSAKA, send), Turn(TOKYO, reply)]);
+}
+
+#[test]
+fn a_device_that_goes_on_in_a_reseeded_site_misses_no_reaction() {
+    let react = on_hello(Act::React { reaction: 0, is_on: true });
+    let first = [Chat(HELLO), Heal];
+    let later = at(TOKYO, &[Chat(HELLO), Chat(HELLO), Chat(HELLO), Chat(HELLO), Trim]);
+    let mut turns = [at(TOKYO, &first), sync(TOKYO, 9), later].concat();
+    let react_to_first = Remark(Remark::On {
+        direct: true,
+        back: 4,
+        user: 1,
+        act: Act::React { reaction: 1, is_on: true },
+    });
+    turns.extend(at(TOKYO, &[react_to_first, react, Trim, Heal, Chat(HELLO)]));
+    turns.extend(at(OSAKA, &[Chat(HELLO), Heal]));
+    play(&[turns, sync(TOKYO, 2), sync(OSAKA, 9)].concat());
 }

@@ -3,6 +3,8 @@
 use fastrand::Rng;
 
 use super::chats::Talk;
+use super::conversation::{self, likely_twin};
+use super::device::Manner;
 use crate::cart::deed::Deed;
 
 /// The site, and what happens there.
@@ -12,6 +14,13 @@ pub struct Turn(pub usize, pub Event);
 #[derive(Clone, Copy, Debug)]
 pub enum Event {
     Chat(Talk),
+    Remark(conversation::Remark),
+    /// A user's device makes this many calls to the site.
+    Sync {
+        device: usize,
+        calls: u8,
+        manner: Manner,
+    },
     Cart(Deed),
     /// This site's session takes this many steps: a greeting, or one message put on the wire.
     Send(u8),
@@ -36,6 +45,8 @@ pub enum Event {
     Elect,
     Crash,
     Trim,
+    /// A replica whose log was never trimmed becomes the leader.
+    Untrim,
     /// An operator copies the site's disks.
     Copy,
     RollBack,
@@ -75,5 +86,44 @@ pub fn history(seed: u64) -> Vec<Turn> {
         };
         Some(Turn(rng.usize(..2), event))
     };
-    std::iter::repeat_with(turn).flatten().take(length).collect()
+    let turns = std::iter::repeat_with(turn).flatten().take(length);
+    if seed.is_multiple_of(CONVERSATIONS) { conversation(seed, turns) } else { turns.collect() }
+}
+
+/// One history in this many is a conversation, which costs more to play and to check.
+const CONVERSATIONS: u64 = 4;
+
+/// The same troubles, with remarks and devices in place of carts.
+fn conversation(seed: u64, turns: impl Iterator<Item = Turn>) -> Vec<Turn> {
+    let mut rng = Rng::with_seed(!seed);
+    let (takes_stale, reseeds, mut story) = (rng.bool(), rng.bool(), Vec::new());
+    let device = rng.usize(..4) % 3;
+    if rng.u8(..100) == 0 {
+        story.push(Turn(rng.usize(..2), Event::Remark(conversation::Remark::Crowd)));
+    }
+    story.extend((0..4).map(|number| Turn(number % 2, Event::Chat(likely_twin(&mut rng)))));
+    for Turn(at, event) in turns {
+        let event = match event {
+            Event::Cart(_) | Event::Chat(_) => match rng.u8(..8) {
+                0 => Event::Chat(likely_twin(&mut rng)),
+                1..3 => Event::Chat(Talk::random(&mut rng)),
+                _ => Event::Remark(conversation::Remark::random(&mut rng)),
+            },
+            // A device then often finds a site in the middle of a reseed.
+            Event::Repeat | Event::HandOver | Event::TakeOver | Event::Forget if reseeds => {
+                Event::Trim
+            }
+            Event::Heal | Event::Send(_) if reseeds => Event::Ship(rng.u8(1..6)),
+            Event::Elect if reseeds => Event::Untrim,
+            trouble => trouble,
+        };
+        story.push(Turn(at, event));
+        if rng.u8(..5) < 2 {
+            let (limit, messages) = (rng.u16(1..4), rng.u16(1..4));
+            let manner = Manner { limit, messages, takes_stale: takes_stale && rng.bool() };
+            let sync = Event::Sync { device, calls: rng.u8(1..6), manner };
+            story.push(Turn(rng.usize(..2), sync));
+        }
+    }
+    story
 }

@@ -1,8 +1,12 @@
 //! The two sites, their clocks and their misfortunes.
 
+use kidoku_model::chat::Include;
 use kidoku_model::{Command, Entry, Refusal, Reply, Span, Timestamp, sites};
 
-use super::chats::{self, Transcript};
+use super::chats::{self, Transcript, USERS};
+use super::device::{Device, EVERYTHING};
+use super::losses::Losses;
+use super::minutes::Minutes;
 use super::session::Session;
 use super::turn::{Event, Turn};
 use crate::cart::books::Books;
@@ -36,6 +40,11 @@ pub struct World {
     pub reseeds: u64,
     pub books: Books,
     pub transcript: Transcript,
+    pub minutes: Minutes,
+    pub devices: [Device; 3],
+    pub losses: Losses,
+    /// Whether there was a remark or a device's call. Other histories are spared those checks.
+    pub has_conversed: bool,
     pub was_forced: bool,
     /// Whether a site was wiped or rolled back.
     pub has_lost: bool,
@@ -55,6 +64,14 @@ impl World {
             reseeds: 0,
             books,
             transcript,
+            minutes: Minutes::default(),
+            devices: [
+                Device::new(USERS[0], EVERYTHING),
+                Device::new(USERS[1], Include::default()).keeping_cursors(),
+                Device::new(USERS[1], EVERYTHING).keeping_cursors(),
+            ],
+            losses: Losses::default(),
+            has_conversed: false,
             was_forced: false,
             has_lost: false,
         };
@@ -75,6 +92,17 @@ impl World {
         }
         match event {
             Event::Chat(talk) => self.talk(at, talk),
+            Event::Remark(remark) => {
+                self.has_conversed = true;
+                self.remark(at, remark);
+            }
+            Event::Sync { device, calls, manner } => {
+                self.has_conversed = true;
+                let site = &self.sites[at];
+                if site.state().serves(true) {
+                    (0..calls).for_each(|_| _ = self.devices[device].call(&[site], manner));
+                }
+            }
             Event::Cart(deed) => {
                 let command = deed.command(&self.books, self.turn as u64).map(Command::Cart);
                 // A site that is not the home refuses; forwarding is the same call at the other.
@@ -99,6 +127,10 @@ impl World {
             Event::Elect => self.elect(at),
             Event::Crash => self.start_cold(at),
             Event::Trim => self.disks[at].trimmed = self.sites[at].log.len(),
+            Event::Untrim => {
+                self.disks[at].trimmed = 0;
+                self.elect(at);
+            }
             Event::Copy => self.copy(at),
             Event::RollBack => self.replace(at, self.copies[at].clone()),
             Event::Wipe => {
@@ -116,6 +148,19 @@ impl World {
                 self.sites[at].batch(sites::take_over).ok();
             }
         }
+    }
+
+    /// Lets both sites end what their facts left to do, such as moving a thread.
+    pub fn finish_conversations(&mut self) {
+        for _ in 0..20 {
+            let logged = self.sites.each_ref().map(|site| site.log.len());
+            self.sites.iter_mut().filter(|_| self.has_conversed).for_each(Site::tick);
+            if logged == self.sites.each_ref().map(|site| site.log.len()) {
+                return;
+            }
+            self.heal();
+        }
+        panic!("the sites keep giving each other work");
     }
 
     /// A caller's write, which the site must keep from then on.
@@ -139,7 +184,10 @@ impl World {
     }
 
     fn replace(&mut self, at: usize, copy: (CountingTables, Vec<Entry>, Disk)) {
+        let was = self.sites[at].state();
         (self.sites[at].tables, self.sites[at].log, self.disks[at]) = copy;
+        let states = [was, self.sites[at].state(), self.sites[1 - at].state()];
+        self.losses.replace(self.sites[at].policy.origin, states);
         self.has_lost = true;
         // Replacing disks takes longer than any frame is on its way.
         self.sessions.iter_mut().for_each(Session::forget_frames);
