@@ -23,7 +23,8 @@ pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
     let (million, rounds) = (options.count(1_000_000), options.count(300).max(30));
     report.setting("chats", format!("few {FEW}, many {million}"));
     report.setting("reordering sends", million);
-    let mut flags = vec!["--set=cache.ttl=0s"];
+    // On a busy machine a fill's batches may be slow, and one 503 would end the run.
+    let mut flags = vec!["--set=cache.ttl=0s", "--set=proxy.deadline=20s"];
     if options.scale < 1.0 {
         // A trial writes too little to fill the default memtables, and would see no flush.
         flags.push("--set=storage.memtables=4MiB");
