@@ -10,8 +10,8 @@ use crate::chat::message::reconcile;
 use crate::chat::reaction::copy_reaction;
 use crate::chat::removal::{clear_step_as, erase_arrival};
 use crate::chat::rows::{
-    ChatChange, ChatName, Closing, Head, Member, MemberAction, Message, MessageRef, Reaction,
-    Settings,
+    ChatChange, ChatName, Closing, Head, Member, MemberAction, MemberState, Message, MessageRef,
+    Reaction, Settings,
 };
 use crate::codec::Stored;
 use crate::damage::Damage;
@@ -125,7 +125,7 @@ fn copy_follower(
     into: &ChatName,
     (key, value): &Row,
 ) -> Result<(), Damage> {
-    let (user, piece) = (Member::user_of(key)?, Member::decode(value)?.state);
+    let (user, mut piece) = (Member::user_of(key)?, Member::decode(value)?.state);
     let held = decider.tables().load_or_default::<Member>(&Member::key(into, &user))?.state;
     let mut merged = held.clone();
     merged.merge(piece.clone());
@@ -135,6 +135,11 @@ fn copy_follower(
         (Some(_), None) => Some(MemberAction::Left),
         _ => None,
     };
+    // What it hides was set under old stamps, which a device's cursor may have passed.
+    let sight = |it: &MemberState| (it.visible_after.value, it.hidden_through());
+    if sight(&merged) != sight(&held) {
+        piece.reset_at = piece.reset_at.join(Position::of(decider.stamp()));
+    }
     decider.emit(into, ChatChange::Member(user, Box::new(piece), action))
 }
 

@@ -39,6 +39,8 @@ pub enum Root {
     Any(Pick),
     /// Counting back from the chat's latest thread.
     Answered(usize),
+    /// Counting from the chat's first send.
+    Sent(usize),
 }
 
 /// A top-level key of `meta`, and its new value or its removal.
@@ -199,6 +201,32 @@ pub fn heavy_history(sites: usize) -> impl Strategy<Value = (usize, Vec<Turn>)> 
             let crowd = Turn { action: Action::Crowd { five }, ..turn };
             turns.insert(moment.index(turns.len() / 2 + 1), crowd);
             (step, turns)
+        },
+    )
+}
+
+/// One that begins with a message in both datacenters, and goes on mostly in the threads under them.
+pub fn twin_history() -> impl Strategy<Value = (usize, Vec<Turn>)> {
+    (1..4_usize, weighted(0.5, 1..12_u64), vec((turn(2), 0..4_u8), 0..60)).prop_map(
+        |(step, id, rest)| {
+            let send =
+                Action::Send { id, key: Some(0), body: 0, mention: None, quirk: Quirk::None };
+            let twins = [send, Action::Retry].into_iter().enumerate().map(|(site, action)| Turn {
+                site,
+                chat: 0,
+                root: None,
+                user: 0,
+                by: None,
+                action,
+                seed: 0,
+            });
+            let rest =
+                rest.into_iter().filter(|(turn, _)| !matches!(turn.action, Action::Flood { .. }));
+            let rest = rest.map(|(turn, place)| {
+                let root = (place > 0).then_some(Root::Sent(turn.site));
+                Turn { chat: 0, root, by: None, ..turn }
+            });
+            (step, twins.chain(rest).collect())
         },
     )
 }

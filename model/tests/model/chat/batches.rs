@@ -2,7 +2,7 @@
 //! chore has ended.
 
 use kidoku_model::chat::{Bounds, ChatCommand, ChatName, Draft, MessageId, PageQuery};
-use kidoku_model::{Command, Error, Policy, Reply, Step};
+use kidoku_model::{Command, Error, Policy, Reply, Span, Step};
 
 use super::calls::{draft, json, newest, put, read, user};
 use crate::site::Site;
@@ -71,7 +71,7 @@ fn an_erasure_reaches_replies_that_move_into_a_thread_it_has_passed() {
     };
     first.chat(CHAT, root(99)).unwrap();
     (1..12).for_each(|id| drop(first.run(&reply(99, id)).unwrap()));
-    second.now = first.now + kidoku_model::Span::seconds(1);
+    second.now = first.now + Span::seconds(1);
     second.chat(CHAT, root(1)).unwrap();
     // These threads keep the erasure busy between the two copies'.
     for id in 2..40 {

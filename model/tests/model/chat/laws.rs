@@ -5,9 +5,11 @@ use kidoku_model::chat::{
     Audience, ChangesCursor, ChatCommand, ChatName, ChatQuery, InboxQuery, MessageId, PageQuery,
     SentQuery,
 };
+use kidoku_model::tables::Table;
 use kidoku_model::{Query, Refusal, Reply, Span};
+use proptest::prop_oneof;
 
-use super::action::{CHATS, REACTIONS, Turn, USERS, heavy_history, history};
+use super::action::{CHATS, REACTIONS, Turn, USERS, heavy_history, history, twin_history};
 use super::calls::{EVERYTHING, come_to_rest, draft, inbox, newest, read, user};
 use super::world::World;
 use crate::property::check;
@@ -99,12 +101,24 @@ fn assert_no_twins_show(site: &Site) {
     }
 }
 
+/// An export leaves out void rows, so whatever a site holds beyond its export was left behind.
+fn assert_nothing_void_is_left(sites: &[Site; 2]) {
+    let mut copy = Site::alone(2);
+    copy.import(&sites[0].export());
+    for table in [Table::Reaction, Table::Reactor, Table::Pinned, Table::Banned, Table::Expiry] {
+        for site in sites {
+            assert_eq!(site.keys(table), copy.keys(table), "{table:?}");
+        }
+    }
+}
+
 fn assert_order_does_not_matter((step, turns): (usize, Vec<Turn>)) {
     let mut sites = played(step, &turns);
     come_to_rest(&mut sites);
     sites[0].assert_recount_is_clean();
     assert_same(&sites[0], &sites[1]);
     assert_no_twins_show(&sites[0]);
+    assert_nothing_void_is_left(&sites);
 
     let mut rng = Rng::with_seed(turns.first().map_or(0, |turn| turn.seed));
     let mut facts: Vec<_> = sites.iter().flat_map(Site::own_facts).collect();
@@ -125,6 +139,11 @@ fn assert_order_does_not_matter((step, turns): (usize, Vec<Turn>)) {
 #[test]
 fn facts_in_any_order_with_any_repeats_give_one_state() {
     check(20, history(2), assert_order_does_not_matter);
+}
+
+#[test]
+fn threads_under_twins_end_as_one_in_any_order() {
+    check(10, twin_history(), assert_order_does_not_matter);
 }
 
 #[test]
@@ -167,7 +186,7 @@ fn an_imported_export_answers_and_decides_as_its_source() {
 
 #[test]
 fn exports_exchanged_in_place_of_the_log_converge() {
-    check(15, history(2), |(step, turns)| {
+    check(15, prop_oneof![history(2), twin_history()], |(step, turns)| {
         let mut sites = played(step, &turns);
         let exports = sites.each_ref().map(Site::export);
         sites[0].import(&exports[1]);

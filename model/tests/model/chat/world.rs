@@ -159,6 +159,7 @@ impl World {
         match turn.root {
             None => chat,
             Some(Root::Any(pick)) => chat.thread_of(self.pick(&chat, pick)),
+            Some(Root::Sent(index)) => chat.thread_of(self.sent[&chat][index]),
             Some(Root::Answered(back)) => {
                 let root = self.roots[turn.chat].iter().nth_back(back).copied();
                 chat.thread_of(root.unwrap_or_else(|| self.pick(&chat, Pick::Recent(0))))
