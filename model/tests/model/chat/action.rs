@@ -155,9 +155,9 @@ fn action() -> impl Strategy<Value = Action> {
         1 => (0..4_u8).prop_map(Action::PutMeta),
         4 => patch().prop_map(Action::PatchMeta),
         2 => Just(Action::Invite),
-        3 => weighted(0.6, 1..3_u64).prop_map(|seconds| Action::Ban { seconds }),
+        7 => weighted(0.6, 1..3_u64).prop_map(|seconds| Action::Ban { seconds }),
         4 => Just(Action::Unban),
-        10 => any::<bool>().prop_map(|history| Action::Join { history }),
+        12 => any::<bool>().prop_map(|history| Action::Join { history }),
         4 => Just(Action::Leave),
         2 => (0..6_u64).prop_map(|seconds| Action::Retain { seconds }),
         4 => (pick(), any::<bool>()).prop_map(|(id, quits)| Action::Clear(id, quits)),
@@ -189,9 +189,30 @@ fn turn(sites: usize) -> impl Strategy<Value = Turn> {
     )
 }
 
+/// What would undo a turn, done in the other datacenter. Chance alone seldom brings the two together.
+fn rival(turn: &Turn, sites: usize) -> Option<Turn> {
+    let action = match turn.action {
+        Action::React(id, reaction, is_on) => Action::React(id, reaction, !is_on),
+        Action::Pin(id, is_pinned) => Action::Pin(id, !is_pinned),
+        Action::PatchMeta((key, _)) => Action::PatchMeta((key, None)),
+        Action::Role(_) => Action::Role(MemberRole::Member),
+        Action::Ban { .. } | Action::Leave => Action::Join { history: true },
+        Action::Unban => Action::Ban { seconds: Some(1) },
+        _ => return None,
+    };
+    Some(Turn { site: sites - 1 - turn.site, by: None, action, ..turn.clone() })
+}
+
 /// A `Policy::step`, and the turns.
 pub fn history(sites: usize) -> impl Strategy<Value = (usize, Vec<Turn>)> {
-    (1..4_usize, vec(turn(sites), 0..90))
+    let turns = vec((turn(sites), any::<bool>()), 0..80).prop_map(move |turns| {
+        let played = |(turn, is_contested)| match rival(&turn, sites).filter(|_| is_contested) {
+            Some(rival) => vec![Turn { action: Action::Receive(99), ..rival.clone() }, turn, rival],
+            None => vec![turn],
+        };
+        turns.into_iter().flat_map(played).collect()
+    });
+    (1..4_usize, turns)
 }
 
 /// One in whose first half some users become heavy.

@@ -64,19 +64,22 @@ fn naming_what_is_missing_here_asks_to_catch_up_first() {
 fn an_erasure_reaches_replies_that_move_into_a_thread_it_has_passed() {
     let [mut first, mut second] = Site::pair(1);
     let root = |id| ChatCommand::Send(Draft { key: "k".parse().ok(), ..draft("ann", Some(id)) });
-    let reply = |root, id| {
-        let draft = Draft { body: Some(json("secret")), ..draft("bob", Some(id)) };
+    let reply = |root, id, sender| {
+        let body = (sender == "bob").then(|| json("secret"));
+        let draft = Draft { body, ..draft(sender, Some(id)) };
         let thread = CHAT.parse::<ChatName>().unwrap().thread_of(MessageId(root));
         Command::Chat(thread, ChatCommand::Send(draft))
     };
     first.chat(CHAT, root(99)).unwrap();
-    (1..12).for_each(|id| drop(first.run(&reply(99, id)).unwrap()));
+    for id in 1..=9 {
+        first.run(&reply(99, id, if id < 9 { "ann" } else { "bob" })).unwrap();
+    }
     second.now = first.now + Span::seconds(1);
     second.chat(CHAT, root(1)).unwrap();
     // These threads keep the erasure busy between the two copies'.
     for id in 2..40 {
         second.chat(CHAT, ChatCommand::Send(draft("ann", Some(id)))).unwrap();
-        second.run(&reply(id, 1)).unwrap();
+        second.run(&reply(id, 1, "bob")).unwrap();
     }
     second.receive(&first.log);
     second.begin(&Command::Erase(user("bob"))).unwrap();
