@@ -16,6 +16,9 @@ use crate::value::{Position, Slot, Stamp, User};
 /// It holds because each [`Change`] is a piece of a row, and `apply` merges it into that row by
 /// a rule that is commutative, associative and idempotent. A whole row is therefore a fact too,
 /// which is all that a reseed or a backup needs.
+///
+/// An erased user's reactions leave no row to merge into. One that comes after the erasure is
+/// ignored, and one that came before goes by a follow-up, whose facts belong to the set.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fact {
     pub stamp: Stamp,

@@ -211,6 +211,12 @@ fn counts_stay_exact_when_a_rolled_back_site_gets_its_lost_writes() {
         peer.apply(site.own_facts());
         site.apply(lost.own_facts());
         peer.assert_recount_is_clean();
+        // An erasure in one history has yet to take the reactions in the other.
+        site.assert_recount_is_clean();
+        peer.restart();
+        peer.finish_chores();
+        site.apply(peer.own_facts());
+        peer.assert_recount_is_clean();
         assert_same(&peer, &site);
     });
 }
