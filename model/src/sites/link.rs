@@ -8,7 +8,7 @@ use crate::shard::{Context, LinkState};
 use crate::value::{Span, Stamp, Tally, Timestamp};
 
 /// How far a cold start may move the clock: 16 milliseconds' worth of stamps.
-const LONGEST_LEAP: u64 = 1 << 24;
+pub(super) const LONGEST_LEAP: u64 = 1 << 24;
 
 pub(crate) fn change_link(
     decider: &mut Decider<'_>,

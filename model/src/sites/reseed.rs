@@ -3,7 +3,7 @@
 
 use super::failover::move_home;
 use super::greeting::Greeting;
-use super::link::{change_link, own_tally};
+use super::link::{LONGEST_LEAP, change_link, own_tally};
 use super::merge::apply_remote;
 use super::restore::{awaits_reseed, finish_if_awaited};
 use crate::damage::Damage;
@@ -69,8 +69,12 @@ pub fn finish_reseed(decider: &mut Decider<'_>, theirs: ByOrigin<Tally>) -> Resu
     } else {
         theirs[origin].stamp
     };
-    let lost =
-        (is_restored || state.link.wants_reseed).then(|| Lost::between(kept, decider.stamp()));
+    let has_lost = is_restored || state.link.wants_reseed;
+    if has_lost {
+        // While the wall clock is behind, stamps just count up, and the lost ones are the next.
+        decider.note(Note::Clock(Stamp(decider.state().clock.0 + LONGEST_LEAP)))?;
+    }
+    let lost = has_lost.then(|| Lost::between(kept, decider.stamp()));
     // Even without a loss: an export may hold stamps of our origin, and our position must pass them.
     decider.emit(lost.map_or(Change::Nothing, Change::Lost))?;
     // Whatever survived a loss here may be news to the peer, whichever stamps it has.

@@ -24,8 +24,19 @@ enum Notice {
 pub struct Losses(Vec<Loss>);
 
 impl Losses {
+    /// A site that serves has heard from its peer, and does not ask for a reseed.
+    pub fn settle(&mut self, origin: Origin, state: &ShardState) {
+        for loss in self.0.iter_mut().filter(|loss| loss.origin == origin) {
+            if loss.notice == Notice::Awaited && state.serves(false) {
+                loss.notice = Notice::Missed;
+            }
+        }
+    }
+
     /// The disks of `origin` went from `was` to `now`.
     pub fn replace(&mut self, origin: Origin, [was, now, peer]: [ShardState; 3]) {
+        self.settle(origin, &was);
+        self.settle(origin.other(), &peer);
         for loss in &mut self.0 {
             let is_held = |stamp| {
                 [now, peer]
@@ -34,7 +45,6 @@ impl Losses {
             };
             let site = if loss.origin == origin { was } else { peer };
             loss.notice = match loss.notice {
-                Notice::Awaited if site.serves(false) => Notice::Missed,
                 Notice::Taken(stamp) if !is_held(stamp) && loss.origin == origin => Notice::Awaited,
                 Notice::Taken(stamp) if !is_held(stamp) && !site.serves(false) => Notice::Awaited,
                 notice => notice,
@@ -44,7 +54,7 @@ impl Losses {
         self.0.push(Loss { origin, after, through, notice: Notice::Awaited });
     }
 
-    /// A site has had the reseed that it asked for, and has written up to `stamp`.
+    /// A site has had the reseed that it asked for, and has said so under `stamp`.
     pub fn reseed(&mut self, stamp: Stamp) {
         for loss in self.0.iter_mut().filter(|loss| loss.origin == stamp.origin()) {
             if loss.notice == Notice::Awaited {

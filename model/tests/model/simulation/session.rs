@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use kidoku_model::export::Export;
 use kidoku_model::sites::{Frame, Greeting, Plan, ReseedProgress};
-use kidoku_model::{ByOrigin, Records, ShardState, Tally, sites};
+use kidoku_model::{ByOrigin, Kind, Records, ShardState, Tally, sites};
 
 use super::world::{Turns, World};
 use crate::counting::CountingTables;
@@ -169,7 +169,8 @@ impl World {
                 let was_wanted = receiver.state().link.wants_reseed;
                 receiver.batch(|decider| sites::finish_reseed(decider, held)).unwrap();
                 if was_wanted {
-                    self.losses.reseed(receiver.state().held[receiver.policy.origin].stamp);
+                    let mut records = receiver.log.last().unwrap().records().map(Result::unwrap);
+                    self.losses.reseed(records.find(|it| it.kind == Kind::Own).unwrap().stamp);
                 }
                 self.disks[to].holds |= turns;
                 session.end();

@@ -185,3 +185,11 @@ fn a_device_that_goes_on_in_a_reseeded_site_misses_no_reaction() {
     turns.extend(at(OSAKA, &[Chat(HELLO), Heal]));
     play(&[turns, sync(TOKYO, 2), sync(OSAKA, 9)].concat());
 }
+
+#[test]
+fn a_site_with_a_slow_clock_tells_of_a_lost_write_whose_stamp_would_be_its_next() {
+    let shipped = [Turn(TOKYO, Chat(HELLO)), Turn(OSAKA, Chat(HELLO)), Turn(TOKYO, Heal)];
+    let lost = at(TOKYO, &[Skew { seconds: -85 }, Chat(HELLO)]);
+    let world = play(&[&shipped[..], &lost, &sync(TOKYO, 9), &[Turn(TOKYO, RollBack)]].concat());
+    assert!(world.devices.iter().all(|device| device.resets == 1));
+}

@@ -125,7 +125,10 @@ impl World {
             }
             Event::Skew { seconds } => self.clocks[at].0 += i64::from(seconds) * 1_000_000,
             Event::Elect => self.elect(at),
-            Event::Crash => self.start_cold(at),
+            Event::Crash => {
+                self.losses.settle(self.sites[at].policy.origin, &self.sites[at].state());
+                self.start_cold(at);
+            }
             Event::Trim => self.disks[at].trimmed = self.sites[at].log.len(),
             Event::Untrim => {
                 self.disks[at].trimmed = 0;
