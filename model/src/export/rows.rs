@@ -2,7 +2,7 @@
 
 use crate::block::Block;
 use crate::cart::{CartChange, ForgottenRange, RequestVersions};
-use crate::chat::{ChatChange, ChatName, Head, Member, MemberState, MessageRef, Reaction};
+use crate::chat::{ChatChange, ChatName, Head, Member, MemberState, Message, MessageRef, Reaction};
 use crate::codec::Stored;
 use crate::conflict::Dismissal;
 use crate::damage::Damage;
@@ -105,12 +105,19 @@ fn facts_of(
         Replicated::State => Ok(shard_facts(&ShardState::decode(value)?)),
         Replicated::Erased => one(Change::Erased(User(parts.last_name()?), Stored::decode(value)?)),
         Replicated::Head => {
-            let clears = Head::decode(value)?.clears().into_iter();
-            clears
-                .map(|(stamp, mark)| {
-                    Ok(Fact { stamp, change: in_chat(ChatChange::Cleared(mark))? })
-                })
-                .collect()
+            let (chat, head) = (ChatName::of_key(key)?, Head::decode(value)?);
+            let mut facts = Vec::new();
+            // The receiver has to know where a thread went before it clears the replies that moved.
+            if let Some(root) = chat.root()
+                && let Some(row) = tables.load::<Message>(&Message::key(&chat.parent(), root))?
+                && row.retired().is_some()
+            {
+                facts.push(unstamped(Change::Chat(chat.parent(), ChatChange::Message(root, row))));
+            }
+            for (stamp, mark) in head.clears() {
+                facts.push(Fact { stamp, change: in_chat(ChatChange::Cleared(mark))? });
+            }
+            Ok(facts)
         }
         Replicated::Settings => one(in_chat(ChatChange::Settings(Stored::decode(value)?))?),
         Replicated::Message => {

@@ -10,12 +10,12 @@ use crate::chat::message::reconcile;
 use crate::chat::reaction::copy_reaction;
 use crate::chat::removal::{clear_step_as, erase_arrival};
 use crate::chat::rows::{
-    ChatChange, ChatName, Closing, Head, Member, MemberAction, MemberState, Message, MessageRef,
-    Reaction, Settings,
+    ChatChange, ChatName, Closing, Head, Mark, Member, MemberAction, MemberState, Message,
+    MessageRef, Reaction, Settings,
 };
 use crate::codec::Stored;
 use crate::damage::Damage;
-use crate::tables::{Row, Table, Tables};
+use crate::tables::{Order, Row, Table, Tables};
 use crate::value::Position;
 
 /// In the order of their keys.
@@ -171,7 +171,38 @@ pub(crate) fn forward_to_successor(
                 from = into;
             }
         }
+        ChatChange::Cleared(mark) => rescue_changes(decider, thread, mark)?,
         _ => {}
+    }
+    Ok(())
+}
+
+/// An export clears the replies that have moved, and then brings their copies. What was done to them
+/// here meanwhile may be in no log any more, so it goes ahead to where the copies will be.
+fn rescue_changes(
+    decider: &mut dyn ChatDecider,
+    thread: &ChatName,
+    mark: &Mark,
+) -> Result<(), Damage> {
+    let Some(into) = successor(decider.tables(), thread)? else { return Ok(()) };
+    let rows = |table: Table| {
+        let rows = decider.tables().rows(table.about(thread).all(), Order::Ascending);
+        rows.collect::<Result<Vec<Row>, Damage>>()
+    };
+    let (replies, reactions) = (rows(Table::Message)?, rows(Table::Reaction)?);
+    for (key, value) in replies {
+        let (at, reply) = (MessageRef::ending(&key)?, Message::decode(&value)?);
+        if let Some(amendments) = reply.amended.filter(|_| mark.covers(at))
+            && merge_reply(decider, &into, at, Message::amendment(*amendments))?
+        {
+            note_refill(decider, &into)?;
+        }
+    }
+    for (key, value) in reactions {
+        let reaction = Reaction::of_row(&key, &value)?;
+        if mark.covers(reaction.at) && !reaction.is_void(decider.tables(), thread)? {
+            copy_reaction(decider, &into, reaction)?;
+        }
     }
     Ok(())
 }

@@ -89,6 +89,8 @@ pub struct Transcript {
     unsent: Vec<(usize, MessageView)>,
     /// The reader, and the very messages that the read covered.
     reads: Vec<(usize, usize, Vec<MessageView>)>,
+    /// Whether a read met part of a reseed, where it can pass a copy whose twin has yet to come.
+    has_blind_read: bool,
 }
 
 impl World {
@@ -126,6 +128,9 @@ impl World {
                 let up_to = shown.iter().nth_back(back).map(|message| message.id.0);
                 if let Some(Reply::Member(member)) = self.say(at, DIRECT, read(USERS[user], up_to))
                 {
+                    let state = self.sites[at].state();
+                    self.transcript.has_blind_read |=
+                        !state.position().includes(state.link.seen_in_exports);
                     // To pass either copy of a message is to read it.
                     let is_passed = |copy: &MessageView| {
                         Some(copy.id) <= member.read_up_to
@@ -189,7 +194,8 @@ impl World {
             let expected = unread.count() as u64;
             let member = self.sites[0].ask_chat(DIRECT, ChatQuery::Member(user(name)));
             let Ok(Reply::Member(member)) = member else { panic!("{member:?}") };
-            let is_right = member.unread == expected || (self.has_lost && member.unread < expected);
+            let is_bound = self.has_lost || self.transcript.has_blind_read;
+            let is_right = member.unread == expected || (is_bound && member.unread < expected);
             assert!(is_right, "{name} has {} unread, not {expected}", member.unread);
         }
     }

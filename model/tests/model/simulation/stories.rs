@@ -193,3 +193,13 @@ fn a_site_with_a_slow_clock_tells_of_a_lost_write_whose_stamp_would_be_its_next(
     let world = play(&[&shipped[..], &lost, &sync(TOKYO, 9), &[Turn(TOKYO, RollBack)]].concat());
     assert!(world.devices.iter().all(|device| device.resets == 1));
 }
+
+#[test]
+fn a_reply_stays_unsent_when_its_thread_moves_and_both_sites_reseed_at_once() {
+    let send = Chat(Talk::Send { user: 0, key: Some(0) });
+    let reply = on_hello(Act::Reply { has_key: true, mentions: false });
+    let moved = [Turn(OSAKA, send), Turn(TOKYO, Ship(4))];
+    let ahead = at(OSAKA, &[Partition, Trim, Ship(1)]);
+    let unsent = at(TOKYO, &[on_hello(Act::UnsendReply), Trim]);
+    play(&[&at(TOKYO, &[send, reply]), &moved[..], &ahead, &unsent].concat());
+}
