@@ -154,13 +154,14 @@ impl Running {
 
     fn reload(&self) -> Result<()> {
         let settings = self.load_again()?;
-        for (name, endpoint) in &self.endpoints {
-            endpoint.reload(&settings.credentials(name))?;
-        }
         for (name, proxy, listener) in &self.proxies {
             let listed = settings.proxies.iter().find(|proxy| proxy.name == *name);
             let listed = listed.with_context(|| format!("{name} is no longer listed"))?;
             listener.reload(proxy, &settings.for_proxy(listed)?)?;
+        }
+        // After the proxies, which may refuse the file as a whole.
+        for (name, endpoint) in &self.endpoints {
+            endpoint.reload(&settings.credentials(name))?;
         }
         self.directory.replace(settings.processes());
         Ok(())
