@@ -153,13 +153,7 @@ fn a_device_that_saw_what_a_wiped_site_lost_starts_over() {
     let mut cluster = Cluster::init("--nodes 1");
     cluster.start(&["osaka-proxy0", "tokyo-proxy0", "osaka-node0", "tokyo-node0"]);
     let (tokyo, osaka) = (cluster.proxy(0), cluster.proxy(1));
-    // A shard notices a loss by what its peer holds, so each gets something.
-    let elsewhere = (0..).map(|n| format!("dm:x,y{n}"));
-    for shard in [0, 1].map(ShardId) {
-        let name = elsewhere.clone().find(|name| Slot::of(name).shard(2) == shard).unwrap();
-        osaka.chat(&name).send("x", [1]);
-    }
-    osaka.chat("dm:a,b").send("a", [1]);
+    tokyo.chat("dm:a,b").send("a", [1]);
     tokyo.await_same_data(&osaka);
     tokyo.put("/v1/admin/link", json!({"state": "cut"})).ok();
     osaka.await_link("down");

@@ -65,6 +65,11 @@ impl<'a> Decider<'a> {
         self.ledger.agenda.as_mut().expect("a decider is opened with an agenda")
     }
 
+    /// Whether the clocks disagree, so that a stamp made now may be far off.
+    pub(crate) fn is_time_unsettled(&mut self) -> bool {
+        self.agenda().is_time_unsettled
+    }
+
     /// Cart requests waiting to start, by lane.
     pub fn queued(&mut self) -> [u64; 2] {
         self.agenda().carts.queued

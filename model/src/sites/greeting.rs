@@ -3,7 +3,7 @@
 use super::link::{change_link, own_tally};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
-use crate::engine::Decider;
+use crate::engine::{Change, Decider};
 use crate::shard::{Context, Home, ShardState};
 use crate::value::{ByOrigin, Origin, Position, Stamp, Tally};
 
@@ -68,5 +68,13 @@ pub fn greet(decider: &mut Decider<'_>, peer: &Greeting) -> Result<(), Damage> {
         if !link.wants_reseed {
             (link.stamp_at_cold_start, link.forced) = (None, false);
         }
-    })
+    })?;
+    // Writes that were never shipped may be gone all the same. Passing their stamps lets in the tokens
+    // that name them, and gives the peer something of ours by which it would notice a wipe.
+    let has_started =
+        state.link.stamp_at_cold_start.is_some() && !decider.state().link.wants_reseed;
+    if has_started && !decider.is_time_unsettled() {
+        decider.emit(Change::Nothing)?;
+    }
+    Ok(())
 }
