@@ -1,6 +1,5 @@
 //! What is asked about one user: their changes, inbox and messages, and whom to notify.
 
-use kidoku_model::{ShardId, Slot};
 use serde_json::{Value, json};
 
 use crate::harness::{Api, Cluster, Dev, each, eventually, success, text};
@@ -125,27 +124,6 @@ fn a_cursor_that_is_damaged_or_made_for_something_else_is_refused() {
         }
     }
     api.get("/v1/users/sealer/changes?messages=101").invalid("`messages`");
-}
-
-#[test]
-fn an_inbox_page_is_full_when_one_shard_holds_every_chat() {
-    let dev = Dev::start(&["--datacenters", "tokyo", "--shards", "8"], &[]);
-    let names = (0..).map(|n| format!("dm:a,u{n}"));
-    let in_first_shard = names.filter(|name| Slot::of(name).shard(8) == ShardId(0));
-    let mut names: Vec<_> = in_first_shard.take(120).collect();
-    dev.tokyo.batch(names.iter().enumerate().map(|(n, name)| {
-        let sent_at = format!("2026-01-01T00:{:02}:{:02}Z", n / 60, n % 60);
-        let message = json!({"sender": "a", "sent_at": sent_at});
-        json!({"method": "POST", "path": format!("/v1/chats/{name}/messages"), "body": message})
-    }));
-    names.reverse();
-    let mut cursor = String::new();
-    for expected in names.chunks(50) {
-        let page = dev.tokyo.get(&format!("/v1/users/a/chats?limit=50{cursor}")).ok();
-        assert_eq!(each(&page["chats"], "chat"), json!(expected));
-        assert_eq!(page["next"].is_null(), expected.len() < 50);
-        cursor = format!("&cursor={}", page["next"].as_str().unwrap_or_default());
-    }
 }
 
 #[test]

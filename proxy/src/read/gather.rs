@@ -3,24 +3,9 @@
 use std::cmp::Reverse;
 
 use kidoku_model::cart::CartQuery;
-use kidoku_model::chat::InboxQuery;
-use kidoku_model::{Listing, PAGE_BYTES, Query, Refusal, Reply, Weight, share_of};
+use kidoku_model::{Listing, Query, Refusal, Reply};
 
 use crate::cluster::unexpected_answer;
-
-/// A smaller query that nearly always gives as full a page, once the shards' answers are merged.
-/// Without it an inbox would have every shard build a whole page, and throw most of them away.
-pub fn first_try(query: &Query, shards: u16) -> Option<Query> {
-    let Query::Inbox(inbox) = query else { return None };
-    let limit = share_of(inbox.limit, shards);
-    (limit < inbox.limit).then(|| Query::Inbox(InboxQuery { limit, ..inbox.clone() }))
-}
-
-/// Whether one shard had more than its share of the page that [`first_try`] asked for.
-pub fn falls_short(query: &Query, merged: &Reply) -> bool {
-    let (Query::Inbox(query), Reply::Inbox(page)) = (query, merged) else { return false };
-    page.more && page.rows.len() < usize::from(query.limit) && page.rows.weight() < PAGE_BYTES
-}
 
 /// Combines two shards' parts of the answer to `query`.
 pub fn merge(query: &Query, ours: Reply, theirs: Reply) -> Result<Reply, Refusal> {

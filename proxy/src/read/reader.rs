@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::bundle::Bundle;
 use super::cache::{Cache, Entry};
-use super::gather::{falls_short, first_try, merge};
+use super::gather::merge;
 use super::hedge::Hedger;
 use crate::cluster::{Cluster, Version, unexpected_answer};
 use crate::http::{CacheResult, Consistency, HttpReply, RequestOptions, Stale, Token, check_read};
@@ -193,12 +193,7 @@ impl Reader {
 
     /// Not cached, since any write to any shard might change the answer.
     async fn gather(&self, query: Query, options: &RequestOptions) -> Result<HttpReply, Refusal> {
-        let share = first_try(&query, self.shards());
-        let (mut reply, mut token) =
-            self.merge_all(share.as_ref().unwrap_or(&query), &query, options).await?;
-        if share.is_some() && falls_short(&query, &reply) {
-            (reply, token) = self.ask_all(&query, options).await?;
-        }
+        let (reply, token) = self.ask_all(&query, options).await?;
         let body = self.renderer.render(&reply, Some(&query), Position::default());
         Ok(Self::gathered(body.ok_or_else(unexpected_answer)?, token, options))
     }
@@ -223,23 +218,13 @@ impl Reader {
         query: &Query,
         options: &RequestOptions,
     ) -> Result<(Reply, Token), Refusal> {
-        self.merge_all(query, query, options).await
-    }
-
-    /// Puts `part` to every shard, and merges the answers into one to `whole`.
-    async fn merge_all(
-        &self,
-        part: &Query,
-        whole: &Query,
-        options: &RequestOptions,
-    ) -> Result<(Reply, Token), Refusal> {
         // Each part is merged as it comes, so that little more than a node's answer is held.
-        let mut asks = self.ask_each(|_| Some(part.clone()), options);
+        let mut asks = self.ask_each(|_| Some(query.clone()), options);
         let (mut merged, mut token) = (None, Token::default());
         while let Some((shard, reply, moment)) = asks.try_next().await? {
             token.add(shard, moment.position);
             merged = Some(match merged {
-                Some(merged) => merge(whole, merged, reply)?,
+                Some(merged) => merge(query, merged, reply)?,
                 None => reply,
             });
         }

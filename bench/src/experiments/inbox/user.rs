@@ -78,15 +78,14 @@ impl User {
         Ok(())
     }
 
-    /// A message in each of `chats`. A batch's messages are timed shard by shard, which would put a
-    /// whole first page on one shard. So the last page's worth come one at a time, as real ones do.
+    /// A message in each of `chats`. The last is sent by itself, so that the newest chat is known.
     pub async fn receive_all(
         &mut self,
         title: &str,
         target: &Target,
         chats: Vec<usize>,
     ) -> Result<()> {
-        let (batched, last) = chats.split_at(chats.len().saturating_sub(PAGE as usize));
+        let (batched, last) = chats.split_at(chats.len().saturating_sub(1));
         fill(title, target, 0..batched.len(), |batch, n| {
             let (chat, sender) = chat_and_sender(self.name, batched[n]);
             batch.send(chat, sender);
