@@ -27,6 +27,7 @@ impl Weight for Conflict {
     fn weight(&self) -> usize {
         match &self.kind {
             ConflictKind::MessageId { message, .. } => message.weight(),
+            ConflictKind::OrderIncomplete { requests, .. } => size_of_val(&**requests),
             _ => 0,
         }
     }
@@ -42,10 +43,13 @@ pub enum ConflictKind {
     /// One home of a forced failover was told that this external request had succeeded, and the
     /// other that it had failed. The first of `outcomes` stands.
     RequestSettledTwice { request: Uid, item: Name, user: User, outcomes: Vec<Status> },
-    /// Both homes changed this item, and the earlier home's change was lost.
+    /// Both homes set the same field of this item, or one set its count while the other restocked.
     StockOverwritten { item: Name, lost_stock: u64, kept_stock: u64 },
-    /// Together the two homes held or sold more than there is.
+    /// More is held or sold than there is, after a forced failover or a warehouse's short count.
     Oversold { item: Name, stock: u64, oversold: u64 },
+    /// After a forced failover or a restore, these lines of a confirmed order could not be sold; or
+    /// these requests were sold under an order that is not confirmed with them.
+    OrderIncomplete { order: Name, requests: Vec<Uid> },
 }
 
 #[derive(Clone, Debug, Archive, Encode, Decode)]
@@ -74,6 +78,9 @@ impl From<About> for ConflictKind {
             }
             About::Cart(CartConflict::Overwritten { item, lost_stock, kept_stock }) => {
                 Self::StockOverwritten { item, lost_stock, kept_stock }
+            }
+            About::Cart(CartConflict::Incomplete { order, requests }) => {
+                Self::OrderIncomplete { order, requests }
             }
             About::Cart(CartConflict::Oversold { item, stock, oversold }) => {
                 Self::Oversold { item, stock, oversold }

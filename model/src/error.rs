@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
-use crate::value::{BadPatch, Json, Span};
+use crate::value::{BadPatch, Json, Span, Uid, Weight};
 
 /// The stable name of a refusal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
@@ -38,6 +38,11 @@ pub enum Code {
     UnsupportedEncoding,
     Banned,
     PreconditionFailed,
+    OrderNotFound,
+    LinesNotHeld,
+    OutOfStock,
+    LimitReached,
+    NotOpen,
 }
 
 /// A command or query that was turned down. A refused command has written nothing.
@@ -49,15 +54,38 @@ pub struct Refusal {
     /// The other datacenter may hold what was named. The node catches up and tries again, so a
     /// caller sees this set only when the link was down.
     pub stale: bool,
-    /// The cart request as callers see it now, when a move of it is refused.
-    pub request: Option<Json>,
+    pub shown: Option<Box<Shown>>,
     /// How long until the same call can succeed, where that is known.
     pub retry_after: Option<Span>,
 }
 
+/// What a refusal shows the caller, besides its cause.
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub enum Shown {
+    /// A cart request or an order as it stands, when a move of it is refused.
+    Request(Json),
+    Order(Json),
+    /// The lines of an order that are at fault.
+    Lines(Vec<Uid>),
+}
+
+impl Weight for Refusal {
+    fn weight(&self) -> usize {
+        match self.shown.as_deref() {
+            Some(Shown::Request(json) | Shown::Order(json)) => json.weight(),
+            Some(Shown::Lines(lines)) => size_of_val(&**lines),
+            None => 0,
+        }
+    }
+}
+
 impl Refusal {
+    pub(crate) fn showing(self, shown: Option<Shown>) -> Self {
+        Self { shown: shown.map(Box::new), ..self }
+    }
+
     pub fn new(code: Code, detail: impl Into<String>) -> Self {
-        Self { code, detail: detail.into(), stale: false, request: None, retry_after: None }
+        Self { code, detail: detail.into(), stale: false, shown: None, retry_after: None }
     }
 
     pub fn invalid(detail: impl Into<String>) -> Self {

@@ -37,7 +37,7 @@ pub use engine::{
     Agenda, Change, Command, Decider, Entry, Fact, Kind, Ledger, Query, Record, Records, Reply,
     Round, Step, decide, forget, shown_by, tick,
 };
-pub use error::{Code, Error, Refusal};
+pub use error::{Code, Error, Refusal, Shown};
 pub use precondition::{ETag, ETags, Precondition};
 pub use shard::{
     CartPolicy, Effects, Home, Homes, LinkState, Policy, Recount, Restore, Role, ShardState,

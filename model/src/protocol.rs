@@ -194,8 +194,10 @@ impl Weight for Outcome {
             Ok(Reply::Message(message) | Reply::Sent(message)) => message.weight(),
             Ok(Reply::Chat(chat)) => chat.weight(),
             Ok(Reply::Member(member)) => member.weight(),
+            Ok(Reply::Order(Some(found))) => found.weight(),
+            Ok(Reply::Item(item)) => item.weight(),
             Ok(reply) => reply.requests().weight(),
-            Err(refusal) => refusal.request.weight(),
+            Err(refusal) => refusal.weight(),
         }
     }
 }

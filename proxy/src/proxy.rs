@@ -12,7 +12,7 @@ use kidoku_net::{Clock, Endpoint, Purpose, Stream};
 
 use crate::admin::Drills;
 use crate::api::{ROUTER, RequestHandler, Services};
-use crate::cart::{BackendSettings, Blocks, Claims, LaneLimits, Worker};
+use crate::cart::{BackendSettings, Blocks, Claims, LaneLimits, Orders, Worker};
 use crate::cluster::{Cluster, Datacenters, Nodes};
 use crate::erase::Eraser;
 use crate::events::Hub;
@@ -115,6 +115,7 @@ fn build_services(
         hub: Arc::new(Hub::new(cluster.clone(), stopping.clone())),
         blocks: Arc::new(Blocks::new(cluster.clone(), reader.clone(), clock.clone())),
         claims: Claims::default(),
+        orders: Arc::new(Orders::new(cluster.clone(), reader.clone(), writer.clone())),
         drills: Drills::new(cluster.clone(), reader.clone(), writer.clone(), shutdown.work.clone()),
         eraser: Arc::new(Eraser::new(cluster.clone(), reader.clone(), writer.clone())),
         metrics: Arc::new(RequestMetrics::new(ROUTER.routes.len())),
@@ -141,6 +142,7 @@ fn spawn_loops(
     let Services { cluster, blocks, siblings, cache, worker, .. } = services;
     for shard in cluster.ids() {
         tokio::spawn(cluster.clone().follow(shard));
+        tokio::spawn(services.orders.clone().run_tasks(shard));
     }
     tokio::spawn(blocks.clone().run());
     tokio::spawn(services.eraser.clone().finish_abandoned());

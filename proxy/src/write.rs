@@ -7,12 +7,13 @@ use std::sync::Arc;
 
 use http::StatusCode;
 use http::header::LOCATION;
+use kidoku_model::cart::LineFound;
 use kidoku_model::protocol::{Answer, Call, Outcome};
 use kidoku_model::{Command, Position, Query, Refusal, Reply, ShardId, Topic, Weight};
 
 use crate::cluster::{Cluster, Version, unexpected_answer};
 use crate::http::{HttpReply, RequestOptions};
-use crate::read::{Cache, Entry, Reader, is_pending};
+use crate::read::{Cache, Entry, Reader, is_pending, is_queued};
 use crate::render::Renderer;
 
 /// A command's result, and the state of the shard that it reflects.
@@ -90,6 +91,9 @@ impl Writer {
                     changes.note_write(Some(request.id.topic()), moment.index);
                     changes.note_write(Some(Topic::of(&request.item)), moment.index);
                 }
+                if let Ok(Reply::Line(LineFound { changed: Some(item), .. })) = &outcome.result {
+                    changes.note_write(Some(Topic::of(item)), moment.index);
+                }
                 let version = Version { era, index: moment.index };
                 let position = outcome.shown.unwrap_or(moment.position);
                 written.push(Written { outcome, shard, version, position });
@@ -131,7 +135,14 @@ impl Writer {
         if let Some(query) = echo.as_ref().filter(|_| is_cached) {
             self.cache.put(
                 query.clone(),
-                Entry { body: body.clone(), tag, version, position, is_pending },
+                Entry {
+                    body: body.clone(),
+                    tag,
+                    version,
+                    position,
+                    is_pending,
+                    is_queued: is_queued(&reply),
+                },
             );
         }
         let mut served =
@@ -142,7 +153,7 @@ impl Writer {
         }
         Ok(match reply {
             Reply::Sent(_) => HttpReply { status: StatusCode::CREATED, ..served },
-            Reply::Ordered(request) => HttpReply { status: StatusCode::CREATED, ..served }
+            Reply::Registered(request) => HttpReply { status: StatusCode::CREATED, ..served }
                 .with(LOCATION, &format!("/v1/cart/requests/{}", request.id)),
             _ => served,
         })

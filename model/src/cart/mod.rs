@@ -5,11 +5,15 @@
 //! wrote it, so that two homes' histories still merge after a forced failover.
 //! `docs/design/home.md` gives the reasons.
 //!
-//! `rows` is what is stored, `rules` what the home decides, and `apply` merges facts on every
-//! replica. Begin with `rules/order.rs`, then `rows/request.rs`.
+//! `rows` is what is stored, `rules` what the home decides about items and requests, `order` what it
+//! decides about orders, and `apply` merges facts on every replica. Begin with `rules/register.rs`, then
+//! `rows/request.rs`.
 
 mod apply;
 mod command;
+mod driver;
+mod event;
+mod order;
 mod query;
 mod recount;
 mod rows;
@@ -17,22 +21,32 @@ mod rules;
 mod schedule;
 mod view;
 
-pub(crate) use apply::{apply, forget, update_hot_item};
+pub(crate) use apply::{apply, apply_note, backfill_owned, forget, update_hot_item};
 pub use command::CartCommand;
+pub use driver::{Driver, OrderReply, Shards};
+pub use event::{CartEvent, CartEventKind};
+pub use order::{
+    LineFound, LineStep, NewOrder, OrderFound, OrderStatus, OrderStep, OrderTasks, OrderView,
+};
+pub(crate) use order::{
+    audit_step, end_task, find_order, run_order_timers, step_line, step_order, take_tasks,
+};
 pub use query::CartQuery;
-pub(crate) use query::{item, items, lines, request, requests};
+pub(crate) use query::{item, items, lines, request, requests, user_requests};
 pub(crate) use recount::recount;
 pub use rows::{
-    CartChange, Delta, Executor, ForgottenRange, Hold, Lane, Place, Popularity, Rate, Status,
-    Units, is_forgotten,
+    CartChange, Delta, Early, Executor, ForgottenRange, Hold, Lane, OrderTask, Place, Popularity,
+    Rate, Status, Units, WhenSoldOut, is_forgotten,
 };
 pub(crate) use rows::{
-    CartConflict, Disagreement, HeldRow, Item, Overwrite, Request, RequestVersions, Restock, Totals,
+    CartConflict, CartNote, Disagreement, Field, HeldRow, Item, ItemSettings, OrderRow, Overwrite,
+    Request, RequestVersions, Restock, Ticket, Totals, Version,
 };
 pub(crate) use rules::{
-    CartDecider, Registration, claim, detect_conflict, forgettable, move_hold, order, put_item,
-    restock, run_timers, transition,
+    CartDecider, Registration, cancel, claim, correct_stock, delete_item, detect_conflict,
+    erase_owner, forgettable, move_hold, move_sale, put_item, register, restock, run_timers,
+    take_back_from, transition,
 };
-pub use rules::{Claim, Claimed, HoldMove, ItemPatch, Order, Transition};
+pub use rules::{Claim, Claimed, HoldMove, ItemPatch, NewRequest, SaleMove, Transition, Way};
 pub(crate) use schedule::Schedule;
 pub use view::{ItemView, Line, RequestView};

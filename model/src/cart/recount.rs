@@ -2,25 +2,33 @@
 
 use std::collections::BTreeMap;
 
-use super::rows::{Item, Lane, RequestVersions, Totals};
+use super::rows::{Item, Lane, OrderRow, Owned, RequestVersions, Totals, queue};
 use crate::damage::Damage;
-use crate::shard::{Filled, Recount};
+use crate::shard::{Filled, Recount, ShardState};
 use crate::tables::key::Parts;
-use crate::tables::{Order, Table, Tables};
+use crate::tables::{Blob, Order, Table, Tables};
 use crate::value::{Name, User};
 
 pub(crate) fn recount(tables: &dyn Tables, report: &mut Recount) -> Result<(), Damage> {
     let (mut totals, mut taken) =
         (BTreeMap::<Name, Totals>::new(), BTreeMap::<(Name, User), u64>::new());
-    let (mut requests, mut held, mut unfinished) = (0, 0, 0);
+    let (mut requests, mut held, mut unfinished, mut queued, mut owned) = (0, 0, 0, 0, 0);
+    let mut counts = BTreeMap::<Blob, u64>::new();
     for row in tables.decoded::<RequestVersions>(Table::Request.key().all(), Order::Ascending) {
-        let versions = row?.1;
+        let (key, versions) = row?;
         let Some(request) = versions.current() else { continue };
         request.count_in(totals.entry(request.item.clone()).or_default(), 1);
         if request.taken() > 0 {
             *taken.entry((request.item.clone(), request.user.clone())).or_default() +=
                 request.taken();
         }
+        if let Some(turn) = queue::listed_turn(request) {
+            queued += 1;
+            for key in queue::count_rows(&request.item, &request.user, turn) {
+                *counts.entry(key).or_default() += 1;
+            }
+        }
+        owned += Owned::rows(Parts::of(&key).uid()?, request).count();
         requests += 1;
         held += usize::from(request.is_held());
         unfinished += usize::from(!request.status.is_finished());
@@ -51,9 +59,30 @@ pub(crate) fn recount(tables: &dyn Tables, report: &mut Recount) -> Result<(), D
     for ((item, user), counted) in taken {
         report.compare(format_args!("what {user:?} has of {item:?}"), 0, counted);
     }
-    for (table, counted) in
-        [(Table::ItemRequest, requests), (Table::Held, held), (Table::Unfinished, unfinished)]
-    {
+    for table in [Table::QueueCount, Table::Waiting] {
+        for row in tables.decoded::<u64>(table.key().all(), Order::Ascending) {
+            let (key, kept) = row?;
+            report.compare(
+                format_args!("a count in {table:?}"),
+                kept,
+                counts.remove(&key).unwrap_or(0),
+            );
+        }
+    }
+    report.compare(format_args!("the number of missing counts of queues"), 0, counts.len());
+    let mut open = 0;
+    for row in tables.decoded::<OrderRow>(Table::Order.key().all(), Order::Ascending) {
+        let order = row?.1;
+        open += usize::from(order.is_open());
+        owned += usize::from(!order.user.is_empty());
+    }
+    let mut sizes =
+        vec![(Table::ItemRequest, requests), (Table::Held, held), (Table::Unfinished, unfinished)];
+    sizes.extend([(Table::Queue, queued), (Table::OpenOrder, open)]);
+    if Filled::is_whole(tables, &ShardState::load(tables)?, Table::Owned)? {
+        sizes.push((Table::Owned, owned));
+    }
+    for (table, counted) in sizes {
         let kept = tables
             .rows(table.key().all(), Order::Ascending)
             .try_fold(0, |count, row| row.map(|_| count + 1))?;
@@ -70,7 +99,7 @@ fn recount_hot_items(tables: &dyn Tables, report: &mut Recount) -> Result<(), Da
     for row in tables.decoded::<Item>(Table::Item.key().all(), Order::Ascending) {
         let (key, item) = row?;
         let name = Parts::of(&key).last_name()?;
-        if item.settings.lane(tables, &name)? == Lane::Hot {
+        if !item.settings.is_deleted && item.settings.lane(tables, &name)? == Lane::Hot {
             counted.push(name);
         }
     }

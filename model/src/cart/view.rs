@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::rows::{
-    Executor, HeldRow, Hold, ItemSettings, Lane, Popularity, Rate, Request, Status, Ticket, Totals,
+    Early, Executor, HeldRow, Hold, Item, Lane, Popularity, Rate, Request, Status, Ticket, Totals,
+    WhenSoldOut, queue,
 };
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
@@ -23,8 +24,13 @@ pub struct ItemView {
     pub available: u64,
     /// In carts, until checkout, release or expiry.
     pub held: u64,
+    /// Less what was returned.
     pub sold: u64,
-    /// Held or sold beyond `stock`, which only a forced failover can cause.
+    /// The sold units that are out of the building.
+    pub shipped: u64,
+    /// `stock` less `shipped`: what a warehouse would count.
+    pub on_hand: u64,
+    /// Held or sold beyond `stock`, after a short count or a forced failover.
     pub oversold: u64,
     /// Requests that wait to start.
     pub queued: u64,
@@ -37,6 +43,19 @@ pub struct ItemView {
     pub max_queue: u64,
     pub limit_per_user: Option<u64>,
     pub hold_seconds: Span,
+    /// Before this, no request starts.
+    pub opens_at: Option<Timestamp>,
+    pub early: Early,
+    /// With this many of theirs queued, a user's further request gets 429.
+    pub max_queue_per_user: Option<u64>,
+    pub when_sold_out: WhenSoldOut,
+    pub meta: Option<Json>,
+}
+
+impl Weight for ItemView {
+    fn weight(&self) -> usize {
+        self.meta.weight()
+    }
 }
 
 impl ItemView {
@@ -51,6 +70,13 @@ impl ItemView {
             max_queue,
             limit_per_user,
             hold_seconds,
+            opens_at,
+            early,
+            max_queue_per_user,
+            when_sold_out,
+            meta,
+            shipped,
+            on_hand: _,
             item: _,
             available: _,
             held: _,
@@ -59,15 +85,17 @@ impl ItemView {
             queued: _,
             lane: _,
         } = self;
-        ETag::of(&(stock, executor, popular, rate, max_queue, limit_per_user, hold_seconds))
+        let terms = (executor, popular, rate, max_queue, limit_per_user, hold_seconds, meta);
+        ETag::of(&(stock, shipped, terms, (opens_at, early, max_queue_per_user, when_sold_out)))
     }
 
     pub(crate) fn of(
         tables: &dyn Tables,
         homes: &Homes,
         item: &Name,
-        settings: &ItemSettings,
+        row: Item,
     ) -> Result<Self, Damage> {
+        let (settings, meta) = (row.settings, row.meta);
         let totals = Totals::load(tables, item)?;
         Ok(Self {
             item: item.clone(),
@@ -76,6 +104,8 @@ impl ItemView {
             available: settings.stock.saturating_sub(totals.taken()),
             held: totals.held,
             sold: totals.sold,
+            shipped: totals.shipped,
+            on_hand: settings.stock.saturating_sub(totals.shipped),
             oversold: totals.taken().saturating_sub(settings.stock),
             queued: totals.queued(homes),
             popular: settings.popular,
@@ -84,6 +114,11 @@ impl ItemView {
             max_queue: settings.max_queue,
             limit_per_user: settings.limit_per_user,
             hold_seconds: settings.hold,
+            opens_at: settings.opens_at,
+            early: settings.early,
+            max_queue_per_user: settings.max_queue_per_user,
+            when_sold_out: settings.when_sold_out,
+            meta,
         })
     }
 }
@@ -94,7 +129,8 @@ pub struct RequestView {
     pub id: Uid,
     #[serde(skip)]
     pub born: Stamp,
-    pub user: User,
+    /// Null once they are erased.
+    pub user: Option<User>,
     pub item: Name,
     pub quantity: u64,
     pub lane: Lane,
@@ -117,6 +153,22 @@ pub struct RequestView {
     /// When the hold ends, or ended.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<Timestamp>,
+    /// The order that has it, or that it was sold under.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub order: Option<Name>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sold_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub released_at: Option<Timestamp>,
+    /// Once it is sold, the units that have shipped. A return does not lower it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shipped: Option<u64>,
+    /// Once it is sold, the units that have come back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub returned: Option<u64>,
+    /// While it is queued, how many are before it. Not before a shuffle, and not in an item's list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ahead: Option<u64>,
     /// Only for the worker that claimed it, which reports with this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub claim: Option<String>,
@@ -131,11 +183,20 @@ impl Weight for RequestView {
 impl RequestView {
     pub(crate) fn of(id: Uid, request: Request, homes: &Homes) -> Self {
         let is_timed_out = request.status == Status::TimedOut;
+        let (details, is_sold) = (request.details(), !request.can_be_forgotten());
         Self {
             id,
             status: request.shown(homes),
+            order: details.order.as_ref().map(|pin| pin.order.clone()),
+            sold_at: details.ended_at.filter(|_| is_sold),
+            released_at: details.ended_at.filter(|_| !is_sold),
+            shipped: is_sold.then_some(details.shipped),
+            returned: is_sold.then_some(details.returned),
+            ahead: None,
+            expires_at: matches!(request.hold, Some(Hold::Held | Hold::Expired))
+                .then(|| request.held_until()),
             born: request.born,
-            user: request.user,
+            user: request.user.some(),
             item: request.item,
             quantity: request.quantity,
             lane: request.lane,
@@ -147,10 +208,29 @@ impl RequestView {
             reason: request.reason,
             result: request.result,
             hold: request.hold,
-            expires_at: matches!(request.hold, Some(Hold::Held | Hold::Expired))
-                .then_some(request.due),
             claim: None,
         }
+    }
+
+    /// With its place in the queue, if it has one.
+    pub(crate) fn in_queue(
+        tables: &dyn Tables,
+        homes: &Homes,
+        id: Uid,
+        request: Request,
+        now: Timestamp,
+    ) -> Result<Self, Damage> {
+        let turn =
+            queue::listed_turn(&request).filter(|_| request.shown(homes) == Status::IsQueuing);
+        let (item, mut ahead) = (&request.item, None);
+        if let Some(turn) = turn
+            && (turn >= queue::SHUFFLED_TURNS || now >= Item::settings(tables, item)?.starts_at)
+        {
+            // Counting those behind it takes in any that the index does not list.
+            let queued = Totals::load(tables, item)?.queued(homes);
+            ahead = Some(queued.saturating_sub(1 + queue::behind(tables, item, turn, id)?));
+        }
+        Ok(Self { ahead, ..Self::of(id, request, homes) })
     }
 
     pub(crate) fn claimed(id: Uid, request: Request, homes: &Homes) -> Self {
@@ -168,10 +248,13 @@ pub struct Line {
     pub item: Name,
     pub quantity: u64,
     pub expires_at: Timestamp,
+    /// The order that has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub order: Option<Name>,
 }
 
 impl From<HeldRow> for Line {
-    fn from(HeldRow { request, born, item, quantity, expires_at }: HeldRow) -> Self {
-        Self { request, born, item, quantity, expires_at }
+    fn from(HeldRow { request, born, item, quantity, expires_at, order }: HeldRow) -> Self {
+        Self { request, born, item, quantity, expires_at, order }
     }
 }

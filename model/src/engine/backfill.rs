@@ -19,6 +19,12 @@ struct Backfill {
 }
 
 const BACKFILLS: &[Backfill] = &[
+    // First, since an erasure waits for it.
+    Backfill {
+        table: Table::Owned,
+        source: Table::Request,
+        derive: |batch, row| cart::backfill_owned(batch, row).map(|()| None),
+    },
     Backfill {
         table: Table::HotItem,
         source: Table::Item,

@@ -6,12 +6,12 @@ use super::decider::Decider;
 use super::erasure::hear_of_erasure;
 use super::note::{Chore, Note};
 use super::reply::Reply;
-use crate::chat;
 use crate::chat::{Erased, Erasure, Head};
 use crate::damage::Damage;
 use crate::shard::Context;
 use crate::tables::Table;
 use crate::value::Uid;
+use crate::{cart, chat};
 
 /// The most chores that get a step in one go.
 const MOST_TURNS: usize = 32;
@@ -96,7 +96,21 @@ fn advance(decider: &mut Decider<'_>, chore: Chore) -> Result<Option<Chore>, Dam
             hear_of_erasure(decider, &erasure.user, Some(call))?;
             Some(Chore::Erase(Erasure::new(erasure.user)))
         }
-        Chore::Erase(erasure) => chat::erase_step(decider, erasure)?.map(Chore::Erase),
+        Chore::Erase(erasure) => {
+            let user = erasure.user.clone();
+            match chat::erase_step(decider, erasure)? {
+                Some(rest) => Some(Chore::Erase(rest)),
+                None => advance(decider, Chore::EraseCarts(user, Vec::new()))?,
+            }
+        }
+        Chore::EraseCarts(user, last_key) => {
+            let erased = Erased::load(decider.tables(), &user)?;
+            let next = cart::erase_owner(decider, &user, |born| erased.covers(born), last_key)?;
+            next.map(|key| Chore::EraseCarts(user, key))
+        }
+        Chore::AuditOrders(last, last_key) => {
+            cart::audit_step(decider, last, &last_key)?.map(|key| Chore::AuditOrders(last, key))
+        }
         Chore::FollowUp(follow_up) => {
             chat::follow_up_step(decider, follow_up)?.map(Chore::FollowUp)
         }

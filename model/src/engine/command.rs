@@ -68,7 +68,7 @@ impl Command {
             Self::Chat(chat, _) | Self::ChatBy(chat, ..) | Self::ChatIf(chat, ..) => {
                 Some(chat.topic())
             }
-            Self::Cart(command) => Some(command.topic()),
+            Self::Cart(command) => command.topic(),
             Self::Block { .. } | Self::Unblock { .. } => Some(Topic::BLOCKS),
             Self::Dismiss(id) => Some(id.topic()),
             Self::Erase(_) | Self::EraseInShard(..) | Self::EndErasure(..) | Self::Continue(_) => {

@@ -48,7 +48,7 @@ fn run(decider: &mut Decider<'_>, command: &Command) -> Result<Step, Error> {
         Command::ChatIf(chat, command, only_if) => {
             return decide_chat_if(decider, chat, command, only_if);
         }
-        Command::Cart(command) => return decide_cart(decider, command).map(Step::Done),
+        Command::Cart(command) => return decide_cart(decider, command),
         Command::Erase(user) => {
             return Ok(Step::Done(Reply::Erasing(begin_erasure(decider, user)?)));
         }
@@ -89,6 +89,7 @@ pub fn tick(decider: &mut Decider<'_>) -> Result<(), Damage> {
     }
     if decider.role() == Role::Decides {
         cart::run_timers(decider)?;
+        cart::run_order_timers(decider)?;
     }
     // All that follows deletes by age.
     if decider.agenda().is_time_unsettled {

@@ -8,7 +8,7 @@ use super::entry::{Entry, Kind, Record, Records};
 use super::fact::{Change, Fact};
 use super::ledger::Ledger;
 use super::note::Note;
-use crate::cart::{CartChange, CartDecider, Schedule};
+use crate::cart::{CartChange, CartDecider, CartNote, Schedule};
 use crate::chat::{ChatChange, ChatDecider, ChatName, ChatNote, ChatTimers};
 use crate::damage::Damage;
 use crate::shard::{Context, Effects, Policy, Role, ShardState};
@@ -144,6 +144,10 @@ impl ChatDecider for Decider<'_> {
 impl CartDecider for Decider<'_> {
     fn emit(&mut self, change: CartChange) -> Result<(), Damage> {
         Decider::emit(self, Change::Cart(change))
+    }
+
+    fn note(&mut self, note: CartNote) -> Result<(), Damage> {
+        Decider::note(self, Note::Cart(note))
     }
 
     fn schedule(&mut self) -> &mut Schedule {

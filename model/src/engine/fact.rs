@@ -1,7 +1,7 @@
 //! What was decided: the only thing that crosses to the other datacenter.
 
 use crate::block::{Block, Swept};
-use crate::cart::{CartChange, ForgottenRange};
+use crate::cart::{CartChange, CartEvent, ForgottenRange};
 use crate::chat::{ChatChange, ChatName, Erased, Event};
 use crate::codec::{Archive, Decode, Encode};
 use crate::conflict::Dismissal;
@@ -30,6 +30,12 @@ impl Fact {
     pub fn event(self, tables: &dyn Tables) -> Result<Option<Event>, Damage> {
         let Change::Chat(chat, change) = self.change else { return Ok(None) };
         Event::of(tables, chat, self.stamp, change)
+    }
+
+    /// Likewise, for streams of cart events.
+    pub fn cart_event(self) -> Option<CartEvent> {
+        let Change::Cart(change) = self.change else { return None };
+        CartEvent::of(self.stamp, change)
     }
 }
 

@@ -11,9 +11,9 @@ use crate::chat::FollowUp;
 use crate::codec::Stored;
 use crate::conflict::About;
 use crate::damage::Damage;
-use crate::shard::{Batch, Effects, LinkState, Restore, tail_after};
+use crate::shard::{Batch, Effects, Home, LinkState, Restore, tail_after};
 use crate::tables::{Order, Table, Tables};
-use crate::value::{Topic, Uid};
+use crate::value::{Stamp, Topic, Uid};
 use crate::{block, cart, chat, conflict};
 
 pub struct Ledger<'a> {
@@ -63,7 +63,7 @@ impl<'a> Ledger<'a> {
             Change::Watermark(through) => self.forget(ForgottenRange::up_to(through))?,
             Change::Forgotten(range) => self.forget(range)?,
             Change::Swept(swept) => block::sweep(batch, &swept, stamp)?,
-            Change::Home(home) => batch.touched.everything |= batch.state.homes.merge(home),
+            Change::Home(home) => self.merge_home(home),
             Change::Lost(lost) => {
                 batch.state.lost = batch.state.lost.merged(lost);
                 batch.touched.everything = true;
@@ -73,6 +73,19 @@ impl<'a> Ledger<'a> {
             Change::Dismissal(dismissal) => conflict::dismiss(batch, dismissal)?,
         }
         Ok(())
+    }
+
+    fn merge_home(&mut self, home: Home) {
+        let (forced, state) = (self.batch.state.homes.last_forced, &mut self.batch.state);
+        self.batch.touched.everything |= state.homes.merge(home);
+        if state.homes.last_forced != forced {
+            // The old home was last heard of over the link, or in the backup that is being restored.
+            let heard =
+                [state.held[home.datacenter.other()].stamp, state.link.seen_in_exports.latest()];
+            let last = heard.into_iter().filter(|stamp| *stamp != Stamp::ZERO).min();
+            let audit = Chore::AuditOrders(last.unwrap_or_default(), Vec::new());
+            self.set_chore(audit.id(), Some(audit));
+        }
     }
 
     fn add_follow_ups(&mut self, follow_ups: Vec<FollowUp>) {
@@ -133,6 +146,10 @@ impl<'a> Ledger<'a> {
             }
             Note::Link(link) => self.set_link(link)?,
             Note::Chore(id, chore) => self.set_chore(id, chore),
+            Note::Cart(note) => {
+                let schedule = self.agenda.as_deref_mut().map(|agenda| &mut agenda.carts);
+                cart::apply_note(&mut self.batch, schedule, note)?;
+            }
             Note::Chat(note) => chat::apply_note(&mut self.batch, note)?,
         }
         Ok(())

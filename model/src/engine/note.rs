@@ -1,5 +1,6 @@
 //! What a datacenter replicates among its own nodes, and never ships to the other.
 
+use crate::cart::CartNote;
 use crate::chat::{ChatName, ChatNote, Erasure, FollowUp, Mark};
 use crate::codec::{Archive, Decode, Encode, ToBytes};
 use crate::shard::{LinkState, ReseedProgress, Restore};
@@ -28,6 +29,7 @@ pub(crate) enum Note {
     /// `None` once the reseed is complete.
     Reseed(Option<ReseedProgress>),
     Chat(ChatNote),
+    Cart(CartNote),
 }
 
 /// Work too large for one batch, with how far it has come.
@@ -45,6 +47,10 @@ pub(crate) enum Chore {
     },
     Erase(Erasure),
     FollowUp(FollowUp),
+    /// The second half of an erasure. These two hold the last key that they have passed, if any.
+    EraseCarts(User, Vec<u8>),
+    /// Finds the orders to check after a forced failover, from the old home's last known stamp.
+    AuditOrders(Stamp, Vec<u8>),
 }
 
 impl Chore {

@@ -65,7 +65,7 @@ impl Query {
             }
             Reply::Chat(chat) => Self::Chat(chat.chat.clone(), ChatQuery::Chat),
             Reply::Item(item) => Self::Cart(CartQuery::Item(item.item.clone())),
-            Reply::Ordered(request) | Reply::Request(request) if request.claim.is_none() => {
+            Reply::Registered(request) | Reply::Request(request) if request.claim.is_none() => {
                 Self::Cart(CartQuery::Request(request.id))
             }
             _ => return None,
@@ -129,7 +129,7 @@ impl Query {
             Self::Chats { after, limit } => {
                 Reply::Chats(chat::chats(tables, after.as_ref(), *limit)?)
             }
-            Self::Cart(query) => answer_cart(tables, query)?,
+            Self::Cart(query) => answer_cart(tables, state, query, now)?,
             Self::Groups(user) => Reply::Groups(chat::groups(tables, user)?),
             Self::Conflicts { after, limit } => {
                 let open = conflict::open(tables, *after);

@@ -1,7 +1,7 @@
 //! What a shard answers, to both commands and queries.
 
 use crate::block::{BlockChanges, BlockView};
-use crate::cart::{Claimed, ItemView, Line, RequestView};
+use crate::cart::{Claimed, ItemView, Line, LineFound, OrderFound, OrderTasks, RequestView};
 use crate::chat::{
     Badge, BanView, Changes, ChatName, ChatView, CountedUsers, InboxRow, MemberView, MessageView,
     Page, SentMessages, UserChanges,
@@ -43,10 +43,13 @@ pub enum Reply {
     Items(Listing<ItemView>),
     Request(RequestView),
     /// A request that this command registered, as opposed to one that it found.
-    Ordered(RequestView),
+    Registered(RequestView),
     Requests(Listing<RequestView>),
     Claimed(Claimed),
     Cart(Listing<Line>),
+    Order(Option<Box<OrderFound>>),
+    Line(LineFound),
+    OrderTasks(OrderTasks),
 }
 
 impl Reply {
@@ -61,7 +64,7 @@ impl Reply {
     /// The cart requests in a write's reply, which it may have changed along with their items.
     pub fn requests(&self) -> &[RequestView] {
         match self {
-            Self::Ordered(request) | Self::Request(request) => std::slice::from_ref(request),
+            Self::Registered(request) | Self::Request(request) => std::slice::from_ref(request),
             Self::Claimed(claimed) => &claimed.requests,
             _ => &[],
         }

@@ -126,14 +126,22 @@ impl Highest {
 
     fn cart(&mut self, change: &CartChange) {
         match change {
-            CartChange::Item(_, item) => {
-                self.written(item.rank());
-                self.position(item.seen);
+            CartChange::Item(_, item, _) => {
+                for version in item.versions() {
+                    self.written(version.rank());
+                    self.position(version.seen);
+                }
+            }
+            CartChange::Order(_, order) => {
+                self.written((order.home, order.stamp));
+                self.stamps([order.attempt]);
+                order.lines_at.iter().for_each(|(_, position)| self.position(*position));
             }
             CartChange::Rush(_, rush) => self.stamps([rush.stamp]),
-            CartChange::Request(_, request) => {
+            CartChange::Request(_, request, _) => {
                 self.written((request.home, request.stamp));
-                self.stamps([request.born]);
+                self.stamps([request.born, Stamp(request.turn())]);
+                self.stamps(request.details().order.as_ref().map(|pin| pin.attempt));
             }
             CartChange::Restock(_, restock) => self.stamps([restock.born]),
             CartChange::Disagreement(disagreement) => self.stamps([disagreement.born]),

@@ -72,7 +72,9 @@ impl Export {
 /// forgotten any requests or blocks, or erased a user: those of a backup would go too.
 pub fn is_empty(tables: &dyn Tables) -> Result<bool, Damage> {
     let removals = [Table::Forgotten, Table::Swept, Table::Erased];
-    for table in [Table::Head, Table::Item, Table::Request].into_iter().chain(removals) {
+    for table in
+        [Table::Head, Table::Item, Table::Request, Table::Order].into_iter().chain(removals)
+    {
         for row in tables.rows(table.key().all(), Order::Ascending) {
             let (key, value) = row?;
             let is_a_probe = match table {
@@ -134,14 +136,17 @@ fn facts_of(
             reaction => one(in_chat(ChatChange::Reaction(reaction))?),
         },
         Replicated::Item => {
-            one_cart(CartChange::Item(parts.last_name()?, Box::new(Stored::decode(value)?)))
+            one_cart(CartChange::Item(parts.last_name()?, Box::new(Stored::decode(value)?), false))
         }
         Replicated::Rush => one_cart(CartChange::Rush(parts.subject()?, Stored::decode(value)?)),
         Replicated::Request => {
             let id = parts.uid()?;
             let fact =
-                |request| unstamped(Change::Cart(CartChange::Request(id, Box::new(request))));
+                |request| unstamped(Change::Cart(CartChange::Request(id, Box::new(request), None)));
             Ok(RequestVersions::decode(value)?.0.into_iter().map(fact).collect())
+        }
+        Replicated::Order => {
+            one_cart(CartChange::Order(parts.subject()?, Box::new(Stored::decode(value)?)))
         }
         Replicated::Restock => one_cart(CartChange::Restock(parts.uid()?, Stored::decode(value)?)),
         Replicated::Overwrite => one_cart(CartChange::Overwrite(Box::new(Stored::decode(value)?))),

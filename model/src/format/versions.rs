@@ -3,7 +3,7 @@
 use super::v1;
 use crate::block::Swept;
 use crate::cart::{
-    Disagreement, HeldRow, Item, Overwrite, Place, RequestVersions, Restock, Totals,
+    Disagreement, HeldRow, Item, OrderRow, Overwrite, Place, RequestVersions, Restock, Totals,
 };
 use crate::chat::{
     Attached, ChangesCursor, ChatName, ClearedSend, Correction, Erased, Expiring, Gaps, Head,
@@ -47,14 +47,15 @@ versions! {
     Expiring: after NoPrevious;
     Summary: after NoPrevious;
     Indexed: after NoPrevious;
-    Item: after NoPrevious;
-    RequestVersions: after NoPrevious;
-    Restock: after NoPrevious;
+    Item: after v1::Item;
+    RequestVersions: after v1::RequestVersions;
+    Restock: after v1::Restock;
+    OrderRow: after NoPrevious;
     Overwrite: after NoPrevious;
     Disagreement: after NoPrevious;
     Swept: after NoPrevious;
-    Totals: after NoPrevious;
-    HeldRow: after NoPrevious;
+    Totals: after v1::Totals;
+    HeldRow: after v1::HeldRow;
     ConflictRow: after v1::Conflict;
     Chore: after v1::Chore;
     Filled: after NoPrevious;
@@ -90,6 +91,11 @@ versions! {
     v1::ShardState: after NoPrevious;
     v1::Message: after NoPrevious;
     v1::Chore: after NoPrevious;
+    v1::Item: after NoPrevious;
+    v1::RequestVersions: after NoPrevious;
+    v1::Restock: after NoPrevious;
+    v1::Totals: after NoPrevious;
+    v1::HeldRow: after NoPrevious;
     v1::Note: after NoPrevious;
     v1::Conflict: after NoPrevious;
 }

@@ -19,13 +19,13 @@ pub(crate) fn apply_remote(
         .collect::<Result<_, Damage>>()
         .map_err(|damage| Refusal::invalid(damage.to_string()))?;
     for (record, fact) in facts {
-        let (mut arrival, mut erased) = (None, None);
+        let (mut arrival, mut erased, mut announced) = (None, None, None);
         match &fact.change {
             Change::Chat(chat, change) => {
                 arrival = Arrival::of(decider, chat, change, kind != Kind::Imported)?
             }
             Change::Erased(user, _) => erased = Some(user.clone()),
-            Change::Cart(change) => cart::detect_conflict(decider, change)?,
+            Change::Cart(change) => announced = cart::detect_conflict(decider, change)?,
             Change::ExportStart { held, seen_in_exports } => change_link(decider, |link| {
                 link.seen_in_exports = link.seen_in_exports.join(*held);
                 // What the peer saw in exports came from here, so it is news only after a loss.
@@ -38,6 +38,9 @@ pub(crate) fn apply_remote(
         decider.adopt(kind, record, fact)?;
         if let Some(user) = erased {
             hear_of_erasure(decider, &user, None)?;
+        }
+        if let Some(stock) = announced {
+            cart::correct_stock(decider, stock)?;
         }
         if let Some(arrival) = arrival {
             arrival.settle(decider)?;

@@ -23,7 +23,7 @@ pub enum Table {
     Rush = 6,
     /// `id` → the versions of a `Request`.
     Request = 7,
-    /// `id` → a keyed `Restock`.
+    /// `id` → the `Restock` that remembers a keyed restock, shipment or return.
     Restock = 8,
     /// `source` → when its block ends.
     Block = 9,
@@ -117,6 +117,20 @@ pub enum Table {
     InboxOrder = 53,
     /// `user | kind | origin | stamp | chat`: a heavy user's chats by their last change.
     InboxChange = 54,
+    /// `order` → `OrderRow`.
+    Order = 55,
+    /// `order`, for each that is under way, reserved, or has yet to tell its lines how it ended.
+    OpenOrder = 56,
+    /// `name | kind | born | id`, or `name | kind | order`: the requests and orders of a user or a source.
+    Owned = 57,
+    /// `item | turn | id`, for each queued request.
+    Queue = 58,
+    /// `item | level | span of turns` → how many rows of `Queue` lie in that span.
+    QueueCount = 59,
+    /// `item | user` → how many of their requests are queued.
+    Waiting = 60,
+    /// `order | line` → a number, for each order or line to check after a forced failover.
+    Unchecked = 61,
 }
 
 /// How far a table's rows travel. Exports, backups, digests and snapshots all go by this.
@@ -147,6 +161,7 @@ pub enum Replicated {
     Rush,
     Forgotten,
     Request,
+    Order,
     Restock,
     Overwrite,
     Disagreement,
@@ -161,7 +176,7 @@ impl Table {
     /// Whether a row is only ever put while it is absent, and deleted while it is present. These
     /// indexes move a row with every write, so storage must not keep a tombstone for each.
     pub fn is_single_delete(self) -> bool {
-        matches!(self, Self::AttachedJournal | Self::InboxOrder | Self::InboxChange)
+        matches!(self, Self::AttachedJournal | Self::InboxOrder | Self::InboxChange | Self::Queue)
     }
 
     pub fn class(self) -> Class {
@@ -175,6 +190,7 @@ impl Table {
             Self::Item => Class::Replicated(Replicated::Item),
             Self::Rush => Class::Replicated(Replicated::Rush),
             Self::Request => Class::Replicated(Replicated::Request),
+            Self::Order => Class::Replicated(Replicated::Order),
             Self::Restock => Class::Replicated(Replicated::Restock),
             Self::Block => Class::Replicated(Replicated::Block),
             Self::Overwrite => Class::Replicated(Replicated::Overwrite),
@@ -210,6 +226,11 @@ impl Table {
             | Self::InboxEntry
             | Self::InboxOrder
             | Self::InboxChange
+            | Self::OpenOrder
+            | Self::Owned
+            | Self::Queue
+            | Self::QueueCount
+            | Self::Waiting
             | Self::Twin => Class::Derived,
             Self::Chore
             | Self::Backfill
@@ -218,6 +239,7 @@ impl Table {
             | Self::Erasing
             | Self::ClearedSend
             | Self::ClearedAge
+            | Self::Unchecked
             | Self::Reseed => Class::Local,
             Self::Tail | Self::Applied => Class::Private,
         }

@@ -92,6 +92,18 @@ impl JsonSchema for Name {
 #[serde(transparent)]
 pub struct User(pub(crate) Name);
 
+impl User {
+    /// Stands in a row for a user who was erased. No caller can give this name.
+    pub(crate) fn nobody() -> Self {
+        Self(Name::unchecked(""))
+    }
+
+    /// `None` for [`Self::nobody`].
+    pub(crate) fn some(self) -> Option<Self> {
+        (!self.is_empty()).then_some(self)
+    }
+}
+
 impl FromStr for User {
     type Err = String;
 

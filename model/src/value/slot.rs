@@ -5,9 +5,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
+use super::name::parse_text_or_integer;
 use crate::codec::{Archive, Decode, Encode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Archive, Encode, Decode)]
@@ -54,6 +55,8 @@ impl Topic {
     pub const WORK: Self = Self(2);
     /// The erasures that have yet to reach every shard.
     pub const ERASURES: Self = Self(3);
+    /// Orders and lines that a proxy may have to see to.
+    pub const ORDER_TASKS: Self = Self(4);
 
     pub fn of(name: &str) -> Self {
         Self(xxh3_64(name.as_bytes()))
@@ -114,6 +117,12 @@ impl FromStr for Uid {
 impl Serialize for Uid {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Uid {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        parse_text_or_integer(deserializer)
     }
 }
 

@@ -19,7 +19,7 @@ fn stock(units: &str) -> ItemPatch {
 }
 
 fn buy(site: &mut Site, buyer: &str) -> Reply {
-    site.cart(CartCommand::Order(order(buyer, "shoe", b"key"))).unwrap()
+    site.cart(CartCommand::Register(order(buyer, "shoe", b"key"))).unwrap()
 }
 
 #[test]

@@ -6,7 +6,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use kidoku_model::cart::{CartCommand, Claim, HoldMove, ItemPatch, Order, Status, Transition};
+use kidoku_model::cart::{CartCommand, Claim, HoldMove, ItemPatch, NewRequest, Status, Transition};
 use kidoku_model::chat::{ChatCommand, Draft, MessageId, Preferences, PutChat};
 use kidoku_model::codec::FORMAT;
 use kidoku_model::tables::Table;
@@ -62,10 +62,13 @@ pub fn sale() -> Site {
         for command in [
             CartCommand::PutItem(name("shoe"), limit),
             CartCommand::Restock { item: name("shoe"), quantity, key: Some(name("k")) },
-            CartCommand::Order(Order { meta: Some(json("meta")), ..shoe.clone() }),
+            CartCommand::Register(NewRequest { meta: Some(json("meta")), ..shoe.clone() }),
             CartCommand::Hold(shoe.id, HoldMove::Checkout),
-            CartCommand::Order(Order { quantity: 3, ..order("bob", "shoe", &[quantity as u8]) }),
-            CartCommand::Order(seat.clone()),
+            CartCommand::Register(NewRequest {
+                quantity: 3,
+                ..order("bob", "shoe", &[quantity as u8])
+            }),
+            CartCommand::Register(seat.clone()),
             CartCommand::Claim(Claim { key: Some(name("k")), ..claim(1) }),
         ] {
             site.cart(command).unwrap();
@@ -76,8 +79,10 @@ pub fn sale() -> Site {
     let (result, reason) = (Some(json("result")), Some(name("reason")));
     let report = Transition { result, reason, is_admin: true, ..transition(Status::Failed) };
     sites[0].cart(CartCommand::Transition(seat.id, report)).unwrap();
-    sites[0].cart(CartCommand::Order(Order { quantity: 3, ..order("cat", "shoe", b"k") })).unwrap();
-    sites[0].cart(CartCommand::Order(order("cat", "seat", b"k"))).unwrap();
+    sites[0]
+        .cart(CartCommand::Register(NewRequest { quantity: 3, ..order("cat", "shoe", b"k") }))
+        .unwrap();
+    sites[0].cart(CartCommand::Register(order("cat", "seat", b"k"))).unwrap();
     converge(&mut sites);
     let [first, _] = sites;
     first

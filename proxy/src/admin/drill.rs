@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures_util::future::try_join_all;
 use kidoku_model::cart::{
-    CartCommand, CartQuery, Hold, HoldMove, ItemPatch, Order, Popularity, Units,
+    CartCommand, CartQuery, Hold, HoldMove, ItemPatch, NewRequest, Popularity, Units,
 };
 use kidoku_model::chat::{ChatCommand, ChatName, ChatQuery, Draft, MessageId, PutChat};
 use kidoku_model::protocol::{self, Admin, Answer, Freshness, LinkHealth};
@@ -275,8 +275,8 @@ impl Drill {
     async fn order(&mut self) -> Result<(), Refusal> {
         let orders = self.probes.iter().map(async |Probe { shard, item, .. }| {
             let (user, item) = (self.user.clone(), item.clone());
-            let id = Order::id(&user, &item, &fastrand::u128(..).to_le_bytes());
-            let order = Order {
+            let id = NewRequest::id(&user, &item, &fastrand::u128(..).to_le_bytes());
+            let order = NewRequest {
                 id,
                 user,
                 item,
@@ -284,8 +284,10 @@ impl Drill {
                 timeout: Span::seconds(10),
                 meta: None,
                 blocked_for: None,
+                source: None,
+                seed: 0,
             };
-            self.write(*shard, Command::Cart(CartCommand::Order(order))).await.map(|_| id)
+            self.write(*shard, Command::Cart(CartCommand::Register(order))).await.map(|_| id)
         });
         let ids = try_join_all(orders).await?;
         self.probes.iter_mut().zip(ids).for_each(|(probe, id)| probe.requests.push(id));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 
 use crate::admin::Drills;
-use crate::cart::{Blocks, Claims, Worker};
+use crate::cart::{Blocks, Claims, Orders, Worker};
 use crate::cluster::Cluster;
 use crate::erase::Eraser;
 use crate::events::Hub;
@@ -25,6 +25,7 @@ pub struct Services {
     pub hub: Arc<Hub>,
     pub blocks: Arc<Blocks>,
     pub claims: Claims,
+    pub orders: Arc<Orders>,
     pub drills: Drills,
     pub insights: Arc<Insights>,
     pub siblings: Arc<Siblings>,

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use kidoku_model::cart::{ItemView, RequestView};
+use kidoku_model::cart::{ItemView, OrderView, RequestView};
 use kidoku_model::chat::{Badge, ChatView, MemberView, MessageView};
 use kidoku_model::{Code, Refusal};
 
@@ -15,8 +15,8 @@ use super::routes::admin::{
     backup, blocks, conflicts, dashboard, failover, health, replicas, status, verify,
 };
 use super::routes::{
-    bans, batch, chats, events, insights, items, members, messages, metrics, pins, reactions,
-    requests, users,
+    bans, batch, chats, events, holds, insights, items, members, messages, metrics, orders, pins,
+    reactions, requests, users,
 };
 use crate::admin::verify::{Digest, Verification};
 use crate::admin::{DrillReport, Status};
@@ -75,22 +75,32 @@ fn routes() -> Vec<Route> {
         get("/v1/users/{user}/threads", users::threads).summary("Get the threads that a user follows, newest first").returns::<render::Threads>(),
         get("/v1/users/{user}/unread", users::badge).summary("Get a user's badge").returns::<Badge>(),
         get("/v1/users/{user}/messages", users::sent).summary("List all that a user has sent").returns::<render::Messages>(),
-        delete("/v1/users/{user}", users::erase).summary("Erase a user: their messages, reactions and memberships"),
+        delete("/v1/users/{user}", users::erase).summary("Erase a user from chats, requests and orders"),
         get("/v1/events", events::subscribe).summary("Follow events as they happen").streams("text/event-stream").refuses(&[CursorExpired]),
         post("/v1/batch", run_batch).summary("Make up to 1,000 calls at once").returns::<batch::Responses>().unbatchable(),
 
         put("/v1/items/{item}", items::put).summary("Create an item or change its terms").returns::<ItemView>().refuses(&[StockInUse, PreconditionFailed]),
         get("/v1/items/{item}", items::get).summary("Get an item, with its stock and queue").returns::<ItemView>().refuses(&[ItemNotFound, PreconditionFailed]),
+        delete("/v1/items/{item}", items::delete).summary("Delete an item; its past requests stay").refuses(&[ItemNotFound, StockInUse]),
         get("/v1/items", items::list).summary("List items").returns::<render::Items>(),
         post("/v1/items/{item}/restock", items::restock).summary("Add to an item's stock").returns::<ItemView>().refuses(&[ItemNotFound, StockInUse, IdempotencyKeyReused]),
-        post("/v1/cart/requests", requests::register).summary("Ask for an item").creates::<RequestView>().refuses(&[ItemNotFound, IdempotencyKeyReused, Throttled]),
+        post("/v1/cart/requests", requests::register).summary("Ask for an item").creates::<RequestView>().refuses(&[ItemNotFound, IdempotencyKeyReused, Throttled, NotOpen]),
         get("/v1/cart/requests", requests::list).summary("List an item's requests, or all with an unfinished status").returns::<render::Requests>(),
         get("/v1/cart/requests/{id}", requests::get).summary("Get a request, or wait for its outcome").returns::<RequestView>().refuses(&[RequestNotFound]),
         post("/v1/cart/claims", requests::claim).summary("Take external requests to work on").returns::<render::Claims>(),
-        post("/v1/cart/requests/{id}/transitions", requests::transition).summary("Start, report on or time out a request").returns::<RequestView>().refuses(&[RequestNotFound, InvalidTransition, Throttled]),
-        post("/v1/cart/requests/{id}/checkout", requests::checkout).summary("Turn a hold into a sale").returns::<RequestView>().refuses(&[RequestNotFound, InvalidTransition]),
-        post("/v1/cart/requests/{id}/release", requests::release).summary("Give up a hold, or return a sale").returns::<RequestView>().refuses(&[RequestNotFound, InvalidTransition]),
-        post("/v1/cart/requests/{id}/extend", requests::extend).summary("Extend a hold").returns::<RequestView>().refuses(&[RequestNotFound, InvalidTransition]),
+        post("/v1/cart/requests/{id}/transitions", requests::transition).summary("Start, report on or time out a request").returns::<RequestView>().refuses(&[RequestNotFound, InvalidTransition, Throttled, NotOpen]),
+        post("/v1/cart/requests/{id}/checkout", holds::checkout).summary("Turn a hold into a sale").returns::<RequestView>().refuses(&[RequestNotFound, InvalidTransition]),
+        post("/v1/cart/requests/{id}/release", holds::release).summary("Give up a hold").returns::<RequestView>().refuses(&[RequestNotFound, InvalidTransition]),
+        post("/v1/cart/requests/{id}/extend", holds::extend).summary("Extend a hold").returns::<RequestView>().refuses(&[RequestNotFound, InvalidTransition]),
+        patch("/v1/cart/requests/{id}", holds::change).summary("Change the quantity of a hold").returns::<RequestView>().refuses(&[RequestNotFound, InvalidTransition, OutOfStock, LimitReached]),
+        post("/v1/cart/requests/{id}/ship", holds::ship).summary("Note that sold units have left").returns::<RequestView>().refuses(&[RequestNotFound, InvalidTransition, IdempotencyKeyReused]),
+        post("/v1/cart/requests/{id}/return", holds::take_back).summary("Take sold units back").returns::<RequestView>().refuses(&[RequestNotFound, InvalidTransition, IdempotencyKeyReused]),
+        post("/v1/cart/requests/{id}/cancel", requests::cancel).summary("Take a request out of its queue").returns::<RequestView>().refuses(&[RequestNotFound, InvalidTransition]),
+        put("/v1/orders/{order}", orders::put).summary("Reserve held requests as one order").creates::<OrderView>().refuses(&[IdTaken, LinesNotHeld]),
+        get("/v1/orders/{order}", orders::get).summary("Get an order").returns::<OrderView>().refuses(&[OrderNotFound]),
+        post("/v1/orders/{order}/confirm", orders::confirm).summary("Sell every line of an order").returns::<OrderView>().refuses(&[OrderNotFound, InvalidTransition]),
+        post("/v1/orders/{order}/cancel", orders::cancel).summary("Free every line of an order").returns::<OrderView>().refuses(&[OrderNotFound, InvalidTransition]),
+        get("/v1/users/{user}/requests", requests::of_user).summary("List a user's requests, oldest first").returns::<render::Requests>(),
         get("/v1/users/{user}/cart", requests::cart).summary("Get a user's held requests").returns::<render::Cart>(),
 
         get("/v1/insights/top", insights::top).summary("Get the busiest or most throttled keys").returns::<insights::Top>(),

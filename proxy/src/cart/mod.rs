@@ -8,10 +8,12 @@
 mod blocks;
 mod claimer;
 mod claims;
+mod orders;
 mod shard_queue;
 mod worker;
 
 pub use blocks::Blocks;
 pub use claimer::Claimer;
 pub use claims::Claims;
+pub use orders::Orders;
 pub use worker::{BackendSettings, LaneLimits, Worker};

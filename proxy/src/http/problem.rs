@@ -2,8 +2,8 @@
 
 use http::StatusCode;
 use http::header::{ACCEPT_ENCODING, RETRY_AFTER, WWW_AUTHENTICATE};
-use kidoku_model::cart::RequestView;
-use kidoku_model::{Code, Json, Refusal, Span};
+use kidoku_model::cart::{OrderView, RequestView};
+use kidoku_model::{Code, Json, Refusal, Shown, Span, Uid};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -18,12 +18,12 @@ pub fn status_of(code: Code) -> StatusCode {
         InvalidRequest => StatusCode::BAD_REQUEST,
         Unauthorized => StatusCode::UNAUTHORIZED,
         Forbidden | NotAMember | Banned => StatusCode::FORBIDDEN,
-        NotFound | ChatNotFound | MessageNotFound | ItemNotFound | RequestNotFound => {
-            StatusCode::NOT_FOUND
-        }
+        NotFound | ChatNotFound | MessageNotFound | ItemNotFound | RequestNotFound
+        | OrderNotFound => StatusCode::NOT_FOUND,
         MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
         RequestTimeout => StatusCode::REQUEST_TIMEOUT,
-        IdTaken | StockInUse | InvalidTransition | Conflict => StatusCode::CONFLICT,
+        IdTaken | LinesNotHeld | OutOfStock | LimitReached | NotOpen | StockInUse
+        | InvalidTransition | Conflict => StatusCode::CONFLICT,
         MessageUnsent | CursorExpired => StatusCode::GONE,
         PreconditionFailed => StatusCode::PRECONDITION_FAILED,
         TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
@@ -52,6 +52,13 @@ pub struct Problem<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<RequestView>")]
     request: Option<&'a Json>,
+    /// Likewise, the order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<OrderView>")]
+    order: Option<&'a Json>,
+    /// With `lines_not_held`, the lines at fault.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    requests: Option<&'a [Uid]>,
     /// As in `Retry-After`, which the replies in a batch lack. Only where the wait is known.
     #[serde(skip_serializing_if = "Option::is_none")]
     retry_after_seconds: Option<u64>,
@@ -64,7 +71,14 @@ fn retry_after_seconds(refusal: &Refusal) -> Option<u64> {
 
 impl<'a> Problem<'a> {
     pub fn new(refusal: &'a Refusal, status: StatusCode) -> Self {
-        let Refusal { code, detail, stale, request, .. } = refusal;
+        let Refusal { code, detail, stale, .. } = refusal;
+        let (mut request, mut order, mut requests) = (None, None, None);
+        match refusal.shown.as_deref() {
+            Some(Shown::Request(json)) => request = Some(json),
+            Some(Shown::Order(json)) => order = Some(json),
+            Some(Shown::Lines(lines)) => requests = Some(&lines[..]),
+            None => {}
+        }
         Self {
             title: status.canonical_reason().unwrap_or_default(),
             status: status.as_u16(),
@@ -72,7 +86,9 @@ impl<'a> Problem<'a> {
             detail,
             stale: *stale,
             retry_after_seconds: retry_after_seconds(refusal),
-            request: request.as_ref(),
+            request,
+            order,
+            requests,
         }
     }
 }

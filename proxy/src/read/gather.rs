@@ -25,10 +25,10 @@ pub fn merge(query: &Query, ours: Reply, theirs: Reply) -> Result<Reply, Refusal
             Reply::Conflicts(first(a, b, *limit, |conflict| conflict.id).lighten())
         }
         (Query::Cart(CartQuery::Items { limit, .. }), Reply::Items(a), Reply::Items(b)) => {
-            Reply::Items(first(a, b, *limit, |item| item.item.clone()))
+            Reply::Items(first(a, b, *limit, |item| item.item.clone()).lighten())
         }
         (
-            Query::Cart(CartQuery::Requests { limit, .. }),
+            Query::Cart(CartQuery::Requests { limit, .. } | CartQuery::UserRequests { limit, .. }),
             Reply::Requests(a),
             Reply::Requests(b),
         ) => Reply::Requests(first(a, b, *limit, |request| (request.born, request.id)).lighten()),

@@ -17,5 +17,5 @@ mod wake;
 
 pub use cache::{Cache, Entry};
 pub use hedge::Hedger;
-pub use reader::{Reader, is_pending};
+pub use reader::{Reader, is_pending, is_queued};
 pub use wake::wake;

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use futures_util::stream::{BoxStream, FuturesUnordered, select_all};
 use futures_util::{FutureExt, StreamExt, TryFutureExt, TryStreamExt};
 use http::StatusCode;
-use kidoku_model::cart::CartQuery;
+use kidoku_model::cart::{CartQuery, Status};
 use kidoku_model::protocol::{Answer, Call, Freshness, Moment, ShardAnswer, ShardRead};
 use kidoku_model::{Position, Query, Refusal, Reply, ShardId, Topic};
 use tokio::time::{Instant, timeout_at};
@@ -170,6 +170,7 @@ impl Reader {
             version: Version { era, index },
             position,
             is_pending: is_pending(&reply),
+            is_queued: is_queued(&reply),
         })
     }
 
@@ -303,4 +304,8 @@ fn past_the_cache(options: &RequestOptions) -> CacheResult {
 /// Whether the reply shows a cart request whose outcome a caller may wait for.
 pub fn is_pending(reply: &Reply) -> bool {
     reply.requests().iter().any(|request| request.status.is_pending())
+}
+
+pub fn is_queued(reply: &Reply) -> bool {
+    reply.requests().iter().any(|request| request.status == Status::IsQueuing)
 }

@@ -81,9 +81,12 @@ impl Renderer {
             Some(Query::Chat(chat, _)) => &chat.label(),
             Some(Query::Sent(sent)) => &sent.user,
             Some(Query::Cart(CartQuery::Requests { item: Some(item), .. })) => item,
-            Some(Query::Cart(CartQuery::Cart { user, .. })) => user,
+            Some(Query::Cart(
+                CartQuery::Cart { user, .. } | CartQuery::UserRequests { user, .. },
+            )) => user,
             _ => "",
         };
+        let is_of_user = matches!(query, Some(Query::Cart(CartQuery::UserRequests { .. })));
         let counted = |list, found: &CountedUsers| {
             let next = self.next(Scope(list, owner), &found.users, User::clone);
             to_json(&Readers { count: found.count, users: &found.users.rows, next })
@@ -91,6 +94,9 @@ impl Renderer {
         Some(match reply {
             Reply::Done
             | Reply::Groups(_)
+            | Reply::Order(_)
+            | Reply::Line(_)
+            | Reply::OrderTasks(_)
             | Reply::UserChanges(_)
             | Reply::BlockChanges(_)
             | Reply::Erasing(_)
@@ -100,7 +106,7 @@ impl Renderer {
             Reply::Member(member) => to_json(member),
             Reply::Badge(badge) => to_json(badge),
             Reply::Item(item) => to_json(item),
-            Reply::Request(request) | Reply::Ordered(request) => to_json(request),
+            Reply::Request(request) | Reply::Registered(request) => to_json(request),
             Reply::Claimed(claimed) => to_json(&Claims { requests: &claimed.requests }),
             Reply::Items(list) => to_json(&Items {
                 items: &list.rows,
@@ -108,10 +114,11 @@ impl Renderer {
             }),
             Reply::Requests(list) => to_json(&Requests {
                 requests: &list.rows,
-                next: self.next(Scope("requests", owner), list, |row| Place {
-                    born: row.born,
-                    id: row.id,
-                }),
+                next: self.next(
+                    Scope(if is_of_user { "user requests" } else { "requests" }, owner),
+                    list,
+                    |row| Place { born: row.born, id: row.id },
+                ),
             }),
             Reply::Cart(list) => to_json(&Cart {
                 lines: &list.rows,

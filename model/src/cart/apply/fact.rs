@@ -1,10 +1,12 @@
 //! Hands each fact about carts to the row that it carries.
 
 use super::item::{merge_item, merge_overwrite, merge_restock, merge_rush};
+use super::order::merge_order;
 use super::request::{change_request, merge_disagreement, merge_request};
 use super::writer::Writer;
 use crate::cart::rows::{
-    CartChange, CartConflict, ForgottenRange, Place, RequestVersions, Restock, born_within,
+    CartChange, CartConflict, CartNote, ForgottenRange, Place, RequestVersions, Restock,
+    born_within,
 };
 use crate::cart::schedule::Schedule;
 use crate::damage::Damage;
@@ -19,14 +21,27 @@ pub(crate) fn apply(
 ) -> Result<Vec<ConflictUpdate<CartConflict>>, Damage> {
     let mut writer = Writer::new(batch, schedule);
     match change {
-        CartChange::Item(name, item) => merge_item(&mut writer, &name, &item)?,
+        CartChange::Item(name, item, _) => merge_item(&mut writer, &name, &item)?,
         CartChange::Rush(item, rush) => merge_rush(&mut writer, &item, rush)?,
-        CartChange::Request(id, request) => merge_request(&mut writer, id, *request)?,
+        CartChange::Request(id, request, _) => merge_request(&mut writer, id, *request)?,
         CartChange::Restock(id, restock) => merge_restock(&mut writer, id, restock)?,
         CartChange::Overwrite(overwrite) => merge_overwrite(&mut writer, *overwrite)?,
         CartChange::Disagreement(disagreement) => merge_disagreement(&mut writer, *disagreement)?,
+        CartChange::Order(order, row) => merge_order(&mut writer, &order, *row)?,
     }
     Ok(writer.conflicts)
+}
+
+pub(crate) fn apply_note(
+    batch: &mut Batch<'_>,
+    schedule: Option<&mut Schedule>,
+    note: CartNote,
+) -> Result<(), Damage> {
+    match note {
+        CartNote::Check(task) => Writer::new(batch, schedule).check(task)?,
+        CartNote::Checked(task) => batch.overlay.delete(task.key()),
+    }
+    Ok(())
 }
 
 /// Deletes the requests and restocks born in this range, but for sales.

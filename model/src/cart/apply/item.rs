@@ -15,27 +15,25 @@ pub(crate) fn merge_item(
     item: &Item,
 ) -> Result<(), Damage> {
     let old = Item::load(writer.batch.tables(), name)?;
-    if old.as_ref().is_some_and(|old| old.rank() >= item.rank()) {
+    let mut new = old.clone().unwrap_or_default();
+    new.merge(item);
+    if old.as_ref() == Some(&new) {
         return Ok(());
     }
-    writer.batch.overlay.put(Item::key(name), item);
+    writer.batch.overlay.put(Item::key(name), &new);
     writer.batch.touch(Topic::of(name));
-    if old.as_ref().map(|old| old.settings.popular) != Some(item.settings.popular) {
+    let (old, new) = (old.map(|old| old.settings), new.settings);
+    if old.map(|old| (old.popular, old.is_deleted)) != Some((new.popular, new.is_deleted)) {
         update_hot_item(writer.batch, name)?;
     }
-    if old.as_ref().map(|old| old.settings.rate) != Some(item.settings.rate) {
+    if old.map(|old| (old.rate, old.starts_at)) != Some((new.rate, new.starts_at)) {
         writer.batch.touch(Topic::WORK);
-        if let Some(schedule) = &mut writer.schedule {
-            schedule.repace(name);
-        }
+    }
+    if let Some(schedule) = &mut writer.schedule {
+        schedule.repace(name);
     }
     let taken = Totals::load(writer.batch.tables(), name)?.taken();
-    update_oversold(
-        writer,
-        name,
-        (old.map_or(0, |old| old.settings.stock), taken),
-        (item.settings.stock, taken),
-    );
+    update_oversold(writer, name, (old.map_or(0, |old| old.stock), taken), (new.stock, taken));
     Ok(())
 }
 
@@ -60,7 +58,9 @@ pub(crate) fn merge_rush(
 pub(crate) fn update_hot_item(batch: &mut Batch<'_>, name: &Name) -> Result<(), Damage> {
     let key = Table::HotItem.key().last_name(name).done();
     let is_hot = match Item::load(batch.tables(), name)? {
-        Some(item) => item.settings.lane(batch.tables(), name)? == Lane::Hot,
+        Some(item) => {
+            !item.settings.is_deleted && item.settings.lane(batch.tables(), name)? == Lane::Hot
+        }
         None => false,
     };
     if is_hot != batch.tables().get(&key)?.is_some() {
@@ -76,7 +76,7 @@ pub(crate) fn merge_restock(
 ) -> Result<(), Damage> {
     let held: Option<Restock> = writer.batch.tables().load(&Restock::key(id))?;
     if !is_forgotten(writer.batch.tables(), &writer.batch.state, restock.born)?
-        && held.is_none_or(|held| held.rank() < restock.rank())
+        && held.as_ref().is_none_or(|held| held.rank() < restock.rank())
     {
         if let Some(held) = held {
             writer.batch.overlay.delete(age_row(held.born, id));

@@ -4,8 +4,10 @@
 
 mod fact;
 mod item;
+mod order;
 mod request;
 mod writer;
 
-pub(crate) use fact::{apply, forget};
+pub(crate) use fact::{apply, apply_note, forget};
 pub(crate) use item::update_hot_item;
+pub(crate) use request::backfill_owned;

@@ -3,11 +3,14 @@
 use super::item::update_oversold;
 use super::writer::Writer;
 use crate::cart::rows::{
-    CartConflict, Disagreement, Executor, HeldRow, Item, Request, RequestVersions, Status, Totals,
-    age_row, is_forgotten, taken_row,
+    CartConflict, Disagreement, Executor, HeldRow, Item, OrderTask, Owned, Request,
+    RequestVersions, Status, Totals, age_row, is_forgotten, queue, taken_row,
 };
+use crate::codec::Stored;
 use crate::damage::Damage;
-use crate::tables::{Blob, Table};
+use crate::shard::Batch;
+use crate::tables::key::Parts;
+use crate::tables::{Blob, Row, Table};
 use crate::value::{Topic, Uid};
 
 pub(crate) fn merge_request(
@@ -22,6 +25,13 @@ pub(crate) fn merge_request(
         && is_forgotten(writer.batch.tables(), &writer.batch.state, request.born)?
     {
         return Ok(());
+    }
+    if writer.is_from_lost_home(request.home)? {
+        // This version may undo or contradict what the one here says about an order.
+        for pin in held.0.iter().chain([&request]).flat_map(|version| &version.details().order) {
+            writer.check(OrderTask::of(&pin.order, None))?;
+            writer.check(OrderTask::of(&pin.order, Some(id)))?;
+        }
     }
     change_request(writer, id, held, |versions| versions.merge(request))
 }
@@ -59,7 +69,11 @@ pub(crate) fn change_request(
 
     let (old, new) = (old.current(), new.current());
     update_line(writer, id, old, new);
+    update_queue(writer, id, old, new)?;
     update_totals(writer, old, new)?;
+    if new.is_some_and(|new| new.pin().is_some()) {
+        writer.batch.touch(Topic::ORDER_TASKS);
+    }
     if new.is_some_and(|new| new.executor == Executor::External && new.status == Status::IsQueuing)
     {
         writer.batch.touch(Topic::WORK);
@@ -92,12 +106,43 @@ fn update_line(writer: &mut Writer<'_, '_>, id: Uid, old: Option<&Request>, new:
     }
     if let Some(new) = new.filter(|new| new.is_held()) {
         let (born, item, quantity, expires_at) =
-            (new.born, new.item.clone(), new.quantity, new.due);
+            (new.born, new.item.clone(), new.quantity, new.held_until());
+        let order = new.pin().map(|pin| pin.order.clone());
         writer
             .batch
             .overlay
-            .put(key(new), &HeldRow { request: id, born, item, quantity, expires_at });
+            .put(key(new), &HeldRow { request: id, born, item, quantity, expires_at, order });
     }
+}
+
+fn update_queue(
+    writer: &mut Writer<'_, '_>,
+    id: Uid,
+    old: Option<&Request>,
+    new: Option<&Request>,
+) -> Result<(), Damage> {
+    for (request, change) in [(old, -1), (new, 1)] {
+        let Some((request, turn)) = request.zip(request.and_then(queue::listed_turn)) else {
+            continue;
+        };
+        writer
+            .batch
+            .overlay
+            .toggle(queue::queue_row(&request.item, turn, id), (change > 0).then_some(&()));
+        for key in queue::count_rows(&request.item, &request.user, turn) {
+            add_to_count(writer, key, change)?;
+        }
+    }
+    Ok(())
+}
+
+fn add_to_count(writer: &mut Writer<'_, '_>, key: Blob, change: i64) -> Result<(), Damage> {
+    if change != 0 {
+        let count =
+            writer.batch.tables().load_or_default::<u64>(&key)?.saturating_add_signed(change);
+        writer.batch.overlay.set(key, (count > 0).then_some(&count));
+    }
+    Ok(())
 }
 
 fn update_totals(
@@ -105,7 +150,12 @@ fn update_totals(
     old: Option<&Request>,
     new: Option<&Request>,
 ) -> Result<(), Damage> {
-    let Some(Request { item, user, .. }) = new.or(old) else { return Ok(()) };
+    let Some(Request { item, .. }) = new.or(old) else { return Ok(()) };
+    for (request, sign) in [(old, -1), (new, 1)] {
+        if let Some(request) = request {
+            add_to_count(writer, taken_row(item, &request.user), sign * request.taken() as i64)?;
+        }
+    }
     let before = Totals::load(writer.batch.tables(), item)?;
     let mut totals = before.clone();
     if let Some(old) = old {
@@ -123,11 +173,10 @@ fn update_totals(
         .set(Totals::key(item), Some(&totals).filter(|totals| **totals != Totals::default()));
     writer.batch.touch(Topic::of(item));
     if totals.taken() != before.taken() {
-        let key = taken_row(item, user);
-        let theirs =
-            writer.batch.tables().load_or_default::<u64>(&key)? + new.map_or(0, Request::taken);
-        let theirs = theirs.saturating_sub(old.map_or(0, Request::taken));
-        writer.batch.overlay.set(key, Some(&theirs).filter(|theirs| **theirs > 0));
+        if let Some(schedule) = writer.schedule.as_mut().filter(|_| totals.taken() < before.taken())
+        {
+            schedule.wake(item);
+        }
         let stock = Item::settings(writer.batch.tables(), item)?.stock;
         update_oversold(writer, item, (stock, before.taken()), (stock, totals.taken()));
     }
@@ -171,6 +220,7 @@ fn index_rows(id: Uid, versions: &RequestVersions) -> Vec<Blob> {
     let mut keys: Vec<_> = ages.collect();
     if let Some(request) = versions.current() {
         keys.push(Table::ItemRequest.about(&request.item).place(request.born, id).done());
+        keys.extend(Owned::rows(id, request));
         if !request.status.is_finished() {
             keys.push(Table::Unfinished.key().place(request.born, id).done());
         }
@@ -179,4 +229,13 @@ fn index_rows(id: Uid, versions: &RequestVersions) -> Vec<Blob> {
         }
     }
     keys
+}
+
+/// Lists a request that was stored before its user had an index.
+pub(crate) fn backfill_owned(batch: &mut Batch<'_>, (key, value): &Row) -> Result<(), Damage> {
+    let (id, versions) = (Parts::of(key).uid()?, RequestVersions::decode(value)?);
+    for key in versions.current().into_iter().flat_map(|request| Owned::rows(id, request)) {
+        batch.overlay.put(key, &());
+    }
+    Ok(())
 }

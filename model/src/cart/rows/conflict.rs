@@ -11,4 +11,5 @@ pub(crate) enum CartConflict {
     Overwritten { item: Name, lost_stock: u64, kept_stock: u64 },
     Oversold { item: Name, stock: u64, oversold: u64 },
     SettledTwice { request: Uid, item: Name, user: User },
+    Incomplete { order: Name, requests: Vec<Uid> },
 }

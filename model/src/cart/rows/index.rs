@@ -53,6 +53,32 @@ pub(crate) struct HeldRow {
     pub item: Name,
     pub quantity: u64,
     pub expires_at: Timestamp,
+    /// The order that has it.
+    pub order: Option<Name>,
+}
+
+/// What [`Table::Owned`] lists under a name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Owned {
+    /// The requests of this user.
+    Request = 0,
+    /// The open requests that this source made for another user.
+    SourceRequest = 1,
+    Order = 2,
+}
+
+impl Owned {
+    pub fn by(self, name: &Name) -> Key {
+        Table::Owned.key().name(name).bytes(&[self as u8])
+    }
+
+    /// The rows that list a request.
+    pub fn rows(id: Uid, request: &Request) -> impl Iterator<Item = Blob> {
+        let user = (!request.user.is_empty()).then(|| Self::Request.by(&request.user));
+        let source = request.details().source.as_ref().filter(|_| request.is_open());
+        let lists = user.into_iter().chain(source.map(|source| Self::SourceRequest.by(source)));
+        lists.map(move |list| list.place(request.born, id).done())
+    }
 }
 
 /// The requests that an index lists under `prefix`.

@@ -1,122 +1,77 @@
-//! The rows of an item.
+//! The row of an item, and how two homes' versions of it merge.
+//!
+//! Each field is won by the later home, and within one home by the later write. Stock is such a field
+//! too, but restocks are kept apart from it, in a running total for each datacenter, so that they add up.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
-use super::amount::Rate;
+use super::terms::{Executor, ItemSettings};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::{Code, Error, Refusal};
-use crate::shard::{Home, Homes};
+use crate::shard::Home;
 use crate::tables::{Blob, Table, Tables};
-use crate::value::{Latest, Name, Position, Span, Stamp, User};
+use crate::value::{ByOrigin, Json, Name, Origin, Position, Stamp};
 
-/// Who carries a request out.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "snake_case")]
-pub enum Executor {
-    /// Kidoku takes the stock itself.
-    Stock,
-    /// The caller's own system does, through workers.
-    External,
+/// The numbers are bits in stored rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
+pub(crate) enum Field {
+    /// `stock`, as set rather than as restocked.
+    Count = 0,
+    Executor = 1,
+    Popular = 2,
+    Rate = 3,
+    MaxQueue = 4,
+    LimitPerUser = 5,
+    Hold = 6,
+    Meta = 7,
+    OpensAt = 8,
+    Early = 9,
+    MaxQueuePerUser = 10,
+    WhenSoldOut = 11,
+    Deleted = 12,
 }
 
-/// Popular items queue apart, so that no rush on them delays the rest.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Archive,
-    Encode,
-    Decode,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-)]
-#[serde(rename_all = "snake_case")]
-pub enum Lane {
-    Normal,
-    Hot,
+impl Field {
+    pub const ALL: &[Self] = Self::VARIANTS;
+
+    fn bit(self) -> u16 {
+        1 << self as u8
+    }
 }
 
-impl Lane {
-    pub const BOTH: [Self; 2] = [Self::Normal, Self::Hot];
-}
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(untagged, expecting = r#"must be true, false or "auto""#)]
-pub enum Popularity {
-    Fixed(bool),
-    Found(Auto),
-}
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "snake_case")]
-#[schemars(inline)]
-pub enum Auto {
-    Auto,
-}
-
-/// What a caller sets.
+/// Who wrote something, when, and what they held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode)]
-pub(crate) struct ItemSettings {
-    /// All that was ever supplied, so that setting it twice is harmless.
-    pub stock: u64,
-    pub executor: Executor,
-    pub popular: Popularity,
-    pub rate: Option<Rate>,
-    pub max_queue: u64,
-    pub limit_per_user: Option<u64>,
-    pub hold: Span,
+pub(crate) struct Version {
+    pub home: Home,
+    pub stamp: Stamp,
+    pub seen: Position,
 }
 
-impl Default for ItemSettings {
-    fn default() -> Self {
-        Self {
-            stock: 0,
-            executor: Executor::Stock,
-            popular: Popularity::Found(Auto::Auto),
-            rate: None,
-            max_queue: 10_000,
-            limit_per_user: None,
-            hold: Span::seconds(3_600),
-        }
+impl Version {
+    pub fn rank(self) -> (Home, Stamp) {
+        (self.home, self.stamp)
+    }
+
+    /// Whether two homes wrote these, and neither knew of the other's.
+    pub fn crosses(self, other: Self) -> bool {
+        self.home != other.home && !self.seen.holds(other.stamp) && !other.seen.holds(self.stamp)
     }
 }
 
-impl ItemSettings {
-    pub fn lane(&self, tables: &dyn Tables, item: &Name) -> Result<Lane, Damage> {
-        let is_hot = match self.popular {
-            Popularity::Fixed(is_hot) => is_hot,
-            Popularity::Found(_) => is_rushed(tables, item)?,
-        };
-        Ok(if is_hot { Lane::Hot } else { Lane::Normal })
-    }
-}
-
-pub(crate) fn is_rushed(tables: &dyn Tables, item: &Name) -> Result<bool, Damage> {
-    Ok(tables.load_or_default::<Latest<bool>>(&Table::Rush.about(item).done())?.value)
-}
-
-/// The later home wins, and within one home the later stamp.
-#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
 pub struct Item {
+    /// Its `stock` is `count` and all restocks.
     pub(crate) settings: ItemSettings,
-    pub(crate) home: Home,
-    pub(crate) stamp: Stamp,
-    /// What the writer held, which tells whether it knew of the row that it replaces.
-    pub(crate) seen: Position,
+    pub(crate) meta: Option<Json>,
+    /// The stock that was last set, less the restocks that had been made by then.
+    count: i64,
+    /// Each write that still holds a field, with the bits of those; the earliest first.
+    writes: Vec<(Version, u16)>,
+    /// The sum of each datacenter's restocks, and the last of them.
+    restocked: ByOrigin<Option<(Version, i64)>>,
+    /// The restocks that both homes made under one key, and so count once; by the earlier's stamp.
+    doubled: Vec<(Stamp, i64)>,
 }
 
 impl Item {
@@ -125,18 +80,18 @@ impl Item {
         Table::Item.key().last_name(item).done()
     }
 
+    /// Also one that is deleted.
     pub(crate) fn load(tables: &dyn Tables, item: &Name) -> Result<Option<Self>, Damage> {
         tables.load(&Self::key(item))
     }
 
     pub(crate) fn find(tables: &dyn Tables, item: &Name) -> Result<Self, Error> {
-        let missing = || {
-            Refusal::missing(
-                Code::ItemNotFound,
-                format!("there is no item {item:?}; a PUT creates it"),
-            )
-        };
-        Ok(Self::load(tables, item)?.ok_or_else(missing)?)
+        let found = Self::load(tables, item)?.filter(|item| !item.settings.is_deleted);
+        Ok(found.ok_or_else(|| Self::not_found(item))?)
+    }
+
+    pub(crate) fn not_found(item: &Name) -> Refusal {
+        Refusal::missing(Code::ItemNotFound, format!("there is no item {item:?}; a PUT creates it"))
     }
 
     /// The settings that an item's requests run under, whether or not it has a row.
@@ -145,43 +100,105 @@ impl Item {
         Ok(Self::load(tables, item)?.map_or(unknown, |item| item.settings))
     }
 
-    pub(crate) fn rank(&self) -> (Home, Stamp) {
-        (self.home, self.stamp)
-    }
-}
-
-/// Derived from an item's requests.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
-pub(crate) struct Totals {
-    pub held: u64,
-    pub sold: u64,
-    /// Waiting requests. External ones are counted by the home that took them, since a forced
-    /// failover puts those of earlier homes in doubt without touching their rows.
-    pub queued: Vec<(Option<Home>, u64)>,
-}
-
-impl Totals {
-    pub fn key(item: &Name) -> Blob {
-        Table::Totals.about(item).done()
+    /// This row with other settings, of which `fields` are then written by `version`.
+    pub(crate) fn with(
+        &self,
+        settings: ItemSettings,
+        meta: Option<Json>,
+        fields: &[Field],
+        version: Version,
+    ) -> Self {
+        let count = (settings.stock as i64).wrapping_sub(self.restocks());
+        let writes = vec![(version, fields.iter().map(|field| field.bit()).sum())];
+        let mut item = self.clone();
+        item.merge(&Self { settings, meta, count, writes, ..Self::default() });
+        item
     }
 
-    pub fn load(tables: &dyn Tables, item: &Name) -> Result<Self, Damage> {
-        tables.load_or_default(&Self::key(item))
+    pub(crate) fn restock(&mut self, quantity: i64, version: Version) {
+        let own = &mut self.restocked[version.stamp.origin()];
+        *own = Some((version, own.map_or(0, |(_, sum)| sum).wrapping_add(quantity)));
+        self.add_up();
     }
 
-    pub fn taken(&self) -> u64 {
-        self.held + self.sold
+    /// Takes back one of two restocks that were one call.
+    pub(crate) fn count_once(&mut self, earlier: Stamp, quantity: i64) {
+        self.merge(&Self { doubled: vec![(earlier, quantity)], ..Self::default() });
     }
 
-    pub fn queued(&self, homes: &Homes) -> u64 {
-        let current = self
-            .queued
+    /// Sums wrap, so that a running total never ends; the stock that they add up to is in range.
+    fn restocks(&self) -> i64 {
+        let sums = self.restocked.0.iter().flatten().map(|(_, sum)| *sum);
+        sums.chain(self.doubled.iter().map(|(_, quantity)| -quantity)).fold(0, i64::wrapping_add)
+    }
+
+    fn add_up(&mut self) {
+        self.settings.stock = self.count.wrapping_add(self.restocks()).max(0) as u64;
+    }
+
+    pub(crate) fn written(&self, field: Field) -> Option<Version> {
+        self.writes
             .iter()
-            .filter(|(home, _)| home.is_none_or(|home| home >= homes.last_forced));
-        current.map(|(_, count)| count).sum()
+            .find(|(_, fields)| fields & field.bit() != 0)
+            .map(|(version, _)| *version)
     }
-}
 
-pub(crate) fn taken_row(item: &Name, user: &User) -> Blob {
-    Table::Taken.about(item).last_name(user).done()
+    /// Each datacenter's last restock.
+    pub(crate) fn last_restocks(&self) -> impl Iterator<Item = Version> {
+        self.restocked.0.into_iter().flatten().map(|(version, _)| version)
+    }
+
+    pub(crate) fn versions(&self) -> impl Iterator<Item = Version> {
+        self.writes.iter().map(|(version, _)| *version).chain(self.last_restocks())
+    }
+
+    pub(crate) fn differs_in(&self, other: &Self, field: Field) -> bool {
+        let mut changed = self.clone();
+        changed.copy(other, field);
+        changed != *self
+    }
+
+    fn copy(&mut self, other: &Self, field: Field) {
+        let (ours, theirs) = (&mut self.settings, &other.settings);
+        match field {
+            Field::Count => self.count = other.count,
+            Field::Executor => ours.executor = theirs.executor,
+            Field::Popular => ours.popular = theirs.popular,
+            Field::Rate => ours.rate = theirs.rate,
+            Field::MaxQueue => ours.max_queue = theirs.max_queue,
+            Field::LimitPerUser => ours.limit_per_user = theirs.limit_per_user,
+            Field::Hold => ours.hold = theirs.hold,
+            Field::Meta => self.meta.clone_from(&other.meta),
+            Field::OpensAt => (ours.opens_at, ours.starts_at) = (theirs.opens_at, theirs.starts_at),
+            Field::Early => ours.early = theirs.early,
+            Field::MaxQueuePerUser => ours.max_queue_per_user = theirs.max_queue_per_user,
+            Field::WhenSoldOut => ours.when_sold_out = theirs.when_sold_out,
+            Field::Deleted => ours.is_deleted = theirs.is_deleted,
+        }
+    }
+
+    pub(crate) fn merge(&mut self, other: &Self) {
+        let mut writes: Vec<(Version, u16)> = Vec::new();
+        for &field in Field::ALL {
+            let (mut last, theirs) = (self.written(field), other.written(field));
+            if theirs.map(Version::rank) > last.map(Version::rank) {
+                self.copy(other, field);
+                last = theirs;
+            }
+            let Some(last) = last else { continue };
+            match writes.binary_search_by_key(&last.rank(), |(version, _)| version.rank()) {
+                Ok(place) => writes[place].1 |= field.bit(),
+                Err(place) => writes.insert(place, (last, field.bit())),
+            }
+        }
+        self.writes = writes;
+        for origin in Origin::BOTH {
+            let both = self.restocked[origin].into_iter().chain(other.restocked[origin]);
+            self.restocked[origin] = both.max_by_key(|(version, _)| version.stamp);
+        }
+        self.doubled.extend(&other.doubled);
+        self.doubled.sort();
+        self.doubled.dedup();
+        self.add_up();
+    }
 }

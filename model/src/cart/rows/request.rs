@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::item::{Executor, Lane, Totals};
+use super::details::{Details, NO_DETAILS, Pin};
+use super::terms::{Executor, ItemSettings, Lane};
+use super::totals::Totals;
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::{Code, Error, Refusal};
@@ -101,6 +103,7 @@ impl Ticket {
 pub struct Request {
     /// The stamp of its first fact: its place in the queue, and the age by which it is forgotten.
     pub(crate) born: Stamp,
+    /// [`User::nobody`] once they are erased.
     pub(crate) user: User,
     pub(crate) item: Name,
     pub(crate) quantity: u64,
@@ -117,6 +120,8 @@ pub struct Request {
     pub(crate) ticket: Option<Ticket>,
     pub(crate) reason: Option<Name>,
     pub(crate) result: Option<Json>,
+    /// `None` while they are all as [`Details::default`] has them.
+    pub(crate) details: Option<Box<Details>>,
     /// Who wrote this version, and when.
     pub(crate) home: Home,
     pub(crate) stamp: Stamp,
@@ -132,6 +137,42 @@ impl Request {
     pub(crate) fn shown(&self, homes: &Homes) -> Status {
         let is_orphan = self.executor == Executor::External && self.home < homes.last_forced;
         if is_orphan && self.status.is_pending() { Status::InDoubt } else { self.status }
+    }
+
+    pub(crate) fn details(&self) -> &Details {
+        self.details.as_deref().unwrap_or(&NO_DETAILS)
+    }
+
+    pub(crate) fn with_details(mut self, change: impl FnOnce(&mut Details)) -> Self {
+        change(self.details.get_or_insert_default());
+        self.details.take_if(|details| **details == NO_DETAILS);
+        self
+    }
+
+    /// The order that has it for now. It neither expires nor moves until that lets go.
+    pub(crate) fn pin(&self) -> Option<&Pin> {
+        self.details().order.as_ref().filter(|_| self.is_held())
+    }
+
+    /// How long a held request lasts, at least.
+    pub(crate) fn held_until(&self) -> Timestamp {
+        self.pin().map_or(self.due, |pin| pin.until.max(self.due))
+    }
+
+    /// When its wait, its lease or its hold ends. A wait counts from when its item opens.
+    pub(crate) fn due_under(&self, settings: &ItemSettings) -> Timestamp {
+        let is_queued = self.status == Status::IsQueuing;
+        if is_queued { self.due + (settings.starts_at - self.created_at) } else { self.due }
+    }
+
+    /// Its place in its item's queue: the lowest goes first.
+    pub(crate) fn turn(&self) -> u64 {
+        self.details().turn.unwrap_or(self.born.0)
+    }
+
+    /// Without anything that says who made it.
+    pub(crate) fn erased(self) -> Self {
+        Self { user: User::nobody(), meta: None, ..self }.with_details(|it| it.source = None)
     }
 
     pub(crate) fn is_held(&self) -> bool {
@@ -150,13 +191,15 @@ impl Request {
 
     /// The units that count against its item's stock and its user's limit.
     pub(crate) fn taken(&self) -> u64 {
-        if matches!(self.hold, Some(Hold::Held | Hold::Sold)) { self.quantity } else { 0 }
+        let has_stock = matches!(self.hold, Some(Hold::Held | Hold::Sold));
+        if has_stock { self.quantity.saturating_sub(self.details().returned) } else { 0 }
     }
 
     /// Adds this request to its item's totals, or with -1 takes it out.
     pub(crate) fn count_in(&self, totals: &mut Totals, sign: i64) {
         let total = if self.is_held() { &mut totals.held } else { &mut totals.sold };
         *total = total.saturating_add_signed(sign * self.taken() as i64);
+        totals.shipped = totals.shipped.saturating_add_signed(sign * self.details().out() as i64);
         if self.status == Status::IsQueuing {
             let home = (self.executor == Executor::External).then_some(self.home);
             let index = totals
@@ -189,8 +232,17 @@ impl RequestVersions {
 
     pub fn merge(&mut self, request: Request) {
         match self.0.binary_search_by_key(&request.born, |held| held.born) {
-            Ok(index) if self.0[index].rank() < request.rank() => self.0[index] = request,
-            Ok(_) => {}
+            Ok(index) => {
+                let held = &mut self.0[index];
+                // Whichever version wins, an erasure stands.
+                let is_erased = held.user.is_empty() || request.user.is_empty();
+                if held.rank() < request.rank() {
+                    *held = request;
+                }
+                if is_erased {
+                    *held = held.clone().erased();
+                }
+            }
             Err(index) => self.0.insert(index, request),
         }
     }

@@ -1,14 +1,17 @@
-//! The row of a keyed restock.
+//! The memory of a keyed restock, shipment or return, so that it is made once.
 
 use crate::codec::{Archive, Decode, Encode};
 use crate::tables::{Blob, Table};
-use crate::value::{Stamp, Uid};
+use crate::value::{Name, Stamp, Uid};
 
-/// The memory of a keyed restock, so that it is added once. The later wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+/// The later wins.
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
 pub struct Restock {
     pub(crate) born: Stamp,
+    /// What was added to the stock; for a call that adds none, a hash of what it asked for.
     pub(crate) quantity: i64,
+    /// The item whose stock it changed, if any.
+    pub(crate) item: Option<Name>,
 }
 
 impl Restock {

@@ -1,23 +1,60 @@
-//! Two homes changed one row without knowing of each other, and the merge loses one change.
+//! What a leader has to decide about a cart fact from another home, which could not see ours.
 
 use super::decider::CartDecider;
+use super::supply::save_item;
 use crate::cart::rows::{
-    CartChange, Disagreement, Executor, Item, Overwrite, Request, RequestVersions, Status,
+    CartChange, Disagreement, Executor, Field, Item, Overwrite, Request, RequestVersions, Restock,
+    Status, Version, is_forgotten,
 };
 use crate::damage::Damage;
+use crate::shard::Role;
 use crate::tables::Table;
 use crate::value::{Name, Uid};
 
-/// Called with a cart fact from elsewhere, before it is applied.
+/// Called with a cart fact from elsewhere, before it is applied. Returns an item and the stock that
+/// the fact announces for it, which [`correct_stock`] then checks.
 pub(crate) fn detect_conflict(
     decider: &mut dyn CartDecider,
     change: &CartChange,
-) -> Result<(), Damage> {
+) -> Result<Option<(Name, u64)>, Damage> {
     match change {
-        CartChange::Item(name, theirs) => detect_overwrite(decider, name, theirs),
-        CartChange::Request(id, theirs) => detect_disagreement(decider, *id, theirs),
-        _ => Ok(()),
+        CartChange::Item(name, theirs, tells_stock) => {
+            detect_overwrite(decider, name, theirs)?;
+            return Ok(tells_stock.then(|| (name.clone(), theirs.settings.stock)));
+        }
+        CartChange::Request(id, theirs, _) => detect_disagreement(decider, *id, theirs)?,
+        CartChange::Restock(id, theirs) => detect_doubled_restock(decider, *id, theirs)?,
+        _ => {}
     }
+    Ok(None)
+}
+
+/// If the merge came to another stock than was announced, the home announces that.
+pub(crate) fn correct_stock(
+    decider: &mut dyn CartDecider,
+    (name, announced): (Name, u64),
+) -> Result<(), Damage> {
+    let item = Item::load(decider.tables(), &name)?.filter(|item| item.settings.stock != announced);
+    let is_home = decider.state().role(decider.policy()) == Role::Decides;
+    item.filter(|_| is_home).map_or(Ok(()), |item| save_item(decider, &name, &item, true))
+}
+
+/// A caller who got no answer from the old home made the same restock in the new one.
+fn detect_doubled_restock(
+    decider: &mut dyn CartDecider,
+    id: Uid,
+    theirs: &Restock,
+) -> Result<(), Damage> {
+    let Some(ours) = decider.tables().load::<Restock>(&Restock::key(id))? else { return Ok(()) };
+    let Some(name) = ours.item.as_ref().or(theirs.item.as_ref()) else { return Ok(()) };
+    let earlier = if ours.born < theirs.born { &ours } else { theirs };
+    if ours.born == theirs.born || is_forgotten(decider.tables(), decider.state(), earlier.born)? {
+        return Ok(());
+    }
+    let held = Item::load(decider.tables(), name)?.unwrap_or_default();
+    let mut item = held.clone();
+    item.count_once(earlier.born, earlier.quantity);
+    if item == held { Ok(()) } else { save_item(decider, name, &item, true) }
 }
 
 /// A home never moves a request from one outcome to the other, so the two come from two homes.
@@ -46,21 +83,28 @@ fn detect_overwrite(
     theirs: &Item,
 ) -> Result<(), Damage> {
     let Some(ours) = Item::load(decider.tables(), name)? else { return Ok(()) };
-    let (loser, winner) =
-        if ours.rank() < theirs.rank() { (&ours, theirs) } else { (theirs, &ours) };
-    if loser.home == winner.home
-        || winner.seen.holds(loser.stamp)
-        || loser.settings == winner.settings
-    {
-        return Ok(());
-    }
-    let (lost_stock, kept_stock) = (loser.settings.stock, winner.settings.stock);
+    // Both set one field to different values, or one set the count while the other restocked.
+    let fields = Field::ALL.iter().filter(|field| ours.differs_in(theirs, **field));
+    let same_field = fields.filter_map(|field| ours.written(*field).zip(theirs.written(*field)));
+    let we_counted =
+        theirs.last_restocks().filter_map(|moved| Some((ours.written(Field::Count)?, moved)));
+    let they_counted =
+        ours.last_restocks().filter_map(|moved| Some((moved, theirs.written(Field::Count)?)));
+    let clashes = same_field.chain(we_counted).chain(they_counted).filter(|(a, b)| a.crosses(*b));
+    let by_rank = |(ours, theirs): (Version, Version)| {
+        let (ours, theirs) = (ours.rank(), theirs.rank());
+        (ours.min(theirs), ours.max(theirs), ours < theirs)
+    };
+    let Some((loser, winner, is_ours_lost)) = clashes.map(by_rank).max() else { return Ok(()) };
+    let mut merged = ours.clone();
+    merged.merge(theirs);
+    let lost_stock = if is_ours_lost { &ours } else { theirs }.settings.stock;
     let overwrite = Overwrite {
         item: name.clone(),
-        loser: loser.rank(),
-        winner: winner.rank(),
+        loser,
+        winner,
         lost_stock,
-        kept_stock,
+        kept_stock: merged.settings.stock,
     };
     let held =
         decider.tables().load::<Overwrite>(&Table::Overwrite.key().uid(overwrite.id()).done())?;

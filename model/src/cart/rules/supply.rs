@@ -1,82 +1,163 @@
-//! Setting an item's settings, and restocking it.
+//! Setting an item's terms and stock, restocking it, and deleting it.
 
-use super::decider::CartDecider;
+use super::decider::{CartDecider, is_repeat, remember, version};
 use crate::cart::rows::{
-    CartChange, Executor, Item, ItemSettings, Popularity, Rate, Restock, Totals, Units,
+    CartChange, Early, Executor, Field, Item, ItemSettings, Popularity, Rate, Totals, Units,
+    WhenSoldOut,
 };
 use crate::cart::view::ItemView;
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::error::{Code, Error, Refusal};
 use crate::precondition::Precondition;
-use crate::value::{Name, Slot, Span, Uid};
+use crate::value::{Json, Name, Slot, Span, Timestamp, Uid};
 
 /// Only what is given changes; `Some(None)` clears.
 #[derive(Clone, Debug, Default, Archive, Encode, Decode)]
 pub struct ItemPatch {
     pub stock: Option<u64>,
+    /// A warehouse's count, in place of `stock`. It is taken even if it falls short of what is held and sold.
+    pub on_hand: Option<u64>,
     pub executor: Option<Executor>,
     pub popular: Option<Popularity>,
     pub rate: Option<Option<Rate>>,
     pub max_queue: Option<u64>,
     pub limit_per_user: Option<Option<u64>>,
     pub hold: Option<Span>,
+    pub meta: Option<Option<Json>>,
+    pub opens_at: Option<Option<Timestamp>>,
+    pub early: Option<Early>,
+    pub max_queue_per_user: Option<Option<u64>>,
+    pub when_sold_out: Option<WhenSoldOut>,
     pub only_if: Precondition,
+}
+
+impl ItemPatch {
+    fn over(&self, old: &ItemSettings, stock: u64, now: Timestamp) -> ItemSettings {
+        ItemSettings {
+            stock,
+            executor: self.executor.unwrap_or(old.executor),
+            popular: self.popular.unwrap_or(old.popular),
+            rate: self.rate.unwrap_or(old.rate),
+            max_queue: self.max_queue.unwrap_or(old.max_queue),
+            limit_per_user: self.limit_per_user.unwrap_or(old.limit_per_user),
+            hold: self.hold.unwrap_or(old.hold),
+            opens_at: self.opens_at.unwrap_or(old.opens_at),
+            starts_at: match self.opens_at {
+                Some(Some(opening)) if opening > now => opening,
+                Some(_) => old.starts_at.min(now),
+                None => old.starts_at,
+            },
+            early: self.early.unwrap_or(old.early),
+            max_queue_per_user: self.max_queue_per_user.unwrap_or(old.max_queue_per_user),
+            when_sold_out: self.when_sold_out.unwrap_or(old.when_sold_out),
+            is_deleted: false,
+        }
+    }
 }
 
 pub(crate) fn put_item(
     decider: &mut dyn CartDecider,
-    item: &Name,
+    name: &Name,
     patch: &ItemPatch,
 ) -> Result<ItemView, Error> {
-    let held = Item::load(decider.tables(), item)?.map(|item| item.settings);
+    let held = Item::load(decider.tables(), name)?;
     if patch.only_if.is_set() {
-        let view = held.map(|settings| item_view(decider, item, &settings)).transpose()?;
+        let existing = held.clone().filter(|item| !item.settings.is_deleted);
+        let view = existing.map(|item| item_view(decider, name, item)).transpose()?;
         patch.only_if.check(view.map(|view| view.tag()))?;
     }
-    let old = held.unwrap_or_default();
-    let settings = ItemSettings {
-        stock: patch.stock.unwrap_or(old.stock),
-        executor: patch.executor.unwrap_or(old.executor),
-        popular: patch.popular.unwrap_or(old.popular),
-        rate: patch.rate.unwrap_or(old.rate),
-        max_queue: patch.max_queue.unwrap_or(old.max_queue),
-        limit_per_user: patch.limit_per_user.unwrap_or(old.limit_per_user),
-        hold: patch.hold.unwrap_or(old.hold),
+    let old = held.clone().unwrap_or_default();
+    let stock = match patch.on_hand {
+        Some(count) => {
+            within_range((count + Totals::load(decider.tables(), name)?.shipped).into())?
+        }
+        None => check_stock(
+            decider,
+            name,
+            old.settings.stock,
+            patch.stock.unwrap_or(old.settings.stock).into(),
+        )?,
     };
-    check_stock(decider, item, old.stock, settings.stock.into())?;
-    if held != Some(settings) {
-        save_item(decider, item, settings)?;
+    let settings = patch.over(&old.settings, stock, decider.now());
+    let meta = patch.meta.clone().unwrap_or_else(|| old.meta.clone());
+    let new = change_item(decider, &old, settings, meta);
+    if held.as_ref() != Some(&new) {
+        save_item(decider, name, &new, new.settings.stock != old.settings.stock)?;
     }
-    item_view(decider, item, &settings)
+    item_view(decider, name, new)
+}
+
+/// Writes only the fields that change, so that the other home's changes to the rest can stand.
+fn change_item(
+    decider: &dyn CartDecider,
+    old: &Item,
+    settings: ItemSettings,
+    meta: Option<Json>,
+) -> Item {
+    let all = old.with(settings, meta.clone(), Field::ALL, version(decider));
+    let is_changed = |field: &Field| match field {
+        Field::Count => settings.stock != old.settings.stock,
+        _ => all.differs_in(old, *field),
+    };
+    let fields: Vec<_> = Field::ALL.iter().copied().filter(is_changed).collect();
+    old.with(settings, meta, &fields, version(decider))
+}
+
+pub(crate) fn delete_item(decider: &mut dyn CartDecider, name: &Name) -> Result<(), Error> {
+    let old = Item::load(decider.tables(), name)?.ok_or_else(|| Item::not_found(name))?;
+    let totals = Totals::load(decider.tables(), name)?;
+    let (held, queued) = (totals.held, totals.queued(&decider.state().homes));
+    if held + queued > 0 {
+        let detail = format!("{name:?} has {held} units held and {queued} requests queued");
+        return Err(Refusal::new(Code::StockInUse, detail).into());
+    }
+    if !old.settings.is_deleted {
+        let new = change_item(
+            decider,
+            &old,
+            ItemSettings { is_deleted: true, ..old.settings },
+            old.meta.clone(),
+        );
+        save_item(decider, name, &new, false)?;
+    }
+    Ok(())
 }
 
 pub(crate) fn restock(
     decider: &mut dyn CartDecider,
-    item: &Name,
+    name: &Name,
     quantity: i64,
     key: Option<&Name>,
 ) -> Result<ItemView, Error> {
-    let old = Item::find(decider.tables(), item)?.settings;
+    let item = Item::find(decider.tables(), name)?;
     let id =
-        key.map(|key| Uid::derive(Slot::of(item), &[b"restock", item.as_bytes(), key.as_bytes()]));
-    if let Some(id) = id
-        && let Some(done) = decider.tables().load::<Restock>(&Restock::key(id))?
-    {
-        if done.quantity != quantity {
-            let detail = "this Idempotency-Key was used to restock another quantity";
-            return Err(Refusal::new(Code::IdempotencyKeyReused, detail).into());
-        }
-        return item_view(decider, item, &old);
+        key.map(|key| Uid::derive(Slot::of(name), &[b"restock", name.as_bytes(), key.as_bytes()]));
+    if is_repeat(decider, id, quantity)? {
+        return item_view(decider, name, item);
     }
-    let stock =
-        check_stock(decider, item, old.stock, i128::from(old.stock) + i128::from(quantity))?;
-    let settings = ItemSettings { stock, ..old };
-    save_item(decider, item, settings)?;
-    if let Some(id) = id {
-        decider.emit(CartChange::Restock(id, Restock { born: decider.stamp(), quantity }))?;
-    }
-    item_view(decider, item, &settings)
+    check_stock(
+        decider,
+        name,
+        item.settings.stock,
+        i128::from(item.settings.stock) + i128::from(quantity),
+    )?;
+    let item = add_stock(decider, name, item, quantity, id)?;
+    item_view(decider, name, item)
+}
+
+/// If the other home of a forced failover does this under the same `id`, it counts once.
+pub(super) fn add_stock(
+    decider: &mut dyn CartDecider,
+    name: &Name,
+    mut item: Item,
+    quantity: i64,
+    id: Option<Uid>,
+) -> Result<Item, Damage> {
+    item.restock(quantity, version(decider));
+    save_item(decider, name, &item, quantity != 0)?;
+    remember(decider, id, quantity, Some(name))?;
+    Ok(item)
 }
 
 /// Raising the stock of an oversold item is allowed, even if it stays oversold.
@@ -87,30 +168,25 @@ fn check_stock(decider: &dyn CartDecider, item: &Name, old: u64, new: i128) -> R
             format!("`stock` would be {new}, below the {taken} units that are held or sold");
         return Err(Refusal::new(Code::StockInUse, detail).into());
     }
-    let too_much =
-        || Refusal::invalid(format!("`quantity` would take `stock` past {}", Units::MAX));
-    Ok(u64::try_from(new).ok().filter(|new| *new <= Units::MAX).ok_or_else(too_much)?)
+    Ok(if new == i128::from(old) { old } else { within_range(new)? })
 }
 
-fn save_item(
+fn within_range(stock: i128) -> Result<u64, Refusal> {
+    let too_much = || {
+        Refusal::invalid(format!("this `quantity` or count would take `stock` past {}", Units::MAX))
+    };
+    u64::try_from(stock).ok().filter(|stock| *stock <= Units::MAX).ok_or_else(too_much)
+}
+
+pub(super) fn save_item(
     decider: &mut dyn CartDecider,
     name: &Name,
-    settings: ItemSettings,
+    item: &Item,
+    tells_stock: bool,
 ) -> Result<(), Damage> {
-    let state = decider.state();
-    let item = Item {
-        settings,
-        home: state.homes.current,
-        stamp: decider.stamp(),
-        seen: state.position(),
-    };
-    decider.emit(CartChange::Item(name.clone(), Box::new(item)))
+    decider.emit(CartChange::Item(name.clone(), Box::new(item.clone()), tells_stock))
 }
 
-fn item_view(
-    decider: &dyn CartDecider,
-    item: &Name,
-    settings: &ItemSettings,
-) -> Result<ItemView, Error> {
-    Ok(ItemView::of(decider.tables(), &decider.state().homes, item, settings)?)
+fn item_view(decider: &dyn CartDecider, name: &Name, item: Item) -> Result<ItemView, Error> {
+    Ok(ItemView::of(decider.tables(), &decider.state().homes, name, item)?)
 }

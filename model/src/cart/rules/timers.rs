@@ -1,7 +1,7 @@
 //! What the home does by itself: ending waits, leases and holds, and serving throttled stock.
 
 use super::decider::{CartDecider, save};
-use super::order::{allocate, set_rush};
+use super::register::{allocate, set_rush, try_start};
 use crate::cart::rows::{Hold, Item, ItemSettings, Request, Status, load_request};
 use crate::cart::schedule::Track;
 use crate::damage::Damage;
@@ -14,8 +14,13 @@ pub(crate) fn run_timers(decider: &mut dyn CartDecider) -> Result<(), Damage> {
     let now = decider.now();
     for _ in 0..decider.policy().step {
         let Some(id) = decider.schedule().pop_deadline(now) else { break };
-        if let Some(request) = load_request(decider.tables(), id)? {
-            expire(decider, id, request)?;
+        reach_deadline(decider, id)?;
+    }
+    for _ in 0..decider.policy().step {
+        let Some(item) = decider.schedule().parked.timers.pop(now) else { break };
+        let start = Item::settings(decider.tables(), &item)?.starts_at;
+        if let Some(id) = decider.schedule().parked.pop(&item, start, now) {
+            reach_deadline(decider, id)?;
         }
     }
     for _ in 0..STARTS_PER_TICK {
@@ -27,6 +32,19 @@ pub(crate) fn run_timers(decider: &mut dyn CartDecider) -> Result<(), Damage> {
         set_rush(decider, &item, false)?;
     }
     Ok(())
+}
+
+/// A wait that began before its item opens has longer to run.
+fn reach_deadline(decider: &mut dyn CartDecider, id: Uid) -> Result<(), Damage> {
+    let Some(request) = load_request(decider.tables(), id)? else { return Ok(()) };
+    if request.status == Status::IsQueuing {
+        let due = request.due_under(&Item::settings(decider.tables(), &request.item)?);
+        if due > decider.now() {
+            decider.schedule().parked.insert(id, &request, due);
+            return Ok(());
+        }
+    }
+    expire(decider, id, request).map(drop)
 }
 
 /// Ends whichever of its wait, lease and hold a request is in.
@@ -61,12 +79,12 @@ pub(crate) fn next_to_start(
             decider.schedule().leave_line(track, &item, place);
             continue;
         };
-        if request.due <= now {
+        let settings = Item::settings(decider.tables(), &item)?;
+        if request.due_under(&settings) <= now {
             expire(decider, id, request)?;
             continue;
         }
-        let settings = Item::settings(decider.tables(), &item)?;
-        match decider.schedule().pace(&item, settings.rate, now) {
+        match try_start(decider, &request, &settings, true)? {
             Ok(()) => return Ok(Some((id, request, settings))),
             Err(later) => decider.schedule().postpone(track, &item, later),
         }

@@ -2,6 +2,7 @@
 
 use super::claim::hand_out;
 use super::decider::{CartDecider, refuse_move, request_view, save};
+use super::register::not_open;
 use super::timers::expire;
 use crate::cart::rows::{Executor, Item, Request, Status, find_request};
 use crate::cart::view::RequestView;
@@ -87,10 +88,14 @@ fn start(
     transition: &Transition,
 ) -> Result<RequestView, Error> {
     let now = decider.now();
-    if request.due <= now {
+    let settings = Item::settings(decider.tables(), &request.item)?;
+    if now < settings.starts_at {
+        return Err(not_open(&request.item, &settings, now).into());
+    }
+    if request.due_under(&settings) <= now {
         return Err(refuse_move(decider, id, request, "the request's deadline has passed"));
     }
-    let rate = Item::settings(decider.tables(), &request.item)?.rate;
+    let rate = settings.rate;
     if decider.schedule().pace(&request.item, rate, now).is_err() {
         let wait = decider.schedule().wait_for_start(&request.item, rate, now);
         return Err(Refusal::throttled("the item's `rate` allows no start just now", wait).into());

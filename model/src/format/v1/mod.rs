@@ -8,6 +8,7 @@ mod message;
 mod note;
 mod state;
 
+pub(super) use cart::{HeldRow, Item, RequestVersions, Restock, Totals};
 pub(super) use chat::{Head, Member, Settings};
 pub(super) use conflict::Conflict;
 pub(super) use fact::Change;

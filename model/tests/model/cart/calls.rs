@@ -1,7 +1,7 @@
 //! Short ways to write a cart's commands and queries.
 
 use kidoku_model::cart::{
-    CartCommand, CartQuery, Claim, ItemView, Order, RequestView, Status, Transition,
+    CartCommand, CartQuery, Claim, ItemView, NewRequest, RequestView, Status, Transition,
 };
 use kidoku_model::conflict::ConflictKind;
 use kidoku_model::{Command, Name, Query, Refusal, Reply, Span};
@@ -13,10 +13,20 @@ pub fn name(text: &str) -> Name {
     text.parse().unwrap()
 }
 
-pub fn order(buyer: &str, item: &str, key: &[u8]) -> Order {
+pub fn order(buyer: &str, item: &str, key: &[u8]) -> NewRequest {
     let (user, item) = (user(buyer), name(item));
-    let id = Order::id(&user, &item, key);
-    Order { id, user, item, quantity: 1, timeout: Span::seconds(10), meta: None, blocked_for: None }
+    let id = NewRequest::id(&user, &item, key);
+    NewRequest {
+        id,
+        user,
+        item,
+        quantity: 1,
+        timeout: Span::seconds(10),
+        meta: None,
+        blocked_for: None,
+        source: None,
+        seed: 0,
+    }
 }
 
 pub fn claim(limit: u16) -> Claim {

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use kidoku_model::Span;
 use kidoku_model::cart::{
-    CartCommand, Claim, Executor, HoldMove, ItemPatch, Order, Rate, Status, Transition,
+    CartCommand, Claim, Executor, HoldMove, ItemPatch, NewRequest, Rate, Status, Transition,
 };
 
 use super::books::Books;
@@ -20,7 +20,7 @@ pub enum Deed {
     Supply { stock: u64, limit: Option<u64> },
     Pace { item: usize, per_second: Option<u64> },
     Restock { quantity: i64, key: u8 },
-    Order { buyer: usize, item: usize, key: u8, quantity: u64 },
+    NewRequest { buyer: usize, item: usize, key: u8, quantity: u64 },
     Claim { limit: u16, key: Option<u8> },
     Move { back: usize, to: Status, is_admin: bool },
     Hold { back: usize, change: HoldMove },
@@ -43,7 +43,7 @@ impl Deed {
             2 => Self::Restock { quantity: rng.i64(-1..3), key: rng.u8(..2) },
             3..13 => {
                 let (buyer, key) = (rng.usize(..2), rng.u8(..3));
-                Self::Order { buyer, item, key, quantity: 1 + u64::from(key == 0) }
+                Self::NewRequest { buyer, item, key, quantity: 1 + u64::from(key == 0) }
             }
             13..17 => Self::Claim { limit: rng.u16(1..3), key: rng.bool().then(|| rng.u8(..3)) },
             17..21 => {
@@ -74,9 +74,10 @@ impl Deed {
             Self::Restock { quantity, key } => {
                 CartCommand::Restock { item: name(ITEMS[0]), quantity, key: Some(key_name(key)) }
             }
-            Self::Order { buyer, item, key, quantity } => {
-                CartCommand::Order(Order { quantity, ..order(BUYERS[buyer], ITEMS[item], &[key]) })
-            }
+            Self::NewRequest { buyer, item, key, quantity } => CartCommand::Register(NewRequest {
+                quantity,
+                ..order(BUYERS[buyer], ITEMS[item], &[key])
+            }),
             Self::Claim { limit, key } => {
                 CartCommand::Claim(Claim { key: key.map(key_name), seed, ..claim(limit) })
             }

@@ -1,7 +1,7 @@
 //! A request that is still in use keeps only itself from being forgotten.
 
 use fastrand::Rng;
-use kidoku_model::cart::{CartCommand, HoldMove, ItemPatch, Order};
+use kidoku_model::cart::{CartCommand, HoldMove, ItemPatch, NewRequest};
 use kidoku_model::tables::Table;
 use kidoku_model::{Round, Span};
 use proptest::collection::vec;
@@ -11,7 +11,7 @@ use super::calls::{name, order};
 use crate::property::check;
 use crate::site::Site;
 
-fn nth(number: usize) -> Order {
+fn nth(number: usize) -> NewRequest {
     order("ann", "shoe", &number.to_le_bytes())
 }
 
@@ -22,7 +22,7 @@ fn aged(is_held: &[bool]) -> Site {
     site.cart(CartCommand::PutItem(name("shoe"), shoe)).unwrap();
     for (number, is_held) in is_held.iter().enumerate() {
         let quantity = if *is_held { 1 } else { 9_999 };
-        site.cart(CartCommand::Order(Order { quantity, ..nth(number) })).unwrap();
+        site.cart(CartCommand::Register(NewRequest { quantity, ..nth(number) })).unwrap();
     }
     site.now = site.now + Span::seconds(61);
     site

@@ -48,7 +48,7 @@ fn rolled_back_site_with_a_slow_clock_reuses_no_stamp() {
 fn home_that_was_rolled_back_hands_no_request_out_again() {
     let claim = Cart(Deed::Claim { limit: 1, key: None });
     let world = play(&[
-        Turn(TOKYO, Cart(Deed::Order { buyer: 0, item: 1, key: 0, quantity: 1 })),
+        Turn(TOKYO, Cart(Deed::NewRequest { buyer: 0, item: 1, key: 0, quantity: 1 })),
         Turn(TOKYO, Copy),
         Turn(TOKYO, claim),
         Turn(TOKYO, Heal),
@@ -75,7 +75,7 @@ fn what_two_half_reseeds_passed_back_and_forth_reaches_both_sites() {
 
 #[test]
 fn home_handed_over_by_a_reseed_sells_nothing_before_its_end() {
-    let order = |buyer| Cart(Deed::Order { buyer, item: 0, key: 0, quantity: 2 });
+    let order = |buyer| Cart(Deed::NewRequest { buyer, item: 0, key: 0, quantity: 2 });
     let mut turns = vec![Turn(TOKYO, Chat(HELLO)); 12];
     turns.extend([Turn(TOKYO, order(0)), Turn(TOKYO, HandOver), Turn(TOKYO, Trim)]);
     turns.extend([Turn(TOKYO, Ship(1)), Turn(OSAKA, order(1))]);

@@ -89,7 +89,7 @@ fn is_current(reply: &Reply, view: &View, now: Timestamp) -> bool {
         Query::answered_by(reply)
             .and_then(|query| query.answer(view, view.state(), now).ok().map(|(reply, _)| reply)),
     ) {
-        (Reply::Ordered(request), Some(Reply::Request(here))) => *request == here,
+        (Reply::Registered(request), Some(Reply::Request(here))) => *request == here,
         (_, here) => here.as_ref() == Some(reply),
     }
 }

@@ -22,7 +22,9 @@ pub fn replies() -> [(&'static str, Value); 5] {
     let item = json!({
         "item": "sneakers", "executor": "stock", "stock": 1000, "available": 999, "held": 1,
         "sold": 0, "oversold": 0, "queued": 0, "popular": "auto", "lane": "normal", "rate": null,
-        "max_queue": 10_000, "limit_per_user": 2, "hold_seconds": 3600,
+        "max_queue": 10_000, "limit_per_user": 2, "hold_seconds": 3600, "shipped": 0,
+        "on_hand": 1000, "opens_at": null, "early": "in_order", "max_queue_per_user": null,
+        "when_sold_out": "in_turn", "meta": null,
     });
     let request = json!({
         "id": "0123456789abcdef0123456789abcdef", "user": "alice", "item": "sneakers",
@@ -48,6 +50,13 @@ pub fn refusal(code: Code) -> Refusal {
         Forbidden => "the key, or the user that `by` names, lacks the right",
         NotAMember => "the user is not a member of the chat",
         Banned => "the user is banned from the chat",
+        OrderNotFound => "there is no such order",
+        LinesNotHeld => {
+            "the lines in `requests` are not held by this user, or are in another order"
+        }
+        OutOfStock => "the item does not have so many units available",
+        LimitReached => "that is past the item's `limit_per_user`",
+        NotOpen => "the item is not open yet",
         NotFound => "there is no such route",
         ChatNotFound => "there is no such chat",
         MessageNotFound => "the chat has no message with that id",

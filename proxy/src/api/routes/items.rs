@@ -1,14 +1,15 @@
 //! Items and their stock.
 
 use kidoku_model::cart::{
-    CartCommand, CartQuery, Delta, Executor, ItemPatch, Lane, Popularity, Rate, Units,
+    CartCommand, CartQuery, Delta, Early, Executor, ItemPatch, Lane, Popularity, Rate, Units,
+    WhenSoldOut,
 };
-use kidoku_model::{Command, Query, Refusal, Span};
+use kidoku_model::{Command, Json, Query, Refusal, Span, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
 use crate::api::action::Action;
-use crate::api::input::{Call, Limit, Nothing, positive};
+use crate::api::input::{Call, Limit, Nothing, positive, sized};
 use crate::http::Scope;
 
 /// Tells a null, which clears a field, from its absence.
@@ -24,6 +25,8 @@ fn nullable<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
 pub struct PutItem {
     /// All that was ever supplied.
     stock: Option<Units>,
+    /// What the warehouse counts, in place of `stock`, which becomes this and what has shipped.
+    on_hand: Option<Units>,
     executor: Option<Executor>,
     popular: Option<Popularity>,
     /// Requests started a second. Null is on demand, and zero a pause.
@@ -34,11 +37,35 @@ pub struct PutItem {
     #[serde(default, deserialize_with = "nullable")]
     limit_per_user: Option<Option<Units>>,
     hold_seconds: Option<Span>,
+    /// Null removes it.
+    #[serde(default, deserialize_with = "nullable")]
+    meta: Option<Option<Json>>,
+    /// Before this, no request starts. Null opens the item.
+    #[serde(default, deserialize_with = "nullable")]
+    opens_at: Option<Option<Timestamp>>,
+    early: Option<Early>,
+    /// How many of one user's requests may be queued. Null is no limit.
+    #[serde(default, deserialize_with = "nullable")]
+    max_queue_per_user: Option<Option<Units>>,
+    when_sold_out: Option<WhenSoldOut>,
 }
 
-pub fn put(call: Call<'_, Nothing, PutItem>) -> Result<Action, Refusal> {
-    let PutItem { stock, executor, popular, rate, max_queue, limit_per_user, hold_seconds } =
-        call.body;
+pub fn put(mut call: Call<'_, Nothing, PutItem>) -> Result<Action, Refusal> {
+    let PutItem {
+        stock,
+        on_hand,
+        executor,
+        popular,
+        rate,
+        max_queue,
+        limit_per_user,
+        hold_seconds,
+        ..
+    } = call.body;
+    let PutItem { opens_at, early, max_queue_per_user, when_sold_out, .. } = call.body;
+    if stock.is_some() && on_hand.is_some() {
+        return Err(Refusal::invalid("give `stock` or `on_hand`, not both"));
+    }
     let count = |units: Option<Units>| units.map(|units| units.0);
     let patch = ItemPatch {
         stock: count(stock),
@@ -48,9 +75,19 @@ pub fn put(call: Call<'_, Nothing, PutItem>) -> Result<Action, Refusal> {
         max_queue: count(max_queue),
         limit_per_user: limit_per_user.map(count),
         hold: positive("hold_seconds", hold_seconds)?,
+        on_hand: count(on_hand),
+        meta: call.body.meta.take().map(|meta| sized("meta", meta)).transpose()?,
+        opens_at,
+        early,
+        max_queue_per_user: max_queue_per_user.map(count),
+        when_sold_out,
         only_if: call.options.only_if.clone(),
     };
     Ok(Action::Write(Command::Cart(CartCommand::PutItem(call.path_param("item")?, patch))))
+}
+
+pub fn delete(call: Call<'_>) -> Result<Action, Refusal> {
+    Ok(Action::Write(Command::Cart(CartCommand::DeleteItem(call.path_param("item")?))))
 }
 
 pub fn get(call: Call<'_>) -> Result<Action, Refusal> {

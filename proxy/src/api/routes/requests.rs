@@ -1,8 +1,6 @@
-//! Cart requests: registering, claiming, reporting, and what becomes of a hold.
+//! Cart requests: registering, listing, claiming and reporting.
 
-use kidoku_model::cart::{
-    CartCommand, CartQuery, HoldMove, Lane, Order, Status, Transition, Units,
-};
+use kidoku_model::cart::{CartCommand, CartQuery, Lane, NewRequest, Status, Transition, Units};
 use kidoku_model::{Code, Command, Json, Name, Query, Refusal, Span, Uid, User};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -16,19 +14,16 @@ use crate::render;
 const TIMEOUT: Span = Span::seconds(10);
 const LEASE: Span = Span::seconds(30);
 
-fn request_id<Q, B>(call: &Call<'_, Q, B>) -> Result<Uid, Refusal> {
+pub(super) fn request_id<Q, B>(call: &Call<'_, Q, B>) -> Result<Uid, Refusal> {
     call.path_param("id")
         .map_err(|_| Refusal::new(Code::RequestNotFound, "there is no request with that id"))
-}
-
-fn move_hold<Q, B>(call: &Call<'_, Q, B>, change: HoldMove) -> Result<Action, Refusal> {
-    Ok(Action::Write(Command::Cart(CartCommand::Hold(request_id(call)?, change))))
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(example = serde_json::json!({"user": "alice", "item": "sneakers", "quantity": 1}))]
-pub struct NewRequest {
+#[schemars(rename = "NewRequest")]
+pub struct PostRequest {
     user: User,
     item: Name,
     /// At least one, which is the default.
@@ -38,28 +33,33 @@ pub struct NewRequest {
     meta: Option<Json>,
 }
 
-pub fn register(call: Call<'_, Nothing, NewRequest>) -> Result<Action, Refusal> {
-    let (NewRequest { user, item, quantity, timeout_seconds, meta }, options) =
+pub fn register(call: Call<'_, Nothing, PostRequest>) -> Result<Action, Refusal> {
+    let (PostRequest { user, item, quantity, timeout_seconds, meta }, options) =
         (call.body, call.options);
     let id = match &options.key {
-        Some(key) => Order::id(&user, &item, key.as_bytes()),
+        Some(key) => NewRequest::id(&user, &item, key.as_bytes()),
         // Not UTF-8, so no caller's key can be the same.
-        None => Order::id(&user, &item, &(fastrand::u128(..) | 0xff).to_le_bytes()),
+        None => NewRequest::id(&user, &item, &(fastrand::u128(..) | 0xff).to_le_bytes()),
     };
-    let order = Order {
+    let new = NewRequest {
         id,
         quantity: positive("quantity", quantity.map(|units| units.0))?.unwrap_or(1),
         timeout: positive("timeout_seconds", timeout_seconds)?.unwrap_or(TIMEOUT),
         meta: sized("meta", meta)?,
         blocked_for: call.services.blocks.blocked_for(options.source.as_ref().unwrap_or(&user)),
+        source: options.source.clone().filter(|source| *source != *user),
+        seed: fastrand::u64(..),
         user,
         item,
     };
     // With a key it may repeat a request from before the block, which only the shard knows.
-    if let Some(wait) = order.blocked_for.filter(|_| options.key.is_none()) {
-        return Ok(Action::Refuse(Command::Cart(CartCommand::Order(order)), Order::blocked(wait)));
+    if let Some(wait) = new.blocked_for.filter(|_| options.key.is_none()) {
+        return Ok(Action::Refuse(
+            Command::Cart(CartCommand::Register(new)),
+            NewRequest::blocked(wait),
+        ));
     }
-    Ok(Action::Write(Command::Cart(CartCommand::Order(order))))
+    Ok(Action::Write(Command::Cart(CartCommand::Register(new))))
 }
 
 pub fn get(call: Call<'_>) -> Result<Action, Refusal> {
@@ -94,6 +94,20 @@ pub fn list(call: Call<'_, RequestsOptions>) -> Result<Action, Refusal> {
         after,
         limit: limit.0,
     })))
+}
+
+pub fn of_user(call: Call<'_, Paging>) -> Result<Action, Refusal> {
+    let user: User = call.path_param("user")?;
+    let after = call.cursor(Scope("user requests", &user), &call.query.cursor)?;
+    Ok(Action::Read(Query::Cart(CartQuery::UserRequests {
+        user,
+        after,
+        limit: call.query.limit.0,
+    })))
+}
+
+pub fn cancel(call: Call<'_>) -> Result<Action, Refusal> {
+    Ok(Action::Write(Command::Cart(CartCommand::Cancel(request_id(&call)?))))
 }
 
 pub fn cart(call: Call<'_, Paging>) -> Result<Action, Refusal> {
@@ -157,24 +171,4 @@ pub fn transition(call: Call<'_, Nothing, NewTransition>) -> Result<Action, Refu
         is_admin: options.access == Access::Admin,
     };
     Ok(Action::Write(Command::Cart(CartCommand::Transition(id, transition))))
-}
-
-pub fn checkout(call: Call<'_>) -> Result<Action, Refusal> {
-    move_hold(&call, HoldMove::Checkout)
-}
-
-pub fn release(call: Call<'_>) -> Result<Action, Refusal> {
-    move_hold(&call, HoldMove::Release)
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"hold_seconds": 600}))]
-pub struct Extension {
-    /// From now; by default, the item's.
-    hold_seconds: Option<Span>,
-}
-
-pub fn extend(call: Call<'_, Nothing, Extension>) -> Result<Action, Refusal> {
-    move_hold(&call, HoldMove::Extend(positive("hold_seconds", call.body.hold_seconds)?))
 }

@@ -28,11 +28,12 @@ const FIELDS: &str = "after around before by claim cursor default_role executor 
     for for_seconds hidden history hold_seconds id imported include item lane lease_seconds limit \
     limit_per_user marked_unread max_queue members mention_all mentions messages muted pinned \
     popular quantity rate receipt retention_seconds role sender sent_at silent since status stock \
-    timeout_seconds to unread unread_for up_to user visible_after";
+    timeout_seconds to unread unread_for up_to user visible_after \
+    confirm early max_queue_per_user on_hand opens_at requests restock shipped when_sold_out";
 
 /// Whether the path is about chats or carts, rather than a stream, an insight or an operator's call.
 pub fn is_traffic(path: &str) -> bool {
-    ["/v1/chats", "/v1/users", "/v1/items", "/v1/cart", BATCH]
+    ["/v1/chats", "/v1/users", "/v1/items", "/v1/cart", "/v1/orders", BATCH]
         .iter()
         .any(|start| path.starts_with(start))
 }

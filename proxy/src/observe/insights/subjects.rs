@@ -14,7 +14,7 @@ pub struct Subjects {
 
 impl Subjects {
     pub fn of_command(command: &Command, source: Option<&Name>) -> Self {
-        let is_order = matches!(command, Command::Cart(CartCommand::Order(_)));
+        let is_order = matches!(command, Command::Cart(CartCommand::Register(_)));
         Self { is_order, ..Self::new(command_names(command), source) }
     }
 
@@ -49,7 +49,7 @@ fn command_names(command: &Command) -> Names<'_> {
             (Some(chat), None, command.user())
         }
         Command::ChatBy(chat, _, by) => (Some(chat), None, Some(by)),
-        Command::Cart(CartCommand::Order(order)) => (None, Some(&order.item), Some(&order.user)),
+        Command::Cart(CartCommand::Register(order)) => (None, Some(&order.item), Some(&order.user)),
         Command::Cart(CartCommand::PutItem(item, _) | CartCommand::Restock { item, .. }) => {
             (None, Some(item), None)
         }
@@ -64,7 +64,7 @@ fn query_names(query: &Query) -> Names<'_> {
         Query::Cart(CartQuery::Item(item) | CartQuery::Requests { item: Some(item), .. }) => {
             (None, Some(item), None)
         }
-        Query::Cart(CartQuery::Cart { user, .. })
+        Query::Cart(CartQuery::Cart { user, .. } | CartQuery::UserRequests { user, .. })
         | Query::Inbox(InboxQuery { user, .. })
         | Query::Sent(SentQuery { user, .. })
         | Query::Badge(user) => (None, None, Some(user)),

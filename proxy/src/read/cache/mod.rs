@@ -43,6 +43,8 @@ pub struct Entry {
     pub position: Position,
     /// It shows a cart request that is neither finished nor in doubt, which a caller may wait for.
     pub is_pending: bool,
+    /// It shows a queued request. Its `ahead` changes with every other one, so it is never kept.
+    pub is_queued: bool,
 }
 
 struct Stored {
@@ -111,7 +113,7 @@ impl Cache {
     }
 
     pub fn put(&self, query: Query, entry: Entry) {
-        if self.is_on() {
+        if self.is_on() && !entry.is_queued {
             let hash = self.hasher.hash_one(&query);
             self.entries.insert(hash, Arc::new(Stored { query, entry, stored_at: Instant::now() }));
         }

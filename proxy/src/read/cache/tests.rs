@@ -29,6 +29,7 @@ fn entry(index: u64) -> Entry {
         position: Position::default(),
         tag: None,
         is_pending: false,
+        is_queued: false,
     }
 }
 

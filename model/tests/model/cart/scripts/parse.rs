@@ -3,7 +3,7 @@
 use std::error::Error;
 
 use kidoku_model::cart::{
-    CartCommand, CartQuery, Claim, HoldMove, ItemPatch, Order, Status, Transition,
+    CartCommand, CartQuery, Claim, HoldMove, ItemPatch, NewRequest, Status, Transition,
 };
 use kidoku_model::{Query, Span};
 use serde::de::DeserializeOwned;
@@ -76,7 +76,7 @@ impl Line {
                 let (buyer, tag) = word(0)?.split_once('.').unwrap_or((word(0)?, ""));
                 let order = order(buyer, word(1)?, tag.as_bytes());
                 names.ids.insert(word(0)?.to_owned(), order.id);
-                Call::Command(CartCommand::Order(Order {
+                Call::Command(CartCommand::Register(NewRequest {
                     quantity: key("quantity").map_or(1, value),
                     timeout: key("timeout").map_or(order.timeout, value),
                     blocked_for: key("blocked").map(value),
@@ -86,7 +86,7 @@ impl Line {
             "crowd" => {
                 let (item, buyers) = (word(1)?, 0..value::<u32>(word(0)?));
                 let orders = buyers.map(|buyer| order(&format!("buyer{buyer}"), item, b""));
-                Call::Crowd(orders.map(CartCommand::Order).collect())
+                Call::Crowd(orders.map(CartCommand::Register).collect())
             }
             "claim" => Call::Command(CartCommand::Claim(Claim {
                 lane: key("lane").map(value),

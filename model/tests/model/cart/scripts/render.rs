@@ -57,7 +57,7 @@ impl Names {
         match outcome {
             Ok(Reply::Done) => "done".to_owned(),
             Ok(Reply::Item(view)) => item(view),
-            Ok(Reply::Ordered(request)) => format!("new: {}", self.request(request)),
+            Ok(Reply::Registered(request)) => format!("new: {}", self.request(request)),
             Ok(Reply::Request(request)) => self.request(request),
             Ok(Reply::Requests(listing)) => list(&listing.rows, |it| self.request(it)),
             Ok(Reply::Claimed(claimed)) => {
@@ -79,7 +79,12 @@ impl Names {
             }),
             Ok(other) => panic!("{other:?} is not about carts"),
             Err(refusal) => {
-                let request = refusal.request.as_ref().map(|it| format!(" ({})", self.refused(it)));
+                let request = match refusal.shown.as_deref() {
+                    Some(kidoku_model::Shown::Request(it)) => {
+                        Some(format!(" ({})", self.refused(it)))
+                    }
+                    _ => None,
+                };
                 let wait = refusal.retry_after.map(|wait| format!(" (for {} ms)", wait.0 / 1_000));
                 format!("refused: {:?}{}", refusal.code, request.or(wait).unwrap_or_default())
             }

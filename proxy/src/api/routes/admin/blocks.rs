@@ -1,12 +1,15 @@
 //! Blocking a source's cart requests.
 
-use kidoku_model::{Command, Query, Refusal, Span};
+use futures_util::future::try_join_all;
+use kidoku_model::cart::CartCommand;
+use kidoku_model::{Command, Name, Query, Refusal, Span};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::api::action::Action;
 use crate::api::input::{Call, Nothing, Paging, positive};
-use crate::http::{HttpReply, Scope};
+use crate::api::services::Services;
+use crate::http::{HttpReply, RequestOptions, Scope};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -14,29 +17,49 @@ use crate::http::{HttpReply, Scope};
 pub struct PutBlock {
     /// By default it lasts until it is lifted.
     for_seconds: Option<Span>,
+    /// Also fails the source's queued requests, and releases its holds that no order has.
+    cancel: Option<bool>,
 }
 
 /// This proxy obeys the change before it replies; the others within milliseconds.
-fn change_blocks<Q, B>(call: &Call<'_, Q, B>, command: Command) -> Result<Action, Refusal> {
-    let (services, options) = call.owned();
-    Action::run(async move {
-        services.writer.write(command, &options).await?;
-        services.blocks.refresh(options.deadline).await.map(|_| HttpReply::empty())
-    })
+async fn change_blocks(
+    services: &Services,
+    command: Command,
+    options: &RequestOptions,
+) -> Result<(), Refusal> {
+    services.writer.write(command, options).await?;
+    services.blocks.refresh(options.deadline).await.map(drop)
 }
 
 pub fn block(call: Call<'_, Nothing, PutBlock>) -> Result<Action, Refusal> {
-    change_blocks(
-        &call,
-        Command::Block {
-            source: call.path_param("source")?,
-            lasts: positive("for_seconds", call.body.for_seconds)?,
-        },
-    )
+    let (source, (services, options)): (Name, _) = (call.path_param("source")?, call.owned());
+    let block = Command::Block {
+        source: source.clone(),
+        lasts: positive("for_seconds", call.body.for_seconds)?,
+    };
+    let take_back = call
+        .body
+        .cancel
+        .unwrap_or(false)
+        .then_some(Command::Cart(CartCommand::TakeBack(source, None)));
+    Action::run(async move {
+        change_blocks(&services, block, &options).await?;
+        let in_shard = |shard| Some(services.writer.write_one(shard, take_back.clone()?, &options));
+        let mut reply = HttpReply::empty();
+        for written in try_join_all(services.cluster.ids().filter_map(in_shard)).await? {
+            written.outcome.result?;
+            reply.token.add(written.shard, written.position);
+        }
+        Ok(reply)
+    })
 }
 
 pub fn unblock(call: Call<'_>) -> Result<Action, Refusal> {
-    change_blocks(&call, Command::Unblock { source: call.path_param("source")? })
+    let (unblock, (services, options)) =
+        (Command::Unblock { source: call.path_param("source")? }, call.owned());
+    Action::run(async move {
+        change_blocks(&services, unblock, &options).await.map(|()| HttpReply::empty())
+    })
 }
 
 pub fn list(call: Call<'_, Paging>) -> Result<Action, Refusal> {

@@ -2,12 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::rows::{Executor, HeldRow, Lane, Place, Rate, Request, Status, load_request};
+use super::orders::OrderTimers;
+use super::parked::Parked;
+use crate::cart::rows::{
+    Executor, HeldRow, Lane, OrderTask, Place, Rate, Request, Status, load_request,
+};
 use crate::damage::Damage;
 use crate::shard::Timers;
 use crate::tables::key::Parts;
 use crate::tables::{Order, Table, Tables};
-use crate::value::{Latest, Name, Span, Stamp, Timestamp, Uid};
+use crate::value::{Latest, Name, Span, Timestamp, Uid};
 
 /// How far ahead of its even pace an item may start, so that a late tick loses no throughput.
 const BURST: Span = Span::millis(50);
@@ -41,7 +45,8 @@ impl Track {
 
 #[derive(Debug, Default)]
 struct Lines {
-    waiting: BTreeMap<Name, BTreeMap<(Stamp, Uid), Lane>>,
+    /// Each item's requests, by their turns.
+    waiting: BTreeMap<Name, BTreeMap<(u64, Uid), Lane>>,
     /// When each item is next served. One that is paused has no turn.
     turns: Timers<Name>,
     /// The requests in all of `waiting`.
@@ -63,6 +68,8 @@ pub(crate) struct Schedule {
     pub queued: [u64; 2],
     /// The end of every wait, lease and hold.
     deadlines: BTreeSet<(Timestamp, Uid)>,
+    pub(crate) parked: Parked,
+    pub(crate) orders: OrderTimers,
     /// For each item with a rate.
     paces: HashMap<Name, Pace>,
     /// New requests for each item in the second since `window`.
@@ -76,7 +83,11 @@ pub(crate) struct Schedule {
 
 impl Schedule {
     pub fn rebuild(tables: &dyn Tables) -> Result<Self, Damage> {
-        let mut schedule = Self { now: Timestamp::NEVER, ..Self::default() };
+        let mut schedule = Self {
+            now: Timestamp::NEVER,
+            orders: OrderTimers::rebuild(tables)?,
+            ..Self::default()
+        };
         for row in tables.rows(Table::Unfinished.key().all(), Order::Ascending) {
             let Place { id, .. } = Place::ending(&row?.0)?;
             if let Some(request) = load_request(tables, id)? {
@@ -85,7 +96,13 @@ impl Schedule {
         }
         for row in tables.decoded::<HeldRow>(Table::Held.key().all(), Order::Ascending) {
             let (_, line) = row?;
-            schedule.deadlines.insert((line.expires_at, line.request));
+            match &line.order {
+                Some(order) => schedule
+                    .orders
+                    .tasks
+                    .set(&OrderTask::of(order, Some(line.request)), Timestamp::default()),
+                None => drop(schedule.deadlines.insert((line.expires_at, line.request))),
+            }
         }
         for row in tables.decoded(Table::Rush.key().all(), Order::Ascending) {
             let (key, rush) = row?;
@@ -106,11 +123,21 @@ impl Schedule {
 
     pub fn due(&self) -> Timestamp {
         let deadline = self.deadlines.first().map_or(Timestamp::NEVER, |(due, _)| *due);
-        deadline.min(self.turn_due(Track::Stock)).min(self.rushes.due())
+        let timers = [self.rushes.due(), self.parked.timers.due(), self.orders.deadlines.due()];
+        timers.into_iter().fold(deadline.min(self.turn_due(Track::Stock)), Timestamp::min)
+    }
+
+    /// The time of the batch that is being decided.
+    pub(crate) fn now(&self) -> Timestamp {
+        self.now
     }
 
     pub(crate) fn insert(&mut self, id: Uid, request: &Request) {
-        if request.status.is_pending() || request.is_held() {
+        if let Some(pin) = request.pin() {
+            self.orders
+                .tasks
+                .set(&OrderTask::of(&pin.order, Some(id)), self.now + OrderTimers::PATIENCE);
+        } else if request.status.is_pending() || request.is_held() {
             self.deadlines.insert((request.due, id));
         }
         if request.status == Status::IsQueuing {
@@ -120,7 +147,7 @@ impl Schedule {
                 let arrived = request.created_at.min(request.born.time());
                 lines.turns.set(&request.item, arrived.min(self.now));
             }
-            line.insert((request.born, id), request.lane);
+            line.insert((request.turn(), id), request.lane);
             lines.count += 1;
             self.queued[request.lane as usize] += 1;
         }
@@ -128,10 +155,17 @@ impl Schedule {
 
     pub(crate) fn remove(&mut self, id: Uid, request: &Request) {
         self.deadlines.remove(&(request.due, id));
-        self.leave_line(Track::of(request), &request.item, (request.born, id));
+        if let Some(pin) = request.pin() {
+            self.orders.tasks.cancel(&OrderTask::of(&pin.order, Some(id)));
+        }
+        if request.status == Status::IsQueuing {
+            self.parked.remove(id, request);
+            self.leave_line(Track::of(request), &request.item, (request.turn(), id));
+            self.wake(&request.item);
+        }
     }
 
-    pub(crate) fn leave_line(&mut self, track: Track, item: &Name, place: (Stamp, Uid)) {
+    pub(crate) fn leave_line(&mut self, track: Track, item: &Name, place: (u64, Uid)) {
         let lines = &mut self.tracks[track.index()];
         let Some(line) = lines.waiting.get_mut(item) else { return };
         if let Some(lane) = line.remove(&place) {
@@ -163,11 +197,7 @@ impl Schedule {
     }
 
     /// The item whose turn it is, and its first request. The item goes to the back.
-    pub(crate) fn next_turn(
-        &mut self,
-        track: Track,
-        now: Timestamp,
-    ) -> Option<(Name, (Stamp, Uid))> {
+    pub(crate) fn next_turn(&mut self, track: Track, now: Timestamp) -> Option<(Name, (u64, Uid))> {
         let lines = &mut self.tracks[track.index()];
         let item = lines.turns.pop(now)?;
         lines.turns.set(&item, now);
@@ -211,8 +241,17 @@ impl Schedule {
         self.paces.get(item).map_or(now, |pace| now.max(pace.last + interval))
     }
 
-    /// After a change of rate, which may also have opened the doors.
+    /// A line that waits for stock may move again: some has come back, or its first has left.
+    pub(crate) fn wake(&mut self, item: &Name) {
+        let lines = &mut self.tracks[Track::Stock.index()];
+        if lines.turns.time_of(item) == Some(Timestamp::NEVER) {
+            lines.turns.set(item, self.now);
+        }
+    }
+
+    /// After a change to the item, which may have opened the doors.
     pub(crate) fn repace(&mut self, item: &Name) {
+        self.parked.look_again(item);
         for track in Track::ALL {
             if self.tracks[track.index()].waiting.contains_key(item) {
                 self.postpone(track, item, Timestamp::default());

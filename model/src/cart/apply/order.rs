@@ -1,0 +1,78 @@
+//! Merging into an order's row.
+
+use super::writer::Writer;
+use crate::cart::rows::{CartConflict, OrderRow, OrderTask, Owned, Phase};
+use crate::damage::Damage;
+use crate::tables::Table;
+use crate::value::{Name, Slot, Topic, Uid};
+
+pub(crate) fn merge_order(
+    writer: &mut Writer<'_, '_>,
+    order: &Name,
+    row: OrderRow,
+) -> Result<(), Damage> {
+    let old = OrderRow::load(writer.batch.tables(), order)?;
+    let is_from_lost_home = writer.is_from_lost_home(row.home)?;
+    let new = old.clone().into_iter().fold(row, |row, old| old.merged(row));
+    if old.as_ref() == Some(&new) {
+        return Ok(());
+    }
+    writer.batch.overlay.put(OrderRow::key(order), &new);
+    writer.batch.touch(Topic::of(order));
+    update_indexes(writer, order, old.as_ref(), &new);
+    update_incomplete(writer, order, old.as_ref(), &new);
+    if let Some(schedule) = &mut writer.schedule {
+        let now = schedule.now();
+        schedule.orders.track(order, &new, now);
+    }
+    if !new.phase.is_live() && !new.is_settled {
+        writer.batch.touch(Topic::ORDER_TASKS);
+    }
+    if is_from_lost_home {
+        writer.check(OrderTask::of(order, None))?;
+        // What was sold under the row that gave way may now belong to no confirmed order.
+        let sold = old.iter().flat_map(|old| {
+            old.lines.iter().filter(|_| old.phase == Phase::Confirmed).chain(&old.strays)
+        });
+        for line in sold {
+            writer.check(OrderTask::of(order, Some(*line)))?;
+        }
+    }
+    Ok(())
+}
+
+fn update_indexes(
+    writer: &mut Writer<'_, '_>,
+    order: &Name,
+    old: Option<&OrderRow>,
+    new: &OrderRow,
+) {
+    let overlay = &mut writer.batch.overlay;
+    if old.is_some_and(OrderRow::is_open) != new.is_open() {
+        overlay.set(Table::OpenOrder.key().last_name(order).done(), new.is_open().then_some(&()));
+    }
+    if old.is_none_or(|old| old.user != new.user) {
+        for (row, value) in [(old, None), (Some(new), Some(&()))] {
+            if let Some(row) = row.filter(|row| !row.user.is_empty()) {
+                overlay.set(Owned::Order.by(&row.user).last_name(order).done(), value);
+            }
+        }
+    }
+}
+
+fn update_incomplete(
+    writer: &mut Writer<'_, '_>,
+    order: &Name,
+    old: Option<&OrderRow>,
+    new: &OrderRow,
+) {
+    let at_fault = |row: &OrderRow| [&row.unsold[..], &row.strays].concat();
+    let requests = at_fault(new);
+    if old.map(at_fault).unwrap_or_default() != requests {
+        let id = Uid::derive(Slot::of(order), &[b"incomplete", order.as_bytes()]);
+        let level = requests.len() as u64;
+        let open = (level > 0)
+            .then(|| (level, CartConflict::Incomplete { order: order.clone(), requests }));
+        writer.set_conflict(id, open);
+    }
+}

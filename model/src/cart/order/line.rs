@@ -1,0 +1,73 @@
+//! What an order asks of one of its lines. No step is ever refused: each says how the line now stands.
+
+use crate::cart::rows::{Hold, Pin, Request, load_request};
+use crate::cart::rules::{CartDecider, as_of_now, end_hold, save_as};
+use crate::codec::{Archive, Decode, Encode};
+use crate::damage::Damage;
+use crate::value::{Name, Span, Uid, User};
+
+/// A line whose order was cancelled or expired is held at least this much longer.
+const GRACE: Span = Span::seconds(60);
+
+#[derive(Clone, Debug, Archive, Encode, Decode)]
+pub enum LineStep {
+    /// If it is held and free; with a user, only if it is theirs.
+    Pin(Pin, Option<User>),
+    /// If it is held, and free or pinned to any attempt of this order.
+    Sell(Pin),
+    /// If it is pinned to this attempt. With `true`, it is then held for at least a minute.
+    Free(Pin, bool),
+    Look,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub struct LineFound {
+    pub(crate) state: LineState,
+    /// Its item, if the step changed the line.
+    pub changed: Option<Name>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub(crate) enum LineState {
+    Pinned(Pin),
+    /// Under an order, whether or not it was returned since.
+    Sold(Pin),
+    /// Missing, another user's, not held, or in no order.
+    Other,
+}
+
+pub(crate) fn step_line(
+    decider: &mut dyn CartDecider,
+    id: Uid,
+    step: &LineStep,
+) -> Result<LineFound, Damage> {
+    let is_theirs =
+        |request: &Request| !matches!(step, LineStep::Pin(_, Some(user)) if *user != request.user);
+    let Some(request) = load_request(decider.tables(), id)?.filter(is_theirs) else {
+        return Ok(LineFound { state: LineState::Other, changed: None });
+    };
+    let (request, now) = (as_of_now(decider, request), decider.now());
+    let (was, pinned) = (request.stamp, request.pin().cloned());
+    let under =
+        |request: Request, pin: Option<&Pin>| request.with_details(|it| it.order = pin.cloned());
+    let request = match step {
+        _ if !request.is_held() => request,
+        LineStep::Pin(pin, _) if pinned.is_none() => {
+            save_as(decider, id, under(request, Some(pin)), None)?
+        }
+        LineStep::Sell(pin) if pinned.as_ref().is_none_or(|held| held.order == pin.order) => {
+            end_hold(decider, id, under(request, Some(pin)), Hold::Sold)?
+        }
+        LineStep::Free(pin, has_grace) if pinned.is_some_and(|held| held.is_of(pin)) => {
+            let due = if *has_grace { request.due.max(now + GRACE) } else { request.due };
+            save_as(decider, id, Request { due, ..under(request, None) }, None)?
+        }
+        _ => request,
+    };
+    let state = match request.details().order.clone() {
+        Some(pin) if request.is_held() => LineState::Pinned(pin),
+        Some(pin) if !request.can_be_forgotten() => LineState::Sold(pin),
+        _ => LineState::Other,
+    };
+    Ok(LineFound { state, changed: (request.stamp != was).then_some(request.item) })
+}

@@ -1,0 +1,62 @@
+//! The parts of a request that a plain hold does not have, and so does not carry.
+
+use crate::codec::{Archive, Decode, Encode};
+use crate::value::{Name, Stamp, Timestamp};
+
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub(crate) struct Details {
+    /// Who was behind it, if not its user.
+    pub source: Option<Name>,
+    /// Its place in the queue, if it was queued: its birth, or in a shuffle a lower, random number.
+    pub turn: Option<u64>,
+    /// The quantity that it was made with, if that was changed since.
+    pub first_quantity: Option<u64>,
+    /// The order that has it, or that it was sold under.
+    pub order: Option<Pin>,
+    /// When it was sold or released.
+    pub ended_at: Option<Timestamp>,
+    /// It never falls.
+    pub shipped: u64,
+    pub returned: u64,
+    /// The returned units that had shipped.
+    pub returned_shipped: u64,
+}
+
+pub(super) static NO_DETAILS: Details = Details {
+    source: None,
+    turn: None,
+    first_quantity: None,
+    order: None,
+    ended_at: None,
+    shipped: 0,
+    returned: 0,
+    returned_shipped: 0,
+};
+
+impl Default for Details {
+    fn default() -> Self {
+        NO_DETAILS.clone()
+    }
+}
+
+impl Details {
+    /// The units that are out of the building.
+    pub fn out(&self) -> u64 {
+        self.shipped.saturating_sub(self.returned_shipped)
+    }
+}
+
+/// An order's claim on a held request.
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
+pub struct Pin {
+    pub(crate) order: Name,
+    pub(crate) attempt: Stamp,
+    /// When the order expires.
+    pub(crate) until: Timestamp,
+}
+
+impl Pin {
+    pub(crate) fn is_of(&self, other: &Self) -> bool {
+        (&self.order, self.attempt) == (&other.order, other.attempt)
+    }
+}
