@@ -21,7 +21,9 @@ mod rules;
 mod schedule;
 mod view;
 
-pub(crate) use apply::{apply, apply_note, backfill_owned, forget, update_hot_item};
+pub(crate) use apply::{
+    apply, apply_note, backfill_owned, backfill_queue, forget, update_hot_item,
+};
 pub use command::CartCommand;
 pub use driver::{Driver, OrderReply, Shards};
 pub use event::{CartEvent, CartEventKind};
@@ -43,8 +45,8 @@ pub(crate) use rows::{
     Request, RequestVersions, Restock, Ticket, Totals, Version,
 };
 pub(crate) use rules::{
-    CartDecider, Registration, cancel, claim, correct_stock, delete_item, detect_conflict,
-    erase_owner, forgettable, move_hold, move_sale, put_item, register, restock, run_timers,
+    CartDecider, Registration, StockNews, cancel, claim, delete_item, detect_conflict, erase_owner,
+    forgettable, move_hold, move_sale, put_item, register, reorder_step, restock, run_timers,
     take_back_from, transition,
 };
 pub use rules::{Claim, Claimed, HoldMove, ItemPatch, NewRequest, SaleMove, Transition, Way};

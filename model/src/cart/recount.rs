@@ -13,6 +13,8 @@ pub(crate) fn recount(tables: &dyn Tables, report: &mut Recount) -> Result<(), D
     let (mut totals, mut taken) =
         (BTreeMap::<Name, Totals>::new(), BTreeMap::<(Name, User), u64>::new());
     let (mut requests, mut held, mut unfinished, mut queued, mut owned) = (0, 0, 0, 0, 0);
+    let state = ShardState::load(tables)?;
+    let has_queues = Filled::is_whole(tables, &state, Table::Queue)?;
     let mut counts = BTreeMap::<Blob, u64>::new();
     for row in tables.decoded::<RequestVersions>(Table::Request.key().all(), Order::Ascending) {
         let (key, versions) = row?;
@@ -22,13 +24,16 @@ pub(crate) fn recount(tables: &dyn Tables, report: &mut Recount) -> Result<(), D
             *taken.entry((request.item.clone(), request.user.clone())).or_default() +=
                 request.taken();
         }
-        if let Some(turn) = queue::listed_turn(request) {
+        let id = Parts::of(&key).uid()?;
+        if let Some((row, keys)) = queue::rows(id, request)
+            && (has_queues || !queue::may_be_unlisted(request) || tables.get(&row)?.is_some())
+        {
             queued += 1;
-            for key in queue::count_rows(&request.item, &request.user, turn) {
+            for key in keys {
                 *counts.entry(key).or_default() += 1;
             }
         }
-        owned += Owned::rows(Parts::of(&key).uid()?, request).count();
+        owned += Owned::rows(id, request).count();
         requests += 1;
         held += usize::from(request.is_held());
         unfinished += usize::from(!request.status.is_finished());
@@ -79,7 +84,7 @@ pub(crate) fn recount(tables: &dyn Tables, report: &mut Recount) -> Result<(), D
     let mut sizes =
         vec![(Table::ItemRequest, requests), (Table::Held, held), (Table::Unfinished, unfinished)];
     sizes.extend([(Table::Queue, queued), (Table::OpenOrder, open)]);
-    if Filled::is_whole(tables, &ShardState::load(tables)?, Table::Owned)? {
+    if Filled::is_whole(tables, &state, Table::Owned)? {
         sizes.push((Table::Owned, owned));
     }
     for (table, counted) in sizes {

@@ -220,16 +220,10 @@ impl RequestView {
         request: Request,
         now: Timestamp,
     ) -> Result<Self, Damage> {
-        let turn =
-            queue::listed_turn(&request).filter(|_| request.shown(homes) == Status::IsQueuing);
-        let (item, mut ahead) = (&request.item, None);
-        if let Some(turn) = turn
-            && (turn >= queue::SHUFFLED_TURNS || now >= Item::settings(tables, item)?.starts_at)
-        {
-            // Counting those behind it takes in any that the index does not list.
-            let queued = Totals::load(tables, item)?.queued(homes);
-            ahead = Some(queued.saturating_sub(1 + queue::behind(tables, item, turn, id)?));
-        }
+        let is_told = request.shown(homes) == Status::IsQueuing
+            && (!request.details().is_shuffled
+                || now >= Item::settings(tables, &request.item)?.starts_at);
+        let ahead = is_told.then(|| queue::ahead(tables, homes, id, &request)).transpose()?;
         Ok(Self { ahead, ..Self::of(id, request, homes) })
     }
 

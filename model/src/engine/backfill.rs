@@ -19,7 +19,12 @@ struct Backfill {
 }
 
 const BACKFILLS: &[Backfill] = &[
-    // First, since an erasure waits for it.
+    // These come first, since chores wait for them.
+    Backfill {
+        table: Table::Queue,
+        source: Table::Unfinished,
+        derive: |batch, row| cart::backfill_queue(batch, row).map(|()| None),
+    },
     Backfill {
         table: Table::Owned,
         source: Table::Request,

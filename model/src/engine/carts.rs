@@ -1,7 +1,9 @@
 //! Which rule serves each command and query about items, requests and carts.
 
+use super::chore::begin_chore;
 use super::command::{Command, Step};
 use super::decider::Decider;
+use super::note::Chore;
 use super::reply::Reply;
 use crate::cart;
 use crate::cart::{CartCommand, CartQuery, Registration};
@@ -16,7 +18,13 @@ pub(crate) fn decide_cart(decider: &mut Decider<'_>, command: &CartCommand) -> R
         return Err(Refusal::new(Code::HomeUnreachable, detail).into());
     }
     Ok(Step::Done(match command {
-        CartCommand::PutItem(item, patch) => Reply::Item(cart::put_item(decider, item, patch)?),
+        CartCommand::PutItem(item, patch) => {
+            let (view, changes_order) = cart::put_item(decider, item, patch)?;
+            if changes_order {
+                begin_chore(decider, Chore::Reorder(item.clone(), Vec::new()))?;
+            }
+            Reply::Item(view)
+        }
         CartCommand::Restock { item, quantity, key } => {
             Reply::Item(cart::restock(decider, item, *quantity, key.as_ref())?)
         }

@@ -111,6 +111,9 @@ fn advance(decider: &mut Decider<'_>, chore: Chore) -> Result<Option<Chore>, Dam
         Chore::AuditOrders(last, last_key) => {
             cart::audit_step(decider, last, &last_key)?.map(|key| Chore::AuditOrders(last, key))
         }
+        Chore::Reorder(item, last_key) => {
+            cart::reorder_step(decider, &item, last_key)?.map(|key| Chore::Reorder(item, key))
+        }
         Chore::FollowUp(follow_up) => {
             chat::follow_up_step(decider, follow_up)?.map(Chore::FollowUp)
         }

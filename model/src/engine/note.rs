@@ -4,7 +4,7 @@ use crate::cart::CartNote;
 use crate::chat::{ChatName, ChatNote, Erasure, FollowUp, Mark};
 use crate::codec::{Archive, Decode, Encode, ToBytes};
 use crate::shard::{LinkState, ReseedProgress, Restore};
-use crate::value::{Origin, Slot, Stamp, Tally, Uid, User};
+use crate::value::{Name, Origin, Slot, Stamp, Tally, Uid, User};
 
 /// Notes have one writer, so unlike facts they apply in order, and the last one stands.
 #[derive(Clone, Debug, Archive, Encode, Decode)]
@@ -47,10 +47,12 @@ pub(crate) enum Chore {
     },
     Erase(Erasure),
     FollowUp(FollowUp),
-    /// The second half of an erasure. These two hold the last key that they have passed, if any.
+    /// The second half of an erasure. These three hold the last key that they have passed, if any.
     EraseCarts(User, Vec<u8>),
     /// Finds the orders to check after a forced failover, from the old home's last known stamp.
     AuditOrders(Stamp, Vec<u8>),
+    /// Brings an item's queue into the order that its `early` asks for.
+    Reorder(Name, Vec<u8>),
 }
 
 impl Chore {

@@ -127,6 +127,7 @@ impl Highest {
     fn cart(&mut self, change: &CartChange) {
         match change {
             CartChange::Item(_, item, _) => {
+                self.stamps(item.doubled_at());
                 for version in item.versions() {
                     self.written(version.rank());
                     self.position(version.seen);
@@ -140,7 +141,7 @@ impl Highest {
             CartChange::Rush(_, rush) => self.stamps([rush.stamp]),
             CartChange::Request(_, request, _) => {
                 self.written((request.home, request.stamp));
-                self.stamps([request.born, Stamp(request.turn())]);
+                self.stamps([request.born, Stamp(request.details().lot.unwrap_or(0))]);
                 self.stamps(request.details().order.as_ref().map(|pin| pin.attempt));
             }
             CartChange::Restock(_, restock) => self.stamps([restock.born]),

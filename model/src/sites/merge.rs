@@ -18,14 +18,18 @@ pub(crate) fn apply_remote(
         .map(|record| record.and_then(|record| Ok((record, record.fact()?))))
         .collect::<Result<_, Damage>>()
         .map_err(|damage| Refusal::invalid(damage.to_string()))?;
+    let mut stock_news = cart::StockNews::default();
     for (record, fact) in facts {
-        let (mut arrival, mut erased, mut announced) = (None, None, None);
+        let (mut arrival, mut erased) = (None, None);
         match &fact.change {
             Change::Chat(chat, change) => {
                 arrival = Arrival::of(decider, chat, change, kind != Kind::Imported)?
             }
             Change::Erased(user, _) => erased = Some(user.clone()),
-            Change::Cart(change) => announced = cart::detect_conflict(decider, change)?,
+            Change::Cart(change) => {
+                stock_news.hear(decider, change)?;
+                cart::detect_conflict(decider, change)?;
+            }
             Change::ExportStart { held, seen_in_exports } => change_link(decider, |link| {
                 link.seen_in_exports = link.seen_in_exports.join(*held);
                 // What the peer saw in exports came from here, so it is news only after a loss.
@@ -39,12 +43,10 @@ pub(crate) fn apply_remote(
         if let Some(user) = erased {
             hear_of_erasure(decider, &user, None)?;
         }
-        if let Some(stock) = announced {
-            cart::correct_stock(decider, stock)?;
-        }
         if let Some(arrival) = arrival {
             arrival.settle(decider)?;
         }
     }
+    stock_news.correct(decider)?;
     Ok(begin_follow_ups(decider)?)
 }

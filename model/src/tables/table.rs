@@ -123,11 +123,11 @@ pub enum Table {
     OpenOrder = 56,
     /// `name | kind | born | id`, or `name | kind | order`: the requests and orders of a user or a source.
     Owned = 57,
-    /// `item | turn | id`, for each queued request.
+    /// `item | home | turn | id`, for each queued request.
     Queue = 58,
-    /// `item | level | span of turns` → how many rows of `Queue` lie in that span.
+    /// `item | home | level | span of turns` → how many rows of `Queue` lie in that span.
     QueueCount = 59,
-    /// `item | user` → how many of their requests are queued.
+    /// `item | home | user` → how many of their requests are queued.
     Waiting = 60,
     /// `order | line` → a number, for each order or line to check after a forced failover.
     Unchecked = 61,

@@ -4,14 +4,17 @@
 //! `histories.rkyv`: the logs of ten two-datacenter histories, and their rows at three moments each.
 
 use fastrand::Rng;
+use kidoku_model::cart::{ItemView, RequestView};
 use kidoku_model::chat::{ChatCommand, EventKind};
 use kidoku_model::codec::{FromBytes, Stored};
+use kidoku_model::conflict::ConflictKind;
 use kidoku_model::export::{BackupError, BackupReader, BackupWriter};
 use kidoku_model::sites::Frame;
 use kidoku_model::tables::{Row, Table};
 use kidoku_model::{Change, Command, Damage, Entry, Fact, Kind, Origin, Tally};
 use proptest::prelude::*;
 
+use crate::cart::calls::name;
 use crate::cart::deed::{BUYERS, ITEMS};
 use crate::chat::calls::{draft, newest, user};
 use crate::chat::laws::answers;
@@ -55,22 +58,39 @@ fn assert_same(site: &Site, other: &Site) {
 
 #[test]
 fn released_rows_and_logs_give_what_the_same_story_gives_today() {
-    for (name, today) in [("chat", story()), ("cart", sale())] {
-        assert_same(&today, &Site::holding(golden_rows(&format!("{name}_rows"))));
-        let (log, mut replayed) = (golden_log(&format!("{name}_log")), Site::alone(2));
-        replayed.replay(&log);
-        assert_same(&today, &replayed);
-        let events = |log| {
-            facts(log)
-                .into_iter()
-                .filter_map(|fact| fact.event(&today.tables).unwrap())
-                .collect::<Vec<_>>()
-        };
-        // Format 1 logged a member's settings as no event.
-        let mut expected = events(&today.log);
-        expected.retain(|event| event.kind != EventKind::MemberUpdated);
-        assert_eq!(events(&log), expected);
+    let (today, log, mut replayed) = (story(), golden_log("chat_log"), Site::alone(2));
+    assert_same(&today, &Site::holding(golden_rows("chat_rows")));
+    replayed.replay(&log);
+    assert_same(&today, &replayed);
+    let events = |log| {
+        let events = facts(log).into_iter().filter_map(|fact| fact.event(&today.tables).unwrap());
+        events.collect::<Vec<_>>()
+    };
+    // Format 1 logged a member's settings as no event.
+    let mut expected = events(&today.log);
+    expected.retain(|event| event.kind != EventKind::MemberUpdated);
+    assert_eq!(events(&log), expected);
+}
+
+/// It differs from today's in two ways: its sale counts as shipped, and its restocks did not add up.
+#[test]
+fn released_sale_opens_whole() {
+    let (today, old, mut replayed) =
+        (sale(), Site::holding(golden_rows("cart_rows")), Site::alone(2));
+    replayed.replay(&golden_log("cart_log"));
+    assert_same(&old, &replayed);
+    for item in ITEMS {
+        let expected = today.item(item).unwrap();
+        let (shipped, on_hand) = (expected.sold, expected.stock - expected.sold);
+        assert_eq!(old.item(item), Some(ItemView { shipped, on_hand, ..expected }));
+        assert_eq!(old.requests(item).len(), today.requests(item).len());
+        for (old, today) in old.requests(item).into_iter().zip(today.requests(item)) {
+            let shipped = today.shipped.map(|_| today.quantity);
+            assert_eq!(old, RequestView { shipped, sold_at: None, born: old.born, ..today });
+        }
     }
+    let lost = ConflictKind::StockOverwritten { item: name("shoe"), lost_stock: 4, kept_stock: 5 };
+    assert_eq!(old.conflicts(), [vec![lost], today.conflicts()].concat());
 }
 
 #[test]

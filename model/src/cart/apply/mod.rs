@@ -5,9 +5,11 @@
 mod fact;
 mod item;
 mod order;
+mod queue;
 mod request;
 mod writer;
 
 pub(crate) use fact::{apply, apply_note, forget};
 pub(crate) use item::update_hot_item;
+pub(crate) use queue::backfill_queue;
 pub(crate) use request::backfill_owned;

@@ -1,10 +1,11 @@
 //! Changing a request's row, and keeping totals, indexes and conflicts in step.
 
 use super::item::update_oversold;
+use super::queue::{add_to_count, set_listed};
 use super::writer::Writer;
 use crate::cart::rows::{
     CartConflict, Disagreement, Executor, HeldRow, Item, OrderTask, Owned, Request,
-    RequestVersions, Status, Totals, age_row, is_forgotten, queue, taken_row,
+    RequestVersions, Status, Totals, age_row, is_forgotten, taken_row,
 };
 use crate::codec::Stored;
 use crate::damage::Damage;
@@ -69,7 +70,9 @@ pub(crate) fn change_request(
 
     let (old, new) = (old.current(), new.current());
     update_line(writer, id, old, new);
-    update_queue(writer, id, old, new)?;
+    for (request, is_listed) in [(old, false), (new, true)] {
+        request.map_or(Ok(()), |request| set_listed(writer.batch, id, request, is_listed))?;
+    }
     update_totals(writer, old, new)?;
     if new.is_some_and(|new| new.pin().is_some()) {
         writer.batch.touch(Topic::ORDER_TASKS);
@@ -115,45 +118,16 @@ fn update_line(writer: &mut Writer<'_, '_>, id: Uid, old: Option<&Request>, new:
     }
 }
 
-fn update_queue(
-    writer: &mut Writer<'_, '_>,
-    id: Uid,
-    old: Option<&Request>,
-    new: Option<&Request>,
-) -> Result<(), Damage> {
-    for (request, change) in [(old, -1), (new, 1)] {
-        let Some((request, turn)) = request.zip(request.and_then(queue::listed_turn)) else {
-            continue;
-        };
-        writer
-            .batch
-            .overlay
-            .toggle(queue::queue_row(&request.item, turn, id), (change > 0).then_some(&()));
-        for key in queue::count_rows(&request.item, &request.user, turn) {
-            add_to_count(writer, key, change)?;
-        }
-    }
-    Ok(())
-}
-
-fn add_to_count(writer: &mut Writer<'_, '_>, key: Blob, change: i64) -> Result<(), Damage> {
-    if change != 0 {
-        let count =
-            writer.batch.tables().load_or_default::<u64>(&key)?.saturating_add_signed(change);
-        writer.batch.overlay.set(key, (count > 0).then_some(&count));
-    }
-    Ok(())
-}
-
 fn update_totals(
     writer: &mut Writer<'_, '_>,
     old: Option<&Request>,
     new: Option<&Request>,
 ) -> Result<(), Damage> {
     let Some(Request { item, .. }) = new.or(old) else { return Ok(()) };
-    for (request, sign) in [(old, -1), (new, 1)] {
-        if let Some(request) = request {
-            add_to_count(writer, taken_row(item, &request.user), sign * request.taken() as i64)?;
+    let [had, has] = [old, new].map(|it| it.map(|it| (&it.user, it.taken() as i64)));
+    for (taken, sign) in [(had, -1), (has, 1)] {
+        if let Some((user, units)) = taken.filter(|_| had != has) {
+            add_to_count(writer.batch, taken_row(item, user), sign * units)?;
         }
     }
     let before = Totals::load(writer.batch.tables(), item)?;

@@ -7,8 +7,10 @@ use crate::value::{Name, Stamp, Timestamp};
 pub(crate) struct Details {
     /// Who was behind it, if not its user.
     pub source: Option<Name>,
-    /// Its place in the queue, if it was queued: its birth, or in a shuffle a lower, random number.
-    pub turn: Option<u64>,
+    /// A random number, drawn when it was queued. Format 1 drew none.
+    pub lot: Option<u64>,
+    /// Whether its lot is its place in the queue, rather than its birth.
+    pub is_shuffled: bool,
     /// The quantity that it was made with, if that was changed since.
     pub first_quantity: Option<u64>,
     /// The order that has it, or that it was sold under.
@@ -24,7 +26,8 @@ pub(crate) struct Details {
 
 pub(super) static NO_DETAILS: Details = Details {
     source: None,
-    turn: None,
+    lot: None,
+    is_shuffled: false,
     first_quantity: None,
     order: None,
     ended_at: None,
@@ -40,9 +43,11 @@ impl Default for Details {
 }
 
 impl Details {
-    /// The units that are out of the building.
-    pub fn out(&self) -> u64 {
-        self.shipped.saturating_sub(self.returned_shipped)
+    /// Takes in what another version has shipped and had returned. Within one home these only rise.
+    pub fn catch_up(&mut self, other: &Self) {
+        self.shipped = self.shipped.max(other.shipped);
+        self.returned = self.returned.max(other.returned);
+        self.returned_shipped = self.returned_shipped.max(other.returned_shipped);
     }
 }
 

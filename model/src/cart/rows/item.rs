@@ -116,6 +116,8 @@ impl Item {
     }
 
     pub(crate) fn restock(&mut self, quantity: i64, version: Version) {
+        // Two homes together may have taken away more than there was. That is not owed.
+        let quantity = quantity.wrapping_sub(self.sum().min(0));
         let own = &mut self.restocked[version.stamp.origin()];
         *own = Some((version, own.map_or(0, |(_, sum)| sum).wrapping_add(quantity)));
         self.add_up();
@@ -132,8 +134,12 @@ impl Item {
         sums.chain(self.doubled.iter().map(|(_, quantity)| -quantity)).fold(0, i64::wrapping_add)
     }
 
+    fn sum(&self) -> i64 {
+        self.count.wrapping_add(self.restocks())
+    }
+
     fn add_up(&mut self) {
-        self.settings.stock = self.count.wrapping_add(self.restocks()).max(0) as u64;
+        self.settings.stock = self.sum().max(0) as u64;
     }
 
     pub(crate) fn written(&self, field: Field) -> Option<Version> {
@@ -150,6 +156,10 @@ impl Item {
 
     pub(crate) fn versions(&self) -> impl Iterator<Item = Version> {
         self.writes.iter().map(|(version, _)| *version).chain(self.last_restocks())
+    }
+
+    pub(crate) fn doubled_at(&self) -> impl Iterator<Item = Stamp> {
+        self.doubled.iter().map(|(stamp, _)| *stamp)
     }
 
     pub(crate) fn differs_in(&self, other: &Self, field: Field) -> bool {

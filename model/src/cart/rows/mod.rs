@@ -1,6 +1,6 @@
 //! What is stored about items and requests, and the facts that change it.
 //!
-//! Of two versions of a request or an order, the one with the higher `rank` wins, whole. An item
+//! Of two versions of a request or an order, the one with the higher `rank` wins. An item
 //! merges field by field. Begin with `request.rs`.
 
 mod amount;

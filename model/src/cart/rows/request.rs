@@ -132,6 +132,19 @@ impl Request {
         (self.status.rank(), self.hold.map(Hold::rank), self.stamp)
     }
 
+    /// The higher rank wins. Whichever that is, an erasure stands, and so do shipments and returns.
+    fn merge(&mut self, mut other: Self) {
+        if self.rank() < other.rank() {
+            std::mem::swap(self, &mut other);
+        }
+        if !other.can_be_forgotten() {
+            *self = self.clone().with_details(|it| it.catch_up(other.details()));
+        }
+        if other.user.is_empty() {
+            *self = self.clone().erased();
+        }
+    }
+
     /// An unfinished external request from before the last forced failover may have run in the
     /// old home. That is derived rather than stored, so that the truth can still replace it.
     pub(crate) fn shown(&self, homes: &Homes) -> Status {
@@ -167,7 +180,23 @@ impl Request {
 
     /// Its place in its item's queue: the lowest goes first.
     pub(crate) fn turn(&self) -> u64 {
-        self.details().turn.unwrap_or(self.born.0)
+        self.details().lot.filter(|_| self.details().is_shuffled).unwrap_or(self.born.0)
+    }
+
+    /// The home whose replacement by force would take it out of the queue, if any would.
+    pub(crate) fn queued_under(&self) -> Option<Home> {
+        (self.executor == Executor::External).then_some(self.home)
+    }
+
+    /// Its user is erased, and yet it is queued, or held outside any order. The home ends that at once.
+    pub(crate) fn is_abandoned(&self) -> bool {
+        self.user.is_empty()
+            && (self.status == Status::IsQueuing || (self.is_held() && self.pin().is_none()))
+    }
+
+    /// When the home next looks at it.
+    pub(crate) fn deadline(&self) -> Timestamp {
+        if self.is_abandoned() { Timestamp::default() } else { self.due }
     }
 
     /// Without anything that says who made it.
@@ -195,13 +224,20 @@ impl Request {
         if has_stock { self.quantity.saturating_sub(self.details().returned) } else { 0 }
     }
 
+    /// Those of them that are out of the building.
+    pub(crate) fn out(&self) -> u64 {
+        let Details { shipped, returned_shipped, .. } = self.details();
+        // One home may have shipped the units that the other took back.
+        shipped.saturating_sub(*returned_shipped).min(self.taken())
+    }
+
     /// Adds this request to its item's totals, or with -1 takes it out.
     pub(crate) fn count_in(&self, totals: &mut Totals, sign: i64) {
         let total = if self.is_held() { &mut totals.held } else { &mut totals.sold };
         *total = total.saturating_add_signed(sign * self.taken() as i64);
-        totals.shipped = totals.shipped.saturating_add_signed(sign * self.details().out() as i64);
+        totals.shipped = totals.shipped.saturating_add_signed(sign * self.out() as i64);
         if self.status == Status::IsQueuing {
-            let home = (self.executor == Executor::External).then_some(self.home);
+            let home = self.queued_under();
             let index = totals
                 .queued
                 .binary_search_by_key(&home, |(home, _)| *home)
@@ -232,17 +268,7 @@ impl RequestVersions {
 
     pub fn merge(&mut self, request: Request) {
         match self.0.binary_search_by_key(&request.born, |held| held.born) {
-            Ok(index) => {
-                let held = &mut self.0[index];
-                // Whichever version wins, an erasure stands.
-                let is_erased = held.user.is_empty() || request.user.is_empty();
-                if held.rank() < request.rank() {
-                    *held = request;
-                }
-                if is_erased {
-                    *held = held.clone().erased();
-                }
-            }
+            Ok(index) => self.0[index].merge(request),
             Err(index) => self.0.insert(index, request),
         }
     }

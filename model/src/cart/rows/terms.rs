@@ -159,6 +159,11 @@ impl Default for ItemSettings {
 }
 
 impl ItemSettings {
+    /// Whether a request that came at this time has a random place.
+    pub fn shuffles(&self, came_at: Timestamp) -> bool {
+        self.early == Early::Shuffle && came_at < self.starts_at
+    }
+
     pub fn lane(&self, tables: &dyn Tables, item: &Name) -> Result<Lane, Damage> {
         let is_hot = match self.popular {
             Popularity::Fixed(is_hot) => is_hot,

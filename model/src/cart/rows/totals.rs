@@ -32,12 +32,14 @@ impl Totals {
         self.held + self.sold
     }
 
+    /// The parts of `queued` that no forced failover has put in doubt.
+    pub fn queues(&self, homes: &Homes) -> impl Iterator<Item = (Option<Home>, u64)> {
+        let parts = self.queued.iter().copied();
+        parts.filter(|(home, _)| home.is_none_or(|home| home >= homes.last_forced))
+    }
+
     pub fn queued(&self, homes: &Homes) -> u64 {
-        let current = self
-            .queued
-            .iter()
-            .filter(|(home, _)| home.is_none_or(|home| home >= homes.last_forced));
-        current.map(|(_, count)| count).sum()
+        self.queues(homes).map(|(_, count)| count).sum()
     }
 }
 

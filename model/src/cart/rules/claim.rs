@@ -3,7 +3,7 @@
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::decider::{CartDecider, save};
-use super::timers::next_to_start;
+use super::timers::{MOST_PASSED, next_to_start};
 use crate::cart::rows::{Lane, Request, Status, Ticket, listed};
 use crate::cart::schedule::Track;
 use crate::cart::view::RequestView;
@@ -49,9 +49,9 @@ pub(crate) fn claim(decider: &mut dyn CartDecider, claim: &Claim) -> Result<Clai
     let (limit, start) =
         (if requests.is_empty() { claim.limit.into() } else { 0 }, decider.batch_bytes());
     tracks.sort_by_key(|track| decider.schedule().turn_due(*track));
-    let mut open = tracks.clone();
+    let (mut open, mut may_pass) = (tracks.clone(), MOST_PASSED);
     while requests.len() < limit && decider.batch_bytes() - start < MOST_BYTES && !open.is_empty() {
-        match next_to_start(decider, open[0])? {
+        match next_to_start(decider, open[0], &mut may_pass)? {
             Some((id, request, _)) => {
                 requests.push(hand_out(
                     decider,

@@ -7,36 +7,40 @@ use crate::cart::rows::{
     Status, Version, is_forgotten,
 };
 use crate::damage::Damage;
-use crate::shard::Role;
 use crate::tables::Table;
 use crate::value::{Name, Uid};
 
-/// Called with a cart fact from elsewhere, before it is applied. Returns an item and the stock that
-/// the fact announces for it, which [`correct_stock`] then checks.
+/// Called with a cart fact from elsewhere, before it is applied.
 pub(crate) fn detect_conflict(
     decider: &mut dyn CartDecider,
     change: &CartChange,
-) -> Result<Option<(Name, u64)>, Damage> {
+) -> Result<(), Damage> {
     match change {
-        CartChange::Item(name, theirs, tells_stock) => {
-            detect_overwrite(decider, name, theirs)?;
-            return Ok(tells_stock.then(|| (name.clone(), theirs.settings.stock)));
+        CartChange::Item(name, theirs, _) => detect_overwrite(decider, name, theirs),
+        CartChange::Request(id, theirs, _) => {
+            detect_disagreement(decider, *id, theirs)?;
+            detect_erased_sale(decider, *id, theirs)
         }
-        CartChange::Request(id, theirs, _) => detect_disagreement(decider, *id, theirs)?,
-        CartChange::Restock(id, theirs) => detect_doubled_restock(decider, *id, theirs)?,
-        _ => {}
+        CartChange::Restock(id, theirs) => detect_doubled_restock(decider, *id, theirs),
+        _ => Ok(()),
     }
-    Ok(None)
 }
 
-/// If the merge came to another stock than was announced, the home announces that.
-pub(crate) fn correct_stock(
+/// The peer erased a request without knowing that it was sold here. Its version can be forgotten and
+/// the sale cannot, so the sale needs an erasure of its own.
+fn detect_erased_sale(
     decider: &mut dyn CartDecider,
-    (name, announced): (Name, u64),
+    id: Uid,
+    theirs: &Request,
 ) -> Result<(), Damage> {
-    let item = Item::load(decider.tables(), &name)?.filter(|item| item.settings.stock != announced);
-    let is_home = decider.state().role(decider.policy()) == Role::Decides;
-    item.filter(|_| is_home).map_or(Ok(()), |item| save_item(decider, &name, &item, true))
+    if !theirs.user.is_empty() || !theirs.can_be_forgotten() {
+        return Ok(());
+    }
+    let RequestVersions(ours) = RequestVersions::load(decider.tables(), id)?;
+    let is_named_sale =
+        |it: &Request| it.born == theirs.born && !it.can_be_forgotten() && !it.user.is_empty();
+    let Some(sale) = ours.into_iter().find(is_named_sale) else { return Ok(()) };
+    decider.emit(CartChange::Request(id, Box::new(sale.erased()), None))
 }
 
 /// A caller who got no answer from the old home made the same restock in the new one.
@@ -91,6 +95,9 @@ fn detect_overwrite(
     let they_counted =
         ours.last_restocks().filter_map(|moved| Some((moved, theirs.written(Field::Count)?)));
     let clashes = same_field.chain(we_counted).chain(they_counted).filter(|(a, b)| a.crosses(*b));
+    // Every later fact about the item carries both sides of a clash that has been merged.
+    let knows = |item: &Item, version: &Version| item.versions().any(|held| held == *version);
+    let clashes = clashes.filter(|(a, b)| !knows(theirs, a) && !knows(&ours, b));
     let by_rank = |(ours, theirs): (Version, Version)| {
         let (ours, theirs) = (ours.rank(), theirs.rank());
         (ours.min(theirs), ours.max(theirs), ours < theirs)

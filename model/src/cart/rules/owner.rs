@@ -14,8 +14,10 @@ use crate::tables::key::Parts;
 use crate::tables::{Stretch, Table};
 use crate::value::{Name, Stamp, Uid, User};
 
+pub(super) const ERASED: &str = "erased";
+
 /// Fails the request if it is queued, or releases it if it is held and in no order.
-fn take_back(
+pub(super) fn take_back(
     decider: &mut dyn CartDecider,
     id: Uid,
     request: Request,
@@ -55,8 +57,9 @@ pub(crate) fn take_back_from(
     Ok(next)
 }
 
-/// Both datacenters take the name off, in facts that change nothing else. Only the home can also
-/// end what is held or queued. `covers` says which births are the erased user's, not the name's next holder's.
+/// Both datacenters take the name off, in facts that change nothing else. The home also ends what
+/// is held or queued: here, or by a timer if the name came off elsewhere. `covers` says which births are
+/// the erased user's, not the name's next holder's.
 pub(crate) fn erase_owner(
     decider: &mut dyn CartDecider,
     user: &User,
@@ -102,7 +105,7 @@ fn erase_request(
     }
     let is_home = decider.state().role(decider.policy()) == Role::Decides;
     match load_request(decider.tables(), id)?.filter(|request| is_home && request.user.is_empty()) {
-        Some(request) => take_back(decider, id, request, "erased"),
+        Some(request) => take_back(decider, id, request, ERASED),
         None => Ok(()),
     }
 }

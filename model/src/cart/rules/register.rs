@@ -1,8 +1,7 @@
 //! Registering a request, and taking stock for it.
 
-use xxhash_rust::xxh3::xxh3_64_with_seed;
-
 use super::decider::{CartDecider, request_view, save};
+use super::reorder::draw_lot;
 use crate::cart::rows::{
     CartChange, Early, Executor, Hold, Item, ItemSettings, Lane, Popularity, Request, Status,
     Totals, WhenSoldOut, is_rushed, load_request, queue, taken_row,
@@ -112,13 +111,12 @@ pub(crate) fn register(
     if new.source.is_some() {
         request = request.with_details(|it| it.source.clone_from(&new.source));
     }
-    let is_shuffled = is_early && settings.early == Early::Shuffle;
+    let is_shuffled = settings.shuffles(now);
     let request = if starts {
         allocate(decider, request, &settings)?
     } else {
-        let drawn = xxh3_64_with_seed(&id.0.to_le_bytes(), new.seed) % queue::SHUFFLED_TURNS;
-        let turn = if is_shuffled { drawn } else { request.born.0 };
-        request.with_details(|it| it.turn = Some(turn))
+        let lot = Some(draw_lot(id, new.seed));
+        request.with_details(|it| (it.lot, it.is_shuffled) = (lot, is_shuffled))
     };
     let request = save(decider, id, request)?;
     let ahead = (!starts && !is_shuffled).then_some(ahead);
@@ -175,8 +173,7 @@ fn admit_to_queue(
             format!("the queue of {item:?} is full, at its `max_queue` of {}", settings.max_queue)
         }
         Some(most)
-            if decider.tables().load_or_default::<u64>(&queue::waiting_row(item, user))?
-                >= most =>
+            if queue::waiting(decider.tables(), &decider.state().homes, item, user)? >= most =>
         {
             format!(
                 "{user:?} is already in the queue of {item:?} as often as its `max_queue_per_user` of {most} allows"

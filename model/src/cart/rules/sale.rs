@@ -41,7 +41,7 @@ pub(crate) fn move_sale(
     if is_repeat(decider, call, asked)? {
         return Ok(request_view(decider, id, request));
     }
-    let out = request.details().out();
+    let out = request.out();
     let unshipped = request.taken().saturating_sub(out);
     let left = match change.way {
         Way::Ship => unshipped,

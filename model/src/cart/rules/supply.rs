@@ -1,6 +1,7 @@
 //! Setting an item's terms and stock, restocking it, and deleting it.
 
 use super::decider::{CartDecider, is_repeat, remember, version};
+use super::reorder::changes_order;
 use crate::cart::rows::{
     CartChange, Early, Executor, Field, Item, ItemSettings, Popularity, Rate, Totals, Units,
     WhenSoldOut,
@@ -56,11 +57,12 @@ impl ItemPatch {
     }
 }
 
+/// Also returns whether the item's queue is to be [reordered](super::reorder_step).
 pub(crate) fn put_item(
     decider: &mut dyn CartDecider,
     name: &Name,
     patch: &ItemPatch,
-) -> Result<ItemView, Error> {
+) -> Result<(ItemView, bool), Error> {
     let held = Item::load(decider.tables(), name)?;
     if patch.only_if.is_set() {
         let existing = held.clone().filter(|item| !item.settings.is_deleted);
@@ -85,7 +87,7 @@ pub(crate) fn put_item(
     if held.as_ref() != Some(&new) {
         save_item(decider, name, &new, new.settings.stock != old.settings.stock)?;
     }
-    item_view(decider, name, new)
+    Ok((item_view(decider, name, new)?, changes_order(&old.settings, &settings, decider.now())))
 }
 
 /// Writes only the fields that change, so that the other home's changes to the rest can stand.

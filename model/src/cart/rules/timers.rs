@@ -1,6 +1,7 @@
 //! What the home does by itself: ending waits, leases and holds, and serving throttled stock.
 
 use super::decider::{CartDecider, save};
+use super::owner::{ERASED, take_back};
 use super::register::{allocate, set_rush, try_start};
 use crate::cart::rows::{Hold, Item, ItemSettings, Request, Status, load_request};
 use crate::cart::schedule::Track;
@@ -9,6 +10,8 @@ use crate::value::Uid;
 
 /// When the doors open on a long queue, this many are served in each batch, beside other calls.
 const STARTS_PER_TICK: usize = 128;
+/// How many ended waits a tick or a claim clears from the heads of lines. A drop's all end at one moment.
+pub(super) const MOST_PASSED: usize = 128;
 
 pub(crate) fn run_timers(decider: &mut dyn CartDecider) -> Result<(), Damage> {
     let now = decider.now();
@@ -23,8 +26,10 @@ pub(crate) fn run_timers(decider: &mut dyn CartDecider) -> Result<(), Damage> {
             reach_deadline(decider, id)?;
         }
     }
+    let mut may_pass = MOST_PASSED;
     for _ in 0..STARTS_PER_TICK {
-        let Some((id, request, settings)) = next_to_start(decider, Track::Stock)? else { break };
+        let next = next_to_start(decider, Track::Stock, &mut may_pass)?;
+        let Some((id, request, settings)) = next else { break };
         let request = allocate(decider, request, &settings)?;
         save(decider, id, request)?;
     }
@@ -37,10 +42,13 @@ pub(crate) fn run_timers(decider: &mut dyn CartDecider) -> Result<(), Damage> {
 /// A wait that began before its item opens has longer to run.
 fn reach_deadline(decider: &mut dyn CartDecider, id: Uid) -> Result<(), Damage> {
     let Some(request) = load_request(decider.tables(), id)? else { return Ok(()) };
+    if request.is_abandoned() {
+        return take_back(decider, id, request, ERASED);
+    }
     if request.status == Status::IsQueuing {
         let due = request.due_under(&Item::settings(decider.tables(), &request.item)?);
         if due > decider.now() {
-            decider.schedule().parked.insert(id, &request, due);
+            decider.schedule().extend_wait(id, &request, due);
             return Ok(());
         }
     }
@@ -65,13 +73,16 @@ pub(crate) fn expire(
 }
 
 /// The next request that may start on a track, counted against its item's rate. The caller
-/// must start it.
+/// must start it. After ending `may_pass` waits it finds none, and leaves the track due.
 pub(crate) fn next_to_start(
     decider: &mut dyn CartDecider,
     track: Track,
+    may_pass: &mut usize,
 ) -> Result<Option<(Uid, Request, ItemSettings)>, Damage> {
     let now = decider.now();
-    while let Some((item, place @ (_, id))) = decider.schedule().next_turn(track, now) {
+    while *may_pass > 0
+        && let Some((item, place @ (_, id))) = decider.schedule().next_turn(track, now)
+    {
         let homes = decider.state().homes;
         let request = load_request(decider.tables(), id)?;
         let Some(request) = request.filter(|request| request.shown(&homes) == Status::IsQueuing)
@@ -80,8 +91,9 @@ pub(crate) fn next_to_start(
             continue;
         };
         let settings = Item::settings(decider.tables(), &item)?;
-        if request.due_under(&settings) <= now {
-            expire(decider, id, request)?;
+        if request.is_abandoned() || request.due_under(&settings) <= now {
+            *may_pass -= 1;
+            reach_deadline(decider, id)?;
             continue;
         }
         match try_start(decider, &request, &settings, true)? {

@@ -95,13 +95,15 @@ impl Schedule {
             }
         }
         for row in tables.decoded::<HeldRow>(Table::Held.key().all(), Order::Ascending) {
-            let (_, line) = row?;
+            let (key, line) = row?;
+            let is_erased = Parts::of(&key).name()?.is_empty();
+            let deadline = if is_erased { Timestamp::default() } else { line.expires_at };
             match &line.order {
                 Some(order) => schedule
                     .orders
                     .tasks
                     .set(&OrderTask::of(order, Some(line.request)), Timestamp::default()),
-                None => drop(schedule.deadlines.insert((line.expires_at, line.request))),
+                None => drop(schedule.deadlines.insert((deadline, line.request))),
             }
         }
         for row in tables.decoded(Table::Rush.key().all(), Order::Ascending) {
@@ -138,7 +140,7 @@ impl Schedule {
                 .tasks
                 .set(&OrderTask::of(&pin.order, Some(id)), self.now + OrderTimers::PATIENCE);
         } else if request.status.is_pending() || request.is_held() {
-            self.deadlines.insert((request.due, id));
+            self.deadlines.insert((request.deadline(), id));
         }
         if request.status == Status::IsQueuing {
             let lines = &mut self.tracks[Track::of(request).index()];
@@ -154,7 +156,7 @@ impl Schedule {
     }
 
     pub(crate) fn remove(&mut self, id: Uid, request: &Request) {
-        self.deadlines.remove(&(request.due, id));
+        self.deadlines.remove(&(request.deadline(), id));
         if let Some(pin) = request.pin() {
             self.orders.tasks.cancel(&OrderTask::of(&pin.order, Some(id)));
         }
@@ -162,6 +164,16 @@ impl Schedule {
             self.parked.remove(id, request);
             self.leave_line(Track::of(request), &request.item, (request.turn(), id));
             self.wake(&request.item);
+        }
+    }
+
+    /// For a wait that was looked at before `due`, its end.
+    pub(crate) fn extend_wait(&mut self, id: Uid, request: &Request, due: Timestamp) {
+        if due > request.due {
+            self.parked.insert(id, request, due);
+        } else {
+            // The opening no longer lengthens it, so the item's timer would fall due too early.
+            self.deadlines.insert((due, id));
         }
     }
 
