@@ -6,8 +6,8 @@ use std::pin::Pin;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::chat::Event;
 use crate::codec::{Archive, Decode, Encode};
+use crate::engine::AnyEvent;
 use crate::engine::{Command, Query, Records, Reply};
 use crate::error::Refusal;
 use crate::export::Digests;
@@ -149,7 +149,7 @@ pub enum Answer {
     Each(Vec<Option<ShardAnswer>>),
     Feed(Feed),
     /// With the position that they lead up to.
-    Events(Vec<Event>, Position),
+    Events(Vec<AnyEvent>, Position),
     Position(Position),
     Pinned {
         session: u64,

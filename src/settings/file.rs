@@ -234,6 +234,7 @@ pub struct Backend {
     #[serde(with = "humantime_serde")]
     #[default(Duration::from_secs(10))]
     pub timeout: Duration,
+    pub idempotent: bool,
     pub headers: BTreeMap<String, String>,
     pub ca: Option<PathBuf>,
 }

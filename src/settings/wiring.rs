@@ -100,7 +100,8 @@ impl Settings {
             headers.insert(name, value);
         }
         let ca = backend.ca.as_ref().map(|path| self.folder.join(path));
-        Ok(Some(BackendSettings { url, timeout: backend.timeout, headers, ca }))
+        let (timeout, is_idempotent) = (backend.timeout, backend.idempotent);
+        Ok(Some(BackendSettings { url, timeout, is_idempotent, headers, ca }))
     }
 
     pub fn for_proxy(&self, proxy: &Proxy) -> Result<kidoku_proxy::Settings> {

@@ -38,7 +38,8 @@ fn a_hold_is_sold_returned_or_expires() {
     osaka.put("/v1/items/held", json!({"stock": 1})).refused(409, "stock_in_use");
 
     assert_eq!(osaka.step(&sold, "checkout", json!({})).ok()["hold"], "sold");
-    assert_eq!(osaka.step(&sold, "release", json!({})).ok()["hold"], "returned");
+    osaka.step(&sold, "release", json!({})).refused(409, "invalid_transition");
+    assert_eq!(osaka.step(&sold, "return", json!({})).ok()["hold"], "returned");
     osaka.step(&expiring, "extend", json!({"hold_seconds": 0.05})).ok();
     eventually("the hold expires", || osaka.request(&expiring)["hold"] == "expired");
     let problem = osaka.step(&expiring, "checkout", json!({})).refused(409, "invalid_transition");

@@ -27,6 +27,7 @@ mod lines;
 mod logs;
 mod manual;
 mod operators;
+mod orders;
 mod preconditions;
 mod protocols;
 mod removal;

@@ -40,6 +40,25 @@ fn the_backends_answer_settles_a_request_and_only_429_is_tried_again() {
 }
 
 #[test]
+fn an_idempotent_backend_is_asked_again_under_one_key_and_a_doubt_is_not_forgotten() {
+    let backend = Backend::start();
+    let url = format!("cart.backend.url={}", backend.url);
+    let dev = Dev::single(&[&url, "cart.unknown_items=external", "cart.backend.idempotent=true"]);
+    for (answers, status) in [
+        (json!([500, 0, 409, 200]), "succeeded"),
+        (json!([503, 422]), "failed"),
+        (json!([409]), "failed"),
+        (json!([500, [429, 300]]), "in_doubt"),
+    ] {
+        let request = order(&dev.tokyo, answers.clone());
+        assert_eq!(request["status"], status, "after {answers}");
+        let posts = backend.posts_of(&request);
+        assert_eq!(posts.len(), answers.as_array().unwrap().len());
+        assert!(posts.iter().all(|post| post.headers["idempotency-key"] == text(&request["id"])));
+    }
+}
+
+#[test]
 fn credentials_in_the_url_are_sent_and_retry_after_is_obeyed() {
     let backend = Backend::start();
     let url = format!("cart.backend.url={}", backend.url.replace("//", "//shop:p%40ss@"));

@@ -1,7 +1,7 @@
 //! Cart facts as a shop's other systems hear of them.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::rows::{CartChange, Hold, Move, Request, Status};
 use crate::codec::{Archive, Decode, Encode};
@@ -17,6 +17,7 @@ use crate::value::{Name, Stamp, Timestamp, Uid, User};
     Encode,
     Decode,
     Serialize,
+    Deserialize,
     JsonSchema,
     strum::VariantArray,
 )]

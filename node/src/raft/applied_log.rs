@@ -1,8 +1,7 @@
 //! The applied part of the log, read by position: the source of shipped frames and of events.
 
-use kidoku_model::chat::Event;
 use kidoku_model::sites::Frame;
-use kidoku_model::{Damage, Entry, Kind, Origin, Position, Tally};
+use kidoku_model::{AnyEvent, Damage, Entry, Kind, Origin, Position, Tally};
 
 use super::log::Log;
 use crate::raft_types::Batch;
@@ -70,7 +69,10 @@ impl<'a> AppliedLog<'a> {
     }
 
     /// The next events and the position that they lead to, or `None` if some are gone.
-    pub fn events_after(self, after: Position) -> Result<Option<(Vec<Event>, Position)>, Damage> {
+    pub fn events_after(
+        self,
+        after: Position,
+    ) -> Result<Option<(Vec<AnyEvent>, Position)>, Damage> {
         let state = self.view.state();
         let (mut events, mut through) = (Vec::new(), after);
         for batch in self.batches_past(|position| !after.includes(position))? {
@@ -81,7 +83,7 @@ impl<'a> AppliedLog<'a> {
             for record in batch.records() {
                 let record = record?;
                 if matches!(record.kind, Kind::Own | Kind::Received) && !after.holds(record.stamp) {
-                    events.extend(record.fact()?.event(self.view)?);
+                    events.extend(AnyEvent::of(record.fact()?, self.view)?);
                 }
             }
             through = through.join(batch.position());

@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use kidoku_model::chat::{ChatName, Event};
+use kidoku_model::chat::ChatName;
 use kidoku_model::protocol::{Answer, Call};
-use kidoku_model::{Code, Position, Refusal, ShardId};
+use kidoku_model::{AnyEvent, Code, Position, Refusal, ShardId};
 use parking_lot::Mutex;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
@@ -38,8 +38,8 @@ impl ShardListeners {
     }
 
     /// Returns the listeners that could not keep up.
-    fn deliver(&mut self, shard: ShardId, events: Vec<Event>, through: Position) -> Vec<u64> {
-        let mut by_listener = HashMap::<u64, Vec<Arc<Event>>>::new();
+    fn deliver(&mut self, shard: ShardId, events: Vec<AnyEvent>, through: Position) -> Vec<u64> {
+        let mut by_listener = HashMap::<u64, Vec<Arc<AnyEvent>>>::new();
         for event in events.into_iter().map(Arc::new) {
             for id in self.index.candidates(&event) {
                 let Some(listener) = self.by_id.get_mut(&id) else { continue };
@@ -49,7 +49,8 @@ impl ShardListeners {
                     by_listener.entry(id).or_default().push(event.clone());
                 }
                 if let Filter::User(user) = &listener.filter
-                    && let Some(is_in) = membership(&event, user)
+                    && let Some(event) = event.of_chat()
+                    && let Some(is_in) = membership(event, user)
                 {
                     self.index.set_group(id, &event.chat, is_in);
                 }
@@ -143,7 +144,7 @@ impl Hub {
         &self,
         shard: ShardId,
         after: Option<Position>,
-    ) -> Result<(Vec<Event>, Position), Refusal> {
+    ) -> Result<(Vec<AnyEvent>, Position), Refusal> {
         match self
             .cluster
             .call(shard, &Call::Events { after }, true, self.cluster.deadline())

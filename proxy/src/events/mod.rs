@@ -12,9 +12,11 @@ mod reply;
 mod resume;
 mod selection;
 mod stream;
+mod view;
 
-pub use filter::Filter;
+pub use filter::{Filter, Partition};
 pub use hub::Hub;
 pub use reply::{EVENT_STREAM, keep_reconnecting};
 pub use selection::Selection;
-pub use stream::{EventView, open_stream};
+pub use stream::open_stream;
+pub use view::{CartEventView, EventView};

@@ -4,8 +4,7 @@ use std::future::poll_fn;
 use std::sync::Arc;
 use std::task::Poll;
 
-use kidoku_model::chat::Event;
-use kidoku_model::{Position, ShardId};
+use kidoku_model::{AnyEvent, Position, ShardId};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
@@ -18,7 +17,7 @@ const MENTIONS_PER_EVENT: usize = 2;
 /// Events of one shard, and the position that a listener has reached once it has had them.
 pub struct Delivery {
     pub shard: ShardId,
-    pub events: Vec<Arc<Event>>,
+    pub events: Vec<Arc<AnyEvent>>,
     pub through: Position,
 }
 
@@ -45,8 +44,8 @@ pub fn new() -> (Sender, Receiver) {
 impl Sender {
     /// Whether there was room; if not, the queue is ended. An empty one takes a delivery of any size.
     pub fn try_send(&self, delivery: Delivery) -> bool {
-        let sizes =
-            delivery.events.iter().map(|event| 1 + event.mentions.len() / MENTIONS_PER_EVENT);
+        let mentions = |event: &AnyEvent| event.of_chat().map_or(0, |event| event.mentions.len());
+        let sizes = delivery.events.iter().map(|event| 1 + mentions(event) / MENTIONS_PER_EVENT);
         let size = sizes.sum::<usize>().min(MOST_EVENTS) as u32;
         let room = self.room.clone().try_acquire_many_owned(size);
         let is_sent = room.is_ok_and(|room| self.deliveries.try_send((delivery, room)).is_ok());

@@ -6,11 +6,12 @@ use super::filter::Filter;
 use super::hub::Hub;
 use crate::http::{Scope, Seal, Stale, Token};
 
-/// The ids of one chat's stream name only its shard, so they are good for no other stream. All
+/// The ids of one chat's or item's stream name only its shard, so they are good for no other stream. All
 /// other ids are good under any filter.
 pub fn id_scope(filter: &Filter) -> Scope<'_> {
     match filter {
         Filter::Chat(chat) => Scope(Scope::EVENTS.0, chat),
+        Filter::Item(item) => Scope("Last-Event-ID of an item", item),
         _ => Scope::EVENTS,
     }
 }

@@ -8,10 +8,8 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures_util::StreamExt;
 use futures_util::future::try_join_all;
-use kidoku_model::chat::{ChatName, Wrapped};
-use kidoku_model::{Position, Query, Refusal, Reply, ShardId, User};
-use schemars::JsonSchema;
-use serde::Serialize;
+use kidoku_model::chat::ChatName;
+use kidoku_model::{AnyEvent, Position, Query, Refusal, Reply, ShardId, User};
 use tokio::time::timeout;
 
 use super::filter::{Filter, membership};
@@ -21,6 +19,7 @@ use super::queue::Delivery;
 use super::reply::event_stream;
 use super::resume::{Backlog, id_scope, resume_from};
 use super::selection::Selection;
+use super::view::{Source, write_data};
 use crate::cluster::unexpected_answer;
 use crate::http::{Body, Consistency, HttpReply, RequestOptions, Scope, Seal, Token};
 use crate::read::Reader;
@@ -29,18 +28,6 @@ const KEEP_ALIVE: Duration = Duration::from_secs(15);
 /// A delivery of more events is a backlog, and is written out so many at a time.
 const EVENTS_PER_TURN: usize = 64;
 const CURSOR_DATA: &str = r#"{"type":"cursor"}"#;
-
-/// The `data` of an event.
-#[derive(Serialize, JsonSchema)]
-#[schemars(rename = "Event")]
-pub struct EventView<'a> {
-    #[serde(flatten)]
-    event: Wrapped<'a>,
-    /// The datacenter that took the write.
-    origin: &'a str,
-    /// A read sent with this as `Kidoku-Token` sees the write.
-    token: String,
-}
 
 struct Subscription {
     hub: Arc<Hub>,
@@ -75,9 +62,9 @@ pub async fn open_stream(
     last_event_id: Option<String>,
     options: RequestOptions,
 ) -> Result<HttpReply, Refusal> {
-    let shards: Vec<_> = match &filter {
-        Filter::Chat(chat) => vec![hub.cluster.shard_of(chat.slot())],
-        _ => hub.cluster.ids().collect(),
+    let shards: Vec<_> = match filter.slot() {
+        Some(slot) => vec![hub.cluster.shard_of(slot)],
+        None => hub.cluster.ids().collect(),
     };
     let ids = [options.last_event_id.as_deref(), last_event_id.as_deref().map(str::as_bytes)];
     let last = resume_from(seal, &filter, ids)?;
@@ -144,10 +131,10 @@ async fn groups_at(
         let mut at = cursor.at(shard);
         while !at.includes(now.at(shard)) {
             let (events, through) = hub.events_after(shard, Some(at)).await?;
-            for event in events {
-                match membership(&event, user).filter(|_| undone.insert(event.chat.clone())) {
+            for event in events.iter().filter_map(AnyEvent::of_chat) {
+                match membership(event, user).filter(|_| undone.insert(event.chat.clone())) {
                     Some(true) => drop(groups.remove(&event.chat)),
-                    Some(false) => drop(groups.insert(event.chat)),
+                    Some(false) => drop(groups.insert(event.chat.clone())),
                     None => {}
                 }
             }
@@ -230,20 +217,16 @@ impl Subscription {
     fn write(&mut self, Delivery { shard, events, through }: Delivery) -> Vec<u8> {
         let mut text = Vec::new();
         for event in events {
-            if self.cursor.at(shard).holds(event.stamp) {
+            if self.cursor.at(shard).holds(event.stamp()) {
                 continue;
             }
             let mut seen = Token::default();
-            seen.add(shard, Position::of(event.stamp));
+            seen.add(shard, Position::of(event.stamp()));
             self.cursor.merge(&seen);
             let token = self.seal.token(Scope::TOKEN, &seen);
-            let view = EventView {
-                event: event.wrapped(),
-                origin: self.hub.cluster.datacenters.name(event.stamp.origin()),
-                token,
-            };
+            let origin = self.hub.cluster.datacenters.name(event.stamp().origin());
             write!(text, "id: {}\ndata: ", self.event_id()).ok();
-            serde_json::to_writer(&mut text, &view).ok();
+            write_data(&mut text, &event, Source { origin, token });
             text.extend(b"\n\n");
         }
         self.cursor.add(shard, through);

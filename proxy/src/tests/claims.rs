@@ -149,8 +149,13 @@ async fn a_rush_reaches_all_waiting_workers_in_few_round_trips() {
 async fn the_built_in_worker_asks_again_for_a_claim_that_outlasted_its_deadline() {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap()).parse().unwrap();
-    let backend =
-        BackendSettings { url, timeout: 30 * SECOND, headers: Default::default(), ca: None };
+    let backend = BackendSettings {
+        url,
+        timeout: 30 * SECOND,
+        headers: Default::default(),
+        ca: None,
+        is_idempotent: false,
+    };
     let (home, proxy) = CartHome::behind(Settings {
         backend: Some(backend),
         deadline: SECOND,

@@ -14,7 +14,7 @@ use serde_json::{Map, Value, json};
 
 use super::input::Describe;
 use super::route::{Route, Success};
-use crate::events::EventView;
+use crate::events::{CartEventView, EventView};
 use crate::http::{Access, PROBLEM_TYPE, Problem};
 use crate::observe::is_traffic;
 
@@ -51,6 +51,7 @@ pub fn describe(routes: &[Route]) -> Value {
             .insert(route.method.as_str().to_lowercase(), schemas.operation(route));
     }
     schemas.given.subschema_for::<EventView<'_>>();
+    schemas.given.subschema_for::<CartEventView<'_>>();
     let mut components = schemas.taken.take_definitions(true);
     components.extend(schemas.given.take_definitions(true));
     for (name, example) in examples::replies() {
@@ -286,8 +287,7 @@ impl Schemas {
         match route.success {
             Success::NoContent => responses.extend([(204, json!({ "description": "Done." }))]),
             Success::Other(media_type @ "text/event-stream") => {
-                let description =
-                    "Each event's `data` is an `Event`, but for those named `cursor`.";
+                let description = "Each event's `data` is an `Event` or a `CartEvent`, but for those named `cursor`.";
                 responses.extend([(200, reply(description, media_type, json!({})))])
             }
             Success::Other(media_type) => {

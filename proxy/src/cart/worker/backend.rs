@@ -28,6 +28,8 @@ const LOG_INTERVAL: Duration = Duration::from_secs(10);
 pub struct BackendSettings {
     pub url: Uri,
     pub timeout: Duration,
+    /// It runs each `Idempotency-Key` once, so a call whose outcome is unknown may be repeated.
+    pub is_idempotent: bool,
     /// Marked sensitive, so that `Debug` hides them.
     pub headers: HeaderMap,
     /// The authority to trust for HTTPS, instead of the system's.
@@ -74,7 +76,8 @@ impl Backend {
         }
     }
 
-    pub async fn post(&self, request: &RequestView) -> BackendOutcome {
+    /// `is_repeat` if an earlier call may have run, or may still be running.
+    pub async fn post(&self, request: &RequestView, is_repeat: bool) -> BackendOutcome {
         let in_doubt = |reason: &str| BackendOutcome::Ran {
             status: Status::InDoubt,
             reason: Some(reason.to_owned()),
@@ -109,7 +112,7 @@ impl Backend {
             }
         };
         let code = response.status();
-        if matches!(code, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE)
+        if (code == StatusCode::TOO_MANY_REQUESTS || code.is_server_error())
             && let Some(pause) = response.headers().get(RETRY_AFTER).and_then(pause_asked)
         {
             let mut resumes_at = self.resumes_at.lock();
@@ -117,6 +120,8 @@ impl Backend {
         }
         let status = match code {
             StatusCode::TOO_MANY_REQUESTS => return BackendOutcome::NotRun,
+            // How a key's second call is told that its first has not finished.
+            StatusCode::CONFLICT if is_repeat => Status::InDoubt,
             _ if code.is_success() => Status::Succeeded,
             _ if code.is_client_error() => Status::Failed,
             _ => Status::InDoubt,

@@ -4,6 +4,7 @@
 //! only what it can start at once; the rest stay in their queues, where they can still time out.
 
 mod backend;
+mod breaker;
 mod limiter;
 
 use std::collections::VecDeque;
@@ -24,6 +25,7 @@ use crate::lifecycle::{Shutdown, StartError};
 use crate::observe::{BackendLoad, Siblings};
 use crate::write::Writer;
 use backend::{Backend, BackendOutcome};
+use breaker::Breaker;
 use limiter::Limiter;
 
 pub use backend::BackendSettings;
@@ -48,6 +50,7 @@ pub struct Worker {
     backend: Backend,
     lease: Duration,
     limiter: Mutex<Limiter>,
+    breaker: Mutex<Breaker>,
     /// Signalled when a call to the backend ends, which makes room for another.
     finished: Notify,
     /// By lane: requests whose claim was answered late, each with the end of its lease.
@@ -69,6 +72,7 @@ impl Worker {
             backend: Backend::new(settings)?,
             lease,
             limiter: Mutex::default(),
+            breaker: Mutex::default(),
             finished: Notify::new(),
             recovered: Default::default(),
             shutdown,
@@ -103,7 +107,7 @@ impl Worker {
             let ceiling =
                 limits.concurrency / proxies + usize::from(rank < limits.concurrency % proxies);
             let finished = self.finished.notified();
-            let mut room = self.limiter.lock().room(lane, ceiling);
+            let mut room = self.room(lane, ceiling);
             if room == 0 || self.backend.resumes_at() > Instant::now() {
                 timeout(RECHECK, finished).await.ok();
                 continue;
@@ -130,6 +134,16 @@ impl Worker {
                 self.shutdown.work.spawn(self.clone().execute(request, lease_ends));
             }
         }
+    }
+
+    /// How many requests `lane` may claim now. A probe is claimed only when it is due, and no
+    /// request that was claimed earlier can serve as one.
+    fn room(&self, lane: Lane, ceiling: usize) -> usize {
+        let limiter = self.limiter.lock();
+        let room = limiter.room(lane, ceiling);
+        let Some(next_probe) = self.breaker.lock().next_probe() else { return room };
+        let is_idle = Lane::BOTH.into_iter().all(|lane| limiter.running(lane) == 0);
+        room.min((is_idle && next_probe <= Instant::now()).into())
     }
 
     /// Up to `room` requests, each with the end of its lease. Waits a little if there are none.
@@ -219,31 +233,46 @@ impl Worker {
         }
     }
 
-    /// Posts the request, again while the backend turns it away and the lease has time for a call.
+    /// Posts the request, and again while that is safe, has not settled it, and the lease has time
+    /// for a call. Once a call may have run, the outcome is never `NotRun`.
     async fn call(&self, request: &RequestView, lease_ends: Instant) -> BackendOutcome {
-        let (mut pause, mut next) = (RETRY_PAUSE.0, Instant::now());
-        loop {
-            let start = next.max(self.backend.resumes_at()).max(Instant::now());
-            if start + self.backend.settings.timeout >= lease_ends {
-                return BackendOutcome::NotRun;
-            }
-            if start > Instant::now() {
-                match self.shutdown.stopping.run_until_cancelled(sleep_until(start)).await {
-                    // Another call may have been told to wait for longer meanwhile.
-                    Some(()) => continue,
-                    None => return BackendOutcome::NotRun,
-                }
-            }
+        let (mut pause, mut next, mut known) =
+            (RETRY_PAUSE.0, Instant::now(), BackendOutcome::NotRun);
+        while self.await_turn(next, lease_ends).await {
             let (generation, began) = (self.limiter.lock().generation(), Instant::now());
-            let outcome = self.backend.post(request).await;
+            let is_repeat = !matches!(known, BackendOutcome::NotRun);
+            let outcome = self.backend.post(request, is_repeat).await;
             let is_sound =
                 matches!(outcome, BackendOutcome::Ran { status, .. } if status != Status::InDoubt);
             self.limiter.lock().observe(generation, is_sound.then(|| began.elapsed()));
-            if !matches!(outcome, BackendOutcome::NotRun) {
-                return outcome;
+            self.breaker.lock().observe(is_sound, Instant::now());
+            match outcome {
+                BackendOutcome::NotRun => {}
+                _ if is_sound || !self.backend.settings.is_idempotent => return outcome,
+                _ => known = outcome,
             }
             next = Instant::now() + pause.mul_f64(0.5 + fastrand::f64() / 2.0);
             pause = RETRY_PAUSE.1.min(2 * pause);
+        }
+        known
+    }
+
+    /// Waits for `earliest`, the backend's `Retry-After` and the breaker. False if a call would then
+    /// outlast the lease, or the proxy is stopping.
+    async fn await_turn(&self, earliest: Instant, lease_ends: Instant) -> bool {
+        loop {
+            let (now, next_probe) = (Instant::now(), self.breaker.lock().next_probe());
+            let start = earliest.max(self.backend.resumes_at()).max(next_probe.unwrap_or(now));
+            if start.max(now) + self.backend.settings.timeout >= lease_ends {
+                return false;
+            }
+            if start <= now && self.breaker.lock().admit(now) {
+                return true;
+            }
+            // Another call may take the probe meanwhile, or be told to wait for longer.
+            if self.shutdown.stopping.run_until_cancelled(sleep_until(start)).await.is_none() {
+                return false;
+            }
         }
     }
 }
