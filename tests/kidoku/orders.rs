@@ -28,6 +28,8 @@ fn an_order_locks_its_lines_then_sells_them_all() {
     let lines = basket(tokyo, "paying", 6);
     let order = osaka.put("/v1/orders/paid", content("paying", &lines)).is(201);
     assert_eq!(order["status"], "reserved");
+    assert_eq!(osaka.get("/v1/orders/paid").ok(), order);
+    assert_eq!(osaka.get("/v1/orders/never").refused(404, "order_not_found").get("stale"), None);
     assert_eq!(tokyo.put("/v1/orders/paid", content("paying", &lines)).is(200), order);
     tokyo.put("/v1/orders/paid", content("paying", &lines[1..])).refused(409, "id_taken");
     tokyo.step(&lines[0], "release", json!({})).refused(409, "invalid_transition");
@@ -76,6 +78,17 @@ fn an_order_that_nobody_confirms_frees_its_lines_even_after_kill_9() {
     });
     assert_eq!(api.get("/v1/orders/left").ok()["status"], "expired");
     assert_eq!(holds(&api, &lines), json!(vec!["held"; 6]));
+}
+
+#[test]
+fn a_keyed_return_that_found_nothing_finds_nothing_when_repeated() {
+    let tokyo = &Dev::shared().tokyo;
+    let line = &basket(tokyo, "early", 1)[0];
+    tokyo.step(line, "checkout", json!({})).ok();
+    let take_back = || tokyo.keyed("r").step(line, "return", json!({"shipped": true})).ok();
+    assert_eq!(take_back()["hold"], "sold");
+    tokyo.step(line, "ship", json!({})).ok();
+    assert_eq!(take_back()["hold"], "sold");
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod hot_keys;
 mod idle;
 mod inbox;
 mod link;
+mod orders;
 mod overload;
 mod reactions;
 mod slowdown;
@@ -41,6 +42,8 @@ pub enum Experiment {
     Inbox(Options),
     /// Start a server, and time a page whose message has 100,000 reactions or replies
     Reactions(Options),
+    /// Start a server, time orders of 1 to 1,000 lines, and open a drop to 100,000 buyers
+    Orders(Options),
     /// Start a server, and deliver events to 5,000 open streams
     Streams(Options),
     /// Start a server, grow one chat to 10 million messages, and see what gets slower
@@ -64,6 +67,7 @@ impl Experiment {
             Self::Link(options) => options.run_experiment("link", link::run).await,
             Self::Inbox(options) => options.run_experiment("inbox", inbox::run).await,
             Self::Reactions(options) => options.run_experiment("reactions", reactions::run).await,
+            Self::Orders(options) => options.run_experiment("orders", orders::run).await,
             Self::Streams(options) => options.run_experiment("streams", streams::run).await,
             Self::Growth(options) => options.run_experiment("growth", growth::run).await,
             Self::Costs(options) => options.run_experiment("costs", costs::run).await,

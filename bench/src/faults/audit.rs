@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::Value;
 
-use super::cart::{Order, STOCK};
+use super::cart::{Line, Order, Purchases, STOCK};
 use super::chat::Member;
 use super::oracle::{Chat, MEMBERS};
 use crate::cluster::{Cluster, SITES, retry_until_ok};
@@ -32,7 +33,7 @@ struct Item {
 
 #[derive(Deserialize)]
 struct Requests {
-    requests: Vec<Order>,
+    requests: Vec<Line>,
 }
 
 #[derive(PartialEq, Deserialize)]
@@ -40,7 +41,7 @@ struct Digest {
     digest: String,
 }
 
-pub async fn run(cluster: &Cluster, chats: &[Chat], orders: &[Order], report: &mut Report) {
+pub async fn run(cluster: &Cluster, chats: &[Chat], told: &Purchases, report: &mut Report) {
     let mut check = |name: &str, result: Result<String>| {
         report.check(name, result.is_ok(), result.unwrap_or_else(|error| format!("{error:#}")));
     };
@@ -49,7 +50,11 @@ pub async fn run(cluster: &Cluster, chats: &[Chat], orders: &[Order], report: &m
         let http = &mut proxy.connection();
         check(&format!("{site} holds each message once"), messages(http, chats).await);
         check(&format!("{site} has the right unread counts"), counts(http, chats).await);
-        check(&format!("{site} ran each request once, within stock"), carts(http, orders).await);
+        check(
+            &format!("{site} ran each request once, within stock"),
+            carts(http, &told.lines).await,
+        );
+        check(&format!("{site} has each order whole"), orders(http, &told.orders).await);
     }
     check("`kidoku verify` passes", verify(cluster));
 }
@@ -106,32 +111,44 @@ async fn counts(http: &mut Connection, chats: &[Chat]) -> Result<String> {
     Ok(format!("{} counts, {exact} of them with one right value", chats.len() * MEMBERS.len()))
 }
 
-async fn carts(http: &mut Connection, orders: &[Order]) -> Result<String> {
+async fn carts(http: &mut Connection, lines: &[Line]) -> Result<String> {
     let mut by_item = BTreeMap::<_, Vec<_>>::new();
-    orders.iter().for_each(|order| by_item.entry(&order.item).or_default().push(order));
+    lines.iter().for_each(|line| by_item.entry(&line.item).or_default().push(line));
     let mut sold_out = 0;
     for (name, told) in &by_item {
         let Requests { requests } =
             get(http, &format!("/v1/cart/requests?limit=1000&item={name}")).await?;
-        for order in told {
-            let found: Vec<_> = requests.iter().filter(|found| found.user == order.user).collect();
-            ensure!(found == [*order], "{order:?} was acknowledged, but there is {found:?}");
+        for line in told {
+            let found: Vec<_> = requests.iter().filter(|found| found.user == line.user).collect();
+            ensure!(found == [*line], "{line:?} was acknowledged, but there is {found:?}");
         }
         let units = |hold| -> u64 {
-            told.iter()
-                .filter(|order| order.hold.as_deref() == Some(hold))
-                .map(|o| o.quantity)
-                .sum()
+            told.iter().filter(|line| line.hold.as_deref() == Some(hold)).map(|o| o.quantity).sum()
         };
         let (held, sold) = (units("held"), units("sold"));
         ensure!(held + sold <= STOCK, "{name} is oversold: {held} held and {sold} sold of {STOCK}");
         let item: Item = get(http, &format!("/v1/items/{name}")).await?;
         let (found, right) = ((item.stock, item.held, item.sold), (STOCK, held, sold));
         ensure!(found == right, "{name} has stock, held and sold {found:?}, not {right:?}");
-        sold_out += usize::from(told.iter().any(|order| order.status == "failed"));
+        sold_out += usize::from(told.iter().any(|line| line.status == "failed"));
     }
-    let (orders, items) = (grouped(orders.len() as u64), by_item.len());
-    Ok(format!("{orders} requests for {items} items, of which {sold_out} ran out"))
+    let (lines, items) = (grouped(lines.len() as u64), by_item.len());
+    Ok(format!("{lines} requests for {items} items, of which {sold_out} ran out"))
+}
+
+/// `carts` has checked what became of each line.
+async fn orders(http: &mut Connection, orders: &[Order]) -> Result<String> {
+    for told in orders {
+        let found: Order = get(http, &format!("/v1/orders/{}", told.order)).await?;
+        ensure!(found == *told, "{told:?} was acknowledged, but there is {found:?}");
+    }
+    for id in orders.iter().flat_map(|order| &order.requests) {
+        let line: Value = get(http, &format!("/v1/cart/requests/{id}")).await?;
+        let is_locked = line["hold"] == "held" && !line["order"].is_null();
+        ensure!(!is_locked, "{line} is still in an order that has ended");
+    }
+    let confirmed = orders.iter().filter(|order| order.status == "confirmed").count();
+    Ok(format!("{} orders, {confirmed} of them confirmed", orders.len()))
 }
 
 fn verify(cluster: &Cluster) -> Result<String> {

@@ -30,6 +30,7 @@ use crate::cluster::{Cluster, Programs, SITES, nodes};
 use crate::flags;
 use crate::load::{Interrupted, fill_report, unless_interrupted};
 use crate::report::{Report, grouped};
+use cart::Purchases;
 use client::Client;
 use history::History;
 use nemesis::{Nemesis, SHARDS};
@@ -117,14 +118,15 @@ async fn break_and_check(options: &Options, report: &mut Report) -> Result<()> {
 
     let name = "the cluster came through every fault, and every answer was right";
     match outcome {
-        Ok((chats, orders, ())) => {
+        Ok((chats, purchases, ())) => {
             report.check(name, true, format!("{} answers", grouped(calls - failed)));
-            let (chats, orders) = (chats.concat(), orders.concat());
+            let chats = chats.concat();
+            let told = purchases.into_iter().fold(Purchases::default(), Purchases::join);
             if let Some(plant) = options.plant {
-                plant.tamper(&cluster, &chats, &orders).await?;
+                plant.tamper(&cluster, &chats, &told.lines).await?;
                 report.notes.push(format!("a fault was planted: {plant:?}"));
             }
-            audit::run(&cluster, &chats, &orders, report).await;
+            audit::run(&cluster, &chats, &told, report).await;
         }
         Err(error) if error.is::<Interrupted>() => return Err(error),
         Err(error) => report.check(name, false, format!("{error:#}")),

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::cart::{Order, STOCK};
+use super::cart::{Line, STOCK};
 use super::chat::message;
 use super::oracle::{Chat, MEMBERS};
 use crate::cluster::Cluster;
@@ -27,7 +27,7 @@ impl Plant {
         self,
         cluster: &Cluster,
         chats: &[Chat],
-        orders: &[Order],
+        lines: &[Line],
     ) -> Result<()> {
         let post =
             async |path: &str, body: &str| cluster.call_until_ok(0, Call::post(path, body)).await;
@@ -48,7 +48,7 @@ impl Plant {
                 post(&format!("{}/read", chat.path), &json!({"user": MEMBERS[0]}).to_string()).await
             }
             Self::Oversell => {
-                let item = &orders.first().context("nothing was ordered")?.item;
+                let item = &lines.first().context("nothing was ordered")?.item;
                 let more = json!({"quantity": STOCK + 1}).to_string();
                 post(&format!("/v1/items/{item}/restock"), &more).await?;
                 let order = json!({"user": "intruder", "item": item, "quantity": STOCK + 1});

@@ -1,9 +1,10 @@
 //! `kidoku-bench run flash-sale`: buyers rush one item while others shop as usual.
 //!
 //! [`lanes`] asks whether a backlog on a hot item slows anybody else. [`sale`] asks whether a
-//! rush sells exactly the stock. Both end by checking that the server's counts of the item agree
+//! rush sells exactly the stock, and [`baskets`] whether orders are sold whole. Each ends by checking that the server's counts of the item agree
 //! with what buyers were told. Begin with [`run`], then `buyer.rs`.
 
+mod baskets;
 mod buyer;
 mod lanes;
 mod options;
@@ -36,12 +37,16 @@ async fn measure(options: &Options, target: &Target, report: &mut Report) -> Res
     target.ready().await?;
     let shop = Shop::new(target.clone());
     let mut shoppers = Shoppers::open(&shop, options).await?;
+    let includes = |part| options.only.is_none_or(|only| only == part);
     // The lanes go first, so that their quiet system is not still digesting the sale.
-    if options.only != Some(Part::Sale) {
+    if includes(Part::Lanes) {
         lanes::run(&shop, &mut shoppers, options, report).await?;
     }
-    if options.only != Some(Part::Lanes) {
+    if includes(Part::Sale) {
         sale::run(&shop, &mut shoppers, options, report).await?;
+    }
+    if includes(Part::Baskets) {
+        baskets::run(&shop, options, report).await?;
     }
     shoppers.audit(&shop, report).await?;
     report.require_clean_calls();

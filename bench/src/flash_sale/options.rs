@@ -8,11 +8,12 @@ use crate::flags;
 pub enum Part {
     Sale,
     Lanes,
+    Baskets,
 }
 
 #[derive(Debug, clap::Args)]
 pub struct Options {
-    /// Run one of the two parts
+    /// Run one of the three parts
     #[arg(long, value_enum)]
     pub only: Option<Part>,
     /// Connections for the hot item's buyers
@@ -34,6 +35,10 @@ pub struct Options {
     /// Buyers a second, timed from when each was due [default: flat out]
     #[arg(long, value_parser = flags::positive, help_heading = "The sale")]
     pub rate: Option<f64>,
+
+    /// People who each want five of twenty scarce items, as one order
+    #[arg(long, default_value = "2000", value_parser = flags::count, help_heading = "The baskets")]
+    pub baskets: usize,
 
     /// Requests a second offered to the throttled item
     #[arg(long, default_value = "5000", value_parser = flags::positive, help_heading = "The lanes")]

@@ -101,6 +101,10 @@ impl HttpReply {
             StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
                 reply.with(RETRY_AFTER, &retry_after_seconds(refusal).unwrap_or(1).to_string())
             }
+            StatusCode::CONFLICT => match retry_after_seconds(refusal) {
+                Some(seconds) => reply.with(RETRY_AFTER, &seconds.to_string()),
+                None => reply,
+            },
             StatusCode::UNAUTHORIZED => reply.with(WWW_AUTHENTICATE, "Bearer"),
             StatusCode::UNSUPPORTED_MEDIA_TYPE => reply.with(ACCEPT_ENCODING, "gzip"),
             _ => reply,

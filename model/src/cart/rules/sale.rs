@@ -60,6 +60,7 @@ pub(crate) fn move_sale(
         return Err(refuse_move(decider, id, request, &why));
     }
     if units == 0 {
+        remember(decider, call, asked, None)?;
         return Ok(request_view(decider, id, request));
     }
     let request = match change.way {
