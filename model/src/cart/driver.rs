@@ -6,10 +6,12 @@
 use std::collections::BTreeMap;
 
 use super::command::CartCommand;
-use super::order::{LineFound, LineState, LineStep, NewOrder, OrderFound, OrderStep, OrderView};
+use super::order::{
+    LineFound, LineState, LineStep, NewOrder, OrderFound, OrderStep, OrderView, no_order,
+};
 use super::rows::{OrderRow, OrderTask, Phase, Pin};
 use crate::error::{Code, Refusal, Shown};
-use crate::value::{Name, Position, ShardId, Slot, Timestamp, Uid, User};
+use crate::value::{Json, Name, Position, ShardId, Slot, Timestamp, Uid, User};
 
 /// The home's shards, as a driver reaches them. An error ends the driver, and leaves the rest to a later one.
 pub trait Shards: Send {
@@ -55,9 +57,7 @@ enum Verdict {
 impl Verdict {
     fn of(found: Option<&OrderFound>, line: Uid, pin: &Pin) -> Self {
         match found.map(|found| &found.row) {
-            Some(row) if row.phase == Phase::Confirmed && row.lines.contains(&line) => {
-                Self::End(LineStep::Sell(row.pin(&pin.order)))
-            }
+            Some(row) if row.sells(line) => Self::End(LineStep::Sell(row.pin(&pin.order))),
             Some(row) if row.attempt == pin.attempt && row.phase.is_live() => Self::Keep(row.due()),
             row => Self::End(LineStep::Free(
                 pin.clone(),
@@ -70,13 +70,9 @@ impl Verdict {
 /// How pinning an attempt's lines came out.
 enum Pinning {
     Done,
-    /// This line is sold under the order's name already.
+    /// This line is sold under the order's name already: by this attempt, or else no line is at fault.
     Sold(Uid),
     NotHeld(Vec<Uid>),
-}
-
-fn not_found(order: &Name) -> Refusal {
-    Refusal::missing(Code::OrderNotFound, format!("there is no order {order:?}"))
 }
 
 impl<S: Shards> Driver<S> {
@@ -93,9 +89,7 @@ impl<S: Shards> Driver<S> {
                 Phase::Preparing if is_ours => {
                     let (found, not_held) = self.reserve(order, found.row).await?;
                     let is_new = found.was_changed;
-                    if found.row.digest == new.digest()
-                        && OrderView::of(order, &found.row).is_some()
-                    {
+                    if found.row.digest == new.digest() && found.view(order).is_some() {
                         return Ok(OrderReply { is_new, ..self.reply(order, Some(found)).await? });
                     }
                     if !not_held.is_empty() {
@@ -120,7 +114,15 @@ impl<S: Shards> Driver<S> {
             self.complete(order, found).await?;
             found = self.step(order, OrderStep::Finish(confirms)).await?;
         }
-        self.reply(order, Some(found)).await
+        let wanted = if confirms { Phase::Confirmed } else { Phase::Cancelled };
+        let has_ended_so = found.row.phase == wanted;
+        let reply = self.reply(order, Some(found)).await?;
+        if has_ended_so {
+            return Ok(reply);
+        }
+        let detail = "the order has already ended in another way; its `status` says which";
+        Err(Refusal::new(Code::InvalidTransition, detail)
+            .showing(Json::of(&reply.order).map(Shown::Order)))
     }
 
     /// The order that a step or a query found. If its lines have yet to be told how it ended, they are first.
@@ -129,9 +131,9 @@ impl<S: Shards> Driver<S> {
         order: &Name,
         found: Option<OrderFound>,
     ) -> Result<OrderReply, Refusal> {
-        let found = found.filter(|found| OrderView::of(order, &found.row).is_some());
-        let row = self.complete(order, found.ok_or_else(|| not_found(order))?).await?.row;
-        let order = OrderView::of(order, &row).ok_or_else(|| not_found(order))?;
+        let found = found.filter(|found| found.view(order).is_some());
+        let row = self.complete(order, found.ok_or_else(|| no_order(order))?).await?.row;
+        let order = OrderView::of(order, &row).ok_or_else(|| no_order(order))?;
         Ok(OrderReply { order, lines_at: row.lines_at, is_new: false })
     }
 
@@ -153,20 +155,24 @@ impl<S: Shards> Driver<S> {
             }
             return Ok(None);
         };
-        match self.step_lines(&[line], &LineStep::Look).await?.pop() {
-            Some(LineState::Pinned(pin)) => {
-                match Verdict::of(self.look(&pin.order).await?.as_ref(), line, &pin) {
-                    Verdict::Keep(until) => return Ok(Some(until)),
-                    Verdict::End(step) => drop(self.step_lines(&[line], &step).await?),
+        let mut step = LineStep::Look;
+        // Each step shows the line afresh: a slow driver may have sold it since the last.
+        loop {
+            match self.step_lines(&[line], &step).await?.pop() {
+                Some(LineState::Pinned(pin)) => {
+                    match Verdict::of(self.look(&pin.order).await?.as_ref(), line, &pin) {
+                        Verdict::Keep(until) => return Ok(Some(until)),
+                        Verdict::End(next) => step = next,
+                    }
                 }
+                Some(LineState::Sold(pin)) if check.is_some() => {
+                    let found =
+                        self.step(&pin.order, OrderStep::NoteSale(pin.attempt, line)).await?;
+                    return self.complete(&pin.order, found).await.map(|_| None);
+                }
+                _ => return Ok(None),
             }
-            Some(LineState::Sold(pin)) if check.is_some() => {
-                let found = self.step(&pin.order, OrderStep::NoteSale(pin.attempt, line)).await?;
-                self.complete(&pin.order, found).await?;
-            }
-            _ => {}
         }
-        Ok(None)
     }
 
     /// Takes whatever steps are owed to the lines.
@@ -200,11 +206,16 @@ impl<S: Shards> Driver<S> {
             Pinning::Sold(line) => OrderStep::NoteSale(row.attempt, line),
             Pinning::NotHeld(lines) => {
                 not_held = lines;
-                OrderStep::Revoke(row.attempt)
+                // A repeat of the call may have had better luck since, and its caller been told so.
+                if row.phase == Phase::Preparing {
+                    OrderStep::Abandon(row.attempt)
+                } else {
+                    OrderStep::Revoke(row.attempt)
+                }
             }
         };
         let found = self.step(order, step).await?;
-        let was_changed = found.was_changed;
+        let was_changed = found.was_changed && found.view(order).is_some();
         let found = match found.row.phase {
             _ if found.row.attempt != row.attempt => {
                 self.step_lines(&row.lines, &LineStep::Free(pin, false)).await?;
@@ -232,6 +243,7 @@ impl<S: Shards> Driver<S> {
         user: Option<User>,
     ) -> Result<Pinning, Refusal> {
         self.lines_at.clear();
+        let (mut sold, is_reserved) = (None, user.is_none());
         let (mut unpinned, step) = (lines.to_vec(), LineStep::Pin(pin.clone(), user));
         while !unpinned.is_empty() {
             let states = self.step_lines(&unpinned, &step).await?;
@@ -246,7 +258,10 @@ impl<S: Shards> Driver<S> {
                         .1
                         .push(line),
                     LineState::Sold(held) if held.order == pin.order => {
-                        return Ok(Pinning::Sold(line));
+                        if is_reserved || held.is_of(pin) {
+                            return Ok(Pinning::Sold(line));
+                        }
+                        sold = Some(line);
                     }
                     _ => not_held.push(line),
                 }
@@ -281,7 +296,7 @@ impl<S: Shards> Driver<S> {
                 self.shards.pause().await?;
             }
         }
-        Ok(Pinning::Done)
+        Ok(sold.map_or(Pinning::Done, Pinning::Sold))
     }
 
     /// Tells the lines of an attempt how it ended.
@@ -320,7 +335,7 @@ impl<S: Shards> Driver<S> {
         self.shards
             .order(CartCommand::Order(order.clone(), step))
             .await?
-            .ok_or_else(|| not_found(order))
+            .ok_or_else(|| no_order(order))
     }
 
     async fn step_lines(

@@ -83,7 +83,7 @@ pub(crate) fn answer_cart(
             Reply::Requests(cart::user_requests(tables, user, *after, *limit, now)?)
         }
         CartQuery::Order(order) => {
-            Reply::Order(cart::find_order(tables, &state.homes, order)?.map(Box::new))
+            Reply::Order(Some(Box::new(cart::find_order(tables, &state.homes, order)?)))
         }
         CartQuery::Cart { user, after, limit } => {
             Reply::Cart(cart::lines(tables, user, *after, *limit)?)

@@ -1,7 +1,7 @@
 //! Moving the home: the datacenter that decides stock.
 
 use crate::damage::Damage;
-use crate::engine::{Change, Decider, Note};
+use crate::engine::{Change, Chore, Decider, Note};
 use crate::error::{Code, Error, Refusal};
 use crate::shard::{Context, Home, LinkState, Role};
 use crate::value::Origin;
@@ -32,6 +32,10 @@ pub fn take_over(decider: &mut Decider<'_>) -> Result<(), Error> {
             ..decider.state().link
         }))?;
         move_home(decider, decider.policy().origin, true)?;
+    } else if decider.policy().paired {
+        // This shard was handed over in time, but the others that its orders span may not have been.
+        let audit = Chore::AuditOrders(decider.state().homes.current.stamp, Vec::new());
+        decider.note(Note::Chore(audit.id(), Some(audit)))?;
     }
     Ok(())
 }

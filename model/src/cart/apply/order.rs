@@ -28,13 +28,13 @@ pub(crate) fn merge_order(
     if !new.phase.is_live() && !new.is_settled {
         writer.batch.touch(Topic::ORDER_TASKS);
     }
-    if is_from_lost_home {
+    // A confirmed attempt gives way only to another home's, and either home may be the one to check.
+    let was_displaced =
+        old.as_ref().is_some_and(|old| old.phase == Phase::Confirmed && old.attempt != new.attempt);
+    if is_from_lost_home || was_displaced {
         writer.check(OrderTask::of(order, None))?;
-        // What was sold under the row that gave way may now belong to no confirmed order.
-        let sold = old.iter().flat_map(|old| {
-            old.lines.iter().filter(|_| old.phase == Phase::Confirmed).chain(&old.strays)
-        });
-        for line in sold {
+        // What was pinned or sold under an attempt that gave way may now belong to no order.
+        for line in old.iter().filter(|old| old.attempt != new.attempt).flat_map(|old| &old.lines) {
             writer.check(OrderTask::of(order, Some(*line)))?;
         }
     }
@@ -66,9 +66,8 @@ fn update_incomplete(
     old: Option<&OrderRow>,
     new: &OrderRow,
 ) {
-    let at_fault = |row: &OrderRow| [&row.unsold[..], &row.strays].concat();
-    let requests = at_fault(new);
-    if old.map(at_fault).unwrap_or_default() != requests {
+    let requests = new.at_fault();
+    if old.map(OrderRow::at_fault).unwrap_or_default() != requests {
         let id = Uid::derive(Slot::of(order), &[b"incomplete", order.as_bytes()]);
         let level = requests.len() as u64;
         let open = (level > 0)

@@ -27,7 +27,14 @@ pub(crate) fn merge_request(
     {
         return Ok(());
     }
-    if writer.is_from_lost_home(request.home)? {
+    // The old home notes this too, since it may be handed the shard back before the new one has checked.
+    let mut is_suspect = writer.is_from_lost_home(request.home)?;
+    let order = &request.details().order;
+    for version in held.0.iter().filter(|it| !it.can_be_forgotten() && it.details().order != *order)
+    {
+        is_suspect |= writer.is_from_lost_home(version.home)?;
+    }
+    if is_suspect {
         // This version may undo or contradict what the one here says about an order.
         for pin in held.0.iter().chain([&request]).flat_map(|version| &version.details().order) {
             writer.check(OrderTask::of(&pin.order, None))?;

@@ -1,6 +1,6 @@
 //! What an order asks of one of its lines. No step is ever refused: each says how the line now stands.
 
-use crate::cart::rows::{Hold, Pin, Request, load_request};
+use crate::cart::rows::{CartNote, Hold, OrderTask, Pin, Request, load_request};
 use crate::cart::rules::{CartDecider, as_of_now, end_hold, save_as};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
@@ -41,8 +41,11 @@ pub(crate) fn step_line(
     id: Uid,
     step: &LineStep,
 ) -> Result<LineFound, Damage> {
-    let is_theirs =
-        |request: &Request| !matches!(step, LineStep::Pin(_, Some(user)) if *user != request.user);
+    let is_theirs = |request: &Request| match step {
+        // All who are erased have the same name.
+        LineStep::Pin(_, Some(user)) => *user == request.user && !user.is_empty(),
+        _ => true,
+    };
     let Some(request) = load_request(decider.tables(), id)?.filter(is_theirs) else {
         return Ok(LineFound { state: LineState::Other, changed: None });
     };
@@ -56,6 +59,10 @@ pub(crate) fn step_line(
             save_as(decider, id, under(request, Some(pin)), None)?
         }
         LineStep::Sell(pin) if pinned.as_ref().is_none_or(|held| held.order == pin.order) => {
+            // Only a forced failover takes a confirmed order's pin, and the order may be gone as well.
+            if !pinned.is_some_and(|held| held.is_of(pin)) {
+                decider.note(CartNote::Check(OrderTask::of(&pin.order, Some(id))))?;
+            }
             end_hold(decider, id, under(request, Some(pin)), Hold::Sold)?
         }
         LineStep::Free(pin, has_grace) if pinned.is_some_and(|held| held.is_of(pin)) => {

@@ -22,7 +22,7 @@ mod view;
 pub use line::{LineFound, LineStep};
 pub(crate) use line::{LineState, step_line};
 pub use record::{NewOrder, OrderFound, OrderStep};
-pub(crate) use record::{find_order, run_order_timers, step_order};
+pub(crate) use record::{find_order, no_order, run_order_timers, step_order};
 pub use tasks::OrderTasks;
 pub(crate) use tasks::{audit_step, end_task, take_tasks};
 pub use view::{OrderStatus, OrderView};

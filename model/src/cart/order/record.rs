@@ -8,7 +8,7 @@ use crate::cart::rows::{CartChange, CartNote, OrderRow, OrderTask, Phase};
 use crate::cart::rules::CartDecider;
 use crate::codec::{Archive, Decode, Encode, ToBytes};
 use crate::damage::Damage;
-use crate::error::{Code, Error, Refusal, Shown};
+use crate::error::{Code, Error, Refusal};
 use crate::shard::Homes;
 use crate::tables::Tables;
 use crate::value::{Json, Name, Position, Slot, Span, Stamp, Uid, User, Weight};
@@ -46,9 +46,9 @@ pub enum OrderStep {
     Reserve(Stamp, Vec<(Slot, Position)>),
     /// Gives up an attempt that is still being prepared.
     Abandon(Stamp),
-    /// A line cannot be pinned, even if it once was.
+    /// Cancels a reserved order that a forced failover has cost a line.
     Revoke(Stamp),
-    /// A caller confirms it, or with `false` cancels it.
+    /// A caller confirms it, or with `false` cancels it. If its time is up, it expires instead.
     Finish(bool),
     /// Every line has been told of this phase, and all but these are as it says.
     Settle {
@@ -57,7 +57,7 @@ pub enum OrderStep {
         lines_at: Vec<(Slot, Position)>,
         unsold: Vec<Uid>,
     },
-    /// This request was found sold under the order's name.
+    /// This request was found sold under the order's name, as a line of this attempt.
     NoteSale(Stamp, Uid),
 }
 
@@ -74,6 +74,11 @@ impl OrderFound {
     fn of(row: OrderRow, homes: &Homes, was_changed: bool) -> Self {
         Self { is_in_doubt: row.is_in_doubt(homes), row, was_changed }
     }
+
+    /// `None` for an attempt that has not made an order. The lines may not have been told yet.
+    pub fn view(&self, order: &Name) -> Option<OrderView> {
+        OrderView::of(order, &self.row)
+    }
 }
 
 impl Weight for OrderFound {
@@ -82,12 +87,22 @@ impl Weight for OrderFound {
     }
 }
 
+/// As the home says it, which has nothing to catch up with.
+pub(crate) fn no_order(order: &Name) -> Refusal {
+    Refusal::new(Code::OrderNotFound, format!("there is no order {order:?}"))
+}
+
+/// A bare attempt counts as missing too: in the other datacenter it may be an order by now.
 pub(crate) fn find_order(
     tables: &dyn Tables,
     homes: &Homes,
     order: &Name,
-) -> Result<Option<OrderFound>, Damage> {
-    Ok(OrderRow::load(tables, order)?.map(|row| OrderFound::of(row, homes, false)))
+) -> Result<OrderFound, Error> {
+    let found = OrderRow::load(tables, order)?.map(|row| OrderFound::of(row, homes, false));
+    Ok(found.filter(|found| found.view(order).is_some()).ok_or_else(|| {
+        let Refusal { code, detail, .. } = no_order(order);
+        Refusal::missing(code, detail)
+    })?)
 }
 
 pub(crate) fn step_order(
@@ -99,14 +114,20 @@ pub(crate) fn step_order(
     let next = match (step, held.clone()) {
         (OrderStep::Prepare(new), held) => prepare(decider, order, new, held)?,
         (OrderStep::NoteSale(attempt, line), held) => {
-            note_sale(held.unwrap_or_else(|| unknown_attempt(decider, *attempt)), *line)
+            Some(note_sale(held.unwrap_or_else(|| no_attempt(decider)), *attempt, *line))
         }
         (_, None) => None,
-        (OrderStep::Finish(confirms), Some(row)) => finish(decider, order, row, *confirms)?,
+        (OrderStep::Finish(confirms), Some(row)) => finish(decider, row, *confirms),
         (step, Some(row)) => advance(step, row, &homes),
     };
     Ok(match next.filter(|next| Some(next) != held.as_ref()) {
-        Some(row) => Some(OrderFound::of(save(decider, order, row)?, &homes, true)),
+        Some(row) => {
+            // A slow driver may report what it saw before a later one looked, so a change is confirmed.
+            if held.is_some_and(|held| held.unsold != row.unsold) {
+                decider.note(CartNote::Check(OrderTask::of(order, None)))?;
+            }
+            Some(OrderFound::of(save(decider, order, row)?, &homes, true))
+        }
         None => held.map(|row| OrderFound::of(row, &homes, false)),
     })
 }
@@ -117,12 +138,12 @@ fn save(decider: &mut dyn CartDecider, order: &Name, row: OrderRow) -> Result<Or
     Ok(row)
 }
 
-/// What stands for an attempt of which only a sold line is known.
-fn unknown_attempt(decider: &dyn CartDecider, attempt: Stamp) -> OrderRow {
+/// The row of a name of which only a sold line is known. Any attempt outranks it.
+fn no_attempt(decider: &dyn CartDecider) -> OrderRow {
     let (lines, meta, digest, confirms_at_once, lines_at, unsold, strays) = Default::default();
     let (now, home) = (decider.now(), decider.state().homes.current);
     OrderRow {
-        attempt,
+        attempt: Stamp::ZERO,
         phase: Phase::Void,
         user: User::nobody(),
         lines,
@@ -137,7 +158,7 @@ fn unknown_attempt(decider: &dyn CartDecider, attempt: Stamp) -> OrderRow {
         unsold,
         strays,
         home,
-        stamp: attempt,
+        stamp: Stamp::ZERO,
     }
 }
 
@@ -159,6 +180,7 @@ fn prepare(
     }
     let now = decider.now();
     Ok(Some(OrderRow {
+        attempt: decider.stamp(),
         phase: Phase::Preparing,
         user: new.user.clone(),
         lines: new.lines.clone(),
@@ -169,7 +191,7 @@ fn prepare(
         expires_at: now + new.hold,
         is_settled: false,
         strays: held.map(|row| row.strays).unwrap_or_default(),
-        ..unknown_attempt(decider, decider.stamp())
+        ..no_attempt(decider)
     }))
 }
 
@@ -189,56 +211,41 @@ fn advance(step: &OrderStep, row: OrderRow, homes: &Homes) -> Option<OrderRow> {
         (Reserve(_, lines_at), Reserved) if row.is_in_doubt(homes) => {
             OrderRow { lines_at: lines_at.clone(), home: homes.current, ..row }
         }
-        (Abandon(_) | Revoke(_), Preparing) => OrderRow { phase: Void, ..row },
+        (Abandon(_), Preparing) => OrderRow { phase: Void, ..row },
         (Revoke(_), Reserved) => OrderRow { phase: Cancelled, ..row },
         // An attempt that came to nothing keeps only what tells it from the next one.
         (Settle { phase: Void, .. }, Void) => {
             OrderRow { is_settled: true, lines: Vec::new(), meta: None, ..row }
         }
         (Settle { phase, lines_at, unsold, .. }, _) if *phase == row.phase => {
-            let mut strays = row.strays.clone();
-            strays.retain(|stray| *phase != Confirmed || !row.lines.contains(stray));
-            OrderRow {
-                is_settled: true,
-                lines_at: lines_at.clone(),
-                unsold: unsold.clone(),
-                strays,
-                ..row
-            }
+            OrderRow { is_settled: true, lines_at: lines_at.clone(), unsold: unsold.clone(), ..row }
         }
         _ => return None,
     })
 }
 
-/// Only a confirmed order sells, so the home that sold this line had confirmed it.
-fn note_sale(mut row: OrderRow, line: Uid) -> Option<OrderRow> {
-    let is_own = row.lines.contains(&line);
-    if is_own && row.phase.is_live() {
+/// Only a confirmed order sells, so the home that sold this line had confirmed it. That says nothing
+/// for another attempt that is still being prepared: its lines may not even be its user's.
+fn note_sale(mut row: OrderRow, attempt: Stamp, line: Uid) -> OrderRow {
+    let is_vouched_for =
+        row.phase == Phase::Reserved || (row.phase == Phase::Preparing && row.attempt == attempt);
+    if is_vouched_for && row.lines.contains(&line) {
         row.phase = Phase::Confirmed;
-    } else if (!is_own || row.phase != Phase::Confirmed) && !row.strays.contains(&line) {
-        row.strays.push(line);
+    } else if !row.sells(line) {
+        row.add_stray(line);
     }
-    Some(row)
+    row
 }
 
-fn finish(
-    decider: &dyn CartDecider,
-    order: &Name,
-    row: OrderRow,
-    confirms: bool,
-) -> Result<Option<OrderRow>, Refusal> {
-    let wanted = if confirms { Phase::Confirmed } else { Phase::Cancelled };
-    let is_over = row.phase == Phase::Reserved && row.expires_at <= decider.now();
-    let phase = match row.phase {
-        Phase::Preparing | Phase::Void => return Ok(None),
-        phase if phase == wanted || row.is_in_doubt(&decider.state().homes) => return Ok(None),
-        Phase::Reserved if !is_over => return Ok(Some(OrderRow { phase: wanted, ..row })),
-        Phase::Reserved => Phase::Expired,
-        ended => ended,
+/// An expiry is written before a caller hears of it, since the next leader's clock may be behind.
+fn finish(decider: &dyn CartDecider, row: OrderRow, confirms: bool) -> Option<OrderRow> {
+    let phase = match confirms {
+        _ if row.expires_at <= decider.now() => Phase::Expired,
+        true => Phase::Confirmed,
+        false => Phase::Cancelled,
     };
-    let shown = OrderView::of(order, &OrderRow { phase, ..row }).and_then(|view| Json::of(&view));
-    let detail = "the order has already ended in another way; its `status` says which";
-    Err(Refusal::new(Code::InvalidTransition, detail).showing(shown.map(Shown::Order)))
+    let is_open = row.phase == Phase::Reserved && !row.is_in_doubt(&decider.state().homes);
+    is_open.then_some(OrderRow { phase, ..row })
 }
 
 /// Ends the orders, and the attempts, whose time is up.

@@ -62,14 +62,14 @@ pub(crate) fn audit_step(
     last_key: &[u8],
 ) -> Result<Option<Vec<u8>>, Damage> {
     let since = Stamp::at(last.time() - decider.policy().carts.keep.max(LEAST_WINDOW));
-    let (forced, step) = (decider.state().homes.last_forced, decider.policy().step);
+    let step = decider.policy().step;
     // Orders come first, though their table's number is the higher.
     let is_at_lines = last_key.first() == Some(&(Table::Request as u8));
     if !is_at_lines {
         let orders = decider.tables().stretch(Table::Order.key().all(), Some(last_key), step)?;
         for (key, value) in &orders.rows {
             let row = OrderRow::decode(value)?;
-            if row.home < forced && (row.is_open() || row.stamp >= since) {
+            if row.is_open() || row.stamp >= since {
                 decider.note(CartNote::Check(OrderTask::of(&Parts::of(key).subject()?, None)))?;
             }
         }
@@ -84,7 +84,7 @@ pub(crate) fn audit_step(
     )?;
     for (key, value) in &lines.rows {
         let versions = RequestVersions::decode(value)?;
-        let recent = versions.current().filter(|line| line.home < forced && line.stamp >= since);
+        let recent = versions.current().filter(|line| line.stamp >= since);
         if let Some(pin) = recent.and_then(|line| line.details().order.as_ref()) {
             decider
                 .note(CartNote::Check(OrderTask::of(&pin.order, Some(Parts::of(key).uid()?))))?;

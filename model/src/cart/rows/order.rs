@@ -59,7 +59,8 @@ pub struct OrderRow {
     pub(crate) lines_at: Vec<(Slot, Position)>,
     /// After a forced failover: its lines that could not be sold, though it is confirmed.
     pub(crate) unsold: Vec<Uid>,
-    /// Likewise, the requests that were sold under its name, though not as its confirmed lines.
+    /// Likewise, the requests that were found sold under its name while they were not its confirmed
+    /// lines. It is sorted, and only grows.
     pub(crate) strays: Vec<Uid>,
     /// Who wrote this version, and when.
     pub(crate) home: Home,
@@ -80,14 +81,33 @@ impl OrderRow {
         (self.phase == Phase::Confirmed, self.attempt, self.phase.rank(), self.stamp)
     }
 
-    /// The higher rank wins whole, but an erasure of that attempt stands.
+    /// The higher rank wins whole, but an erasure of that attempt stands, and so does every stray.
     pub(crate) fn merged(self, other: Self) -> Self {
         let is_erased = self.attempt == other.attempt && (self.is_erased() || other.is_erased());
-        let winner = if other.rank() > self.rank() { other } else { self };
+        let (mut winner, loser) =
+            if other.rank() > self.rank() { (other, self) } else { (self, other) };
+        loser.strays.into_iter().for_each(|line| winner.add_stray(line));
         if is_erased { winner.erased() } else { winner }
     }
 
-    fn is_erased(&self) -> bool {
+    pub(crate) fn add_stray(&mut self, line: Uid) {
+        if let Err(index) = self.strays.binary_search(&line) {
+            self.strays.insert(index, line);
+        }
+    }
+
+    /// Whether this request is to be sold under it.
+    pub(crate) fn sells(&self, line: Uid) -> bool {
+        self.phase == Phase::Confirmed && self.lines.contains(&line)
+    }
+
+    /// The requests that make it incomplete.
+    pub(crate) fn at_fault(&self) -> Vec<Uid> {
+        let strays = self.strays.iter().filter(|line| !self.sells(**line));
+        self.unsold.iter().chain(strays).copied().collect()
+    }
+
+    pub(crate) fn is_erased(&self) -> bool {
         self.user.is_empty()
     }
 

@@ -3,8 +3,8 @@
 use super::decider::CartDecider;
 use super::supply::save_item;
 use crate::cart::rows::{
-    CartChange, Disagreement, Executor, Field, Item, Overwrite, Request, RequestVersions, Restock,
-    Status, Version, is_forgotten,
+    CartChange, Disagreement, Executor, Field, Item, OrderRow, Overwrite, Request, RequestVersions,
+    Restock, Status, Version, is_forgotten,
 };
 use crate::damage::Damage;
 use crate::tables::Table;
@@ -22,6 +22,7 @@ pub(crate) fn detect_conflict(
             detect_erased_sale(decider, *id, theirs)
         }
         CartChange::Restock(id, theirs) => detect_doubled_restock(decider, *id, theirs),
+        CartChange::Order(order, theirs) => pass_on_erasure(decider, order, theirs),
         _ => Ok(()),
     }
 }
@@ -41,6 +42,26 @@ fn detect_erased_sale(
         |it: &Request| it.born == theirs.born && !it.can_be_forgotten() && !it.user.is_empty();
     let Some(sale) = ours.into_iter().find(is_named_sale) else { return Ok(()) };
     decider.emit(CartChange::Request(id, Box::new(sale.erased()), None))
+}
+
+/// Their erasure is about to take the name off our version too, which our own erasure then no longer
+/// finds. They may have gone on to another attempt by the time ours reaches them, and would keep its name.
+fn pass_on_erasure(
+    decider: &mut dyn CartDecider,
+    order: &Name,
+    theirs: &OrderRow,
+) -> Result<(), Damage> {
+    if !theirs.is_erased() {
+        return Ok(());
+    }
+    let is_another_version =
+        |ours: &OrderRow| ours.attempt == theirs.attempt && ours.stamp != theirs.stamp;
+    match OrderRow::load(decider.tables(), order)?.filter(is_another_version) {
+        Some(ours) if !ours.is_erased() => {
+            decider.emit(CartChange::Order(order.clone(), Box::new(ours.erased())))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// A caller who got no answer from the old home made the same restock in the new one.

@@ -10,11 +10,14 @@ mod conversation;
 pub mod device;
 mod losses;
 mod minutes;
+mod orders;
 mod session;
 mod shrink;
 mod stories;
 mod turn;
 mod world;
+
+use std::fmt::Debug;
 
 use self::turn::Turn;
 use self::world::World;
@@ -31,18 +34,28 @@ fn play(turns: &[Turn]) -> World {
     world
 }
 
-#[test]
-fn random_histories_converge_and_lose_nothing() {
+fn seeds(by_default: u64) -> impl Iterator<Item = u64> {
     let setting = |name, default| std::env::var(name).map_or(default, |it| it.parse().expect(name));
-    let first: u64 = setting("FIRST_SEED", 0);
-    let step = setting("SEED_STEP", 1);
-    let seeds = (0..setting("HISTORIES", 600)).map(|number| first + step * number);
-    let failures = seeds.filter_map(|seed| {
-        let (story, failure) = shrink::shortest(turn::history(seed), |turns| drop(play(turns)))?;
+    let (first, step) = (setting("FIRST_SEED", 0), setting("SEED_STEP", 1));
+    (0..setting("HISTORIES", by_default)).map(move |number| first + step * number)
+}
+
+fn assert_histories_pass<T: Clone + Debug>(
+    by_default: u64,
+    history: fn(u64) -> Vec<T>,
+    play: fn(&[T]),
+) {
+    let failures = seeds(by_default).filter_map(|seed| {
+        let (story, failure) = shrink::shortest(history(seed), play)?;
         println!("with FIRST_SEED={seed} HISTORIES=1:");
         story.iter().for_each(|turn| println!("  {turn:?}"));
         println!("{failure}");
         Some(seed)
     });
     assert_eq!(failures.take(MOST_FAILURES).collect::<Vec<_>>(), [0; 0], "these seeds failed");
+}
+
+#[test]
+fn random_histories_converge_and_lose_nothing() {
+    assert_histories_pass(600, turn::history, |turns| drop(play(turns)));
 }
