@@ -129,10 +129,10 @@ pub(crate) fn deserialize_millionths<'de, D: Deserializer<'de>>(
     most: u64,
     deserializer: D,
 ) -> Result<u64, D::Error> {
-    let number = f64::deserialize(deserializer)?;
-    if !(0.0..=most as f64).contains(&number) {
-        return Err(de::Error::custom(format!("must be from 0 to {most}")));
-    }
+    let number = f64::deserialize(deserializer).ok();
+    let Some(number) = number.filter(|number| (0.0..=most as f64).contains(number)) else {
+        return Err(de::Error::custom(format!("must be a number from 0 to {most}")));
+    };
     Ok(((number * 1e6).round() as u64).max(u64::from(number > 0.0)))
 }
 

@@ -23,14 +23,14 @@ pub struct Delta(pub i64);
 
 /// `3.0` is as whole as `3`, and every number in range is exact as a float.
 fn whole<'de, D: Deserializer<'de>>(least: f64, deserializer: D) -> Result<i64, D::Error> {
-    let number = f64::deserialize(deserializer)?;
-    if number.fract() != 0.0 || !(least..=Units::MAX as f64).contains(&number) {
-        return Err(D::Error::custom(format!(
-            "must be a whole number from {least} to {}",
-            Units::MAX
-        )));
+    match f64::deserialize(deserializer) {
+        Ok(number) if number.fract() == 0.0 && (least..=Units::MAX as f64).contains(&number) => {
+            Ok(number as i64)
+        }
+        _ => {
+            Err(D::Error::custom(format!("must be a whole number from {least} to {}", Units::MAX)))
+        }
     }
-    Ok(number as i64)
 }
 
 impl<'de> Deserialize<'de> for Units {
@@ -87,3 +87,21 @@ macro_rules! bounded_schema {
 bounded_schema!(Units, "integer", 0, Units::MAX);
 bounded_schema!(Delta, "integer", -(Units::MAX as i64), Units::MAX);
 bounded_schema!(Rate, "number", 0, Rate::MAX);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_no_number_is_told_which_numbers_would_do() {
+        fn why<T: serde::de::DeserializeOwned>(text: &str) -> String {
+            serde_json::from_str::<T>(text).err().unwrap().to_string()
+        }
+        for text in ["null", r#""3""#, "true", "[1]", "1e999", "-1e16"] {
+            assert!(why::<Units>(text).starts_with("must be a whole number from 0 to 1000"));
+            assert!(why::<Delta>(text).starts_with("must be a whole number from -1000"));
+            assert!(why::<Rate>(text).starts_with("must be a number from 0 to 1000000"));
+            assert!(why::<Span>(text).starts_with("must be a number from 0 to "));
+        }
+    }
+}
