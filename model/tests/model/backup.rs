@@ -6,7 +6,7 @@ use kidoku_model::export::{BackupError, BackupReader, BackupWriter};
 use kidoku_model::sites::{self, RestoreStep};
 use kidoku_model::{Change, Code, Command, Error, Fact, Home, Records, Restore, Span, Stamp};
 
-use crate::formats::{sale, story};
+use crate::formats::{sale, shop, story};
 use crate::site::{START, Site};
 
 /// The header, then each frame.
@@ -80,7 +80,7 @@ fn frame_with_the_last_stamp_anywhere_is_refused() {
     let in_use = Stamp::at(START).0..Stamp::at(START + Span::seconds(60)).0;
     let (mut site, mut tried) = (Site::alone(2), 0);
     begin_with(&mut site, &[]);
-    for frame in [story().export(), sale().export()].concat() {
+    for frame in [story().export(), sale().export(), shop().export()].concat() {
         let bytes = frame.encode();
         for (at, window) in bytes.windows(8).enumerate() {
             if in_use.contains(&u64::from_le_bytes(window.try_into().unwrap())) {

@@ -6,16 +6,19 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use kidoku_model::cart::{CartCommand, Claim, HoldMove, ItemPatch, NewRequest, Status, Transition};
+use kidoku_model::cart::{
+    CartCommand, Claim, Early, HoldMove, ItemPatch, NewRequest, SaleMove, Status, Transition, Way,
+    WhenSoldOut,
+};
 use kidoku_model::chat::{ChatCommand, Draft, MessageId, Preferences, PutChat};
 use kidoku_model::codec::FORMAT;
 use kidoku_model::tables::Table;
-use kidoku_model::{Policy, Span, sites};
+use kidoku_model::{Command, Policy, Span, sites};
 
 use crate::cart::calls::{claim, name, order, transition};
 use crate::cart::deed::opening;
 use crate::chat::calls::{draft, edit, json, put, read, user};
-use crate::site::{Site, converge};
+use crate::site::{START, Site, converge};
 
 pub fn story() -> Site {
     let mut sites = Site::pair(Policy::STEP);
@@ -88,6 +91,51 @@ pub fn sale() -> Site {
     first
 }
 
+/// What came after format 1: orders, shipments and returns, a drop, an erasure and a deleted item.
+pub fn shop() -> Site {
+    let mut site = Site::alone(2);
+    let [sold, pinned, gone] = [b"1", b"2", b"3"].map(|key| order("ann", "shoe", key));
+    let shoe =
+        ItemPatch { on_hand: Some(9), meta: Some(Some(json("meta"))), ..ItemPatch::default() };
+    for command in [
+        CartCommand::PutItem(name("shoe"), shoe),
+        CartCommand::Register(sold.clone()),
+        CartCommand::Register(pinned.clone()),
+        CartCommand::Register(NewRequest { user: user("cat"), ..gone }),
+        CartCommand::Hold(sold.id, HoldMove::Change(3)),
+    ] {
+        site.cart(command).unwrap();
+    }
+    site.reserve("paid", "ann", vec![sold.id]).unwrap();
+    site.finish_order("paid", true).unwrap();
+    site.reserve("unpaid", "ann", vec![pinned.id]).unwrap();
+    site.run(&Command::Erase(user("cat"))).unwrap();
+    let sale = |way, units| {
+        CartCommand::Sale(sold.id, SaleMove { way, quantity: Some(units) }, Some(name("k")))
+    };
+    let drop = ItemPatch {
+        opens_at: Some(Some(START + Span::seconds(60))),
+        max_queue_per_user: Some(Some(2)),
+        when_sold_out: Some(WhenSoldOut::Wait),
+        ..ItemPatch::default()
+    };
+    let early = |key| NewRequest { source: Some(name("bot")), ..order("bob", "sock", key) };
+    let shuffle = ItemPatch { early: Some(Early::Shuffle), ..ItemPatch::default() };
+    for command in [
+        sale(Way::Ship, 2),
+        sale(Way::Return { restocked: false, had_shipped: true }, 1),
+        CartCommand::PutItem(name("hat"), ItemPatch::default()),
+        CartCommand::DeleteItem(name("hat")),
+        CartCommand::PutItem(name("sock"), drop),
+        CartCommand::Register(early(b"1")),
+        CartCommand::Register(early(b"2")),
+        CartCommand::PutItem(name("sock"), shuffle),
+    ] {
+        site.cart(command).unwrap();
+    }
+    site
+}
+
 fn hex(bytes: &[u8]) -> String {
     bytes.iter().fold(String::new(), |mut text, byte| {
         write!(text, "{byte:02x}").unwrap();
@@ -109,11 +157,14 @@ fn assert_golden(name: &str, lines: impl Iterator<Item = String>) {
 fn log_entries_keep_their_bytes() {
     assert_golden("chat_log.hex", story().log.iter().map(|entry| hex(entry.as_bytes())));
     assert_golden("cart_log.hex", sale().log.iter().map(|entry| hex(entry.as_bytes())));
+    assert_golden("shop_log.hex", shop().log.iter().map(|entry| hex(entry.as_bytes())));
 }
 
 #[test]
 fn rows_keep_their_bytes() {
-    for (name, site) in [("chat_rows.hex", story()), ("cart_rows.hex", sale())] {
+    for (name, site) in
+        [("chat_rows.hex", story()), ("cart_rows.hex", sale()), ("shop_rows.hex", shop())]
+    {
         let rows = site.rows().into_iter();
         assert_golden(name, rows.map(|(key, row)| format!("{} {}", hex(&key), hex(&row))));
     }

@@ -4,7 +4,7 @@
 //! `histories.rkyv`: the logs of ten two-datacenter histories, and their rows at three moments each.
 
 use fastrand::Rng;
-use kidoku_model::cart::{ItemView, RequestView};
+use kidoku_model::cart::{CartCommand, ItemView, RequestView, Status};
 use kidoku_model::chat::{ChatCommand, EventKind};
 use kidoku_model::codec::{FromBytes, Stored};
 use kidoku_model::conflict::ConflictKind;
@@ -14,7 +14,7 @@ use kidoku_model::tables::{Row, Table};
 use kidoku_model::{Change, Command, Damage, Entry, Fact, Kind, Origin, Tally};
 use proptest::prelude::*;
 
-use crate::cart::calls::name;
+use crate::cart::calls::{name, order};
 use crate::cart::deed::{BUYERS, ITEMS};
 use crate::chat::calls::{draft, newest, user};
 use crate::chat::laws::answers;
@@ -113,10 +113,43 @@ fn holding(rows: &[(Vec<u8>, Vec<u8>)]) -> Site {
     Site::holding(rows.iter().map(|(key, value)| (key[..].into(), value[..].into())))
 }
 
+fn histories() -> Vec<History> {
+    Vec::from_bytes(&std::fs::read("tests/golden/histories.rkyv").unwrap()).unwrap()
+}
+
+#[test]
+fn released_queues_keep_their_order_and_tell_it_while_their_index_is_filled() {
+    let mut longest = 0;
+    for (_, rows) in histories().iter().flat_map(|(_, moments)| moments) {
+        let mut site = holding(rows);
+        site.policy.step = 1;
+        for step in 0..12 {
+            for item in ITEMS {
+                let mut queued = site.requests(item);
+                queued.retain(|request| request.status == Status::IsQueuing);
+                longest = longest.max(queued.len());
+                for (request, place) in queued.iter().zip(0..) {
+                    assert_eq!(site.request(request.id).ahead, Some(place));
+                }
+                // In a site that is not the home these are refused.
+                match (step, queued.last()) {
+                    (1, _) => drop(site.cart(CartCommand::Register(order("cat", item, b"")))),
+                    (0 | 2, Some(last)) if queued.len() > 2 => {
+                        drop(site.cart(CartCommand::Cancel(last.id)))
+                    }
+                    _ => {}
+                }
+            }
+            site.assert_recount_is_clean();
+            site.batch(kidoku_model::tick).unwrap();
+        }
+    }
+    assert!(longest > 2, "{longest}");
+}
+
 #[test]
 fn converting_and_merging_commute() {
-    let bytes = std::fs::read("tests/golden/histories.rkyv").unwrap();
-    let histories = Vec::<History>::from_bytes(&bytes).unwrap();
+    let histories = histories();
     check(
         40,
         (0..histories.len(), 0..3_usize, any::<u64>().no_shrink()),

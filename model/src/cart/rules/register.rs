@@ -59,8 +59,12 @@ pub(crate) fn register(
     let (id, item, now) = (new.id, &new.item, decider.now());
     if let Some(request) = load_request(decider.tables(), id)? {
         if !new.repeats(&request) {
-            let detail =
-                "this Idempotency-Key was used for a request with another quantity or meta";
+            // The name may have a new holder, who must not be shown what the last one bought.
+            let detail = if request.user.is_empty() {
+                "this Idempotency-Key was used for a request whose user has since been erased; a new request needs a new key"
+            } else {
+                "this Idempotency-Key was used for a request with another quantity or meta"
+            };
             return Err(Refusal::new(Code::IdempotencyKeyReused, detail).into());
         }
         let view =

@@ -51,12 +51,16 @@ pub(crate) fn move_sale(
     let units = change.quantity.unwrap_or(left);
     let is_sold = request.hold == Some(Hold::Sold)
         || (request.hold == Some(Hold::Returned) && change.way != Way::Ship);
-    if !is_sold || units > left {
-        let why = if is_sold {
-            format!("`quantity` is {units}, but only {left} are left for that")
-        } else {
-            "the request is not sold".to_owned()
-        };
+    let why_not = match change.way {
+        _ if !is_sold => Some("the request is not sold".to_owned()),
+        // Without a `quantity` this would pass for a repeat, and take nothing back.
+        Way::Return { had_shipped: true, .. } if request.details().shipped == 0 => {
+            Some("`shipped` is true, but no unit of this request has shipped".to_owned())
+        }
+        _ => (units > left)
+            .then(|| format!("`quantity` is {units}, but only {left} are left for that")),
+    };
+    if let Some(why) = why_not {
         return Err(refuse_move(decider, id, request, &why));
     }
     if units == 0 {

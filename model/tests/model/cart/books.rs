@@ -1,6 +1,8 @@
 //! The shop's own record of every reply, to hold the store to.
 
-use kidoku_model::cart::{Hold, RequestView, Status};
+use std::collections::BTreeMap;
+
+use kidoku_model::cart::{CartEventKind, Hold, RequestView, Status};
 use kidoku_model::conflict::ConflictKind;
 use kidoku_model::{Reply, Uid};
 
@@ -25,6 +27,11 @@ impl Books {
     pub fn recent(&self, item: &str, back: usize) -> Option<Uid> {
         let of_item = self.newest_first().filter(|request| *request.item == *item);
         of_item.take(back + 1).last().map(|request| request.id)
+    }
+
+    pub fn recent_sale(&self, back: usize) -> Option<Uid> {
+        let sold = self.newest_first().filter(|request| request.hold == Some(Hold::Sold));
+        sold.take(back + 1).last().map(|request| request.id)
     }
 
     pub fn claim_of(&self, id: Uid) -> Option<String> {
@@ -54,6 +61,10 @@ impl Books {
             let is_forgotten = site.has_forgotten(told.born)
                 && !matches!(told.hold, Some(Hold::Sold | Hold::Returned));
             assert!(is_kept || is_forgotten, "{told:?} became {now:?}");
+            if let Some(now) = now.filter(|now| now.born == told.born && !is_forgotten) {
+                let have_risen = now.shipped >= told.shipped && now.returned >= told.returned;
+                assert!(have_risen, "{told:?} became {now:?}");
+            }
         }
     }
 }
@@ -63,16 +74,76 @@ pub fn assert_stock_is_conserved(site: &Site) -> u64 {
     let Some(item) = site.item(ITEMS[0]) else { return 0 };
     let requests = site.requests(ITEMS[0]);
     let units = |hold| -> u64 {
-        requests.iter().filter(|it| it.hold == Some(hold)).map(|it| it.quantity).sum()
+        let left = |it: &RequestView| it.quantity.saturating_sub(it.returned.unwrap_or(0));
+        requests.iter().filter(|it| it.hold == Some(hold)).map(left).sum()
     };
     assert_eq!((item.held, item.sold), (units(Hold::Held), units(Hold::Sold)));
     assert_eq!(item.available + item.held + item.sold, item.stock + item.oversold);
+    assert!(item.shipped <= item.sold);
+    assert_eq!(item.on_hand, item.stock.saturating_sub(item.shipped));
     let reported = site.conflicts().into_iter().find_map(|conflict| match conflict {
         ConflictKind::Oversold { oversold, .. } => Some(oversold),
         _ => None,
     });
     assert_eq!(reported.unwrap_or(0), item.oversold);
     item.oversold
+}
+
+/// Those who are queued have the places from zero on, each their own. Returns how many are told theirs.
+pub fn assert_places_are_exact(site: &Site, item: &str) -> usize {
+    let queued = site.requests(item).into_iter().filter(|it| it.status == Status::IsQueuing);
+    let mut places: Vec<_> = queued.map(|it| site.request(it.id).ahead).collect();
+    places.sort();
+    // Those who await a shuffle are told none, and come first.
+    assert!(
+        places.iter().zip(0..).all(|(told, place)| told.is_none_or(|it| it == place)),
+        "{places:?}"
+    );
+    places.iter().flatten().count()
+}
+
+/// A shop's other system, which knows the first item only from events.
+#[derive(Default)]
+pub struct Follower {
+    entries: usize,
+    stock: u64,
+    /// What last became of each request, and its quantity, shipped and returned units.
+    requests: BTreeMap<Uid, (CartEventKind, [u64; 3])>,
+}
+
+impl Follower {
+    pub fn assert_knows(&mut self, site: &Site) {
+        use CartEventKind::*;
+        for event in site.cart_events(std::mem::replace(&mut self.entries, site.log.len())) {
+            let (Some(id), Some(units)) = (event.request, event.quantity) else {
+                assert_ne!(event.stock, Some(self.stock), "it was told nothing new");
+                self.stock = event.stock.unwrap();
+                continue;
+            };
+            let (kind, [quantity, shipped, returned]) =
+                self.requests.entry(id).or_insert((event.kind, [0; 3]));
+            match event.kind {
+                Shipped => *shipped += units,
+                Returned => *returned += units,
+                Changed => *quantity = units,
+                _ => (*kind, *quantity) = (event.kind, units),
+            }
+        }
+        assert!(site.item(ITEMS[0]).is_none_or(|item| item.stock == self.stock));
+        let requests = site.requests(ITEMS[0]).into_iter().map(|it| {
+            let kind = match (it.status, it.hold) {
+                (_, Some(Hold::Held)) => Held,
+                (_, Some(Hold::Expired)) => Expired,
+                (_, Some(Hold::Released)) => Released,
+                (_, Some(Hold::Sold | Hold::Returned)) => Sold,
+                (Status::IsQueuing, _) => Queued,
+                (Status::TimedOut, _) => TimedOut,
+                _ => Failed,
+            };
+            (it.id, (kind, [it.quantity, it.shipped.unwrap_or(0), it.returned.unwrap_or(0)]))
+        });
+        assert_eq!(self.requests, requests.collect());
+    }
 }
 
 /// How far a request has come: statuses and holds are declared in that order.

@@ -1,10 +1,10 @@
 //! Short ways to write a cart's commands and queries.
 
 use kidoku_model::cart::{
-    CartCommand, CartQuery, Claim, ItemView, NewRequest, RequestView, Status, Transition,
+    CartCommand, CartEvent, CartQuery, Claim, ItemView, NewRequest, RequestView, Status, Transition,
 };
 use kidoku_model::conflict::ConflictKind;
-use kidoku_model::{Command, Name, Query, Refusal, Reply, Span};
+use kidoku_model::{Command, Entry, Kind, Name, Query, Refusal, Reply, Span, Uid};
 
 use crate::chat::calls::user;
 use crate::site::Site;
@@ -59,6 +59,20 @@ impl Site {
         }
     }
 
+    pub fn request(&self, id: Uid) -> RequestView {
+        let Ok(Reply::Request(request)) = self.ask(&Query::Cart(CartQuery::Request(id))) else {
+            panic!()
+        };
+        request
+    }
+
+    /// What a stream here would send, from this entry of the log on.
+    pub fn cart_events(&self, from: usize) -> Vec<CartEvent> {
+        let records = self.log[from..].iter().flat_map(Entry::records).map(Result::unwrap);
+        let facts = records.filter(|it| it.kind != Kind::Note).map(|it| it.fact().unwrap());
+        facts.filter_map(|fact| fact.cart_event()).collect()
+    }
+
     /// Oldest first.
     pub fn requests(&self, item: &str) -> Vec<RequestView> {
         let query =
@@ -80,6 +94,11 @@ impl Site {
         let lists = items.iter().map(|item| Some(name(item))).chain([None]);
         queries.extend(lists.map(|item| CartQuery::Requests { item, status: None, after, limit }));
         queries.extend(buyers.iter().map(|it| CartQuery::Cart { user: user(it), after, limit }));
+        queries.extend(buyers.iter().map(|it| CartQuery::UserRequests {
+            user: user(it),
+            after,
+            limit,
+        }));
         let conflicts = Query::Conflicts { after: None, limit };
         queries.into_iter().map(Query::Cart).chain([conflicts]).map(|it| self.ask(&it)).collect()
     }

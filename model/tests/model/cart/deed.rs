@@ -3,11 +3,13 @@
 use fastrand::Rng;
 use kidoku_model::Span;
 use kidoku_model::cart::{
-    CartCommand, Claim, Executor, HoldMove, ItemPatch, NewRequest, Rate, Status, Transition,
+    CartCommand, Claim, Early, Executor, HoldMove, ItemPatch, NewRequest, Rate, SaleMove, Status,
+    Transition, Way, WhenSoldOut,
 };
 
 use super::books::Books;
 use super::calls::{claim, name, order, transition};
+use crate::site::START;
 
 /// Kidoku keeps the stock of the first; workers run the requests of the second.
 pub const ITEMS: [&str; 2] = ["shoe", "seat"];
@@ -17,13 +19,69 @@ pub const BUYERS: [&str; 2] = ["ann", "bob"];
 /// history shrinks.
 #[derive(Clone, Copy, Debug)]
 pub enum Deed {
-    Supply { stock: u64, limit: Option<u64> },
-    Pace { item: usize, per_second: Option<u64> },
-    Restock { quantity: i64, key: u8 },
-    NewRequest { buyer: usize, item: usize, key: u8, quantity: u64 },
-    Claim { limit: u16, key: Option<u8> },
-    Move { back: usize, to: Status, is_admin: bool },
-    Hold { back: usize, change: HoldMove },
+    Supply {
+        stock: u64,
+        limit: Option<u64>,
+    },
+    Pace {
+        item: usize,
+        per_second: Option<u64>,
+    },
+    Restock {
+        quantity: i64,
+        key: u8,
+    },
+    NewRequest {
+        buyer: usize,
+        item: usize,
+        key: u8,
+        quantity: u64,
+    },
+    Claim {
+        limit: u16,
+        key: Option<u8>,
+    },
+    Move {
+        back: usize,
+        to: Status,
+        is_admin: bool,
+    },
+    Hold {
+        back: usize,
+        change: HoldMove,
+    },
+    /// Of a request that was seen sold.
+    Sale {
+        back: usize,
+        change: SaleMove,
+        key: Option<u8>,
+    },
+    Cancel {
+        item: usize,
+        back: usize,
+    },
+    TakeBack {
+        buyer: usize,
+    },
+    /// This many seconds after the history's start.
+    Open {
+        item: usize,
+        at: Option<u64>,
+    },
+    Early {
+        item: usize,
+        early: Early,
+    },
+    Queue {
+        item: usize,
+        when_sold_out: WhenSoldOut,
+        per_user: Option<u64>,
+    },
+    Delete,
+    /// The one deed by which a single home can be oversold.
+    Count {
+        on_hand: u64,
+    },
 }
 
 pub fn opening() -> [CartCommand; 2] {
@@ -34,6 +92,7 @@ pub fn opening() -> [CartCommand; 2] {
 }
 
 impl Deed {
+    /// Buying, and what workers do.
     pub fn random(rng: &mut Rng) -> Self {
         use Status::*;
         let (item, back) = (rng.usize(..2), rng.usize(..3));
@@ -57,10 +116,73 @@ impl Deed {
         }
     }
 
+    /// Also the books and drops.
+    pub fn random_of_all(rng: &mut Rng) -> Self {
+        let (item, back) = (rng.usize(..3) / 2, rng.usize(..3));
+        match rng.u8(..40) {
+            0..3 => {
+                Self::NewRequest { buyer: rng.usize(..2), item, key: rng.u8(3..9), quantity: 2 }
+            }
+            3..6 => Self::Hold { back, change: HoldMove::Change(rng.u64(1..4)) },
+            6..9 => Self::Hold { back, change: HoldMove::Checkout },
+            9..15 => {
+                let back_in = Way::Return { restocked: rng.bool(), had_shipped: rng.u8(..3) == 0 };
+                let way = if rng.bool() { Way::Ship } else { back_in };
+                let quantity = rng.choice([None, Some(1), Some(1), Some(2)]).unwrap();
+                Self::Sale {
+                    back,
+                    change: SaleMove { way, quantity },
+                    key: rng.bool().then_some(0),
+                }
+            }
+            15 => Self::Cancel { item, back },
+            16 if rng.bool() => Self::TakeBack { buyer: rng.usize(..2) },
+            16 => Self::Delete,
+            17..19 => Self::Open { item, at: (rng.u8(..3) > 0).then(|| rng.u64(..60)) },
+            19 => {
+                let early = rng.choice([Early::InOrder, Early::Shuffle, Early::Refuse]).unwrap();
+                Self::Early { item, early }
+            }
+            20..22 => {
+                let ways = [WhenSoldOut::InTurn, WhenSoldOut::Fail, WhenSoldOut::Wait];
+                let (when_sold_out, per_user) = (rng.choice(ways).unwrap(), rng.u64(1..5));
+                Self::Queue { item, when_sold_out, per_user: (per_user < 3).then_some(per_user) }
+            }
+            _ => Self::random(rng),
+        }
+    }
+
+    pub fn random_or_count(rng: &mut Rng) -> Self {
+        if rng.u8(..25) == 0 {
+            Self::Count { on_hand: rng.u64(..9) }
+        } else {
+            Self::random_of_all(rng)
+        }
+    }
+
+    /// Which of [`ITEMS`] it is about.
+    pub fn item(self) -> usize {
+        match self {
+            Self::Pace { item, .. }
+            | Self::NewRequest { item, .. }
+            | Self::Cancel { item, .. }
+            | Self::Open { item, .. }
+            | Self::Early { item, .. }
+            | Self::Queue { item, .. } => item,
+            Self::Claim { .. } | Self::Move { .. } => 1,
+            _ => 0,
+        }
+    }
+
     /// `seed` is different for every call.
     pub fn command(self, books: &Books, seed: u64) -> Option<CartCommand> {
         let key_name = |key: u8| name(&key.to_string());
         let put = |item: usize, patch| CartCommand::PutItem(name(ITEMS[item]), patch);
+        // A site that has lost its data makes the item anew.
+        let terms = |item: usize| ItemPatch {
+            executor: Some([Executor::Stock, Executor::External][item]),
+            ..ItemPatch::default()
+        };
         Some(match self {
             Self::Supply { stock, limit } => {
                 let (stock, limit_per_user) = (Some(stock), Some(limit));
@@ -68,14 +190,14 @@ impl Deed {
             }
             Self::Pace { item, per_second } => {
                 let rate = Some(per_second.map(|rate| Rate(rate * 1_000_000)));
-                let executor = Some([Executor::Stock, Executor::External][item]);
-                put(item, ItemPatch { rate, executor, ..ItemPatch::default() })
+                put(item, ItemPatch { rate, ..terms(item) })
             }
             Self::Restock { quantity, key } => {
                 CartCommand::Restock { item: name(ITEMS[0]), quantity, key: Some(key_name(key)) }
             }
             Self::NewRequest { buyer, item, key, quantity } => CartCommand::Register(NewRequest {
                 quantity,
+                seed,
                 ..order(BUYERS[buyer], ITEMS[item], &[key])
             }),
             Self::Claim { limit, key } => {
@@ -87,6 +209,24 @@ impl Deed {
                 CartCommand::Transition(id, Transition { claim, seed, is_admin, ..transition(to) })
             }
             Self::Hold { back, change } => CartCommand::Hold(books.recent(ITEMS[0], back)?, change),
+            Self::Sale { back, change, key } => {
+                CartCommand::Sale(books.recent_sale(back)?, change, key.map(key_name))
+            }
+            Self::Cancel { item, back } => CartCommand::Cancel(books.recent(ITEMS[item], back)?),
+            Self::TakeBack { buyer } => CartCommand::TakeBack(name(BUYERS[buyer]), None),
+            Self::Open { item, at } => {
+                let opens_at = Some(at.map(|at| START + Span::seconds(at)));
+                put(item, ItemPatch { opens_at, ..terms(item) })
+            }
+            Self::Early { item, early } => {
+                put(item, ItemPatch { early: Some(early), ..terms(item) })
+            }
+            Self::Queue { item, when_sold_out, per_user } => {
+                let (when_sold_out, max_queue_per_user) = (Some(when_sold_out), Some(per_user));
+                put(item, ItemPatch { when_sold_out, max_queue_per_user, ..terms(item) })
+            }
+            Self::Delete => CartCommand::DeleteItem(name(ITEMS[0])),
+            Self::Count { on_hand } => put(0, ItemPatch { on_hand: Some(on_hand), ..terms(0) }),
         })
     }
 }

@@ -1,13 +1,14 @@
 //! Random sales: one home keeps its promises, and two homes' facts obey the law of `apply`.
 
 use fastrand::Rng;
-use kidoku_model::cart::Status;
-use kidoku_model::{Policy, Span, sites};
+use kidoku_model::cart::{Hold, Status};
+use kidoku_model::{Command, Policy, Span, sites};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use super::books::{Books, assert_stock_is_conserved};
+use super::books::{Books, assert_places_are_exact, assert_stock_is_conserved};
 use super::deed::{BUYERS, Deed, ITEMS, opening};
+use crate::chat::calls::user;
 use crate::property::check;
 use crate::site::{Site, converge};
 
@@ -18,17 +19,24 @@ enum Turn {
         seconds: u64,
     },
     Restart,
+    /// Of a buyer, in the site that is not the home if it `is_abroad`.
+    Erase {
+        buyer: usize,
+        is_abroad: bool,
+    },
     /// Makes the other site the home by force; with whether the link carries everything first.
     Switch(bool),
 }
 
-fn history() -> impl Strategy<Value = Vec<Turn>> {
-    let deed = any::<u64>().no_shrink().prop_map(|seed| Deed::random(&mut Rng::with_seed(seed)));
+fn history(deed: fn(&mut Rng) -> Deed) -> impl Strategy<Value = Vec<Turn>> {
+    let deed = any::<u64>().no_shrink().prop_map(move |seed| deed(&mut Rng::with_seed(seed)));
+    let erasure = (0..2_usize, any::<bool>());
     let turn = prop_oneof![
-        20 => deed.prop_map(Turn::Do),
-        3 => prop_oneof![1..4_u64, 1..70_u64].prop_map(|seconds| Turn::Wait { seconds }),
-        1 => Just(Turn::Restart),
-        2 => any::<bool>().prop_map(Turn::Switch),
+        40 => deed.prop_map(Turn::Do),
+        6 => prop_oneof![1..4_u64, 1..70_u64].prop_map(|seconds| Turn::Wait { seconds }),
+        2 => Just(Turn::Restart),
+        1 => erasure.prop_map(|(buyer, is_abroad)| Turn::Erase { buyer, is_abroad }),
+        4 => any::<bool>().prop_map(Turn::Switch),
     ];
     vec(turn, 0..80)
 }
@@ -48,6 +56,7 @@ fn play(site: &mut Site, books: &mut Books, number: usize, turn: Turn) {
         }
         Turn::Wait { seconds } => site.now = site.now + Span::seconds(seconds),
         Turn::Restart => site.restart(),
+        Turn::Erase { buyer, .. } => drop(site.run(&Command::Erase(user(BUYERS[buyer]))).unwrap()),
         Turn::Switch(_) => site.forget(),
     }
     site.tick();
@@ -55,7 +64,7 @@ fn play(site: &mut Site, books: &mut Books, number: usize, turn: Turn) {
 
 #[test]
 fn one_home_conserves_stock_serves_in_order_and_starts_nothing_twice() {
-    check(100, history(), |turns| {
+    check(100, history(Deed::random), |turns| {
         let (mut site, mut books) = (Site::alone(Policy::STEP), Books::default());
         open(&mut site);
         for (number, turn) in turns.into_iter().enumerate() {
@@ -80,12 +89,15 @@ fn one_home_conserves_stock_serves_in_order_and_starts_nothing_twice() {
 
 #[test]
 fn facts_in_any_order_with_any_repeats_give_one_state() {
-    check(100, (history(), any::<u64>().no_shrink()), |(turns, seed)| {
+    check(100, (history(Deed::random_or_count), any::<u64>().no_shrink()), |(turns, seed)| {
         let (mut sites, mut books, mut at) = (Site::pair(2), Books::default(), 0);
         open(&mut sites[0]);
         converge(&mut sites);
         for (number, turn) in turns.into_iter().enumerate() {
-            play(&mut sites[at], &mut books, number, turn);
+            let is_abroad = matches!(turn, Turn::Erase { is_abroad: true, .. });
+            let site = &mut sites[at ^ usize::from(is_abroad)];
+            play(site, &mut books, number, turn);
+            assert_stock_is_conserved(site);
             if let Turn::Switch(is_linked) = turn {
                 if is_linked {
                     converge(&mut sites);
@@ -94,7 +106,25 @@ fn facts_in_any_order_with_any_repeats_give_one_state() {
                 sites[at].batch(sites::take_over).unwrap();
             }
         }
+        // An erasure that has just arrived has yet to be carried out.
+        for _ in 0..3 {
+            converge(&mut sites);
+            sites.iter_mut().for_each(Site::tick);
+        }
         converge(&mut sites);
+        for site in &sites {
+            books.assert_kept(site, |_| true);
+            assert_stock_is_conserved(site);
+            let told = site.cart_events(0).into_iter().rev().find_map(|event| event.stock);
+            assert!(site.item(ITEMS[0]).is_none_or(|item| Some(item.stock) == told));
+            for item in ITEMS {
+                assert_places_are_exact(site, item);
+                let mut erased = site.requests(item).into_iter().filter(|it| it.user.is_none());
+                assert!(
+                    erased.all(|it| it.status != Status::IsQueuing && it.hold != Some(Hold::Held))
+                );
+            }
+        }
 
         let mut rng = Rng::with_seed(seed);
         let mut facts: Vec<_> = sites.iter().flat_map(Site::own_facts).collect();
@@ -105,6 +135,7 @@ fn facts_in_any_order_with_any_repeats_give_one_state() {
         imported.import(&sites[0].export());
         follower.replay(&sites[0].log);
         assert!(follower.rows() == sites[0].rows());
+        (shuffled.now, imported.now, sites[1].now) = (sites[0].now, sites[0].now, sites[0].now);
         for other in [&sites[1], &shuffled, &imported] {
             other.assert_recount_is_clean();
             assert_eq!(other.cart_answers(&ITEMS, &BUYERS), sites[0].cart_answers(&ITEMS, &BUYERS));

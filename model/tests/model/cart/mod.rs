@@ -2,7 +2,12 @@
 
 pub mod books;
 pub mod calls;
+mod costs;
 pub mod deed;
+mod drops;
+mod failover;
 mod forgetting;
 mod histories;
+mod oracle;
+mod orders;
 mod scripts;

@@ -64,6 +64,7 @@ pub fn history(seed: u64) -> Vec<Turn> {
     let turn = move || {
         let event = match rng.u8(..48) {
             0..22 if rng.u8(..4) < chat_share => Chat(Talk::random(&mut rng)),
+            0..22 if seed % 4 == 2 => Cart(Deed::random_of_all(&mut rng)),
             0..22 => Cart(Deed::random(&mut rng)),
             22..24 => Send(rng.u8(1..6)),
             24..29 => Ship(rng.u8(1..8)),

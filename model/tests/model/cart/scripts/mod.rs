@@ -25,6 +25,8 @@ struct Names {
 struct Story {
     sites: [Site; 2],
     names: Names,
+    /// How much of each site's log has been shown as events.
+    told: [usize; 2],
 }
 
 impl goldenscript::Runner for Story {
@@ -33,7 +35,11 @@ impl goldenscript::Runner for Story {
     fn run(&mut self, line: &Line, context: &Context) -> Result<String, Box<dyn Error>> {
         self.pass(Span::millis(1));
         let at = usize::from(context.prefix.as_deref() == Some("osaka"));
-        let call = line.call(at, &mut self.names)?;
+        let call = line.call(at, self.sites[at].now, &mut self.names)?;
+        if let Call::Events = call {
+            let from = std::mem::replace(&mut self.told[at], self.sites[at].log.len());
+            return Ok(self.names.events(&self.sites[at].cart_events(from)));
+        }
         let outcome = self.perform(at, call);
         for request in outcome.iter().flat_map(Reply::requests) {
             self.names.claims.extend(request.claim.clone().map(|claim| ((at, request.id), claim)));
@@ -59,6 +65,10 @@ impl Story {
             Call::Command(command) => return site.cart(command),
             Call::Query(query) => return site.ask(&query),
             Call::Crowd(orders) => orders.into_iter().for_each(|order| drop(site.cart(order))),
+            Call::Erase(user) => return site.run(&Command::Erase(user)),
+            Call::Reserve(order, buyer, lines) => return site.reserve(&order, &buyer, lines),
+            Call::Finish(order, confirms) => return site.finish_order(&order, confirms),
+            Call::Events => unreachable!("events are no reply"),
             Call::Dismiss => {
                 let listed = site.ask(&Query::Conflicts { after: None, limit: 1 })?;
                 let Reply::Conflicts(listed) = listed else { unreachable!() };
@@ -94,7 +104,8 @@ impl Story {
 fn stories_come_out_as_written() {
     for script in std::fs::read_dir("tests/scripts/cart").unwrap() {
         let path = script.unwrap().path();
-        let mut story = Story { sites: Site::pair(Policy::STEP), names: Names::default() };
+        let mut story =
+            Story { sites: Site::pair(Policy::STEP), names: Names::default(), told: [0; 2] };
         goldenscript::run(&mut story, &path).unwrap_or_else(|error| panic!("{path:?}: {error}"));
     }
 }

@@ -3,9 +3,10 @@
 use std::error::Error;
 
 use kidoku_model::cart::{
-    CartCommand, CartQuery, Claim, HoldMove, ItemPatch, NewRequest, Status, Transition,
+    CartCommand, CartQuery, Claim, HoldMove, ItemPatch, NewRequest, SaleMove, Status, Transition,
+    Way,
 };
-use kidoku_model::{Query, Span};
+use kidoku_model::{Query, Span, Timestamp, Uid, User};
 use serde::de::DeserializeOwned;
 
 use super::Names;
@@ -17,6 +18,13 @@ pub enum Call {
     Query(Query),
     /// Many buyers, whose replies are not shown.
     Crowd(Vec<CartCommand>),
+    Erase(User),
+    /// An order's name, its user and its lines.
+    Reserve(String, String, Vec<Uid>),
+    /// Confirms an order, or with `false` cancels it.
+    Finish(String, bool),
+    /// Those since the site was last asked.
+    Events,
     /// The first conflict.
     Dismiss,
     HandOver,
@@ -44,7 +52,12 @@ fn value<T: DeserializeOwned>(text: &str) -> T {
 }
 
 impl Line {
-    pub fn call(&self, site: usize, names: &mut Names) -> Result<Call, Box<dyn Error>> {
+    pub fn call(
+        &self,
+        site: usize,
+        now: Timestamp,
+        names: &mut Names,
+    ) -> Result<Call, Box<dyn Error>> {
         let mut args = self.0.consume_args();
         let words: Vec<_> = std::iter::from_fn(|| args.next_pos()).collect();
         let word = |index: usize| words.get(index).copied().ok_or("an argument is missing");
@@ -64,6 +77,11 @@ impl Line {
                     max_queue: key("max_queue").map(value),
                     limit_per_user: key("limit").map(value),
                     hold: key("hold").map(value),
+                    on_hand: key("on_hand").map(value),
+                    opens_at: key("opens_in").map(value::<Option<Span>>).map(|it| Some(now + it?)),
+                    early: key("early").map(value),
+                    max_queue_per_user: key("per_user").map(value),
+                    when_sold_out: key("when_sold_out").map(value),
                     ..ItemPatch::default()
                 },
             )),
@@ -80,6 +98,7 @@ impl Line {
                     quantity: key("quantity").map_or(1, value),
                     timeout: key("timeout").map_or(order.timeout, value),
                     blocked_for: key("blocked").map(value),
+                    source: key("source").map(name),
                     ..order
                 }))
             }
@@ -104,6 +123,29 @@ impl Line {
             "checkout" => hold(HoldMove::Checkout)?,
             "release" => hold(HoldMove::Release)?,
             "extend" => hold(HoldMove::Extend(key("hold").map(value)))?,
+            "change" => hold(HoldMove::Change(value(word(1)?)))?,
+            verb @ ("ship" | "return") => {
+                let restocked = key("restock").is_none_or(value);
+                let back =
+                    Way::Return { restocked, had_shipped: key("shipped").is_some_and(value) };
+                let way = if verb == "ship" { Way::Ship } else { back };
+                let change = SaleMove { way, quantity: key("quantity").map(value) };
+                Call::Command(CartCommand::Sale(id()?, change, key("key").map(name)))
+            }
+            "cancel" => Call::Command(CartCommand::Cancel(id()?)),
+            "delete" => Call::Command(CartCommand::DeleteItem(name(word(0)?))),
+            "take_back" => Call::Command(CartCommand::TakeBack(name(word(0)?), None)),
+            "erase" => Call::Erase(user(word(0)?)),
+            "reserve" => {
+                let lines = words[2..].iter().map(|line| names.ids[*line]).collect();
+                Call::Reserve(word(0)?.to_owned(), word(1)?.to_owned(), lines)
+            }
+            verb @ ("confirm" | "cancel_order") => {
+                Call::Finish(word(0)?.to_owned(), verb == "confirm")
+            }
+            "events" => Call::Events,
+            "items" => query(CartQuery::Items { lane: None, after: None, limit }),
+            "requests_of" => query(CartQuery::UserRequests { user: user(word(0)?), after, limit }),
             "get" => query(CartQuery::Request(id()?)),
             "item" => query(CartQuery::Item(name(word(0)?))),
             "cart" => query(CartQuery::Cart { user: user(word(0)?), after, limit }),

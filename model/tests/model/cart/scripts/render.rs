@@ -1,6 +1,6 @@
 //! Replies as a story shows them: only what is not zero or absent.
 
-use kidoku_model::cart::{ItemView, Lane, RequestView};
+use kidoku_model::cart::{CartEvent, ItemView, Lane, RequestView};
 use kidoku_model::conflict::ConflictKind;
 use kidoku_model::{Json, Refusal, Reply, Uid};
 
@@ -17,6 +17,7 @@ fn item(item: &ItemView) -> String {
         ("available", item.available),
         ("held", item.held),
         ("sold", item.sold),
+        ("shipped", item.shipped),
         ("oversold", item.oversold),
         ("queued", item.queued),
     ];
@@ -36,9 +37,28 @@ impl Names {
         let mut words = vec![self.name(request.id).to_owned(), format!("{:?}", request.status)];
         words.extend(request.hold.map(|hold| format!("{hold:?}")));
         words.extend(request.reason.as_ref().map(|reason| reason.to_string()));
+        let counts = [
+            ("shipped", request.shipped),
+            ("returned", request.returned),
+            ("ahead", request.ahead),
+        ];
+        for (name, count) in counts {
+            words.extend(count.filter(|it| *it > 0).map(|count| format!("{name}={count}")));
+        }
+        words.extend(request.order.as_ref().map(|order| format!("order={}", &**order)));
+        words.extend(request.user.is_none().then(|| "nameless".to_owned()));
         words.extend((request.lane == Lane::Hot).then(|| "hot".to_owned()));
         words.extend(request.claim.as_ref().map(|_| "with a claim".to_owned()));
         words.join(" ")
+    }
+
+    pub fn events(&self, events: &[CartEvent]) -> String {
+        list(events, |event| {
+            let about = event.request.map_or(&*event.item, |id| self.name(id));
+            let order = event.order.as_ref().map(|order| format!(" order={}", &**order));
+            let units = event.quantity.or(event.stock).unwrap();
+            format!("{about} {:?} {units}{}", event.kind, order.unwrap_or_default())
+        })
     }
 
     /// The request that a refusal carries, as JSON.
@@ -57,6 +77,7 @@ impl Names {
         match outcome {
             Ok(Reply::Done) => "done".to_owned(),
             Ok(Reply::Item(view)) => item(view),
+            Ok(Reply::Items(listing)) => list(&listing.rows, item),
             Ok(Reply::Registered(request)) => format!("new: {}", self.request(request)),
             Ok(Reply::Request(request)) => self.request(request),
             Ok(Reply::Requests(listing)) => list(&listing.rows, |it| self.request(it)),
