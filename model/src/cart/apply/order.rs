@@ -12,8 +12,11 @@ pub(crate) fn merge_order(
     row: OrderRow,
 ) -> Result<(), Damage> {
     let old = OrderRow::load(writer.batch.tables(), order)?;
-    let is_from_lost_home = writer.is_from_lost_home(row.home)?;
-    let new = old.clone().into_iter().fold(row, |row, old| old.merged(row));
+    if old.as_ref() == Some(&row) {
+        return Ok(());
+    }
+    let new = old.clone().into_iter().fold(row.clone(), |row, old| old.merged(row));
+    check_after_merge(writer, order, old.as_ref(), &row, &new)?;
     if old.as_ref() == Some(&new) {
         return Ok(());
     }
@@ -28,13 +31,25 @@ pub(crate) fn merge_order(
     if !new.phase.is_live() && !new.is_settled {
         writer.batch.touch(Topic::ORDER_TASKS);
     }
-    // A confirmed attempt gives way only to another home's, and either home may be the one to check.
-    let was_displaced =
-        old.as_ref().is_some_and(|old| old.phase == Phase::Confirmed && old.attempt != new.attempt);
-    if is_from_lost_home || was_displaced {
+    Ok(())
+}
+
+/// Another home's version has acted on lines, perhaps on shards that never changed homes, even if it
+/// loses here. Both datacenters note that, since either may be the one that comes to decide.
+fn check_after_merge(
+    writer: &mut Writer<'_, '_>,
+    order: &Name,
+    old: Option<&OrderRow>,
+    arrived: &OrderRow,
+    new: &OrderRow,
+) -> Result<(), Damage> {
+    let displaced = old.into_iter().chain([arrived]).find(|row| row.attempt != new.attempt);
+    // Within one home only a void attempt gives way.
+    let was_in_use = displaced.is_some_and(|row| row.phase != Phase::Void);
+    if was_in_use || writer.is_from_lost_home(arrived.home)? {
         writer.check(OrderTask::of(order, None))?;
         // What was pinned or sold under an attempt that gave way may now belong to no order.
-        for line in old.iter().filter(|old| old.attempt != new.attempt).flat_map(|old| &old.lines) {
+        for line in displaced.iter().flat_map(|row| &row.lines) {
             writer.check(OrderTask::of(order, Some(*line)))?;
         }
     }

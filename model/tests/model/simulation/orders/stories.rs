@@ -237,3 +237,25 @@ fn only_a_lookup_that_finds_no_order_asks_to_catch_up() {
     shop.ship_all();
     assert_eq!(shop.status(0, 1), Some(OrderStatus::Reserved));
 }
+
+#[test]
+fn a_sale_under_an_attempt_that_arrives_and_loses_is_listed() {
+    let mut shop = Shop::new();
+    shop.start(0, buy(0, 0b10), ALL);
+    shop.take_over(0, 1);
+    shop.start(1, buy(0, 0b100), ALL);
+    shop.reunite();
+    assert_eq!(shop.incomplete(0, 1), [shop.lines[1]]);
+}
+
+#[test]
+fn a_reservation_that_arrives_and_loses_lets_go_of_its_lines() {
+    let mut shop = Shop::new();
+    shop.take_over(0, 1);
+    shop.start(0, reserve(0, 0b10), ALL);
+    shop.wait(6);
+    shop.do_tasks(0);
+    shop.start(1, buy(0, 0b100), ALL);
+    shop.reunite();
+    assert_eq!(shop.line(1, 0).order, None);
+}
