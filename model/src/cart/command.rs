@@ -1,10 +1,10 @@
 //! What a caller can ask of the home.
 
 use super::order::{LineStep, OrderStep};
-use super::rows::{OrderTask, Status};
+use super::rows::{OrderTask, Status, StillPinned};
 use super::rules::{Claim, HoldMove, ItemPatch, NewRequest, SaleMove, Transition};
 use crate::codec::{Archive, Decode, Encode};
-use crate::value::{Name, Slot, Timestamp, Topic, Uid};
+use crate::value::{Name, Slot, Topic, Uid};
 
 #[derive(Clone, Debug, Archive, Encode, Decode)]
 pub enum CartCommand {
@@ -30,8 +30,7 @@ pub enum CartCommand {
     Line(Uid, LineStep),
     /// At most this many.
     TakeOrderTasks(u16),
-    /// With when a line that stays pinned is to ask again.
-    EndOrderTask(OrderTask, Option<Timestamp>),
+    EndOrderTask(OrderTask, Option<StillPinned>),
 }
 
 impl CartCommand {

@@ -9,7 +9,7 @@ use super::command::CartCommand;
 use super::order::{
     LineFound, LineState, LineStep, NewOrder, OrderFound, OrderStep, OrderView, no_order,
 };
-use super::rows::{OrderRow, OrderTask, Phase, Pin};
+use super::rows::{OrderRow, OrderTask, Phase, Pin, StillPinned};
 use crate::error::{Code, Refusal, Shown};
 use crate::value::{Json, Name, Position, ShardId, Slot, Timestamp, Uid, User};
 
@@ -137,11 +137,11 @@ impl<S: Shards> Driver<S> {
         Ok(OrderReply { order, lines_at: row.lines_at, is_new: false })
     }
 
-    /// Does what a shard asked for. Returns when a line that stays pinned is to ask again.
+    /// Does what a shard asked for. The shard is then to be told what this returns.
     pub async fn run_task(
         &mut self,
         OrderTask { order, line, check }: &OrderTask,
-    ) -> Result<Option<Timestamp>, Refusal> {
+    ) -> Result<Option<StillPinned>, Refusal> {
         let Some(line) = *line else {
             match self.look(order).await? {
                 Some(found) if check.is_some() && found.row.phase == Phase::Reserved => {
@@ -159,9 +159,9 @@ impl<S: Shards> Driver<S> {
         // Each step shows the line afresh: a slow driver may have sold it since the last.
         loop {
             match self.step_lines(&[line], &step).await?.pop() {
-                Some(LineState::Pinned(pin)) => {
+                Some(LineState::Pinned(pin, version)) => {
                     match Verdict::of(self.look(&pin.order).await?.as_ref(), line, &pin) {
-                        Verdict::Keep(until) => return Ok(Some(until)),
+                        Verdict::Keep(until) => return Ok(Some(StillPinned { version, until })),
                         Verdict::End(next) => step = next,
                     }
                 }
@@ -251,8 +251,8 @@ impl<S: Shards> Driver<S> {
             let mut rivals = BTreeMap::<_, (Pin, Vec<Uid>)>::new();
             for (line, state) in std::mem::take(&mut unpinned).into_iter().zip(states) {
                 match state {
-                    LineState::Pinned(held) if held.is_of(pin) => {}
-                    LineState::Pinned(held) => rivals
+                    LineState::Pinned(held, _) if held.is_of(pin) => {}
+                    LineState::Pinned(held, _) => rivals
                         .entry((held.order.clone(), held.attempt))
                         .or_insert((held, Vec::new()))
                         .1

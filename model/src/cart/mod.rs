@@ -38,7 +38,7 @@ pub(crate) use query::{item, items, lines, request, requests, user_requests};
 pub(crate) use recount::recount;
 pub use rows::{
     CartChange, Delta, Early, Executor, ForgottenRange, Hold, Lane, OrderTask, Place, Popularity,
-    Rate, Status, Units, WhenSoldOut, is_forgotten,
+    Rate, Status, StillPinned, Units, WhenSoldOut, is_forgotten,
 };
 pub(crate) use rows::{
     CartConflict, CartNote, Disagreement, Field, HeldRow, Item, ItemSettings, OrderRow, Overwrite,

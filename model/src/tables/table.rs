@@ -129,7 +129,8 @@ pub enum Table {
     QueueCount = 59,
     /// `item | home | user` → how many of their requests are queued.
     Waiting = 60,
-    /// `order | line` → a number, for each order or line to check after a forced failover.
+    /// `order | line` → a number, for each order or line to check after a forced failover; and with no
+    /// key, the last number given.
     Unchecked = 61,
 }
 

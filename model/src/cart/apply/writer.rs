@@ -30,7 +30,8 @@ impl<'w, 'a> Writer<'w, 'a> {
     /// Has a proxy check an order or a line, once this datacenter decides.
     pub fn check(&mut self, task: OrderTask) -> Result<(), Damage> {
         let old = OrderTask { check: self.batch.tables().load(&task.key())?, ..task };
-        let check = old.check.map_or(0, |check| check + 1);
+        let check = self.batch.tables().load_or_default::<u64>(&OrderTask::counter_key())? + 1;
+        self.batch.overlay.put(OrderTask::counter_key(), &check);
         self.batch.overlay.put(old.key(), &check);
         self.batch.touch(Topic::ORDER_TASKS);
         if let Some(schedule) = &mut self.schedule {

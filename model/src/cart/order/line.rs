@@ -4,7 +4,7 @@ use crate::cart::rows::{CartNote, Hold, OrderTask, Pin, Request, load_request};
 use crate::cart::rules::{CartDecider, as_of_now, end_hold, save_as};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
-use crate::value::{Name, Span, Uid, User};
+use crate::value::{Name, Span, Stamp, Uid, User};
 
 /// A line whose order was cancelled or expired is held at least this much longer.
 const GRACE: Span = Span::seconds(60);
@@ -29,7 +29,8 @@ pub struct LineFound {
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
 pub(crate) enum LineState {
-    Pinned(Pin),
+    /// With the stamp of this version of the line.
+    Pinned(Pin, Stamp),
     /// Under an order, whether or not it was returned since.
     Sold(Pin),
     /// Missing, another user's, not held, or in no order.
@@ -72,7 +73,7 @@ pub(crate) fn step_line(
         _ => request,
     };
     let state = match request.details().order.clone() {
-        Some(pin) if request.is_held() => LineState::Pinned(pin),
+        Some(pin) if request.is_held() => LineState::Pinned(pin, request.stamp),
         Some(pin) if !request.can_be_forgotten() => LineState::Sold(pin),
         _ => LineState::Other,
     };

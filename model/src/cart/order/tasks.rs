@@ -2,7 +2,9 @@
 //! put it in doubt: an order whose lines have not been told, a line that has been pinned for long,
 //! and whatever is to be checked.
 
-use crate::cart::rows::{CartNote, OrderRow, OrderTask, RequestVersions};
+use crate::cart::rows::{
+    CartNote, OrderRow, OrderTask, Request, RequestVersions, StillPinned, load_request,
+};
 use crate::cart::rules::CartDecider;
 use crate::codec::{Archive, Decode, Encode, Stored};
 use crate::damage::Damage;
@@ -33,22 +35,26 @@ pub(crate) fn take_tasks(decider: &mut dyn CartDecider, limit: u16) -> OrderTask
     }
 }
 
-/// `again` is when a line that rightly stays pinned is to ask next.
+/// A line that is still pinned asks next when its order is due.
 pub(crate) fn end_task(
     decider: &mut dyn CartDecider,
     task: &OrderTask,
-    again: Option<Timestamp>,
+    pinned: Option<StillPinned>,
 ) -> Result<(), Damage> {
-    let soonest = decider.now() + LEASE;
-    let timers = &mut decider.schedule().orders.tasks;
     // Any other task ends with the fact that makes it needless.
     if task.check.is_some() {
-        timers.cancel(task);
+        decider.schedule().orders.tasks.cancel(task);
         if decider.tables().load(&task.key())? == task.check {
             decider.note(CartNote::Checked(task.clone()))?;
         }
-    } else if let Some(again) = again.filter(|_| timers.time_of(task).is_some()) {
-        timers.set(task, (again + LEASE).max(soonest));
+    } else if let Some((line, StillPinned { version, until })) = task.line.zip(pinned) {
+        let is_as_seen = |line: Request| {
+            line.stamp == version && line.pin().is_some_and(|pin| pin.order == task.order)
+        };
+        if load_request(decider.tables(), line)?.is_some_and(is_as_seen) {
+            let next = until.max(decider.now()) + LEASE;
+            decider.schedule().orders.tasks.set(task, next);
+        }
     }
     Ok(())
 }

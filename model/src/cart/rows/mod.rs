@@ -35,7 +35,7 @@ pub use request::{Hold, Status};
 pub(crate) use request::{Request, RequestVersions, Ticket, find_request, load_request};
 pub(crate) use restock::Restock;
 pub(crate) use task::CartNote;
-pub use task::OrderTask;
+pub use task::{OrderTask, StillPinned};
 pub use terms::{Early, Executor, Lane, Popularity, WhenSoldOut};
 pub(crate) use terms::{ItemSettings, is_rushed};
 pub(crate) use totals::{Totals, taken_row};

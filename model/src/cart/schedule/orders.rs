@@ -28,7 +28,7 @@ impl OrderTimers {
                 OrderRow::load(tables, &order)?.ok_or(Damage::Malformed("index of orders"))?;
             timers.track(&order, &row, Timestamp::default());
         }
-        for row in tables.decoded(Table::Unchecked.key().all(), Order::Ascending) {
+        for row in tables.decoded(OrderTask::all_keys(), Order::Ascending) {
             let (key, check) = row?;
             timers.tasks.set(&OrderTask::of_row(&key, check)?, Timestamp::default());
         }

@@ -51,7 +51,7 @@ fn play(turns: &[Turn]) {
 
 #[test]
 fn random_histories_of_orders_leave_each_whole_or_listed() {
-    assert_histories_pass(100, turn::history, play);
+    assert_histories_pass(150, turn::history, play);
 }
 
 /// No timer or task helps, since no time passes.

@@ -259,3 +259,36 @@ fn a_reservation_that_arrives_and_loses_lets_go_of_its_lines() {
     shop.reunite();
     assert_eq!(shop.line(1, 0).order, None);
 }
+
+#[test]
+fn a_slow_word_that_a_line_stays_pinned_does_not_cover_its_next_pin() {
+    let mut shop = Shop::new();
+    let dead = shop.start(0, reserve(0, 0b10), 1);
+    shop.calls[dead].1.crash(false);
+    shop.start(0, reserve(0, 0b10), ALL);
+    shop.wait(6);
+    shop.play(Turn(0, Event::Tasks(1, 2)));
+    let task = *shop.busy().last().unwrap();
+    shop.start(0, cancel(0), ALL);
+    [dead, task].into_iter().for_each(|call| shop.advance(call, ALL));
+    assert!(shop.line(1, 0).order.is_some());
+    shop.reunite();
+    assert_eq!(shop.line(1, 0).order, None);
+}
+
+#[test]
+fn a_slow_report_of_one_check_does_not_end_the_next() {
+    let mut shop = Shop::new();
+    shop.start(0, buy(0, 0b10), ALL);
+    shop.ship_all();
+    shop.force();
+    shop.play(Turn(1, Event::Tasks(0, 2)));
+    let [slow] = shop.busy()[..] else { panic!("one report is on its way") };
+    shop.wait(6);
+    shop.do_tasks(1);
+    shop.take_over(0, 1);
+    shop.tick(0, 1);
+    shop.advance(slow, ALL);
+    shop.take_tasks(0, 1);
+    assert_eq!(shop.busy().len(), 1);
+}

@@ -127,16 +127,21 @@ pub fn history(seed: u64) -> Vec<Turn> {
     let (forces, hands_over, erases) = (rng.bool(), rng.bool(), rng.u8(..4) == 0);
     let is_stormy = rng.bool();
     // Most calls repeat an earlier one, and go to the datacenter that last became the home.
-    let usual: Vec<_> = (0..SHARDS).map(|order| placing(&mut rng, order)).collect();
+    let mut usual: Vec<_> = (0..SHARDS).map(|order| [placing(&mut rng, order); 2]).collect();
     let (orders, length, mut home, mut turns) =
         (rng.usize(1..=SHARDS), rng.usize(15..60), 0, Vec::new());
+    // Two homes that each make the first order their own way, of lines that have one home.
+    if forces && is_stormy && rng.bool() {
+        usual[0][1] = placing(&mut rng, 0);
+        turns.push(Turn(1, TakeOver(0)));
+    }
     while turns.len() < length {
         let at = if rng.u8(..5) <= u8::from(is_stormy) { 1 - home } else { home };
         let (shard, order, line) = (rng.usize(..SHARDS), rng.usize(..orders), rng.usize(..LINES));
         let (back, commands) = (rng.usize(..4), if rng.u8(..3) == 0 { 20 } else { rng.u8(1..7) });
         let event = match if is_stormy && rng.u8(..5) == 0 { rng.u8(52..64) } else { rng.u8(..64) }
         {
-            0..9 => Begin(usual[order], commands),
+            0..9 => Begin(usual[order][at], commands),
             9..12 => Begin(placing(&mut rng, order), commands),
             12..19 => Begin(Call::Finish { order, confirms: rng.u8(..5) < 3 }, commands),
             19 => Begin(Call::Get { order }, commands),
