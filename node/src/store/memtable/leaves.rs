@@ -5,6 +5,7 @@
 //!
 //! There is one writer, and readers wait for it only on the leaves that it is changing.
 
+use std::cmp::Ordering;
 use std::ops::{Bound, RangeBounds};
 use std::sync::Arc;
 
@@ -24,49 +25,110 @@ const SPARSE_ROWS: usize = LEAF_ROWS / 3;
 
 type LeafEntry<'a> = Entry<'a, 'a, SortKey, Arc<RwLock<Leaf>>>;
 
+const PREFIX_BYTES: usize = 32;
+
+/// A key's first bytes, padded with zeros.
+type Prefix = [u64; PREFIX_BYTES / 8];
+
 /// A key with its first bytes inline, so that a search follows no pointer to a key unless two
-/// share all of those. Padding with zeros keeps the order, since ties fall to the whole key.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+/// long ones share all of those.
+#[derive(Clone, PartialEq, Eq)]
 pub struct SortKey {
-    prefix: [u64; 4],
+    prefix: Prefix,
     pub key: Blob,
 }
 
 impl From<Blob> for SortKey {
     fn from(key: Blob) -> Self {
-        let (mut bytes, length) = ([0; 32], key.len().min(32));
+        let (mut bytes, length) = ([0; PREFIX_BYTES], key.len().min(PREFIX_BYTES));
         bytes[..length].copy_from_slice(&key[..length]);
         let words = bytes.as_chunks().0;
         Self { prefix: std::array::from_fn(|word| u64::from_be_bytes(words[word])), key }
     }
 }
 
+/// Orders two keys that have the same [`Prefix`]. If one ends within it, that one begins the other.
+fn break_tie(a: &Blob, b: &Blob) -> Ordering {
+    if a.len().min(b.len()) <= PREFIX_BYTES {
+        return a.len().cmp(&b.len());
+    }
+    a[PREFIX_BYTES..].cmp(&b[PREFIX_BYTES..])
+}
+
+impl Ord for SortKey {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.prefix.cmp(&other.prefix).then_with(|| break_tie(&self.key, &other.key))
+    }
+}
+
+impl PartialOrd for SortKey {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
 /// The rows from the key under which the skip list holds this leaf, up to `end`, in order.
 #[derive(Default)]
 pub struct Leaf {
-    pub rows: Vec<(SortKey, RowVersion)>,
+    /// Each row's, apart from it, so that a search crosses a third of the memory.
+    prefixes: [Prefix; LEAF_ROWS],
+    rows: Vec<(Blob, RowVersion)>,
     /// The next leaf's key.
     pub end: Option<SortKey>,
 }
 
 impl Leaf {
-    /// The place of the first row that is not below `key`. A walk is quicker here than a binary
-    /// search, since the CPU fetches ahead of it.
-    pub fn place(&self, key: &SortKey) -> usize {
-        self.rows.iter().take_while(|(held, _)| held < key).count()
+    pub fn rows(&self) -> &[(Blob, RowVersion)] {
+        &self.rows
     }
 
-    /// The row with this key, if it is at `place`.
-    pub fn row_at(&mut self, place: usize, key: &SortKey) -> Option<&mut RowVersion> {
-        self.rows.get_mut(place).filter(|(held, _)| held == key).map(|(_, row)| row)
+    pub fn row_mut(&mut self, place: usize) -> &mut RowVersion {
+        &mut self.rows[place].1
+    }
+
+    /// The place of the row with this key, or else the place that it would take. A walk is quicker
+    /// here than a binary search, since the CPU fetches ahead of it.
+    pub fn find(&self, key: &SortKey) -> Result<usize, usize> {
+        for (place, (prefix, (held, _))) in self.prefixes.iter().zip(&self.rows).enumerate() {
+            match prefix.cmp(&key.prefix).then_with(|| break_tie(held, &key.key)) {
+                Ordering::Less => {}
+                Ordering::Equal => return Ok(place),
+                Ordering::Greater => return Err(place),
+            }
+        }
+        Err(self.rows.len())
+    }
+
+    /// The place of the first row that is not below `key`.
+    pub fn place(&self, key: &SortKey) -> usize {
+        self.find(key).unwrap_or_else(|place| place)
+    }
+
+    pub fn insert(&mut self, place: usize, key: SortKey, row: RowVersion) {
+        self.prefixes.copy_within(place..self.rows.len(), place + 1);
+        self.prefixes[place] = key.prefix;
+        self.rows.insert(place, (key.key, row));
+    }
+
+    fn remove(&mut self, place: usize) -> RowVersion {
+        self.prefixes.copy_within(place + 1..self.rows.len(), place);
+        self.rows.remove(place).1
+    }
+
+    /// Takes all the rows of the next leaf.
+    fn append(&mut self, next: &mut Self) {
+        let (held, more) = (self.rows.len(), next.rows.len());
+        self.prefixes[held..held + more].copy_from_slice(&next.prefixes[..more]);
+        self.rows.extend(std::mem::take(&mut next.rows));
     }
 
     /// Takes the upper half of the rows, and returns it with its key.
     fn split(&mut self) -> (SortKey, Self) {
-        let mut rows = Vec::with_capacity(LEAF_ROWS);
+        let (mut prefixes, mut rows) = (self.prefixes, Vec::with_capacity(LEAF_ROWS));
+        prefixes.copy_within(LEAF_ROWS / 2.., 0);
         rows.extend(self.rows.drain(LEAF_ROWS / 2..));
-        let key = rows[0].0.clone();
-        (key.clone(), Self { rows, end: self.end.replace(key) })
+        let key = SortKey { prefix: prefixes[0], key: rows[0].0.clone() };
+        (key.clone(), Self { prefixes, rows, end: self.end.replace(key) })
     }
 }
 
@@ -111,13 +173,26 @@ impl Leaves {
         }
     }
 
-    /// Lets the one writer add at most one row to the leaf of `key`, which it is handed back.
-    pub fn write(&self, key: SortKey, guard: &Guard, write: impl FnOnce(&mut Leaf, SortKey)) {
-        let mut leaf = self.last_within(Bound::Included(&key), guard).1.write();
-        write(&mut leaf, key);
-        if leaf.rows.len() == LEAF_ROWS {
-            let (key, upper) = leaf.split();
-            self.insert(key, upper, guard);
+    /// Hands the one writer each of `writes` with its leaf, to which it may add one row. They are in
+    /// key order, so that neighbours share a search and a lock.
+    pub fn write<T>(
+        &self,
+        writes: impl Iterator<Item = (SortKey, T)>,
+        guard: &Guard,
+        mut write: impl FnMut(&mut Leaf, SortKey, T),
+    ) {
+        let mut writes = writes.peekable();
+        while let Some((first, _)) = writes.peek() {
+            let mut leaf = self.last_within(Bound::Included(first), guard).1.write();
+            while let Some((key, value)) =
+                writes.next_if(|(key, _)| leaf.end.as_ref().is_none_or(|end| key < end))
+            {
+                write(&mut leaf, key, value);
+                if leaf.rows.len() == LEAF_ROWS {
+                    let (key, upper) = leaf.split();
+                    self.insert(key, upper, guard);
+                }
+            }
         }
     }
 
@@ -130,9 +205,8 @@ impl Leaves {
     ) -> Option<RowVersion> {
         let entry = self.0.upper_bound(Bound::Included(key), guard)?;
         let mut leaf = entry.value().write();
-        let place = leaf.place(key);
-        leaf.row_at(place, key).filter(|row| is_unwanted(row))?;
-        let ((_, row), left) = (leaf.rows.remove(place), leaf.rows.len());
+        let place = leaf.find(key).ok().filter(|place| is_unwanted(&leaf.rows[*place].1))?;
+        let (row, left) = (leaf.remove(place), leaf.rows.len());
         drop(leaf);
         if left < SPARSE_ROWS
             && !entry.prev().is_some_and(|lower| merge(&lower, &entry))
@@ -155,7 +229,7 @@ fn merge(lower: &LeafEntry<'_>, upper: &LeafEntry<'_>) -> bool {
     if into.rows.len() + from.rows.len() >= LEAF_ROWS {
         return false;
     }
-    into.rows.extend(std::mem::take(&mut from.rows));
+    into.append(&mut from);
     // It now ends where it begins, so a reader who has already found it searches again.
     into.end = from.end.replace(upper.key().clone());
     upper.remove();

@@ -43,10 +43,10 @@ struct TableRows {
 
 /// Reads a few bytes of each row. These reads overlap, where each clone and each decoding would wait
 /// out its own cache miss: without them a page takes about 5% longer.
-fn prefetch(rows: &[(SortKey, RowVersion)]) {
+fn prefetch(rows: &[(Blob, RowVersion)]) {
     let bytes = rows.iter().flat_map(|(key, row)| {
         let value = row.value().map_or(&[][..], |value| value);
-        [key.key.first(), value.first(), value.get(value.len() / 2), value.last()]
+        [key.first(), value.first(), value.get(value.len() / 2), value.last()]
     });
     std::hint::black_box(bytes.flatten().fold(0, |all, byte| all ^ byte));
 }
@@ -89,28 +89,39 @@ impl Memtable {
         self.sweep_at_most(SWEEP_STEP + writes.len(), readers);
         self.rows_written.fetch_add(writes.len() as u64, Relaxed);
         let (mut bytes, mut cancelled, guard) = (self.bytes() as usize, Vec::new(), &pin());
-        for (key, value) in writes {
-            let TableRows { leaves, is_single_delete } = self.table_to_write(key[0]);
-            leaves.write(key.into(), guard, |leaf, key| {
-                let place = leaf.place(&key);
-                if let Some(row) = leaf.row_at(place, &key) {
-                    bytes -= row.bytes();
-                    row.rewrite(batch, value, readers);
-                    bytes += row.bytes();
-                    if row.is_cancelled() {
-                        cancelled.push(key.key);
+        let mut writes = Vec::from_iter(writes.into_iter().map(|(key, value)| (key.into(), value)));
+        writes.sort_unstable_by(|(a, _), (b, _)| SortKey::cmp(a, b));
+        let mut writes = writes.into_iter();
+        while let Some(number) = writes.as_slice().first().map(|(key, _)| key.key[0]) {
+            let TableRows { leaves, is_single_delete } = self.table_to_write(number);
+            let count = writes.as_slice().partition_point(|(key, _)| key.key[0] == number);
+            leaves.write(writes.by_ref().take(count), guard, |leaf, key, value| {
+                match leaf.find(&key) {
+                    Ok(place) => {
+                        let row = leaf.row_mut(place);
+                        bytes -= row.bytes();
+                        row.rewrite(batch, value, readers);
+                        bytes += row.bytes();
+                        if row.is_cancelled() {
+                            cancelled.push(key.key);
+                        }
                     }
-                } else {
-                    let row = RowVersion::first(batch, value, *is_single_delete);
-                    bytes += ROW_OVERHEAD + key.key.len() + row.bytes();
-                    leaf.rows.insert(place, (key, row));
+                    Err(place) => {
+                        let row = RowVersion::first(batch, value, *is_single_delete);
+                        bytes += ROW_OVERHEAD + key.key.len() + row.bytes();
+                        leaf.insert(place, key, row);
+                    }
                 }
             });
         }
         self.bytes.store(bytes as u64, Relaxed);
         if !cancelled.is_empty() {
             // Until this batch is published, every new view sees them.
-            self.cancelled.lock().entry(batch - 1).or_default().extend(cancelled);
+            self.cancelled
+                .lock()
+                .entry(batch - 1)
+                .or_default()
+                .append(&mut BTreeSet::from_iter(cancelled));
         }
     }
 
@@ -157,7 +168,7 @@ impl Memtable {
     pub fn get(&self, key: &Blob, batch: u64) -> Option<Option<Blob>> {
         let (leaves, key) = (self.leaves_of(key)?, SortKey::from(key.clone()));
         leaves.read(Bound::Included(&key), |_, leaf| {
-            leaf.rows.get(leaf.place(&key)).filter(|(held, _)| *held == key)?.1.as_of(batch)
+            leaf.rows()[leaf.find(&key).ok()?].1.as_of(batch)
         })
     }
 
@@ -178,11 +189,11 @@ impl Memtable {
                 Order::Descending => Bound::Excluded(&end),
             };
             let (chunk, edge) = leaves?.read(near, |first, leaf| {
-                let rows = &leaf.rows[leaf.place(&start)..leaf.place(&end)];
+                let rows = &leaf.rows()[leaf.place(&start)..leaf.place(&end)];
                 prefetch(rows);
                 let mut chunk = Vec::with_capacity(rows.len());
                 chunk.extend(
-                    rows.iter().filter_map(|(key, row)| Some((key.key.clone(), row.as_of(batch)?))),
+                    rows.iter().filter_map(|(key, row)| Some((key.clone(), row.as_of(batch)?))),
                 );
                 (
                     chunk,
@@ -203,8 +214,8 @@ impl Memtable {
         let tables = self.tables.iter().filter_map(OnceLock::get);
         for leaf in tables.flat_map(|table| table.leaves.all()) {
             let leaf = leaf.read();
-            let mut rows = leaf.rows.iter().filter(|(_, row)| !row.is_cancelled());
-            rows.try_for_each(|(key, row)| visit(&key.key, row.value()))?;
+            let mut rows = leaf.rows().iter().filter(|(_, row)| !row.is_cancelled());
+            rows.try_for_each(|(key, row)| visit(key, row.value()))?;
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! A row's versions: the newest, and those earlier ones that a view still reads.
 
+use std::ops::Range;
+
 use kidoku_model::tables::Blob;
 
 /// A flag beside the value would make every row of every table larger.
@@ -23,6 +25,11 @@ impl Value {
     }
 }
 
+/// Whether any of `readers` sees a version that stood for these batches.
+fn is_seen(batches: Range<u64>, readers: &[u64]) -> bool {
+    readers.iter().any(|reader| batches.contains(reader))
+}
+
 /// A row's value from one batch on, and the chain of its earlier values.
 pub struct RowVersion {
     batch: u64,
@@ -42,7 +49,18 @@ impl RowVersion {
     pub fn rewrite(&mut self, batch: u64, value: Option<Blob>, readers: &[u64]) {
         let is_only_here = matches!(self.value, Value::Inserted(_) | Value::Cancelled);
         let new = Self { batch, value: Value::new(value, is_only_here), older: None };
-        self.older = std::mem::replace(self, new).pruned(batch, readers);
+        let mut old = std::mem::replace(self, new);
+        // A busy row has one earlier version, which nobody reads any more. Its memory is used again.
+        let is_spare = |older: &mut Box<Self>| {
+            older.older.is_none() && !is_seen(older.batch..old.batch, readers)
+        };
+        self.older = match old.older.take_if(is_spare) {
+            Some(mut spare) if is_seen(old.batch..batch, readers) => {
+                *spare = old;
+                Some(spare)
+            }
+            _ => old.pruned(batch, readers),
+        };
     }
 
     /// `None` if the row is deleted.
@@ -80,7 +98,6 @@ impl RowVersion {
     /// Keeps the versions that `readers` see, given that `newer` is the batch of the next one up.
     fn pruned(mut self, newer: u64, readers: &[u64]) -> Option<Box<Self>> {
         self.older = self.older.take().and_then(|older| older.pruned(self.batch, readers));
-        let is_seen = readers.iter().any(|reader| (self.batch..newer).contains(reader));
-        if is_seen { Some(Box::new(self)) } else { self.older }
+        if is_seen(self.batch..newer, readers) { Some(Box::new(self)) } else { self.older }
     }
 }

@@ -190,3 +190,13 @@ fn a_view_sees_all_its_rows_while_their_leaves_are_merged() {
     });
     assert!(leaves(&memtable) <= 2);
 }
+
+#[test]
+fn keys_sort_as_their_bytes_whether_they_end_within_the_prefix_or_past_it() {
+    let key = |(length, last)| Blob::fused(&vec![0; length], &[last]);
+    let shapes = [0, 30, 31, 32, 33, 40].into_iter().flat_map(|length| [(length, 0), (length, 1)]);
+    let keys = Vec::from_iter(shapes.map(key));
+    for (a, b) in keys.iter().flat_map(|a| keys.iter().map(move |b| (a, b))) {
+        assert_eq!(SortKey::from(a.clone()).cmp(&b.clone().into()), a[..].cmp(&b[..]));
+    }
+}
