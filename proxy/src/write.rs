@@ -130,8 +130,9 @@ impl Writer {
         let (echo, is_pending, tag) = (Query::answered_by(&reply), is_pending(&reply), reply.tag());
         // If a later command of the same batch outdated the reply, it counts as the oldest version.
         let version = Version { index: outcome.exact_at.unwrap_or(0), ..version };
-        let is_cached = outcome.exact_at.is_some()
-            && (!matches!(reply, Reply::Sent(_)) || self.cache.admits_send());
+        let is_rarely_read = matches!(reply, Reply::Sent(_) | Reply::Registered(_)) && !is_pending;
+        let is_cached =
+            outcome.exact_at.is_some() && (!is_rarely_read || self.cache.admits_rarely_read());
         if let Some(query) = echo.as_ref().filter(|_| is_cached) {
             self.cache.put(
                 query.clone(),

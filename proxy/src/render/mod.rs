@@ -102,7 +102,7 @@ impl Renderer {
             | Reply::Erasing(_)
             | Reply::Erasures(_) => return None,
             Reply::Chat(chat) => to_json(chat),
-            Reply::Message(message) | Reply::Sent(message) => to_json(message),
+            Reply::Message(message) | Reply::Sent(message) => page::message_json(message),
             Reply::Member(member) => to_json(member),
             Reply::Badge(badge) => to_json(badge),
             Reply::Item(item) => to_json(item),

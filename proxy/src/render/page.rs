@@ -1,4 +1,4 @@
-//! A page of messages as JSON.
+//! Messages as JSON, alone or in a page.
 //!
 //! serde would escape every field's name and parse every body again, a fifth of what an uncached
 //! page costs. So an ordinary message is written out here, and a test holds that to serde's text.
@@ -13,6 +13,7 @@ use crate::http::{ALWAYS_SERIALIZES, append_json};
 /// An ordinary message without its names and body, and likewise the rest of a page.
 const MESSAGE_BYTES: usize = 104;
 const REST_BYTES: usize = 128;
+const KEY_BYTES: usize = r#","key":"""#.len();
 
 #[derive(Serialize, JsonSchema)]
 pub struct Page<'a> {
@@ -26,12 +27,6 @@ pub struct Page<'a> {
 
 impl Page<'_> {
     pub(super) fn to_json(&self) -> Bytes {
-        let size = |MessageView { chat, sender, body, .. }: &MessageView| {
-            MESSAGE_BYTES
-                + chat.len()
-                + sender.len()
-                + body.as_ref().map_or(0, |b| b.as_str().len())
-        };
         let mut json =
             Vec::with_capacity(self.messages.iter().map(size).sum::<usize>() + REST_BYTES);
         json.extend_from_slice(br#"{"messages":["#);
@@ -51,6 +46,23 @@ impl Page<'_> {
         json.shrink_to_fit();
         json.into()
     }
+}
+
+/// Exact enough for an ordinary message.
+fn size(MessageView { chat, sender, body, .. }: &MessageView) -> usize {
+    MESSAGE_BYTES + chat.len() + sender.len() + body.as_ref().map_or(0, |body| body.as_str().len())
+}
+
+pub(super) fn message_json(message: &MessageView) -> Bytes {
+    let mut json = Vec::with_capacity(
+        size(message) + message.key.as_ref().map_or(0, |key| key.len() + KEY_BYTES),
+    );
+    append_message(&mut json, message);
+    // The cache may keep it, and counts only its length.
+    if json.capacity() > json.len() + REST_BYTES {
+        json.shrink_to_fit();
+    }
+    json.into()
 }
 
 fn append_message(json: &mut Vec<u8>, message: &MessageView) {

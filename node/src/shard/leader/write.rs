@@ -187,8 +187,8 @@ impl Writer {
     ) -> Result<(), Failure> {
         let caught_up = self.peer.link().is_none().then_some(true);
         let mut run = WriteProgress {
+            decided: Vec::with_capacity(commands.len()),
             commands: commands.into(),
-            decided: Vec::new(),
             answer_bytes: 0,
             caught_up,
             pause: None,

@@ -13,7 +13,7 @@ use futures_util::StreamExt;
 use futures_util::future::join_all;
 use futures_util::stream::FuturesOrdered;
 use http::{Method, StatusCode};
-use kidoku_model::{Code, Command, Json, Precondition, Refusal, ShardId};
+use kidoku_model::{Code, Command, Json, Precondition, Refusal, ShardId, share_of};
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -136,7 +136,8 @@ pub fn run(router: &'static Router, call: Call<'_, Nothing, Unparsed>) -> Result
             services: &services,
             options: &options,
             waits_end,
-            replies: Vec::new(),
+            replies: Vec::with_capacity(requests.len()),
+            share: share_of(requests.len() as u16, services.cluster.shard_count() as u16).into(),
             token: Token::default(),
             bytes: 0,
             is_full: false,
@@ -174,6 +175,8 @@ struct Batch<'a> {
     options: &'a RequestOptions,
     waits_end: Option<Instant>,
     replies: Vec<(StatusCode, Bytes, ReplyHeaders)>,
+    /// The calls that one shard is likely to get at most.
+    share: usize,
     token: Token,
     bytes: usize,
     /// A call's reply did not fit.
@@ -198,8 +201,9 @@ impl<'a> Batch<'a> {
         match action {
             Action::Write(command) if shares_options && let Some(slot) = command.slot() => {
                 self.flush_reads().await;
+                let room = || (Vec::with_capacity(self.share), Vec::with_capacity(self.share));
                 let (commands, waiting) =
-                    self.writes.entry(self.services.cluster.shard_of(slot)).or_default();
+                    self.writes.entry(self.services.cluster.shard_of(slot)).or_insert_with(room);
                 commands.push(command);
                 waiting.push(pending);
             }

@@ -34,7 +34,7 @@ impl Subjects {
     fn new((chat, item, user): Names<'_>, source: Option<&Name>) -> Self {
         let user = user.map(|user| &**user);
         Self {
-            names: [chat, item, user, source.or(user)].map(Option::<&Name>::cloned),
+            names: [chat.cloned(), item.cloned(), user.cloned(), source.or(user).cloned()],
             is_order: false,
         }
     }

@@ -32,7 +32,7 @@ const ENTRY_OVERHEAD: usize = 640;
 const BYTES_PER_SHORTCUT: u64 = 8 << 10;
 const HOUSEKEEPING_INTERVAL: Duration = Duration::from_millis(500);
 /// A thousand a second.
-const SENDS_PER_INTERVAL: u64 = 500;
+const RARELY_READ_PER_INTERVAL: u64 = 500;
 
 /// A rendered answer, and the state of the shard that it reflects.
 #[derive(Clone)]
@@ -60,8 +60,8 @@ pub struct Cache {
     entries: moka::sync::Cache<u64, Arc<Stored>, RandomState>,
     shortcuts: Shortcuts<Stored>,
     fetches: SingleFlight<(Query, Version), Entry>,
-    /// The new messages offered since the last housekeeping.
-    sends: AtomicU64,
+    /// The rarely read entries offered since the last housekeeping.
+    rarely_read: AtomicU64,
 }
 
 impl Cache {
@@ -81,7 +81,7 @@ impl Cache {
             entries,
             shortcuts,
             fetches: SingleFlight::new(),
-            sends: 0.into(),
+            rarely_read: 0.into(),
         }
     }
 
@@ -106,10 +106,10 @@ impl Cache {
         Some(stored.entry.clone())
     }
 
-    /// Whether to keep a message that was just sent. Few are ever read back by their id, so a flood
-    /// of them would only push out of the cache what is read.
-    pub fn admits_send(&self) -> bool {
-        self.sends.fetch_add(1, Relaxed) < SENDS_PER_INTERVAL
+    /// Whether to keep a message that was just sent, or a cart request that was decided at once. Few
+    /// are ever read back by their id, so a flood of them would only push out what is read.
+    pub fn admits_rarely_read(&self) -> bool {
+        self.rarely_read.fetch_add(1, Relaxed) < RARELY_READ_PER_INTERVAL
     }
 
     pub fn put(&self, query: Query, entry: Entry) {
@@ -141,7 +141,7 @@ impl Cache {
     pub async fn run_housekeeping(&self) {
         while self.is_on() {
             sleep(HOUSEKEEPING_INTERVAL).await;
-            self.sends.store(0, Relaxed);
+            self.rarely_read.store(0, Relaxed);
             self.entries.run_pending_tasks();
         }
     }

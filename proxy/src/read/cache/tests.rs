@@ -113,7 +113,7 @@ async fn a_miss_outlasts_any_number_of_callers_that_hang_up() {
 #[tokio::test(start_paused = true)]
 async fn a_flood_of_sends_is_admitted_only_up_to_a_rate() {
     let cache = Cache::new(Duration::from_secs(60), 1 << 20);
-    let admitted = || (0..2_000).filter(|_| cache.admits_send()).count();
+    let admitted = || (0..2_000).filter(|_| cache.admits_rarely_read()).count();
     assert_eq!([admitted(), admitted()], [500, 0]);
     timeout(Duration::from_millis(600), cache.run_housekeeping()).await.unwrap_err();
     assert_eq!(admitted(), 500);
