@@ -29,6 +29,9 @@ pub struct Agenda {
     pub(crate) is_restoring: bool,
     /// While the clocks do not settle what time it is, nothing is deleted by age.
     pub is_time_unsettled: bool,
+    /// The rows that the last batch touched, and the bytes that it logged. The next is likely to
+    /// need as much room.
+    pub(super) last_batch: (usize, usize),
 }
 
 impl Agenda {

@@ -33,9 +33,19 @@ impl<'a> Decider<'a> {
         now: Timestamp,
     ) -> Result<Self, Damage> {
         agenda.carts.set_time(now);
-        let ledger = Ledger { agenda: Some(agenda), ..Ledger::open(tables)? };
+        let mut ledger = Ledger::open(tables)?;
+        let (rows, bytes) = std::mem::take(&mut agenda.last_batch);
+        ledger.batch.overlay.reserve(rows);
+        ledger.agenda = Some(agenda);
         let before = ledger.batch.state.position();
-        Ok(Self { ledger, policy, now, before, is_caught_up: true, records: Records::default() })
+        Ok(Self {
+            ledger,
+            policy,
+            now,
+            before,
+            is_caught_up: true,
+            records: Records::with_capacity(bytes),
+        })
     }
 
     /// Logs and applies a fact of this datacenter, under the next stamp.
@@ -97,11 +107,13 @@ impl<'a> Decider<'a> {
     }
 
     /// The entry to propose and what replaying it will do, unless nothing was written.
-    pub fn close(self) -> Option<(Entry, Effects)> {
+    pub fn close(mut self) -> Result<Option<(Entry, Effects)>, Damage> {
         if self.records.is_empty() {
-            return None;
+            return Ok(None);
         }
-        Some((Entry::new(self.before, self.state().held, &self.records), self.ledger.close()))
+        self.ledger.update_outdated()?;
+        self.agenda().last_batch = (self.rows_touched(), self.bytes());
+        Ok(Some((Entry::new(self.before, self.state().held, &self.records), self.ledger.close()?)))
     }
 }
 

@@ -46,6 +46,10 @@ impl Record<'_> {
 pub struct Records(Vec<u8>);
 
 impl Records {
+    pub(crate) fn with_capacity(bytes: usize) -> Self {
+        Self(Vec::with_capacity(bytes))
+    }
+
     pub fn push(&mut self, kind: Kind, stamp: Stamp, body: &(impl Stored + ToBytes)) {
         self.frame(kind, stamp, |bytes| body.encode_onto(bytes));
     }

@@ -7,7 +7,7 @@ use super::entry::{Entry, Kind};
 use super::fact::{Change, Fact};
 use super::note::{Chore, Note};
 use crate::cart::ForgottenRange;
-use crate::chat::FollowUp;
+use crate::chat::{FollowUp, OutdatedEntries};
 use crate::codec::Stored;
 use crate::conflict::About;
 use crate::damage::Damage;
@@ -20,11 +20,12 @@ pub struct Ledger<'a> {
     pub(super) batch: Batch<'a>,
     /// Only a leader keeps one.
     pub(super) agenda: Option<&'a mut Agenda>,
+    outdated: OutdatedEntries,
 }
 
 impl<'a> Ledger<'a> {
     pub fn open(tables: &'a dyn Tables) -> Result<Self, Damage> {
-        Ok(Self { batch: Batch::open(tables)?, agenda: None })
+        Ok(Self { batch: Batch::open(tables)?, agenda: None, outdated: OutdatedEntries::default() })
     }
 
     pub fn replay(&mut self, entry: &Entry) -> Result<(), Damage> {
@@ -52,7 +53,14 @@ impl<'a> Ledger<'a> {
             Change::Chat(chat, change) => {
                 let (timers, is_logged) =
                     (agenda.map(|agenda| &mut agenda.chats), kind != Kind::Imported);
-                let aftermath = chat::apply(batch, timers, &chat, (stamp, is_logged), change)?;
+                let aftermath = chat::apply(
+                    batch,
+                    timers,
+                    &mut self.outdated,
+                    &chat,
+                    (stamp, is_logged),
+                    change,
+                )?;
                 conflict::update(batch, aftermath.conflicts, About::Chat);
                 self.add_follow_ups(aftermath.follow_ups);
             }
@@ -168,7 +176,13 @@ impl<'a> Ledger<'a> {
         Ok(())
     }
 
-    pub fn close(self) -> Effects {
-        self.batch.close()
+    /// Brings up to date the derived rows that wait for the end of a batch.
+    pub(super) fn update_outdated(&mut self) -> Result<(), Damage> {
+        std::mem::take(&mut self.outdated).update(&mut self.batch)
+    }
+
+    pub fn close(mut self) -> Result<Effects, Damage> {
+        self.update_outdated()?;
+        Ok(self.batch.close())
     }
 }

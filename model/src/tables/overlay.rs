@@ -11,10 +11,15 @@ use crate::damage::Damage;
 /// New values by key, in no order; `None` deletes.
 pub type Writes = Vec<(Blob, Option<Blob>)>;
 
-#[derive(Default)]
 struct Cached {
     value: Option<Blob>,
     is_written: bool,
+}
+
+/// Each scan puts in order those that were written since the last.
+struct WrittenKeys {
+    sorted: BTreeSet<Blob>,
+    unsorted: Vec<Blob>,
 }
 
 pub struct Overlay<'a> {
@@ -22,16 +27,20 @@ pub struct Overlay<'a> {
     /// What the batch has written, and also what it has read: `apply` asks again for most of the
     /// rows that `decide` did, and a rush asks for the same few throughout.
     cached: RefCell<foldhash::HashMap<Blob, Cached>>,
-    /// The written keys. Most batches never scan, so they are put in order only when one does.
-    unsorted: RefCell<Vec<Blob>>,
-    sorted: RefCell<BTreeSet<Blob>>,
+    /// The written keys. Most batches never scan, so they are listed only once one does.
+    listed: RefCell<Option<WrittenKeys>>,
     scratch: Vec<u8>,
 }
 
 impl<'a> Overlay<'a> {
     pub(crate) fn new(base: &'a dyn Tables) -> Self {
-        let (cached, unsorted, sorted, scratch) = Default::default();
-        Self { base, cached, unsorted, sorted, scratch }
+        let (cached, listed, scratch) = Default::default();
+        Self { base, cached, listed, scratch }
+    }
+
+    /// Makes room for touching so many rows, since growing hashes every key again.
+    pub(crate) fn reserve(&mut self, rows: usize) {
+        self.cached.get_mut().reserve(rows);
     }
 
     pub(crate) fn put(&mut self, key: Blob, value: &(impl Stored + ToBytes)) {
@@ -73,15 +82,31 @@ impl<'a> Overlay<'a> {
     }
 
     fn write(&mut self, key: Blob, value: Option<Blob>) {
-        let cached = self.cached.get_mut().entry(key.clone()).or_default();
-        if !std::mem::replace(cached, Cached { value, is_written: true }).is_written {
-            self.unsorted.get_mut().push(key);
+        let listed = self.listed.get_mut().as_mut().map(|listed| (listed, key.clone()));
+        let old = self.cached.get_mut().insert(key, Cached { value, is_written: true });
+        if let Some((listed, key)) = listed.filter(|_| old.is_none_or(|old| !old.is_written)) {
+            listed.unsorted.push(key);
         }
     }
 
+    fn sort_written_keys(&self) {
+        let mut listed = self.listed.borrow_mut();
+        let WrittenKeys { sorted, unsorted } = listed.get_or_insert_with(|| {
+            let cached = self.cached.borrow();
+            let written = cached.iter().filter(|(_, cached)| cached.is_written);
+            WrittenKeys {
+                sorted: written.map(|(key, _)| key.clone()).collect(),
+                unsorted: Vec::new(),
+            }
+        });
+        sorted.extend(unsorted.drain(..));
+    }
+
     pub(crate) fn into_writes(self) -> Writes {
+        let mut writes = Vec::with_capacity(self.touched());
         let written = self.cached.into_inner().into_iter().filter(|(_, cached)| cached.is_written);
-        written.map(|(key, cached)| (key, cached.value)).collect()
+        writes.extend(written.map(|(key, cached)| (key, cached.value)));
+        writes
     }
 }
 
@@ -98,11 +123,11 @@ impl Tables for Overlay<'_> {
     }
 
     fn scan(&self, range: Range<Blob>, order: Order) -> Rows<'_> {
-        self.sorted.borrow_mut().extend(self.unsorted.borrow_mut().drain(..));
+        self.sort_written_keys();
         let mut rest = range.clone();
         let newer = std::iter::from_fn(move || {
-            let sorted = self.sorted.borrow();
-            let mut keys = sorted.range(rest.clone());
+            let listed = self.listed.borrow();
+            let mut keys = listed.as_ref()?.sorted.range(rest.clone());
             let key = match order {
                 Order::Ascending => keys.next().inspect(|key| rest.start = Blob::fused(key, &[0])),
                 Order::Descending => keys.next_back().inspect(|key| rest.end = Blob::clone(key)),

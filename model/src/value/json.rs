@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
+use memchr::memchr;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 use serde_json::value::RawValue;
@@ -71,7 +72,7 @@ pub fn replace_lone_surrogates(text: &str) -> Cow<'_, str> {
     let unit_at =
         |at: usize| u16::from_str_radix(text.get(at..at + ESCAPE)?.strip_prefix(r"\u")?, 16).ok();
     let (mut repaired, mut at) = (Cow::Borrowed(text), 0);
-    while let Some(skipped) = text[at..].find('\\') {
+    while let Some(skipped) = memchr(b'\\', &text.as_bytes()[at..]) {
         at += skipped;
         at += match unit_at(at) {
             Some(0xd800..0xdc00) if matches!(unit_at(at + ESCAPE), Some(0xdc00..0xe000)) => {

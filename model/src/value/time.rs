@@ -86,7 +86,7 @@ impl Sub for Timestamp {
 impl Serialize for Timestamp {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let moment = jiff::Timestamp::from_microsecond(self.0).map_err(ser::Error::custom)?;
-        serializer.serialize_str(&moment.to_string())
+        serializer.collect_str(&moment)
     }
 }
 

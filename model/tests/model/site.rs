@@ -49,7 +49,7 @@ impl Site {
         let mut decider =
             Decider::open(&self.tables, &mut self.agenda, &self.policy, self.now).unwrap();
         let outcome = decide(&mut decider);
-        if let Some((entry, effects)) = decider.close() {
+        if let Some((entry, effects)) = decider.close().unwrap() {
             self.log.push(entry);
             self.tables.commit(effects.writes);
         }
@@ -160,7 +160,7 @@ impl Site {
     fn follow(&mut self, apply: impl FnOnce(&mut Ledger<'_>)) {
         let mut ledger = Ledger::open(&self.tables).unwrap();
         apply(&mut ledger);
-        let writes = ledger.close().writes;
+        let writes = ledger.close().unwrap().writes;
         self.tables.commit(writes);
     }
 

@@ -102,7 +102,7 @@ impl Applier {
                     None => self.table_reads.run(|| -> Result<_, Damage> {
                         let mut ledger = Ledger::open(&view)?;
                         ledger.replay(&batch.0)?;
-                        Ok(Prepared::new(batch.0, ledger.close()))
+                        Ok(Prepared::new(batch.0, ledger.close()?))
                     })?,
                 };
                 // Before the rows show, so that no answer is newer than what the feed has told.

@@ -89,7 +89,7 @@ impl Shard {
         let Ok(Step::Done(reply)) = kidoku_model::decide(&mut decider, command, true) else {
             panic!("refused")
         };
-        if let Some((_, effects)) = decider.close() {
+        if let Some((_, effects)) = decider.close().unwrap() {
             tables.commit(effects.writes);
             self.log.send_modify(|log| {
                 log.push((tables, effects.touched.topics.into_keys().collect()))

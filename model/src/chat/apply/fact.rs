@@ -2,7 +2,7 @@
 
 use super::attached::{delete_reactions, merge_reaction, note_thread};
 use super::clear::merge_clear;
-use super::inbox::{build_index, update_indexes};
+use super::inbox::{OutdatedEntries, build_index};
 use super::member::merge_member;
 use super::message::merge_message;
 use super::writer::{Aftermath, Writer};
@@ -18,6 +18,7 @@ use crate::value::{Position, Span, Stamp, Timestamp, User};
 pub(crate) fn apply(
     batch: &mut Batch<'_>,
     mut timers: Option<&mut ChatTimers>,
+    outdated: &mut OutdatedEntries,
     chat: &ChatName,
     (stamp, is_logged): (Stamp, bool),
     change: ChatChange,
@@ -33,7 +34,7 @@ pub(crate) fn apply(
         ChatChange::Message(..) | ChatChange::Settings(_) => true,
         ChatChange::Cleared(_) | ChatChange::Moved(_) => true,
     };
-    write(batch, timers.as_deref_mut(), &mut aftermath, (chat, logged), |writer| {
+    write(batch, timers.as_deref_mut(), outdated, &mut aftermath, (chat, logged), |writer| {
         if is_public {
             writer.head.changed.public = writer.head.changed.public.join(logged);
         }
@@ -48,7 +49,7 @@ pub(crate) fn apply(
         }
     })?;
     if let Some(root) = chat.root() {
-        write(batch, timers, &mut aftermath, (&chat.parent(), logged), |writer| {
+        write(batch, timers, outdated, &mut aftermath, (&chat.parent(), logged), |writer| {
             note_thread(writer, root, adds_row, changes_replies)
         })?;
     }
@@ -59,6 +60,7 @@ pub(crate) fn apply(
 fn write(
     batch: &mut Batch<'_>,
     timers: Option<&mut ChatTimers>,
+    outdated: &mut OutdatedEntries,
     aftermath: &mut Aftermath,
     (chat, logged): (&ChatName, Position),
     change: impl FnOnce(&mut Writer<'_, '_>) -> Result<(), Damage>,
@@ -74,7 +76,7 @@ fn write(
     writer.head.changed.any = writer.head.changed.any.join(logged);
     change(&mut writer)?;
     find_last(&mut writer)?;
-    update_indexes(&mut writer)?;
+    outdated.note(&mut writer)?;
     writer.batch.overlay.put(key, &writer.head);
     writer.batch.touch(chat.topic());
     Ok(())

@@ -1,9 +1,12 @@
 //! Keeping the indexes of heavy users in step with their chats.
 //!
 //! A chat's head lists its heavy members, so a fact in a chat without any costs nothing here. Each of
-//! them is worked out again after every fact, by the code that a query would use. Where that would be
-//! too much work, the index says so, and queries scan that chat instead.
+//! them is worked out again at the end of the batch, by the code that a query would use. Where that
+//! would be too much work, the index says so, and queries scan that chat instead.
 
+use std::collections::hash_map::Entry;
+
+use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::writer::Writer;
@@ -24,27 +27,58 @@ const MOST_HEAVY: usize = 4;
 /// The most rows that working out one entry may read. Only many unread mentions or unsends take more.
 const ENTRY_ROWS: usize = 128;
 
-pub(super) fn update_indexes(writer: &mut Writer<'_, '_>) -> Result<(), Damage> {
-    let mut users = std::mem::take(&mut writer.users);
-    users.retain(|user| !writer.head.heavy.contains(user));
-    users.extend_from_slice(&writer.head.heavy);
-    for user in &users {
-        match writer.batch.tables().load::<Summary>(&Summary::key(user))? {
-            Some(mut summary) => {
-                update_entry(writer.batch, (writer.chat, &mut writer.head), user, &mut summary)?;
-                writer.batch.overlay.put(Summary::key(user), &summary);
+/// The chats whose entries a batch has outdated, each with the heavy users whom its head may not list.
+#[derive(Default)]
+pub(crate) struct OutdatedEntries(HashMap<ChatName, Vec<User>>);
+
+impl OutdatedEntries {
+    /// After each fact.
+    pub(super) fn note(&mut self, writer: &mut Writer<'_, '_>) -> Result<(), Damage> {
+        let Writer { batch, aftermath, chat, head, users, .. } = writer;
+        let mut unlisted = Vec::new();
+        for user in users.drain(..).filter(|user| !head.heavy.contains(user)) {
+            if batch.tables().get(&Summary::key(&user))?.is_some() {
+                unlisted.push(user);
+            } else if batch.overlay.has_written(&user_chat_row(&user, chat)) {
+                aftermath.follow_ups.extend(promote_if_heavy(batch, &user, chat)?);
             }
-            None if writer.batch.overlay.has_written(&user_chat_row(user, writer.chat)) => {
-                writer.aftermath.follow_ups.extend(promote_if_heavy(
-                    writer.batch,
-                    user,
-                    writer.chat,
-                )?);
-            }
-            None => {}
         }
+        if !(unlisted.is_empty() && head.heavy.is_empty()) {
+            self.0.entry(chat.clone()).or_default().extend(unlisted);
+        }
+        Ok(())
     }
-    Ok(())
+
+    /// Once for the whole batch, so that a busy chat or user is not worked out for every fact. No
+    /// rule reads an entry, and no query sees part of a batch.
+    pub fn update(self, batch: &mut Batch<'_>) -> Result<(), Damage> {
+        let mut summaries = HashMap::<User, Option<Summary>>::default();
+        for (chat, mut users) in self.0 {
+            let key = Head::key(&chat);
+            let mut head: Head = batch.tables().load_or_default(&key)?;
+            let listed = head.heavy.clone();
+            users.retain(|user| !listed.contains(user));
+            users.sort_unstable();
+            users.dedup();
+            // The listed come first, so that one who has left makes room.
+            for user in listed.iter().chain(&users) {
+                let summary = match summaries.entry(user.clone()) {
+                    Entry::Occupied(loaded) => loaded.into_mut(),
+                    Entry::Vacant(place) => place.insert(batch.tables().load(&Summary::key(user))?),
+                };
+                if let Some(summary) = summary {
+                    update_entry(batch, (&chat, &mut head), user, summary)?;
+                }
+            }
+            if head.heavy != listed {
+                batch.overlay.put(key, &head);
+            }
+        }
+        for (user, summary) in summaries.into_iter().filter_map(|(user, it)| Some((user, it?))) {
+            batch.overlay.put(Summary::key(&user), &summary);
+        }
+        Ok(())
+    }
 }
 
 /// For a light user who has `chat`.

@@ -53,7 +53,7 @@ pub(crate) struct Head {
     /// Whether it has ever had a message that mentions everyone.
     pub has_mention_all: bool,
     pub changed: Changed,
-    /// The heavy members whose inbox index every fact here brings up to date.
+    /// The heavy members whose inbox index every batch here brings up to date.
     pub heavy: Vec<User>,
     /// The rest are copies of its settings.
     pub retention: Span,

@@ -122,9 +122,11 @@ impl ChatName {
 }
 
 fn pair(name: &str) -> Option<(&str, &str)> {
-    let (a, b) = name.strip_prefix("dm:")?.split_once(',')?;
+    let names = name.strip_prefix("dm:")?;
+    let comma = names.bytes().position(|byte| byte == b',')?;
+    let (a, b) = (&names[..comma], &names[comma + 1..]);
     let is_user = |name: &str| (1..=Name::MAX_BYTES).contains(&name.len());
-    (is_user(a) && is_user(b) && !b.contains(',')).then_some((a, b))
+    (is_user(a) && is_user(b) && b.bytes().all(|byte| byte != b',')).then_some((a, b))
 }
 
 impl Subject for ChatName {

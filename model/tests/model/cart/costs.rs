@@ -13,7 +13,7 @@ fn writes(site: &Site, command: &CartCommand) -> Vec<Table> {
     let mut decider = Decider::open(&site.tables, &mut agenda, &site.policy, site.now).unwrap();
     kidoku_model::decide(&mut decider, &Command::Cart(command.clone()), true).unwrap();
     assert_eq!(decider.facts(), 1);
-    let rows = decider.close().unwrap().1.writes;
+    let rows = decider.close().unwrap().unwrap().1.writes;
     let in_table = |table: &Table| {
         std::iter::repeat_n(*table, rows.iter().filter(|(key, _)| key[0] == *table as u8).count())
     };

@@ -214,6 +214,6 @@ impl Proposer {
                 jobs.push(job);
             }
         }
-        Ok(decider.close().map(|(entry, effects)| Prepared::new(entry, effects)))
+        Ok(decider.close()?.map(|(entry, effects)| Prepared::new(entry, effects)))
     }
 }
