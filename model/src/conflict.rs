@@ -39,10 +39,10 @@ pub enum ConflictKind {
     /// Two different messages were sent under one id or key. `message` gave way to `kept`.
     MessageId { message: MessageView, kept: MessageId },
     /// Both homes of a forced failover handed this external request to a worker.
-    RequestRanTwice { request: Uid, item: Name, user: User, outcomes: Vec<Status> },
+    RequestRanTwice { request: Uid, item: Name, user: Option<User>, outcomes: Vec<Status> },
     /// One home of a forced failover was told that this external request had succeeded, and the
     /// other that it had failed. The first of `outcomes` stands.
-    RequestSettledTwice { request: Uid, item: Name, user: User, outcomes: Vec<Status> },
+    RequestSettledTwice { request: Uid, item: Name, user: Option<User>, outcomes: Vec<Status> },
     /// Both homes set the same field of this item, or one set its count while the other restocked.
     StockOverwritten { item: Name, lost_stock: u64, kept_stock: u64 },
     /// More is held or sold than there is, after a forced failover or a warehouse's short count.
@@ -70,11 +70,11 @@ impl From<About> for ConflictKind {
         match about {
             About::Chat(lost) => Self::MessageId { kept: lost.kept, message: lost.into() },
             About::Cart(CartConflict::RanTwice { request, item, user, outcomes }) => {
-                Self::RequestRanTwice { request, item, user, outcomes }
+                Self::RequestRanTwice { request, item, user: user.some(), outcomes }
             }
             About::Cart(CartConflict::SettledTwice { request, item, user }) => {
                 let outcomes = vec![Status::Succeeded, Status::Failed];
-                Self::RequestSettledTwice { request, item, user, outcomes }
+                Self::RequestSettledTwice { request, item, user: user.some(), outcomes }
             }
             About::Cart(CartConflict::Overwritten { item, lost_stock, kept_stock }) => {
                 Self::StockOverwritten { item, lost_stock, kept_stock }

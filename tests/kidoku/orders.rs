@@ -81,14 +81,14 @@ fn an_order_that_nobody_confirms_frees_its_lines_even_after_kill_9() {
 }
 
 #[test]
-fn a_keyed_return_that_found_nothing_finds_nothing_when_repeated() {
+fn a_return_of_shipped_units_is_refused_until_some_have_shipped() {
     let tokyo = &Dev::shared().tokyo;
     let line = &basket(tokyo, "early", 1)[0];
     tokyo.step(line, "checkout", json!({})).ok();
-    let take_back = || tokyo.keyed("r").step(line, "return", json!({"shipped": true})).ok();
-    assert_eq!(take_back()["hold"], "sold");
+    let take_back = || tokyo.keyed("r").step(line, "return", json!({"shipped": true}));
+    assert_eq!(take_back().status, 409);
     tokyo.step(line, "ship", json!({})).ok();
-    assert_eq!(take_back()["hold"], "sold");
+    assert_eq!(take_back().ok()["hold"], "returned");
 }
 
 #[test]

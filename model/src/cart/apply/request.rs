@@ -48,9 +48,9 @@ pub(crate) fn merge_disagreement(
     writer: &mut Writer<'_, '_>,
     disagreement: Disagreement,
 ) -> Result<(), Damage> {
-    let (id, key) = (disagreement.conflict_id(), disagreement.key());
+    let (id, key) = (disagreement.conflict_id(), Disagreement::key(disagreement.request));
     let held = writer.batch.tables().load::<Disagreement>(&key)?;
-    if held.is_none_or(|held| held.born < disagreement.born) {
+    if held.is_none_or(|held| held.rank() < disagreement.rank()) {
         writer.batch.overlay.put(key, &disagreement);
         let Disagreement { request, born, item, user } = disagreement;
         writer.set_conflict(id, Some((born.0, CartConflict::SettledTwice { request, item, user })));

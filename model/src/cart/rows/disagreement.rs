@@ -5,7 +5,8 @@ use crate::tables::{Blob, Table};
 use crate::value::{Name, Stamp, Uid, User};
 
 /// The request's own row keeps only `succeeded`. Its id fixes the item and the user, so two of
-/// these differ only if a forgotten key was used again; then the later birth wins.
+/// these differ only if a forgotten key was used again; then the later birth wins. An erasure takes
+/// the name off.
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
 pub struct Disagreement {
     pub(crate) request: Uid,
@@ -15,8 +16,12 @@ pub struct Disagreement {
 }
 
 impl Disagreement {
-    pub(crate) fn key(&self) -> Blob {
-        Table::Disagreement.key().uid(self.request).done()
+    pub(crate) fn key(request: Uid) -> Blob {
+        Table::Disagreement.key().uid(request).done()
+    }
+
+    pub(crate) fn rank(&self) -> impl Ord {
+        (self.born, self.user.is_empty())
     }
 
     pub(crate) fn conflict_id(&self) -> Uid {

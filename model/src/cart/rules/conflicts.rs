@@ -1,6 +1,7 @@
 //! What a leader has to decide about a cart fact from another home, which could not see ours.
 
 use super::decider::CartDecider;
+use super::owner::erase_disagreement;
 use super::supply::save_item;
 use crate::cart::rows::{
     CartChange, Disagreement, Executor, Field, Item, OrderRow, Overwrite, Request, RequestVersions,
@@ -19,6 +20,9 @@ pub(crate) fn detect_conflict(
         CartChange::Item(name, theirs, _) => detect_overwrite(decider, name, theirs),
         CartChange::Request(id, theirs, _) => {
             detect_disagreement(decider, *id, theirs)?;
+            if theirs.user.is_empty() {
+                erase_disagreement(decider, *id, theirs.born)?;
+            }
             detect_erased_sale(decider, *id, theirs)
         }
         CartChange::Restock(id, theirs) => detect_doubled_restock(decider, *id, theirs),

@@ -5,7 +5,8 @@
 use super::decider::CartDecider;
 use super::hold::{end_hold, fail_queued};
 use crate::cart::rows::{
-    CartChange, Hold, OrderRow, Owned, Place, Request, RequestVersions, Status, load_request,
+    CartChange, Disagreement, Hold, OrderRow, Owned, Place, Request, RequestVersions, Status,
+    load_request,
 };
 use crate::damage::Damage;
 use crate::error::{Error, Refusal};
@@ -93,14 +94,29 @@ pub(crate) fn erase_owner(
     Ok(next)
 }
 
+/// Takes the name off the conflict about this request, if there is one.
+pub(super) fn erase_disagreement(
+    decider: &mut dyn CartDecider,
+    id: Uid,
+    born: Stamp,
+) -> Result<(), Damage> {
+    let held = decider.tables().load::<Disagreement>(&Disagreement::key(id))?;
+    let Some(held) = held.filter(|held| held.born == born && !held.user.is_empty()) else {
+        return Ok(());
+    };
+    decider.emit(CartChange::Disagreement(Box::new(Disagreement { user: User::nobody(), ..held })))
+}
+
 fn erase_request(
     decider: &mut dyn CartDecider,
     id: Uid,
     covers: &impl Fn(Stamp) -> bool,
 ) -> Result<(), Damage> {
     for version in RequestVersions::load(decider.tables(), id)?.0 {
-        if covers(version.born) && !version.user.is_empty() {
+        let born = version.born;
+        if covers(born) && !version.user.is_empty() {
             decider.emit(CartChange::Request(id, Box::new(version.erased()), None))?;
+            erase_disagreement(decider, id, born)?;
         }
     }
     let is_home = decider.state().role(decider.policy()) == Role::Decides;

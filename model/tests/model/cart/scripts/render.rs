@@ -93,8 +93,9 @@ impl Names {
                 ConflictKind::RequestRanTwice { request, outcomes, .. } => {
                     format!("RequestRanTwice: {} {outcomes:?}", self.name(*request))
                 }
-                ConflictKind::RequestSettledTwice { request, outcomes, .. } => {
-                    format!("RequestSettledTwice: {} {outcomes:?}", self.name(*request))
+                ConflictKind::RequestSettledTwice { request, user, outcomes, .. } => {
+                    let nameless = if user.is_none() { " nameless" } else { "" };
+                    format!("RequestSettledTwice: {} {outcomes:?}{nameless}", self.name(*request))
                 }
                 other => format!("{other:?}"),
             }),
