@@ -3,8 +3,10 @@
 //! serde would escape every field's name and parse every body again, a fifth of what an uncached
 //! page costs. So an ordinary message is written out here, and a test holds that to serde's text.
 
+use std::ops::Range;
+
 use bytes::Bytes;
-use kidoku_model::chat::MessageView;
+use kidoku_model::chat::{ChatName, MessageView};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -30,8 +32,9 @@ impl Page<'_> {
         let mut json =
             Vec::with_capacity(self.messages.iter().map(size).sum::<usize>() + REST_BYTES);
         json.extend_from_slice(br#"{"messages":["#);
+        let mut last_chat = None;
         for message in self.messages {
-            append_message(&mut json, message);
+            append_message(&mut json, message, &mut last_chat);
             json.push(b',');
         }
         json.pop_if(|last| *last == b',');
@@ -57,7 +60,7 @@ pub(super) fn message_json(message: &MessageView) -> Bytes {
     let mut json = Vec::with_capacity(
         size(message) + message.key.as_ref().map_or(0, |key| key.len() + KEY_BYTES),
     );
-    append_message(&mut json, message);
+    append_message(&mut json, message, &mut None);
     // The cache may keep it, and counts only its length.
     if json.capacity() > json.len() + REST_BYTES {
         json.shrink_to_fit();
@@ -65,7 +68,12 @@ pub(super) fn message_json(message: &MessageView) -> Bytes {
     json.into()
 }
 
-fn append_message(json: &mut Vec<u8>, message: &MessageView) {
+/// `last_chat` is the name that was written last, and where, so that a page escapes it only once.
+fn append_message<'a>(
+    json: &mut Vec<u8>,
+    message: &'a MessageView,
+    last_chat: &mut Option<(&'a ChatName, Range<usize>)>,
+) {
     let MessageView {
         chat,
         id,
@@ -84,7 +92,14 @@ fn append_message(json: &mut Vec<u8>, message: &MessageView) {
         return append_json(json, message);
     };
     json.extend_from_slice(br#"{"chat":"#);
-    append_json(json, chat);
+    match last_chat {
+        Some((last, written)) if *last == chat => json.extend_from_within(written.clone()),
+        _ => {
+            let start = json.len();
+            append_json(json, chat);
+            *last_chat = Some((chat, start..json.len()));
+        }
+    }
     json.extend_from_slice(br#","id":""#);
     append_json(json, &id.0);
     json.extend_from_slice(br#"","sender":"#);
@@ -145,7 +160,8 @@ mod tests {
     #[test]
     fn a_page_is_written_exactly_as_serde_would() {
         let all: Vec<_> = (0..=u8::MAX).map(message).collect();
-        for messages in [&all[..0], &all[1..2], &all] {
+        let elsewhere = MessageView { chat: "other".parse().unwrap(), ..message(1) };
+        for messages in [&all[..0], &all[1..2], &all, &[message(1), elsewhere, message(1)]] {
             let page = Page { messages, has_older: true, has_newer: false, cursor: "c-_".into() };
             assert_eq!(page.to_json(), serde_json::to_string(&page).unwrap());
         }

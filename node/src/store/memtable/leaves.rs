@@ -86,17 +86,15 @@ impl Leaf {
         &mut self.rows[place].1
     }
 
-    /// The place of the row with this key, or else the place that it would take. A walk is quicker
-    /// here than a binary search, since the CPU fetches ahead of it.
+    /// The place of the row with this key, or else the place that it would take. The prefixes are
+    /// walked, since the CPU fetches ahead of that. Each tie costs a pointer, so those are bisected.
     pub fn find(&self, key: &SortKey) -> Result<usize, usize> {
-        for (place, (prefix, (held, _))) in self.prefixes.iter().zip(&self.rows).enumerate() {
-            match prefix.cmp(&key.prefix).then_with(|| break_tie(held, &key.key)) {
-                Ordering::Less => {}
-                Ordering::Equal => return Ok(place),
-                Ordering::Greater => return Err(place),
-            }
-        }
-        Err(self.rows.len())
+        let prefixes = &self.prefixes[..self.rows.len()];
+        let start = prefixes.iter().take_while(|prefix| **prefix < key.prefix).count();
+        let ties = prefixes[start..].iter().take_while(|prefix| **prefix == key.prefix).count();
+        let found =
+            self.rows[start..start + ties].binary_search_by(|(held, _)| break_tie(held, &key.key));
+        found.map(|place| start + place).map_err(|place| start + place)
     }
 
     /// The place of the first row that is not below `key`.
