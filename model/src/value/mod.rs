@@ -26,5 +26,5 @@ pub(crate) use probe::is_probe;
 pub use probe::probe_names;
 pub use slot::{ShardId, Slot, Topic, Uid};
 pub use stamp::{ByOrigin, Origin, Position, Stamp, Tally};
+pub(crate) use time::{MaybeNumber, deserialize_millionths, serialize_millionths};
 pub use time::{Span, Timestamp};
-pub(crate) use time::{deserialize_millionths, serialize_millionths};

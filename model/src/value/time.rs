@@ -124,12 +124,21 @@ pub(crate) fn serialize_millionths<S: Serializer>(
     }
 }
 
+/// `None` for a value of another type, so that its reader can say which numbers would do. A field
+/// that is missing is still serde's own error, which names it.
+#[derive(Deserialize)]
+pub(crate) struct MaybeNumber(#[serde(deserialize_with = "number_or_none")] pub Option<f64>);
+
+fn number_or_none<'de, D: Deserializer<'de>>(value: D) -> Result<Option<f64>, D::Error> {
+    Ok(f64::deserialize(value).ok())
+}
+
 /// Reads a number from 0 to `most`, in millionths. One above zero stays above zero.
 pub(crate) fn deserialize_millionths<'de, D: Deserializer<'de>>(
     most: u64,
     deserializer: D,
 ) -> Result<u64, D::Error> {
-    let number = f64::deserialize(deserializer).ok();
+    let number = MaybeNumber::deserialize(deserializer)?.0;
     let Some(number) = number.filter(|number| (0.0..=most as f64).contains(number)) else {
         return Err(de::Error::custom(format!("must be a number from 0 to {most}")));
     };

@@ -7,7 +7,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::codec::{Archive, Decode, Encode};
-use crate::value::{Span, deserialize_millionths, serialize_millionths};
+use crate::value::{MaybeNumber, Span, deserialize_millionths, serialize_millionths};
 
 /// A whole number of things, from zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,8 +23,8 @@ pub struct Delta(pub i64);
 
 /// `3.0` is as whole as `3`, and every number in range is exact as a float.
 fn whole<'de, D: Deserializer<'de>>(least: f64, deserializer: D) -> Result<i64, D::Error> {
-    match f64::deserialize(deserializer) {
-        Ok(number) if number.fract() == 0.0 && (least..=Units::MAX as f64).contains(&number) => {
+    match MaybeNumber::deserialize(deserializer)?.0 {
+        Some(number) if number.fract() == 0.0 && (least..=Units::MAX as f64).contains(&number) => {
             Ok(number as i64)
         }
         _ => {
@@ -91,6 +91,21 @@ bounded_schema!(Rate, "number", 0, Rate::MAX);
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_missing_number_is_named() {
+        fn why<T: serde::de::DeserializeOwned>() -> String {
+            #[derive(Deserialize)]
+            struct Body<T> {
+                quantity: T,
+            }
+            let read = serde_json::from_str::<Body<T>>("{}").map(|body| body.quantity);
+            read.err().unwrap().to_string()
+        }
+        for why in [why::<Units>(), why::<Delta>(), why::<Rate>(), why::<Span>()] {
+            assert!(why.starts_with("missing field `quantity`"), "{why}");
+        }
+    }
 
     #[test]
     fn what_is_no_number_is_told_which_numbers_would_do() {
