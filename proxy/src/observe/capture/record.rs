@@ -5,7 +5,8 @@ use std::time::Duration;
 use bytes::Bytes;
 use http::request::Parts;
 use http::{Method, StatusCode};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::scrub;
@@ -33,10 +34,16 @@ struct Assigned {
     id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     claim: Option<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "whole_requests", skip_serializing_if = "Vec::is_empty")]
     requests: Vec<Assigned>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     responses: Vec<BatchReply>,
+}
+
+/// A claim's `requests` are whole. An order's are ids that the caller gave, which assign nothing.
+fn whole_requests<'de, D: Deserializer<'de>>(list: D) -> Result<Vec<Assigned>, D::Error> {
+    let list = Vec::<&RawValue>::deserialize(list)?.into_iter();
+    Ok(list.filter_map(|request| serde_json::from_str(request.get()).ok()).collect())
 }
 
 #[derive(Deserialize, Serialize)]

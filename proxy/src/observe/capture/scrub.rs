@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
 
+use kidoku_model::Uid;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -29,7 +30,7 @@ const FIELDS: &str = "after around before by claim cursor default_role executor 
     limit_per_user marked_unread max_queue members mention_all mentions messages muted pinned \
     popular quantity rate receipt retention_seconds role sender sent_at silent since status stock \
     timeout_seconds to unread unread_for up_to user visible_after \
-    confirm early max_queue_per_user on_hand opens_at requests restock shipped when_sold_out";
+    confirm early max_queue_per_user on_hand opens_at restock shipped when_sold_out";
 
 /// Whether the path is about chats or carts, rather than a stream, an insight or an operator's call.
 pub fn is_traffic(path: &str) -> bool {
@@ -61,7 +62,10 @@ pub fn body(json: &[u8]) -> Value {
     };
     let fields = fields.into_iter().map(|(name, value)| {
         let text = value.get();
-        let kept = (is_kept(&name) || text == "null").then(|| serde_json::from_str(text).ok());
+        // An order's `requests` are ids. A batch's are whole calls, with their keys and text.
+        let is_lines = name == "requests" && serde_json::from_str::<Vec<Uid>>(text).is_ok();
+        let kept =
+            (is_kept(&name) || is_lines || text == "null").then(|| serde_json::from_str(text).ok());
         (name, kept.flatten().unwrap_or_else(|| filler(text.as_bytes())))
     });
     Value::Object(fields.collect())

@@ -52,6 +52,27 @@ async fn no_key_or_text_is_written_even_from_a_batch() {
     assert_eq!(batch["reply"], json!({"responses": [{"status": 201, "body": {"id": "7"}}]}));
 }
 
+#[tokio::test]
+async fn an_order_keeps_its_lines_and_no_batch_passes_for_one() {
+    let ((path, body, reply), lines) = (send(), json!(["0123456789abcdef0123456789abcdef"]));
+    let send = json!({"method": "POST", "path": path, "body": body, "headers": {"Authorization": "secret"}});
+    let order = json!({"user": "alice", "requests": lines, "meta": "secret"});
+    let put = json!({"method": "PUT", "path": "/v1/orders/a", "body": order});
+    let nested = json!({"method": "POST", "path": "/v1/batch", "body": {"requests": [send]}});
+    let responses = json!([{"status": 201, "body": reply}, {"status": 201, "body": order}]);
+    let calls = [
+        ("/v1/batch", json!({"requests": [send, {"method": "GET"}]}), json!({})),
+        ("/v1/batch", json!({"requests": [nested]}), json!({"responses": [{"status": 400}]})),
+        ("/v1/batch", json!({"requests": [send, put]}), json!({"responses": responses})),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    let text = capture(&folder.path().join("capture"), 1 << 20, &calls).await;
+    assert!(!text.contains("secret"), "{text}");
+    let batch: Value = serde_json::from_str(text.lines().last().unwrap()).unwrap();
+    assert_eq!(batch["body"]["requests"][1]["body"]["requests"], lines);
+    assert_eq!(batch["reply"]["responses"][0]["body"]["id"], "7");
+}
+
 #[test]
 fn filler_keeps_sizes_and_tells_a_repeat_from_another_text() {
     for value in ["1", "12", "null", r#""既読""#, r#"{"text": [1, 2]}"#] {
