@@ -87,6 +87,11 @@ impl Assigned {
                 *value = new.into();
             }
         }
+        for line in body.get_mut("requests").and_then(Value::as_array_mut).into_iter().flatten() {
+            if let Some(new) = line.as_str().and_then(id) {
+                *line = new.into();
+            }
+        }
         let claimed = body.get_mut("claim").and_then(|claim| {
             let (new, request) = self.claims.get(claim.as_str()?)?;
             *claim = new.as_str().into();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 const MARK: &str = "\"kidoku_capture\"";
@@ -62,8 +62,15 @@ pub(super) struct Captured {
 pub(super) struct Answer {
     pub id: Option<String>,
     pub claim: Option<String>,
+    #[serde(deserialize_with = "whole_requests")]
     pub requests: Vec<Answer>,
     pub responses: Vec<BatchAnswer>,
+}
+
+/// A claim's `requests` are whole. An order's are ids that the caller gave, which assign nothing.
+fn whole_requests<'de, D: Deserializer<'de>>(list: D) -> Result<Vec<Answer>, D::Error> {
+    let list = Vec::<Value>::deserialize(list)?.into_iter();
+    Ok(list.filter_map(|request| serde_json::from_value(request).ok()).collect())
 }
 
 #[derive(Debug, Deserialize)]
@@ -173,7 +180,8 @@ impl Captured {
 
     /// The path and method of this call, and of each in its batch.
     pub fn parts(&self) -> impl Iterator<Item = (&str, &str)> {
-        let inner = self.body["requests"].as_array().into_iter().flatten().map(|call| {
+        let inner = self.body["requests"].as_array().filter(|_| self.is_batch());
+        let inner = inner.into_iter().flatten().map(|call| {
             (call["path"].as_str().unwrap_or_default(), call["method"].as_str().unwrap_or_default())
         });
         std::iter::once((&*self.path, &*self.method)).chain(inner)

@@ -34,7 +34,7 @@ impl Subject {
                     },
                 ))
             }
-            "items" | "cart" => Some(Self::Carts),
+            "items" | "cart" | "orders" => Some(Self::Carts),
             _ => None,
         }
     }

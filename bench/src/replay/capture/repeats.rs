@@ -1,8 +1,8 @@
 //! Keeps a retry a retry.
 //!
-//! The server takes a send or a cart request for a repeat only if its `body` or `meta` is the same.
-//! Their filler differs between proxies, after a restart and with white space, so each repeat is
-//! given the filler of the first attempt.
+//! The server takes a send, a cart request or an order for a repeat only if its `body` or `meta` is
+//! the same. Their filler differs between proxies, after a restart and with white space, so each
+//! repeat is given the filler of the first attempt.
 
 use std::collections::HashMap;
 
@@ -18,6 +18,7 @@ enum Identity {
     Message { chat: Scope, id: u64 },
     Send { chat: Scope, sender: String, key: String },
     Request { user: String, item: String, key: String },
+    Order { name: String },
 }
 
 #[derive(Clone)]
@@ -28,14 +29,14 @@ struct First {
 
 pub fn align(calls: &mut [Captured]) {
     let mut firsts = Firsts::default();
-    for call in calls.iter_mut().filter(|call| call.method == "POST") {
+    for call in calls.iter_mut().filter(|call| matches!(&*call.method, "POST" | "PUT")) {
         let key = call.headers.get(KEY).map(String::as_str);
         firsts.align(&call.path, key, &mut call.body, call.status);
         let inner = call.body.get_mut("requests").and_then(Value::as_array_mut);
         for (inner, then) in inner.into_iter().flatten().zip(&call.reply.responses) {
             let text = |value: &Value| value.as_str().map(str::to_owned);
             let (path, key) = (text(&inner["path"]), text(&inner["headers"][KEY]));
-            if inner["method"] == "POST"
+            if matches!(inner["method"].as_str(), Some("POST" | "PUT"))
                 && let (Some(path), Some(body)) = (path, inner.get_mut("body"))
             {
                 firsts.align(&path, key.as_deref(), body, then.status);
@@ -87,6 +88,9 @@ fn identify(
         ["", "v1", "cart", "requests"] => {
             let request = Identity::Request { user: name("user"), item: name("item"), key: key? };
             Some(("meta", [Some(request), None]))
+        }
+        ["", "v1", "orders", name] => {
+            Some(("meta", [Some(Identity::Order { name: name.to_owned() }), None]))
         }
         _ => None,
     }

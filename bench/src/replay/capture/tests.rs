@@ -211,3 +211,18 @@ fn a_file_that_cannot_be_played_is_refused_with_its_cause() {
     assert!(Capture::is_one(&wide));
     assert!(Capture::parse(&wide).unwrap_err().to_string().contains("not UTF-8"));
 }
+
+#[tokio::test]
+async fn an_order_takes_the_lines_that_were_held_this_time_and_its_repeat_stays_one() {
+    let order = |line, meta| json!({"user": "a", "requests": [line], "meta": meta});
+    let put = json!({"method": "PUT", "path": "/v1/orders/o", "body": order("r1", "bb")});
+    let file = file(&[
+        ("POST /v1/cart/requests", json!({"user": "a", "item": "i"}), json!({"id": "r1"})),
+        ("PUT /v1/orders/o", order("r1", "aa"), json!({})),
+        ("POST /v1/batch", json!({"requests": [put]}), json!({"responses": [{"status": 200}]})),
+    ]);
+    let reply = json!({"id": "r2", "responses": [{"status": 200, "body": order("r2", "aa")}]});
+    let (report, seen) = replay(&file, f64::INFINITY, 200, reply).await;
+    assert!(report.passed(), "{report}");
+    assert_eq!([&seen[1].1, &seen[2].1["requests"][0]["body"]], [&order("r2", "aa"); 2]);
+}
