@@ -1,13 +1,16 @@
 //! Baskets of scarce items, each sold as one order: whole, or not at all.
 
+use std::time::Duration;
+
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::Options;
 use super::shop::{ItemCounts, Shop};
+use super::shoppers::Shoppers;
 use crate::http::{Call, Connection};
-use crate::load::each;
+use crate::load::{Stop, Until, each};
 use crate::report::{Report, grouped};
 
 const ITEMS: usize = 20;
@@ -21,7 +24,12 @@ struct Line {
     hold: Option<String>,
 }
 
-pub async fn run(shop: &Shop, options: &Options, report: &mut Report) -> Result<()> {
+pub async fn run(
+    shop: &Shop,
+    shoppers: &mut Shoppers,
+    options: &Options,
+    report: &mut Report,
+) -> Result<()> {
     report.setting("baskets", options.baskets);
     // Enough for about half of what is asked, so that the later baskets come up short.
     let (mut seller, stock) = (shop.target.connection(), options.baskets * LINES / ITEMS / 2 + 1);
@@ -37,7 +45,16 @@ pub async fn run(shop: &Shop, options: &Options, report: &mut Report) -> Result<
         let is_sold = buy(http, &user, wanted.iter().map(|item| &items[*item]), pays).await?;
         Ok(is_sold.then_some(wanted))
     });
-    let sold = Vec::from_iter(buying.await?.into_iter().flatten());
+    let over = Stop::default();
+    let buying = async {
+        let result = buying.await;
+        over.stop();
+        result
+    };
+    let (bought, normal) =
+        tokio::try_join!(buying, shoppers.shop("", Duration::ZERO, Until::Stopped(over.clone())))?;
+    report.phase("baskets", normal);
+    let sold = Vec::from_iter(bought.into_iter().flatten());
 
     let mut wrong = Vec::new();
     for (number, item) in items.iter().enumerate() {

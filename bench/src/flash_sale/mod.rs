@@ -46,7 +46,7 @@ async fn measure(options: &Options, target: &Target, report: &mut Report) -> Res
         sale::run(&shop, &mut shoppers, options, report).await?;
     }
     if includes(Part::Baskets) {
-        baskets::run(&shop, options, report).await?;
+        baskets::run(&shop, &mut shoppers, options, report).await?;
     }
     shoppers.audit(&shop, report).await?;
     report.require_clean_calls();

@@ -110,3 +110,16 @@ async fn a_duplicate_that_runs_again_is_a_wrong_answer() {
     assert!(!report.passed());
     assert!(report.measurements[0].wrong > 0, "{report}");
 }
+
+#[tokio::test]
+async fn the_baskets_can_pass_alone() {
+    let flags = Flags::parse_from(["", "--only=baskets", "--baskets=40", "--connections=1"]);
+    // No basket gets a line, so the books of those items stay as they were.
+    let mut shop = Shop::default();
+    let target = mock::serve(move |request| match request.body["item"].as_str() {
+        Some(item) if item.contains("basket") => (201, json!({"id": "0", "status": "failed"})),
+        _ => shop.answer(request),
+    });
+    let report = run(&flags.options, &target.await).await.unwrap();
+    assert!(report.passed(), "{report}");
+}
