@@ -40,8 +40,8 @@ pub use engine::{
 pub use error::{Code, Error, Refusal, Shown};
 pub use precondition::{ETag, ETags, Precondition};
 pub use shard::{
-    CartPolicy, Effects, Home, Homes, LinkState, Policy, Recount, Restore, Role, ShardState,
-    Touched,
+    CartPolicy, Effects, Fate, Grant, Home, Homes, LinkState, Policy, Recount, Restore, Role,
+    ShardState, SyncMode, SyncState, Touched, Unconfirmed,
 };
 pub use tables::Tables;
 pub use value::{

@@ -51,7 +51,7 @@ pub enum Call {
     Write {
         commands: Vec<Command>,
         after: Position,
-        remote: bool,
+        durability: Durability,
     },
     Read {
         query: Query,
@@ -64,8 +64,9 @@ pub enum Call {
     Feed {
         after: Option<u64>,
     },
-    /// The events past a position, or from now. Waits like `Feed`.
+    /// The events of chats or of carts past a position, or from now. Waits like `Feed`.
     Events {
+        carts: bool,
         after: Option<Position>,
     },
     /// The leader's position, for the other datacenter's barrier.
@@ -73,6 +74,18 @@ pub enum Call {
     /// A fresh read in the other datacenter, for drills.
     ReadPeer(Query),
     Admin(Admin),
+}
+
+/// Whether a write's answer waits for the other datacenter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
+pub enum Durability {
+    /// One about carts does, while that is in sync.
+    #[default]
+    Usual,
+    /// It does not, unless it is about carts and there is a witness.
+    Local,
+    /// It does, and fails if the link is down.
+    Remote,
 }
 
 /// A [`Call::Read`], and the shard that it is for.
@@ -104,6 +117,8 @@ pub enum Admin {
     Status,
     /// The same, from the other datacenter.
     PeerStatus,
+    /// The part of the status that is about the cart home.
+    Carts,
     /// Of the node, whatever the shard.
     Node,
     /// For a while, for good, or (with zero) no longer.
@@ -157,6 +172,7 @@ pub enum Answer {
     },
     Inspected(Digests, Recount),
     Status(ShardStatus),
+    Carts(CartHealth),
     Node(NodeStatus),
     Digest(Digests),
     Verified(Verified),
@@ -253,10 +269,22 @@ pub struct ShardStatus {
     pub replicas: Vec<ReplicaStatus>,
     /// Why it decides no carts, if it is the home by its own log and yet does not.
     pub carts_waiting: Option<String>,
+    pub carts: CartHealth,
     /// By the leader's node.
     pub refused: Vec<RefusedPeer>,
     /// As the leader's node sees them.
     pub clocks: ClockStatus,
+}
+
+#[derive(Clone, Copy, Debug, Default, Archive, Encode, Decode)]
+pub struct CartHealth {
+    /// Whether this datacenter decides the shard's carts.
+    pub deciding: bool,
+    /// Whether it does, or can reach a home that does.
+    pub is_served: bool,
+    pub in_sync: bool,
+    /// `None` without a witness.
+    pub witness_up: Option<bool>,
 }
 
 /// What is wrong with the clocks of the cluster, in either datacenter.

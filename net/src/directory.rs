@@ -10,6 +10,7 @@ use kidoku_model::codec::{Archive, Decode, Encode};
 pub enum Role {
     Node,
     Proxy,
+    Witness,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,6 +46,7 @@ impl fmt::Display for Listing {
         let role = match self.role {
             Role::Node => "node",
             Role::Proxy => "proxy",
+            Role::Witness => return write!(f, "the witness {}", self.name.escape_debug()),
         };
         write!(f, "{}'s {role} {}", self.datacenter.escape_debug(), self.name.escape_debug())
     }
@@ -82,6 +84,10 @@ impl Directory {
     pub(crate) fn describe(&self, name: &str) -> String {
         self.listing(name)
             .map_or_else(|| format!("the process {name}"), |listed| listed.to_string())
+    }
+
+    pub fn witness(&self) -> Option<String> {
+        self.find(|process| process.role == Role::Witness).map(|process| process.name)
     }
 
     /// In the order that they are listed.

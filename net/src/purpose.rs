@@ -17,10 +17,11 @@ pub enum Purpose {
     ProxyCalls = 5,
     /// Any process asking any other the time.
     Clock = 6,
+    WitnessCalls = 7,
 }
 
 impl Purpose {
-    pub(crate) const ALL: [Self; 7] = [
+    pub(crate) const ALL: [Self; 8] = [
         Self::NodeCalls,
         Self::PeerCalls,
         Self::Link,
@@ -28,6 +29,7 @@ impl Purpose {
         Self::Snapshot,
         Self::ProxyCalls,
         Self::Clock,
+        Self::WitnessCalls,
     ];
 
     /// Whether the `caller` is one who may open such a stream to the `callee`.
@@ -40,6 +42,7 @@ impl Purpose {
             Self::RaftCalls | Self::Snapshot => is_local && both_are(Role::Node),
             Self::ProxyCalls => is_local && both_are(Role::Proxy),
             Self::Clock => true,
+            Self::WitnessCalls => caller.role == Role::Node && callee.role == Role::Witness,
         }
     }
 }

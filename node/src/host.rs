@@ -24,6 +24,7 @@ pub struct Host {
     pub raft_callers: Arc<Callers>,
     pub raft_bulk: Arc<Bulk>,
     pub node_callers: Callers,
+    pub witness_callers: Callers,
     /// `None` with one datacenter.
     pub peer: Option<Peer>,
     pub wal: Arc<Wal>,

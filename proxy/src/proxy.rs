@@ -112,7 +112,8 @@ fn build_services(
     Ok(Services {
         replies: Arc::default(),
         worker: worker.transpose()?.map(Arc::new),
-        hub: Arc::new(Hub::new(cluster.clone(), stopping.clone())),
+        chat_hub: Arc::new(Hub::new(cluster.clone(), false, stopping.clone())),
+        cart_hub: Arc::new(Hub::new(cluster.clone(), true, stopping.clone())),
         blocks: Arc::new(Blocks::new(cluster.clone(), reader.clone(), clock.clone())),
         claims: Claims::default(),
         orders: Arc::new(Orders::new(cluster.clone(), reader.clone(), writer.clone())),

@@ -64,8 +64,11 @@ impl Writer {
     ) -> Result<(), Refusal> {
         let changes = &self.cluster.shard(shard).changes;
         let repeatable = commands.iter().all(Command::is_repeatable);
-        let mut call =
-            Call::Write { commands, after: options.token.at(shard), remote: options.remote };
+        let mut call = Call::Write {
+            commands,
+            after: options.token.at(shard),
+            durability: options.durability,
+        };
         loop {
             let era = changes.era();
             let answer = self.cluster.call(shard, &call, repeatable, options.deadline).await;

@@ -4,15 +4,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kidoku_model::protocol::{Answer, Call, Failure, LinkHealth, Request, Response};
-use kidoku_model::{Origin, Position, ShardId, Stamp, Tally, Timestamp};
+use kidoku_model::{Fate, Origin, Position, ShardId, Stamp, Tally, Timestamp, Unconfirmed};
 use kidoku_net::{Callers, Clock, Endpoint};
 use tokio::sync::{Mutex, watch};
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, interval_at, sleep, timeout_at};
 
 use crate::sessions::Sessions;
 use crate::shard::Shard;
 
 const ASK_AGAIN_AFTER: Duration = Duration::from_millis(20);
+const LOOK_EVERY: Duration = Duration::from_millis(100);
 
 /// How a node reaches the other datacenter.
 #[derive(Clone)]
@@ -134,6 +135,21 @@ impl<S: Shard> Link<S> {
         }
         let mut sessions = self.sessions.subscribe();
         self.while_up(async { drop(sessions.wait_for(|s| s.confirmed.stamp >= stamp).await) }).await
+    }
+
+    /// Waits until these cart facts are safe to show, or void. That may outlast the link.
+    pub async fn fate(&self, facts: Unconfirmed) -> Fate {
+        let (mut sessions, mut state) = (self.sessions.subscribe(), self.shard.state());
+        // `state` changes with every batch, and matters only when the peer is silent.
+        let mut looks = interval_at(Instant::now() + LOOK_EVERY, LOOK_EVERY);
+        loop {
+            let confirmed = sessions.borrow_and_update().confirmed.stamp;
+            let fate = facts.fate(confirmed, &state.borrow_and_update().sync);
+            if fate != Fate::Pending {
+                return fate;
+            }
+            tokio::select! { _ = sessions.changed() => {}, _ = looks.tick() => {} }
+        }
     }
 
     /// Waits until this shard holds all that the peer has acknowledged so far. All who arrive

@@ -62,6 +62,7 @@ impl Incoming {
         if ours.greeting.wants_reseed {
             tracing::warn!(shard = %link.id, "this datacenter lost data that the other holds; waiting for a reseed");
         }
+        let welcome = ours.greeting;
         sender.send(FromReceiver::Welcome(ours).to_bytes()).await?;
         link.sessions.send_modify(|sessions| sessions.inbound += 1);
         let _inbound = InboundGuard(&link.sessions);
@@ -88,6 +89,7 @@ impl Incoming {
             }
             let ends_reseed = matches!(batch.last(), Some(FromSender::Reseeded(_)));
             let committed = link.shard.propose(move |decider| {
+                sites::check_session(decider, &welcome)?;
                 for message in &batch {
                     match message {
                         FromSender::Frame(frame) => sites::accept(decider, frame)?,

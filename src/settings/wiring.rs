@@ -68,6 +68,7 @@ impl Settings {
             policy: Policy {
                 origin: self.origin(&node.datacenter),
                 paired: self.cluster.datacenters.len() == 2,
+                failover_after: None,
                 step: Policy::STEP,
                 carts: CartPolicy {
                     takes_unknown_items: self.cart.unknown_items == UnknownItems::External,

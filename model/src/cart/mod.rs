@@ -22,7 +22,8 @@ mod schedule;
 mod view;
 
 pub(crate) use apply::{
-    apply, apply_note, backfill_owned, backfill_queue, forget, update_hot_item,
+    RowId, UndoRow, apply, apply_note, backfill_owned, backfill_queue, forget, log_foreign,
+    log_own, trim_undo, undo, update_hot_item,
 };
 pub use command::CartCommand;
 pub use driver::{Driver, OrderReply, Shards};

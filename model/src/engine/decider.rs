@@ -11,7 +11,7 @@ use super::note::Note;
 use crate::cart::{CartChange, CartDecider, CartNote, Schedule};
 use crate::chat::{ChatChange, ChatDecider, ChatName, ChatNote, ChatTimers};
 use crate::damage::Damage;
-use crate::shard::{Context, Effects, Policy, Role, ShardState};
+use crate::shard::{Context, Effects, Policy, Role, ShardState, SyncState};
 use crate::tables::Tables;
 use crate::value::{Position, Stamp, Timestamp};
 
@@ -155,6 +155,11 @@ impl ChatDecider for Decider<'_> {
 
 impl CartDecider for Decider<'_> {
     fn emit(&mut self, change: CartChange) -> Result<(), Damage> {
+        let (sync, keeps_undo) = (self.state().sync, self.policy.failover_after.is_some());
+        // Followers have no policy to go by.
+        if sync.keeps_undo != keeps_undo {
+            Decider::note(self, Note::Sync(SyncState { keeps_undo, ..sync }))?;
+        }
         Decider::emit(self, Change::Cart(change))
     }
 

@@ -8,7 +8,7 @@ use crate::damage::Damage;
 use crate::tables::Tables;
 use crate::value::Stamp;
 
-/// An event of either topic. Both come from one log, so one poll of a shard serves all listeners.
+/// An event of either topic.
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
 pub enum AnyEvent {
     Chat(Event),

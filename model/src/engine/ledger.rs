@@ -6,12 +6,14 @@ use super::backfill::{fill, next_unfilled};
 use super::entry::{Entry, Kind};
 use super::fact::{Change, Fact};
 use super::note::{Chore, Note};
-use crate::cart::ForgottenRange;
-use crate::chat::{FollowUp, OutdatedEntries};
+use crate::cart::{ForgottenRange, Schedule};
+use crate::chat::{Erased, FollowUp, OutdatedEntries};
 use crate::codec::Stored;
 use crate::conflict::About;
 use crate::damage::Damage;
-use crate::shard::{Batch, Effects, Home, LinkState, Restore, tail_after};
+use crate::shard::{
+    Batch, Effects, Grant, Home, LinkState, Restore, SyncMode, SyncState, tail_after, void_key,
+};
 use crate::tables::{Order, Table, Tables};
 use crate::value::{Stamp, Topic, Uid};
 use crate::{block, cart, chat, conflict};
@@ -65,6 +67,10 @@ impl<'a> Ledger<'a> {
                 self.add_follow_ups(aftermath.follow_ups);
             }
             Change::Cart(change) => {
+                match kind {
+                    Kind::Own => cart::log_own(batch, stamp, &change)?,
+                    _ => cart::log_foreign(batch, &change),
+                }
                 let conflicts = cart::apply(batch, agenda.map(|agenda| &mut agenda.carts), change)?;
                 conflict::update(batch, conflicts, About::Cart);
             }
@@ -85,6 +91,9 @@ impl<'a> Ledger<'a> {
 
     fn merge_home(&mut self, home: Home) {
         let (forced, state) = (self.batch.state.homes.last_forced, &mut self.batch.state);
+        if home > state.homes.current {
+            state.sync.mode = SyncMode::Waits;
+        }
         self.batch.touched.everything |= state.homes.merge(home);
         if state.homes.last_forced != forced {
             // The old home was last heard of over the link, or in the backup that is being restored.
@@ -153,6 +162,8 @@ impl<'a> Ledger<'a> {
                 self.batch.overlay.set(Table::Reseed.key().done(), progress.as_ref());
             }
             Note::Link(link) => self.set_link(link)?,
+            Note::Sync(sync) => self.set_sync(sync)?,
+            Note::Yield { grant, through } => self.yield_to(grant, through)?,
             Note::Chore(id, chore) => self.set_chore(id, chore),
             Note::Cart(note) => {
                 let schedule = self.agenda.as_deref_mut().map(|agenda| &mut agenda.carts);
@@ -165,7 +176,9 @@ impl<'a> Ledger<'a> {
 
     /// Also deletes the frames from a snapshot that the peer has now confirmed.
     fn set_link(&mut self, link: LinkState) -> Result<(), Damage> {
+        let settled = self.batch.state.settled();
         let was = std::mem::replace(&mut self.batch.state.link, link);
+        cart::trim_undo(&mut self.batch, settled)?;
         self.batch.touched.everything |=
             (was.wants_reseed, was.events_from) != (link.wants_reseed, link.events_from);
         let shipped = tail_after(was.confirmed.stamp).start..tail_after(link.confirmed.stamp).start;
@@ -174,6 +187,35 @@ impl<'a> Ledger<'a> {
             self.batch.overlay.delete(row?.0);
         }
         Ok(())
+    }
+
+    fn set_sync(&mut self, sync: SyncState) -> Result<(), Damage> {
+        let settled = self.batch.state.settled();
+        self.batch.state.sync = sync;
+        cart::trim_undo(&mut self.batch, settled)
+    }
+
+    fn yield_to(&mut self, grant: Grant, through: Stamp) -> Result<(), Damage> {
+        let (sync, cut) = (self.batch.state.sync, grant.cut.max(self.batch.state.settled()));
+        if sync.keeps_undo && sync.last_written > cut {
+            let undone = cart::undo(&mut self.batch, cut)?;
+            conflict::update(&mut self.batch, undone.conflicts, About::Cart);
+            self.batch.overlay.put(void_key(through), &cut);
+            self.batch.touched.everything = true;
+            for user in undone.users {
+                if Erased::load(self.batch.tables(), &user)? != Erased::default() {
+                    let erase = Chore::EraseCarts(user, Vec::new());
+                    self.set_chore(erase.id(), Some(erase));
+                }
+            }
+            if let Some(agenda) = &mut self.agenda {
+                let now = agenda.carts.now();
+                agenda.carts = Schedule::rebuild(self.batch.tables())?;
+                agenda.carts.set_time(now);
+            }
+        }
+        let released = sync.released.max(through);
+        self.set_sync(SyncState { yielded: grant.home.stamp, released, ..sync })
     }
 
     /// Brings up to date the derived rows that wait for the end of a batch.

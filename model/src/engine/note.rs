@@ -3,7 +3,7 @@
 use crate::cart::CartNote;
 use crate::chat::{ChatName, ChatNote, Erasure, FollowUp, Mark};
 use crate::codec::{Archive, Decode, Encode, ToBytes};
-use crate::shard::{LinkState, ReseedProgress, Restore};
+use crate::shard::{Grant, LinkState, ReseedProgress, Restore, SyncState};
 use crate::value::{Name, Origin, Slot, Stamp, Tally, Uid, User};
 
 /// Notes have one writer, so unlike facts they apply in order, and the last one stands.
@@ -30,6 +30,12 @@ pub(crate) enum Note {
     Reseed(Option<ReseedProgress>),
     Chat(ChatNote),
     Cart(CartNote),
+    Sync(SyncState),
+    /// The peer took over. Undoes our cart facts past its cut, up to our last stamp.
+    Yield {
+        grant: Grant,
+        through: Stamp,
+    },
 }
 
 /// Work too large for one batch, with how far it has come.

@@ -89,6 +89,11 @@ impl Query {
         }
     }
 
+    /// Whether its answer may show a cart write, and so has to wait until that is confirmed.
+    pub fn shows_carts(&self) -> bool {
+        matches!(self, Self::Cart(_) | Self::Conflicts { .. })
+    }
+
     /// What a shard must hold before it can answer: a cursor waits like a token.
     pub fn needs(&self) -> Position {
         match self {

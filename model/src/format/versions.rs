@@ -4,6 +4,7 @@ use super::v1;
 use crate::block::Swept;
 use crate::cart::{
     Disagreement, HeldRow, Item, OrderRow, Overwrite, Place, RequestVersions, Restock, Totals,
+    UndoRow,
 };
 use crate::chat::{
     Attached, ChangesCursor, ChatName, ClearedSend, Correction, Erased, Expiring, Gaps, Head,
@@ -62,6 +63,7 @@ versions! {
     Restore: after NoPrevious;
     ReseedProgress: after NoPrevious;
     TailRow: after NoPrevious;
+    UndoRow: after NoPrevious;
     Latest<bool>: after NoPrevious;
     Latest<Timestamp>: after NoPrevious;
     Stamp: after NoPrevious;

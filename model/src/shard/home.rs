@@ -55,6 +55,6 @@ pub enum Role {
     Decides,
     Forwards,
     /// It is home by its own log, but may have been replaced while it was away, or has yet to
-    /// receive the rest of the reseed that made it home.
+    /// receive the rest of the reseed that made it home, or waits for the witness.
     Unsure,
 }

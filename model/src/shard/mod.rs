@@ -16,6 +16,7 @@ mod policy;
 mod recount;
 mod restore;
 mod state;
+mod sync;
 mod timers;
 
 pub(crate) use backfill::Filled;
@@ -31,4 +32,6 @@ pub use recount::Recount;
 pub use restore::Restore;
 pub(crate) use restore::RestoreStage;
 pub use state::ShardState;
+pub(crate) use sync::void_key;
+pub use sync::{Fate, Grant, SyncMode, SyncState, Unconfirmed};
 pub(crate) use timers::Timers;

@@ -7,6 +7,8 @@ pub struct Policy {
     pub origin: Origin,
     /// Whether there is another datacenter.
     pub paired: bool,
+    /// How long the home must be silent before the other takes over. `None` without a witness.
+    pub failover_after: Option<Span>,
     /// The most rows that one step of large work goes through.
     pub step: usize,
     pub carts: CartPolicy,

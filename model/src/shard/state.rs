@@ -4,10 +4,11 @@ use super::home::{Homes, Role};
 use super::link::LinkState;
 use super::lost::Lost;
 use super::policy::Policy;
+use super::sync::{SyncMode, SyncState, Unconfirmed};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::tables::{Table, Tables};
-use crate::value::{ByOrigin, Position, Stamp, Tally};
+use crate::value::{ByOrigin, Origin, Position, Stamp, Tally};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
 pub struct ShardState {
@@ -23,6 +24,7 @@ pub struct ShardState {
     /// Where the shard stood when format 1 last wrote it.
     pub upgraded_at: Position,
     pub lost: Lost,
+    pub sync: SyncState,
 }
 
 impl ShardState {
@@ -54,11 +56,29 @@ impl ShardState {
         self.lost.within(self.position())
     }
 
+    /// Our facts up to here will never be undone.
+    pub(crate) fn settled(&self) -> Stamp {
+        self.link.confirmed.stamp.max(self.sync.released)
+    }
+
+    /// What an answer about carts has to wait for, where there are two datacenters.
+    pub fn unconfirmed(&self) -> Option<Unconfirmed> {
+        let SyncState { last_decided: through, yielded, .. } = self.sync;
+        (through > self.settled()).then_some(Unconfirmed { through, yielded })
+    }
+
     pub fn role(&self, policy: &Policy) -> Role {
+        match (self.role_in_log(policy.origin), self.sync.mode) {
+            _ if !policy.paired => Role::Decides,
+            (Role::Decides, SyncMode::Stalled | SyncMode::Reseeded) => Role::Unsure,
+            (role, _) => role,
+        }
+    }
+
+    /// The role of one of two datacenters, leaving aside that it may be waiting for the witness.
+    pub(crate) fn role_in_log(&self, origin: Origin) -> Role {
         let link = &self.link;
-        if !policy.paired {
-            Role::Decides
-        } else if self.homes.current.datacenter != policy.origin {
+        if self.homes.current.datacenter != origin {
             Role::Forwards
         } else if link.wants_reseed
             || !self.position().holds(self.homes.current.stamp)

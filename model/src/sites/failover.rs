@@ -1,9 +1,10 @@
 //! Moving the home: the datacenter that decides stock.
 
-use crate::damage::Damage;
-use crate::engine::{Change, Chore, Decider, Note};
+use super::home::move_home;
+use super::link::go_alone;
+use crate::engine::{Chore, Decider, Note};
 use crate::error::{Code, Error, Refusal};
-use crate::shard::{Context, Home, LinkState, Role};
+use crate::shard::{Context, LinkState, Role};
 use crate::value::Origin;
 
 /// A planned failover. This is the old home's last cart fact, so the new one starts exactly
@@ -32,20 +33,11 @@ pub fn take_over(decider: &mut Decider<'_>) -> Result<(), Error> {
             ..decider.state().link
         }))?;
         move_home(decider, decider.policy().origin, true)?;
+        go_alone(decider)?;
     } else if decider.policy().paired {
         // This shard was handed over in time, but the others that its orders span may not have been.
         let audit = Chore::AuditOrders(decider.state().homes.current.stamp, Vec::new());
         decider.note(Note::Chore(audit.id(), Some(audit)))?;
     }
     Ok(())
-}
-
-pub(crate) fn move_home(
-    decider: &mut Decider<'_>,
-    datacenter: Origin,
-    forced: bool,
-) -> Result<(), Damage> {
-    let state = decider.state();
-    let epoch = state.homes.current.max(state.link.peer_home).epoch.saturating_add(1);
-    decider.emit(Change::Home(Home { epoch, stamp: decider.stamp(), datacenter, forced }))
 }

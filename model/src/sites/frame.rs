@@ -1,6 +1,7 @@
 //! A run of one origin's facts, as the link ships and commits it.
 
 use super::merge::apply_remote;
+use super::void::Void;
 use crate::codec::{Archive, Decode, Encode, Stored};
 use crate::damage::Damage;
 use crate::engine::{Decider, Entry, Kind, Note, Records};
@@ -40,6 +41,22 @@ impl Frame {
         }
         self.through = self.through.max(entry.held()[origin]);
         Ok(())
+    }
+
+    /// Leaves out what the peer's takeover made void. Every frame goes through this before it is sent.
+    pub fn without_void(self, tables: &dyn Tables) -> Result<Self, Damage> {
+        let void = Void::after(tables, self.previous)?;
+        if void.is_empty() {
+            return Ok(self);
+        }
+        let mut facts = Records::default();
+        for record in self.facts.iter() {
+            let record = record?;
+            if !void.holds(&record)? {
+                facts.copy(record.kind, record);
+            }
+        }
+        Ok(Self { facts, ..self })
     }
 
     /// This frame as a row, for a replica that gets a snapshot instead of the log.

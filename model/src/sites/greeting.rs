@@ -1,10 +1,12 @@
 //! How a session of the link opens: each leader says what it holds, and learns if it lost anything.
 
-use super::link::{change_link, own_tally};
+use super::link::{change_link, change_sync, own_tally};
+use super::void::yield_to;
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::engine::{Change, Decider};
-use crate::shard::{Context, Home, ShardState};
+use crate::error::{Code, Error, Refusal};
+use crate::shard::{Context, Grant, Home, ShardState};
 use crate::value::{ByOrigin, Origin, Position, Stamp, Tally};
 
 #[derive(Clone, Copy, Debug, Archive, Encode, Decode)]
@@ -15,6 +17,8 @@ pub struct Greeting {
     /// What the listener's own exports once held.
     pub seen_in_exports: Position,
     pub home: Home,
+    /// The speaker's last takeover.
+    pub granted: Grant,
     pub wants_reseed: bool,
 }
 
@@ -35,6 +39,7 @@ impl Greeting {
             confirmed: state.link.confirmed.stamp,
             seen_in_exports: state.link.seen_in_exports,
             home: state.homes.current,
+            granted: state.sync.granted,
             wants_reseed: state.link.wants_reseed,
         }
     }
@@ -57,6 +62,10 @@ impl Plan {
 /// Learns from the peer whether this side has lost anything that the peer saw it hold.
 pub fn greet(decider: &mut Decider<'_>, peer: &Greeting) -> Result<(), Damage> {
     let (origin, state) = (decider.policy().origin, *decider.state());
+    yield_to(decider, peer.granted)?;
+    if state.link.stamp_at_cold_start.is_some() {
+        change_sync(decider, |sync| sync.catch_up_to = peer.held[origin.other()].stamp)?;
+    }
     let own_at_start = state.link.stamp_at_cold_start.unwrap_or(own_tally(decider).stamp);
     let lost_own = peer.held[origin].stamp.max(peer.seen_in_exports[origin]) > own_at_start;
     let lost_received =
@@ -77,4 +86,13 @@ pub fn greet(decider: &mut Decider<'_>, peer: &Greeting) -> Result<(), Damage> {
         decider.emit(Change::Nothing)?;
     }
     Ok(())
+}
+
+/// Refuses what arrives in a session that we opened with `welcome` before taking over: its sender
+/// has not heard of that, and would ship void facts.
+pub fn check_session(decider: &Decider<'_>, welcome: &Greeting) -> Result<(), Error> {
+    if welcome.granted == decider.state().sync.granted {
+        return Ok(());
+    }
+    Err(Refusal::new(Code::Conflict, "this datacenter has taken over the cart home").into())
 }

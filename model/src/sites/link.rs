@@ -4,7 +4,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::damage::Damage;
 use crate::engine::{Decider, Note};
-use crate::shard::{Context, LinkState};
+use crate::shard::{Context, LinkState, SyncMode, SyncState};
 use crate::value::{Span, Stamp, Tally, Timestamp};
 
 /// How far a cold start may move the clock: 16 milliseconds' worth of stamps.
@@ -17,6 +17,27 @@ pub(crate) fn change_link(
     let mut link = decider.state().link;
     change(&mut link);
     if link == decider.state().link { Ok(()) } else { decider.note(Note::Link(link)) }
+}
+
+pub(super) fn change_sync(
+    decider: &mut Decider<'_>,
+    change: impl FnOnce(&mut SyncState),
+) -> Result<(), Damage> {
+    let mut sync = decider.state().sync;
+    change(&mut sync);
+    if sync == decider.state().sync { Ok(()) } else { decider.note(Note::Sync(sync)) }
+}
+
+pub(super) fn set_mode(decider: &mut Decider<'_>, mode: SyncMode) -> Result<(), Damage> {
+    change_sync(decider, |sync| sync.mode = mode)
+}
+
+/// Stops waiting for the peer, also for the cart facts that are already made.
+pub(super) fn go_alone(decider: &mut Decider<'_>) -> Result<(), Damage> {
+    let own = own_tally(decider).stamp;
+    change_sync(decider, |sync| {
+        (sync.mode, sync.released) = (SyncMode::Alone, sync.released.max(own));
+    })
 }
 
 /// How much this datacenter has written to the shard.
@@ -32,6 +53,10 @@ pub fn start_cold(decider: &mut Decider<'_>) -> Result<(), Damage> {
     if clock != Stamp::ZERO {
         let leap = xxh3_64(&decider.now().0.to_le_bytes()) % LONGEST_LEAP;
         decider.note(Note::Clock(Stamp(clock.0 + leap)))?;
+    }
+    // Its leave to go on alone may be from another time, when there was no witness.
+    if decider.state().sync.mode == SyncMode::Alone {
+        set_mode(decider, SyncMode::Waits)?;
     }
     change_link(decider, |link| {
         link.stamp_at_cold_start.get_or_insert(own);

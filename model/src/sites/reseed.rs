@@ -1,15 +1,15 @@
 //! Taking in a whole export from the peer, when its log no longer reaches back far enough or this
 //! side lost data.
 
-use super::failover::move_home;
 use super::greeting::Greeting;
-use super::link::{LONGEST_LEAP, change_link, own_tally};
+use super::home::move_home;
+use super::link::{LONGEST_LEAP, change_link, own_tally, set_mode};
 use super::merge::apply_remote;
 use super::restore::{awaits_reseed, finish_if_awaited};
 use crate::damage::Damage;
 use crate::engine::{Change, Decider, Kind, Note, Records};
 use crate::error::Error;
-use crate::shard::{Context, Lost, ReseedProgress, ShardState};
+use crate::shard::{Context, Lost, ReseedProgress, ShardState, SyncMode};
 use crate::tables::Table;
 use crate::value::{ByOrigin, Origin, Position, Stamp, Tally};
 
@@ -38,10 +38,11 @@ pub fn reseed_progress(decider: &Decider<'_>) -> Result<Option<ReseedProgress>, 
 
 /// Whether an export, taken when this side stood at `then`, can still complete the peer's reseed.
 /// Our own later facts follow it from the log. The peer's do not, so if the peer has lost data, the
-/// export must hold all that we now have from it.
+/// export must hold all that we now have from it. It must also hold nothing that we have since undone.
 pub fn may_resume(then: &ShardState, now: &ShardState, origin: Origin, peer: &Greeting) -> bool {
     let from_peer = |state: &ShardState| (state.held[origin.other()], state.link.seen_in_exports);
-    !peer.wants_reseed || from_peer(then) == from_peer(now)
+    then.sync.yielded == now.sync.yielded
+        && (!peer.wants_reseed || from_peer(then) == from_peer(now))
 }
 
 /// The last batch of a reseed, whose sender held `theirs` when it took the export.
@@ -91,7 +92,11 @@ pub fn finish_reseed(decider: &mut Decider<'_>, theirs: ByOrigin<Tally>) -> Resu
         (link.log_from, link.events_from) = (log_from, events_from);
     })?;
     if state.link.wants_reseed && decider.state().homes.current.datacenter == origin {
-        move_home(decider, origin, true)?;
+        // What we lost may have run. Only a witness can say that the peer had it all.
+        match decider.policy().failover_after {
+            Some(_) => set_mode(decider, SyncMode::Reseeded)?,
+            None => move_home(decider, origin, true)?,
+        }
     }
     finish_if_awaited(decider)
 }

@@ -5,7 +5,7 @@
 //! interrupted restore is finished by sending the same file again. Only a shard that has begun takes
 //! frames, and one that has finished is never changed by a later step.
 
-use super::failover::move_home;
+use super::home::move_home;
 use super::link::change_link;
 use super::merge::apply_remote;
 use crate::codec::{Archive, Decode, Encode};

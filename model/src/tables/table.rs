@@ -132,6 +132,10 @@ pub enum Table {
     /// `order | line` → a number, for each order or line to check after a forced failover; and with no
     /// key, the last number given.
     Unchecked = 61,
+    /// `stamp`, or `stamp | number` → an `UndoRow`, for the cart facts that the peer has not confirmed.
+    Undo = 62,
+    /// `through` → `after`, for each range of our stamps whose cart facts a takeover made void.
+    Void = 63,
 }
 
 /// How far a table's rows travel. Exports, backups, digests and snapshots all go by this.
@@ -241,6 +245,8 @@ impl Table {
             | Self::ClearedSend
             | Self::ClearedAge
             | Self::Unchecked
+            | Self::Undo
+            | Self::Void
             | Self::Reseed => Class::Local,
             Self::Tail | Self::Applied => Class::Private,
         }

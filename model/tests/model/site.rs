@@ -211,6 +211,7 @@ fn policy(origin: Origin, paired: bool, step: usize) -> Policy {
     Policy {
         origin,
         paired,
+        failover_after: None,
         step,
         carts: kidoku_model::CartPolicy {
             takes_unknown_items: false,

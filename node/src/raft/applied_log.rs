@@ -1,7 +1,7 @@
 //! The applied part of the log, read by position: the source of shipped frames and of events.
 
-use kidoku_model::sites::Frame;
-use kidoku_model::{AnyEvent, Damage, Entry, Kind, Origin, Position, Tally};
+use kidoku_model::sites::{Frame, Void};
+use kidoku_model::{AnyEvent, Change, Damage, Entry, Kind, Origin, Position, Tally};
 
 use super::log::Log;
 use crate::raft_types::Batch;
@@ -61,19 +61,21 @@ impl<'a> AppliedLog<'a> {
             }
             frame.extend(&batch, origin)?;
         }
-        if frame.through == previous {
-            Frame::from_tail(self.view, previous)
-        } else {
-            Ok(Some(frame))
-        }
+        let frame = match frame.through == previous {
+            true => Frame::from_tail(self.view, previous)?,
+            false => Some(frame),
+        };
+        frame.map(|frame| frame.without_void(self.view)).transpose()
     }
 
     /// The next events and the position that they lead to, or `None` if some are gone.
     pub fn events_after(
         self,
         after: Position,
+        of_carts: bool,
     ) -> Result<Option<(Vec<AnyEvent>, Position)>, Damage> {
         let state = self.view.state();
+        let void = Void::after(self.view, after.0.into_iter().min().unwrap_or_default())?;
         let (mut events, mut through) = (Vec::new(), after);
         for batch in self.batches_past(|position| !after.includes(position))? {
             let batch = batch?;
@@ -83,7 +85,10 @@ impl<'a> AppliedLog<'a> {
             for record in batch.records() {
                 let record = record?;
                 if matches!(record.kind, Kind::Own | Kind::Received) && !after.holds(record.stamp) {
-                    events.extend(AnyEvent::of(record.fact()?, self.view)?);
+                    let fact = record.fact()?;
+                    if matches!(fact.change, Change::Cart(_)) == of_carts && !void.holds(&record)? {
+                        events.extend(AnyEvent::of(fact, self.view)?);
+                    }
                 }
             }
             through = through.join(batch.position());

@@ -72,6 +72,7 @@ impl Node {
             raft_callers: neighbours.callers.clone(),
             raft_bulk: Arc::new(Bulk::new(endpoint.clone())),
             node_callers: callers(Purpose::NodeCalls),
+            witness_callers: callers(Purpose::WitnessCalls),
             wal: Arc::new(wal),
             memtable_budget: Arc::default(),
             table_reads: TableReads::start().at(&settings.folder)?,
@@ -170,7 +171,7 @@ impl Node {
                 }
             }
             Purpose::Clock => self.host.clock.serve(stream).await,
-            Purpose::ProxyCalls => {}
+            Purpose::ProxyCalls | Purpose::WitnessCalls => {}
         }
     }
 

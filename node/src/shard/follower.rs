@@ -25,7 +25,14 @@ pub async fn read(
         return Err(group.redirect());
     }
     let view = data.view_when(caller.deadline, |view| view.index() >= index).await;
-    let usable = |view: &View| view.state().serves(true) && view.state().position().includes(after);
+    // Only the leader hears at once what the other datacenter has confirmed.
+    let needs_confirmation = query.shows_carts() && data.host.peer.is_some();
+    let usable = |view: &View| {
+        let state = view.state();
+        state.serves(true)
+            && state.position().includes(after)
+            && !(needs_confirmation && state.unconfirmed().is_some())
+    };
     let view = view.ok().filter(usable).ok_or_else(|| group.redirect())?;
     match data.answer(&query, &view, caller).await? {
         // Only the leader can ask the other datacenter.

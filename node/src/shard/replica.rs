@@ -98,10 +98,10 @@ impl Replica {
         }
         // The rarer calls are boxed, so that the futures of reads and writes stay small.
         match call {
-            Call::Write { commands, after, remote } => {
+            Call::Write { commands, after, durability } => {
                 let leader = leader()?;
                 self.data.view().check_whole()?;
-                leader.writer.write(commands, after, remote, caller).await
+                leader.writer.write(commands, after, durability, caller).await
             }
             Call::Read { query, after, freshness } => {
                 self.data.host.reads.fetch_add(1, Relaxed);
@@ -116,7 +116,9 @@ impl Replica {
             // The node takes these apart.
             Call::ReadEach(_) => Err(Failure::Elsewhere(None)),
             Call::Feed { after } => Box::pin(leader()?.polls.feed(after, caller)).await,
-            Call::Events { after } => Box::pin(leader()?.polls.events(after, caller)).await,
+            Call::Events { carts, after } => {
+                Box::pin(leader()?.polls.events(after, carts, caller)).await
+            }
             Call::Admin(admin) => {
                 Box::pin(self.admin.answer(&self.leadership, admin, caller)).await
             }

@@ -335,7 +335,7 @@ impl Drill {
         let began = Instant::now();
         loop {
             let options = RequestOptions {
-                remote: true,
+                durability: protocol::Durability::Remote,
                 ..RequestOptions::internal(self.cluster.deadline())
             };
             match self.writer.write_one(probe.shard, nothing.clone(), &options).await {

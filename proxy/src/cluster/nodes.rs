@@ -160,7 +160,11 @@ mod tests {
                 limit,
             })
         };
-        let write = Call::Write { commands: Vec::new(), after: Position::default(), remote: false };
+        let write = Call::Write {
+            commands: Vec::new(),
+            after: Position::default(),
+            durability: Default::default(),
+        };
         for small in [write, read(ChatQuery::Chat), Call::Feed { after: None }] {
             let node = RemoteNode::<Clogged>(Default::default());
             let node = NodeHandle::new("node".to_owned(), Arc::new(node));

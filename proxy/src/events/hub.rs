@@ -1,4 +1,6 @@
 //! One poll of each shard's events, shared by all of a proxy's listeners.
+//!
+//! Chats and carts have a hub each, since cart events wait for the other datacenter.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -67,6 +69,7 @@ impl ShardListeners {
 
 pub struct Hub {
     pub(super) cluster: Arc<Cluster>,
+    carts: bool,
     /// Ends every stream.
     pub(super) stopping: CancellationToken,
     /// Listeners with a backlog take turns to write it out, so that however many there are, other
@@ -83,9 +86,9 @@ pub enum Joined {
 }
 
 impl Hub {
-    pub fn new(cluster: Arc<Cluster>, stopping: CancellationToken) -> Self {
+    pub fn new(cluster: Arc<Cluster>, carts: bool, stopping: CancellationToken) -> Self {
         let shards = cluster.ids().map(|_| Mutex::default()).collect();
-        Self { shards, cluster, stopping, backlog_turn: ().into() }
+        Self { shards, cluster, carts, stopping, backlog_turn: ().into() }
     }
 
     pub fn leave(&self, id: u64) {
@@ -147,7 +150,7 @@ impl Hub {
     ) -> Result<(Vec<AnyEvent>, Position), Refusal> {
         match self
             .cluster
-            .call(shard, &Call::Events { after }, true, self.cluster.deadline())
+            .call(shard, &Call::Events { carts: self.carts, after }, true, self.cluster.deadline())
             .await?
         {
             Answer::Events(events, through) => Ok((events, through)),

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use http::{HeaderMap, HeaderName};
+use kidoku_model::protocol::Durability;
 use kidoku_model::{Name, Precondition, Refusal};
 use tokio::time::Instant;
 
@@ -30,7 +31,7 @@ pub struct RequestOptions {
     pub token: Token,
     pub consistency: Consistency,
     /// A write is acknowledged only once the other datacenter has it.
-    pub remote: bool,
+    pub durability: Durability,
     /// `Idempotency-Key`.
     pub key: Option<Name>,
     /// `Kidoku-Source`: who is behind the call.
@@ -52,7 +53,7 @@ impl RequestOptions {
             deadline,
             token: Token::default(),
             consistency: Consistency::default(),
-            remote: false,
+            durability: Durability::Usual,
             key: None,
             source: None,
             wait_until: None,
@@ -88,8 +89,11 @@ impl RequestOptions {
                 self.consistency = one_of("Kidoku-Consistency", value, &levels)?;
             }
             "kidoku-durability" => {
-                self.remote =
-                    one_of("Kidoku-Durability", value, &[("local", false), ("remote", true)])?;
+                self.durability = one_of(
+                    "Kidoku-Durability",
+                    value,
+                    &[("local", Durability::Local), ("remote", Durability::Remote)],
+                )?;
             }
             "kidoku-source" => self.source = Some(name_in("Kidoku-Source", value)?),
             "idempotency-key" => self.key = Some(name_in("Idempotency-Key", &unquoted(value))?),

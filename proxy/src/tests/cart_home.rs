@@ -82,7 +82,13 @@ impl Shard {
     fn write(&self, command: &Command) -> Outcome {
         let carts =
             CartPolicy { takes_unknown_items: true, keep: Span::MAX, hot_per_second: 9_999 };
-        let policy = Policy { origin: Origin::First, paired: false, step: Policy::STEP, carts };
+        let policy = Policy {
+            origin: Origin::First,
+            paired: false,
+            failover_after: None,
+            step: Policy::STEP,
+            carts,
+        };
         let (tables, agenda) = &mut *self.state.lock();
         let mut decider = Decider::open(tables, agenda, &policy, NOW).unwrap();
         let Ok(Step::Done(reply)) = kidoku_model::decide(&mut decider, command, true) else {

@@ -81,7 +81,13 @@ impl Shard {
 
     fn write(&self, command: &Command) -> Answer {
         let carts = CartPolicy { takes_unknown_items: false, keep: Span::MAX, hot_per_second: 1 };
-        let policy = Policy { origin: Origin::First, paired: false, step: Policy::STEP, carts };
+        let policy = Policy {
+            origin: Origin::First,
+            paired: false,
+            failover_after: None,
+            step: Policy::STEP,
+            carts,
+        };
         let (mut tables, mut agenda) =
             (self.log.borrow().last().unwrap().0.clone(), Agenda::default());
         let mut decider =

@@ -20,16 +20,20 @@ pub(crate) fn apply(
     change: CartChange,
 ) -> Result<Vec<ConflictUpdate<CartConflict>>, Damage> {
     let mut writer = Writer::new(batch, schedule);
-    match change {
-        CartChange::Item(name, item, _) => merge_item(&mut writer, &name, &item)?,
-        CartChange::Rush(item, rush) => merge_rush(&mut writer, &item, rush)?,
-        CartChange::Request(id, request, _) => merge_request(&mut writer, id, *request)?,
-        CartChange::Restock(id, restock) => merge_restock(&mut writer, id, restock)?,
-        CartChange::Overwrite(overwrite) => merge_overwrite(&mut writer, *overwrite)?,
-        CartChange::Disagreement(disagreement) => merge_disagreement(&mut writer, *disagreement)?,
-        CartChange::Order(order, row) => merge_order(&mut writer, &order, *row)?,
-    }
+    merge(&mut writer, change)?;
     Ok(writer.conflicts)
+}
+
+pub(super) fn merge(writer: &mut Writer<'_, '_>, change: CartChange) -> Result<(), Damage> {
+    match change {
+        CartChange::Item(name, item, _) => merge_item(writer, &name, &item),
+        CartChange::Rush(item, rush) => merge_rush(writer, &item, rush),
+        CartChange::Request(id, request, _) => merge_request(writer, id, *request),
+        CartChange::Restock(id, restock) => merge_restock(writer, id, restock),
+        CartChange::Overwrite(overwrite) => merge_overwrite(writer, *overwrite),
+        CartChange::Disagreement(disagreement) => merge_disagreement(writer, *disagreement),
+        CartChange::Order(order, row) => merge_order(writer, &order, *row),
+    }
 }
 
 pub(crate) fn apply_note(

@@ -37,6 +37,15 @@ pub(crate) fn merge_item(
     Ok(())
 }
 
+/// As if it had never been put.
+pub(super) fn remove_item(writer: &mut Writer<'_, '_>, name: &Name) -> Result<(), Damage> {
+    let stock = Item::settings(writer.batch.tables(), name)?.stock;
+    writer.batch.overlay.delete(Item::key(name));
+    let taken = Totals::load(writer.batch.tables(), name)?.taken();
+    update_oversold(writer, name, (stock, taken), (0, taken));
+    update_hot_item(writer.batch, name)
+}
+
 pub(crate) fn merge_rush(
     writer: &mut Writer<'_, '_>,
     item: &Name,
@@ -83,6 +92,14 @@ pub(crate) fn merge_restock(
         }
         writer.batch.overlay.put(age_row(restock.born, id), &());
         writer.batch.overlay.put(Restock::key(id), &restock);
+    }
+    Ok(())
+}
+
+pub(super) fn remove_restock(writer: &mut Writer<'_, '_>, id: Uid) -> Result<(), Damage> {
+    if let Some(held) = writer.batch.tables().load::<Restock>(&Restock::key(id))? {
+        writer.batch.overlay.delete(age_row(held.born, id));
+        writer.batch.overlay.delete(Restock::key(id));
     }
     Ok(())
 }

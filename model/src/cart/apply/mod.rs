@@ -7,9 +7,11 @@ mod item;
 mod order;
 mod queue;
 mod request;
+mod undo;
 mod writer;
 
 pub(crate) use fact::{apply, apply_note, forget};
 pub(crate) use item::update_hot_item;
 pub(crate) use queue::backfill_queue;
 pub(crate) use request::backfill_owned;
+pub(crate) use undo::{RowId, UndoRow, log_foreign, log_own, trim_undo, undo};

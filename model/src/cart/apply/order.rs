@@ -56,6 +56,18 @@ fn check_after_merge(
     Ok(())
 }
 
+/// As if it had never been made.
+pub(super) fn remove_order(writer: &mut Writer<'_, '_>, order: &Name) -> Result<(), Damage> {
+    let Some(old) = OrderRow::load(writer.batch.tables(), order)? else { return Ok(()) };
+    let overlay = &mut writer.batch.overlay;
+    overlay.delete(OrderRow::key(order));
+    overlay.delete(Table::OpenOrder.key().last_name(order).done());
+    overlay.delete(Owned::Order.by(&old.user).last_name(order).done());
+    let cleared = OrderRow { unsold: Vec::new(), strays: Vec::new(), ..old.clone() };
+    update_incomplete(writer, order, Some(&old), &cleared);
+    Ok(())
+}
+
 fn update_indexes(
     writer: &mut Writer<'_, '_>,
     order: &Name,

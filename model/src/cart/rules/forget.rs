@@ -40,8 +40,12 @@ pub(crate) fn forgettable(
     now: Timestamp,
     from: Stamp,
 ) -> Result<(Vec<ForgottenRange>, Option<Stamp>), Damage> {
-    let (keep, cutoff) = (policy.carts.keep, Stamp::at(now - policy.carts.keep));
-    let from = from.max(ShardState::load(tables)?.watermark);
+    let (keep, state) = (policy.carts.keep, ShardState::load(tables)?);
+    // A request whose end may yet be undone is still in use.
+    let can_be_undone = state.sync.keeps_undo && state.sync.last_written > state.settled();
+    let cutoff =
+        Stamp::at(now - keep).min(if can_be_undone { state.settled() } else { Stamp::MAX });
+    let from = from.max(state.watermark);
     let mut reached = ForgottenRange::around(tables, from)?.map_or(from, |range| range.through);
     let (mut found, mut looked_at) = (Vec::new(), 0);
     let mut ranges = ForgottenRange::above(tables, reached);

@@ -42,10 +42,13 @@ impl AdminCalls {
             }
             Admin::Export { session: Some(id) } => self.export(self.sessions.take(id)?).await,
             Admin::Export { session: None } => {
-                let view = leader()?.reader.fresh_view(caller).await?;
+                let leader = leader()?;
+                let view = leader.reader.fresh_view(caller).await?;
+                leader.standby.confirm_view(&view, caller).await?;
                 self.export(Session { view, export: Export::default() }).await
             }
-            Admin::Status => status(data, &*leader()?).await.map(Answer::Status),
+            Admin::Status => status(data, &*leader()?, caller).await.map(Answer::Status),
+            Admin::Carts => Ok(Answer::Carts(leader()?.standby.health(caller).await)),
             Admin::PeerStatus => leader()?.peer.call(Call::Admin(Admin::Status), caller).await,
             Admin::Cut(lasts) => {
                 propose(&*leader()?, move |decider| Ok(sites::cut(decider, lasts)?)).await

@@ -6,13 +6,18 @@ use futures_util::future::join_all;
 use kidoku_model::protocol::{Failure, ReplicaState, ReplicaStatus, ShardStatus};
 use kidoku_model::{Role, Span};
 
+use crate::shard::caller::Caller;
 use crate::shard::data::ShardData;
 use crate::shard::group::{Group, Member};
 use crate::shard::leader::Leader;
 
 const PROBE_TIMEOUT: Duration = Duration::from_millis(400);
 
-pub async fn status(data: &ShardData, leader: &Leader) -> Result<ShardStatus, Failure> {
+pub async fn status(
+    data: &ShardData,
+    leader: &Leader,
+    caller: Caller,
+) -> Result<ShardStatus, Failure> {
     let (queued, _) =
         leader.proposals.propose_with_priority(|decider| Ok(decider.queued())).await?;
     let (group, mut members) = (leader.lease.group(), leader.membership.members());
@@ -20,7 +25,10 @@ pub async fn status(data: &ShardData, leader: &Leader) -> Result<ShardStatus, Fa
     // learner is the one to report.
     members.sort_by(|a, b| (&a.node, a.is_voter).cmp(&(&b.node, b.is_voter)));
     members.dedup_by(|a, b| a.node == b.node);
-    let replicas = join_all(members.into_iter().map(|member| replica_status(group, member))).await;
+    let (replicas, carts) = tokio::join!(
+        join_all(members.into_iter().map(|member| replica_status(group, member))),
+        leader.standby.health(caller),
+    );
 
     // Read before the view, so that a write between the two can only count as pending.
     let (link, confirmed) = (leader.peer.health(), leader.peer.link().map(|link| link.confirmed()));
@@ -57,6 +65,7 @@ pub async fn status(data: &ShardData, leader: &Leader) -> Result<ShardStatus, Fa
         queued,
         replicas,
         carts_waiting,
+        carts,
         refused,
         clocks: data.host.clock.status(data.host.endpoint.directory()),
     })

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use kidoku_model::protocol::{Answer, Call, Failure, Moment, Outcome};
+use kidoku_model::protocol::{Answer, Call, Durability, Failure, Moment, Outcome};
 use kidoku_model::{Code, Command, Position, Query, Refusal, Reply, Role, Timestamp};
 use tokio::time::{sleep, timeout_at};
 
@@ -35,8 +35,13 @@ impl Forwarder {
         let link = self.peer.link().ok_or_else(|| unreachable("there is no other datacenter"))?;
         let carts = commands.iter().take_while(|command| matches!(command, Command::Cart(_)));
         // A new home has to hold the fact that made it one, or it would send the call back.
-        let after = Position::of(self.data.state().homes.current.stamp);
-        let call = Call::Write { commands: carts.cloned().collect(), after, remote: false };
+        let before = *self.data.state();
+        let after = Position::of(before.homes.current.stamp);
+        let call = Call::Write {
+            commands: carts.cloned().collect(),
+            after,
+            durability: Durability::Usual,
+        };
         let (theirs, moment) =
             match timeout_at(caller.deadline, link.call(call, caller.time_left())).await {
                 Ok(Ok(Answer::Written(outcomes, moment))) => (outcomes, moment),
@@ -52,6 +57,10 @@ impl Forwarder {
         })?;
 
         let (view, now) = (self.data.view(), self.data.host.clock.now());
+        // The home answered without waiting for us, since we wait for its facts ourselves.
+        if view.state().sync.granted != before.sync.granted {
+            return Err(Failure::Lost("the cart home was taken over during the write".to_owned()));
+        }
         commands.drain(..theirs.len().min(commands.len()));
         outcomes.extend(theirs.into_iter().map(|Outcome { result, .. }| {
             let is_exact = result.as_ref().is_ok_and(|reply| is_current(reply, &view, now));

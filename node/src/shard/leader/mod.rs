@@ -8,6 +8,7 @@
 //!
 //! - A leader decides only after it has applied an entry of its own term.
 //! - Every reply waits for the entry that it rests on, or for a check of the lease.
+//! - One about carts also waits until the standby has them (`sync.rs`).
 //! - Waiting for the other datacenter happens in the caller's task, never in the proposer, and
 //!   ends with the term.
 
@@ -19,6 +20,7 @@ mod peer;
 mod poll;
 mod proposer;
 mod read;
+mod sync;
 mod term;
 mod write;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use kidoku_model::protocol::{Call, Failure, LinkHealth, Response};
 use kidoku_model::sites::Frame;
-use kidoku_model::{Code, Damage, Decider, Error, Refusal, ShardState, Tally};
+use kidoku_model::{Code, Damage, Decider, Error, Refusal, ShardState, SyncMode, Tally};
 use kidoku_replication::{Incoming, Link, LinkDown, Shard, Shipper};
 use tokio::sync::watch;
 use tokio::time::timeout_at;
@@ -116,6 +116,10 @@ impl PeerLink {
         } else if state.link.stamp_at_cold_start.is_some() && !state.link.forced {
             "this datacenter was the cart home when it stopped, but may have been replaced; it \
              waits to hear from the other, or for a forced failover"
+        } else if state.sync.mode == SyncMode::Stalled {
+            "the other datacenter is silent, and the witness has not let this one go on alone"
+        } else if state.sync.mode == SyncMode::Reseeded {
+            "this datacenter lost data, and waits to hear from the witness whether it is still the cart home"
         } else {
             "the cart home has moved, and this datacenter has yet to receive all that led up to that"
         })

@@ -6,6 +6,7 @@ use kidoku_model::protocol::{Answer, Feed, Response};
 use kidoku_model::{Code, Position, Refusal, Role};
 
 use super::admission::Admission;
+use super::sync::Standby;
 use crate::shard::caller::Caller;
 use crate::shard::data::ShardData;
 use crate::shard::group::Lease;
@@ -17,6 +18,7 @@ pub struct Polls {
     pub(super) data: ShardData,
     pub(super) lease: Lease,
     pub(super) admission: Admission,
+    pub(super) standby: Standby,
 }
 
 impl Polls {
@@ -42,7 +44,7 @@ impl Polls {
     }
 
     /// The events past the position `after`; without one, only the position to start from.
-    pub async fn events(&self, after: Option<Position>, caller: Caller) -> Response {
+    pub async fn events(&self, after: Option<Position>, carts: bool, caller: Caller) -> Response {
         self.admission.admit(after.unwrap_or_default(), caller).await?;
         if let Some(after) = after {
             let heartbeat = caller.within(HEARTBEAT).deadline;
@@ -58,7 +60,10 @@ impl Polls {
         let Some(after) = after.filter(|after| !after.includes(position)) else {
             return Ok(Answer::Events(Vec::new(), position));
         };
-        let events = self.data.read_log(view, move |log| log.events_after(after)).await?;
+        if carts {
+            self.standby.confirm_view(&view, caller).await?;
+        }
+        let events = self.data.read_log(view, move |log| log.events_after(after, carts)).await?;
         let expired = || {
             Refusal::new(Code::CursorExpired, "the log no longer holds the events past this cursor")
         };

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use kidoku_model::protocol::{Answer, Failure, Freshness, Response};
+use kidoku_model::protocol::{Answer, Failure, Freshness, Response, ShardAnswer};
 use kidoku_model::{Position, Query, Refusal};
 
 use super::admission::Admission;
 use super::peer::PeerLink;
+use super::sync::Standby;
 use crate::shard::caller::Caller;
 use crate::shard::data::ShardData;
 use crate::shard::group::Lease;
@@ -19,6 +20,7 @@ pub struct Reader {
     pub(super) lease: Lease,
     pub(super) admission: Admission,
     pub(super) peer: PeerLink,
+    pub(super) standby: Standby,
 }
 
 impl Reader {
@@ -45,14 +47,23 @@ impl Reader {
         if !matches!(freshness, Freshness::Index(index) if index <= self.data.view().index()) {
             self.lease.check_lease().await?;
         }
-        let (mut result, mut moment) = self.data.answer(&query, &self.data.view(), caller).await?;
+        let (mut result, mut moment) = self.answer(&query, caller).await?;
         // A stale refusal names something that the other datacenter may have just made.
         if !caught_up && result.as_ref().is_err_and(|refusal| refusal.stale) {
             caught_up = self.admission.unless_ended(Ok(self.peer.try_to_catch_up(caller).await))?;
-            (result, moment) = self.data.answer(&query, &self.data.view(), caller).await?;
+            (result, moment) = self.answer(&query, caller).await?;
         }
         let result =
             result.map_err(|refusal| Refusal { stale: refusal.stale && !caught_up, ..refusal });
         Ok(Answer::Read(result, moment))
+    }
+
+    async fn answer(&self, query: &Query, caller: Caller) -> Result<ShardAnswer, Failure> {
+        let view = self.data.view();
+        let answer = self.data.answer(query, &view, caller).await?;
+        if query.shows_carts() {
+            self.standby.confirm_view(&view, caller).await?;
+        }
+        Ok(answer)
     }
 }

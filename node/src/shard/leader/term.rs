@@ -8,6 +8,7 @@ use super::peer::PeerLink;
 use super::poll::Polls;
 use super::proposer::Proposals;
 use super::read::Reader;
+use super::sync::Standby;
 use super::write::Writer;
 use crate::raft_types::ReplicaId;
 use crate::shard::data::ShardData;
@@ -20,6 +21,7 @@ pub struct Leader {
     pub proposals: Proposals,
     pub peer: PeerLink,
     pub admission: Admission,
+    pub standby: Standby,
     pub reader: Reader,
     pub writer: Writer,
     pub polls: Polls,
@@ -32,20 +34,35 @@ impl Leader {
         let peer = PeerLink::new(data, group, &proposals, ended.clone());
         let progress = data.applier.progress.subscribe();
         let admission = Admission::new(progress, peer.clone(), group.is_warm(), ended.clone());
+        let standby =
+            Standby::new(group.shard, data.clone(), peer.clone(), proposals.clone(), ended.clone());
         Self {
             reader: Reader {
                 data: data.clone(),
                 lease: lease.clone(),
                 admission: admission.clone(),
                 peer: peer.clone(),
+                standby: standby.clone(),
             },
-            writer: Writer::new(data.clone(), admission.clone(), proposals.clone(), peer.clone()),
-            polls: Polls { data: data.clone(), lease: lease.clone(), admission: admission.clone() },
+            writer: Writer::new(
+                data.clone(),
+                admission.clone(),
+                proposals.clone(),
+                peer.clone(),
+                standby.clone(),
+            ),
+            polls: Polls {
+                data: data.clone(),
+                lease: lease.clone(),
+                admission: admission.clone(),
+                standby: standby.clone(),
+            },
             membership: Membership::new(lease.clone()),
             lease,
             proposals,
             peer,
             admission,
+            standby,
             ended,
         }
     }
@@ -61,7 +78,7 @@ impl Leader {
         let forget = forget::run(data, &self.peer, &self.proposals);
         tokio::select! {
             successor = retire => Some(successor),
-            _ = async { tokio::join!(self.peer.run(), forget) } => None,
+            _ = async { tokio::join!(self.peer.run(), self.standby.run(), forget) } => None,
         }
     }
 

@@ -3,8 +3,10 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use kidoku_model::protocol::{Answer, Failure, Moment, Outcome, Response};
-use kidoku_model::{Command, Decider, Error, Origin, Position, Refusal, Role, Step, Topic, Weight};
+use kidoku_model::protocol::{Answer, Durability, Failure, Moment, Outcome, Response};
+use kidoku_model::{
+    Command, Decider, Error, Origin, Position, Refusal, Role, Step, Topic, Unconfirmed, Weight,
+};
 use tokio::time::{sleep, timeout};
 use tokio_util::task::TaskTracker;
 
@@ -12,6 +14,7 @@ use super::admission::Admission;
 use super::forward::Forwarder;
 use super::peer::PeerLink;
 use super::proposer::{BATCH_BYTES, Commit, Proposals};
+use super::sync::Standby;
 use crate::shard::caller::{Caller, Via};
 use crate::shard::data::ShardData;
 
@@ -37,6 +40,9 @@ struct WriteProgress {
     home_caller: Option<Caller>,
     /// Why the cart home was not reached, which then answers each further command for it.
     home_failure: Option<Refusal>,
+    /// The places in `decided` of the results about carts, and what the last of them rests on.
+    about_carts: Vec<usize>,
+    unconfirmed: Option<Unconfirmed>,
 }
 
 /// Why the next command cannot be decided yet.
@@ -98,6 +104,10 @@ impl WriteProgress {
             let shown = if is_unchanged { kidoku_model::shown_by(decider, command)? } else { None };
             let outcome = Outcome { result, exact_at: None, shown };
             self.answer_bytes += outcome.weight();
+            if is_for_home(command) {
+                self.about_carts.push(self.decided.len());
+                self.unconfirmed = decider.state().unconfirmed();
+            }
             self.decided.push((outcome, command.topic(), decider.facts()));
             self.commands.pop_front();
         }
@@ -118,10 +128,12 @@ impl WriteProgress {
 
 pub struct Writer {
     origin: Origin,
+    has_witness: bool,
     admission: Admission,
     proposals: Proposals,
     peer: PeerLink,
     forwarder: Forwarder,
+    standby: Standby,
     /// The writes under way; closed to new ones when a handover begins.
     in_flight: TaskTracker,
 }
@@ -132,10 +144,20 @@ impl Writer {
         admission: Admission,
         proposals: Proposals,
         peer: PeerLink,
+        standby: Standby,
     ) -> Self {
-        let origin = data.policy().origin;
+        let (origin, has_witness) = (data.policy().origin, data.policy().failover_after.is_some());
         let forwarder = Forwarder { data, admission: admission.clone(), peer: peer.clone() };
-        Self { origin, admission, proposals, peer, forwarder, in_flight: TaskTracker::new() }
+        Self {
+            origin,
+            has_witness,
+            admission,
+            proposals,
+            peer,
+            forwarder,
+            standby,
+            in_flight: TaskTracker::new(),
+        }
     }
 
     /// Takes no more writes, and lets those that wait for the other datacenter finish: no successor
@@ -149,12 +171,11 @@ impl Writer {
         timeout(DRAIN_TIMEOUT, self.in_flight.wait()).await.ok();
     }
 
-    /// With `remote`, the answer waits until the other datacenter has committed the write too.
     pub async fn write(
         &self,
         commands: Vec<Command>,
         after: Position,
-        remote: bool,
+        durability: Durability,
         caller: Caller,
     ) -> Response {
         self.admission.admit(after, caller).await?;
@@ -162,11 +183,12 @@ impl Writer {
         if self.in_flight.is_closed() {
             return Err(Failure::Elsewhere(None));
         }
+        let remote = durability == Durability::Remote;
         if remote && self.peer.link().is_some_and(|link| !link.is_worth_waiting_for()) {
             return Err(self.peer.down().into());
         }
         let (mut outcomes, mut moment) = (Vec::with_capacity(commands.len()), Moment::default());
-        match self.run(commands, caller, &mut outcomes, &mut moment).await {
+        match self.run(commands, durability, caller, &mut outcomes, &mut moment).await {
             // What was done is answered. The caller sends the commands that are left again.
             Err(Failure::Elsewhere(_) | Failure::Refused(_)) if !outcomes.is_empty() => {}
             ran => ran?,
@@ -181,6 +203,7 @@ impl Writer {
     async fn run(
         &self,
         commands: Vec<Command>,
+        durability: Durability,
         caller: Caller,
         outcomes: &mut Vec<Outcome>,
         moment: &mut Moment,
@@ -194,12 +217,19 @@ impl Writer {
             pause: None,
             home_caller: None,
             home_failure: None,
+            about_carts: Vec::new(),
+            unconfirmed: None,
         };
         while !run.commands.is_empty() && run.answer_bytes < ANSWER_BYTES {
             let commit;
             (run, commit) =
                 self.proposals.try_propose(|decider| run.advance(decider).map(|()| run)).await?;
+            let first = outcomes.len();
             outcomes.extend(run.take_outcomes(&commit));
+            if run.unconfirmed.is_some() && self.peer.link().is_some() {
+                self.confirm(&mut run, durability, caller, &mut outcomes[first..]).await?;
+            }
+            run.about_carts.clear();
             *moment = commit.moment;
             match run.pause.take() {
                 Some(Pause::CatchUp) => {
@@ -216,6 +246,34 @@ impl Writer {
             run.answer_bytes = outcomes.weight();
         }
         Ok(())
+    }
+
+    /// Holds back a batch's results about carts until the standby has them. If that takes too
+    /// long they are refused, and the call's other commands are spared.
+    async fn confirm(
+        &self,
+        run: &mut WriteProgress,
+        durability: Durability,
+        caller: Caller,
+        outcomes: &mut [Outcome],
+    ) -> Result<(), Failure> {
+        let unconfirmed = run.unconfirmed.take();
+        // A standby that forwarded the call waits for the facts itself.
+        if caller.via == Via::Link || (durability == Durability::Local && !self.has_witness) {
+            // Other callers must not see them through a cache.
+            run.about_carts.iter().for_each(|place| outcomes[*place].exact_at = None);
+            return Ok(());
+        }
+        let caller = caller.within(caller.time_left() * 9 / 10);
+        match self.standby.confirm(unconfirmed, caller).await {
+            Err(Failure::Refused(refusal)) => {
+                let refused = Outcome { result: Err(refusal.clone()), exact_at: None, shown: None };
+                run.about_carts.iter().for_each(|place| outcomes[*place] = refused.clone());
+                run.home_failure = Some(refusal);
+                Ok(())
+            }
+            confirmed => confirmed,
+        }
     }
 
     /// Forwards the cart commands at the front, or waits to learn where the home is. If that

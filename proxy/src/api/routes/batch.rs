@@ -195,7 +195,7 @@ impl<'a> Batch<'a> {
             Ok(planned) => planned,
             Err(refused) => return self.record(index, *refused),
         };
-        let shares_options = pending.options.remote == self.options.remote
+        let shares_options = pending.options.durability == self.options.durability
             && pending.options.token == self.options.token
             && pending.options.stale.is_copy_of(&self.options.stale);
         match action {

@@ -64,7 +64,8 @@ pub fn subscribe(call: Call<'_, EventsOptions>) -> Result<Action, Refusal> {
     let datacenters = &services.cluster.datacenters;
     let selection = Selection::parse(&filter, types.as_deref(), origin.as_deref(), datacenters)?;
     Action::run(async move {
-        let (hub, wants) = (services.hub.clone(), (filter, selection));
+        let hub = if filter.is_for_carts() { &services.cart_hub } else { &services.chat_hub };
+        let (hub, wants) = (hub.clone(), (filter, selection));
         open_stream(hub, &services.reader, services.seal, wants, last_event_id, options).await
     })
 }

@@ -28,7 +28,7 @@ pub fn scrape(call: Call<'_>) -> Result<Action, Refusal> {
             hedger: services.hedger.clone(),
             called: cluster.nodes.all(),
             cache_bytes: services.cache.bytes(),
-            event_streams: services.hub.listeners(),
+            event_streams: services.chat_hub.listeners() + services.cart_hub.listeners(),
             backend: services.worker.as_ref().map(|worker| worker.load()),
             status: status?,
             nodes,

@@ -1,0 +1,97 @@
+//! The witness: for each shard, a record that the two datacenters change by compare-and-set.
+//!
+//! It judges nothing but versions and silence. The rules for what may be written are in `mirror.rs`.
+
+use crate::codec::{Archive, Decode, Encode};
+use crate::shard::Home;
+use crate::value::{ByOrigin, Origin, ShardId, Span, Stamp, Timestamp};
+
+/// Who holds every cart write that was shown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
+pub enum Holders {
+    /// The witness is new, or lost its disk.
+    #[default]
+    Unknown,
+    Both,
+    Only(Origin),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
+pub struct Record {
+    /// Changes with every accepted call. It starts at random, so that a lost disk reuses none.
+    pub version: u64,
+    pub holders: Holders,
+    /// The last forced home that its writer knew of. A record says nothing about another's writes.
+    pub forced: Home,
+}
+
+#[derive(Clone, Copy, Debug, Archive, Encode, Decode)]
+pub struct WitnessCall {
+    pub shard: ShardId,
+    /// If the caller is the home: the stamp of its grant, or zero if it came by the home otherwise.
+    pub claim: Option<Stamp>,
+    /// What the record should become, with the version that it must still have.
+    pub write: Option<Record>,
+    /// How long a claim counts. A standby's write is refused while the other site's does.
+    pub patience: Span,
+}
+
+#[derive(Clone, Copy, Debug, Archive, Encode, Decode)]
+pub struct WitnessReply {
+    pub record: Record,
+    pub was_written: bool,
+    /// Whether the other site's claim to this shard still counts.
+    pub hears_peer: bool,
+    /// The latest grant under which the other site now has any shard.
+    pub peer_grant: Stamp,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Claim {
+    at: Timestamp,
+    grant: Stamp,
+}
+
+#[derive(Clone, Debug)]
+pub struct Witness {
+    records: Vec<Record>,
+    /// For each shard. They are not stored, so a witness that starts takes both sites to claim all.
+    claims: Vec<ByOrigin<Claim>>,
+}
+
+impl Witness {
+    /// `records` has one for each shard. `now` is from any clock that does not jump.
+    pub fn new(records: Vec<Record>, now: Timestamp) -> Self {
+        let claims = ByOrigin::from_fn(|_| Claim { at: now, grant: Stamp::ZERO });
+        Self { claims: vec![claims; records.len()], records }
+    }
+
+    pub fn records(&self) -> &[Record] {
+        &self.records
+    }
+
+    /// `None` if there is no such shard. The reply may leave only once its record is on disk.
+    pub fn answer(
+        &mut self,
+        from: Origin,
+        call: &WitnessCall,
+        now: Timestamp,
+    ) -> Option<WitnessReply> {
+        let (record, claims) =
+            (self.records.get_mut(call.shard.index())?, &mut self.claims[call.shard.index()]);
+        match call.claim {
+            Some(grant) => claims[from] = Claim { at: now, grant },
+            None => claims[from].grant = Stamp::ZERO,
+        }
+        let counts = |claim: &Claim| now - claim.at < call.patience;
+        let hears_peer = counts(&claims[from.other()]);
+        let write = call.write.filter(|write| write.version == record.version);
+        let write = write.filter(|_| call.claim.is_some() || !hears_peer);
+        if let Some(write) = write {
+            *record = Record { version: record.version.wrapping_add(1), ..write };
+        }
+        let peers = self.claims.iter().map(|claims| claims[from.other()]).filter(counts);
+        let peer_grant = peers.map(|claim| claim.grant).max().unwrap_or_default();
+        Some(WitnessReply { record: *record, was_written: write.is_some(), hears_peer, peer_grant })
+    }
+}
