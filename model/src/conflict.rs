@@ -95,22 +95,51 @@ pub struct Dismissal {
     pub level: u64,
 }
 
-/// Stores what a subject found while it applied a fact.
+/// Stores what a subject found while it applied a fact. A leader passes its count of open conflicts.
 pub(crate) fn update<K>(
     batch: &mut Batch<'_>,
+    mut count: Option<&mut u64>,
     updates: Vec<ConflictUpdate<K>>,
     about: fn(K) -> About,
-) {
+) -> Result<(), Damage> {
     for ConflictUpdate { id, open } in updates {
         let row = open.map(|(level, kind)| ConflictRow { level, about: about(kind) });
-        batch.overlay.set(Table::Conflict.key().uid(id).done(), row.as_ref());
+        change(batch, count.as_deref_mut(), id, |batch| {
+            batch.overlay.set(Table::Conflict.key().uid(id).done(), row.as_ref());
+        })?;
     }
+    Ok(())
 }
 
-pub(crate) fn dismiss(batch: &mut Batch<'_>, dismissal: Dismissal) -> Result<(), Damage> {
+pub(crate) fn dismiss(
+    batch: &mut Batch<'_>,
+    count: Option<&mut u64>,
+    dismissal: Dismissal,
+) -> Result<(), Damage> {
     let level = dismissed(batch.tables(), dismissal.id)?.max(Some(dismissal.level));
-    batch.overlay.set(Table::Dismissal.key().uid(dismissal.id).done(), level.as_ref());
+    change(batch, count, dismissal.id, |batch| {
+        batch.overlay.set(Table::Dismissal.key().uid(dismissal.id).done(), level.as_ref());
+    })
+}
+
+/// Writes the rows of one conflict, and keeps `count` in step.
+fn change(
+    batch: &mut Batch<'_>,
+    count: Option<&mut u64>,
+    id: Uid,
+    write: impl FnOnce(&mut Batch<'_>),
+) -> Result<(), Damage> {
+    let was_open = count.is_some() && is_open(batch.tables(), id)?;
+    write(batch);
+    if let Some(count) = count {
+        *count = (*count + u64::from(is_open(batch.tables(), id)?)).saturating_sub(was_open.into());
+    }
     Ok(())
+}
+
+fn is_open(tables: &dyn Tables, id: Uid) -> Result<bool, Damage> {
+    let row = tables.load::<ConflictRow>(&Table::Conflict.key().uid(id).done())?;
+    Ok(dismissed(tables, id)? < row.map(|row| row.level))
 }
 
 fn dismissed(tables: &dyn Tables, id: Uid) -> Result<Option<u64>, Damage> {

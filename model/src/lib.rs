@@ -34,8 +34,8 @@ mod value;
 
 pub use damage::Damage;
 pub use engine::{
-    Agenda, AnyEvent, Change, Command, Decider, Entry, Fact, Kind, Ledger, Query, Record, Records,
-    Reply, Round, Step, decide, forget, shown_by, tick,
+    Agenda, AnyEvent, Backlog, Change, Command, Decider, Entry, Fact, Kind, Ledger, Query, Record,
+    Records, Reply, Round, Step, decide, forget, shown_by, tick,
 };
 pub use error::{Code, Error, Refusal, Shown};
 pub use precondition::{ETag, ETags, Precondition};

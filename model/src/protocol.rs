@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::codec::{Archive, Decode, Encode};
 use crate::engine::AnyEvent;
-use crate::engine::{Command, Query, Records, Reply};
+use crate::engine::{Backlog, Command, Query, Records, Reply};
 use crate::error::Refusal;
 use crate::export::Digests;
 use crate::shard::{Home, Recount};
@@ -264,8 +264,7 @@ pub struct ShardStatus {
     /// The facts of this origin that the peer has not confirmed, and the age of the oldest.
     pub pending: u64,
     pub lag: Span,
-    /// Cart requests waiting to start, by lane.
-    pub queued: [u64; 2],
+    pub backlog: Backlog,
     pub replicas: Vec<ReplicaStatus>,
     /// Why it decides no carts, if it is the home by its own log and yet does not.
     pub carts_waiting: Option<String>,
@@ -285,6 +284,8 @@ pub struct CartHealth {
     pub in_sync: bool,
     /// `None` without a witness.
     pub witness_up: Option<bool>,
+    /// Whether it is the home by its own log, and yet may not decide.
+    pub is_unsure: bool,
 }
 
 /// What is wrong with the clocks of the cluster, in either datacenter.

@@ -16,7 +16,7 @@
 //! | `cart` | claims, the built-in worker, blocked sources |
 //! | `events` | server-sent events |
 //! | `observe` | metrics, insights, capture |
-//! | `admin` | status, drills, backups, verification, the dashboard |
+//! | `admin` | status, readiness, drills, backups, verification, the dashboard |
 //! | `erase` | carries an erasure to every shard |
 //! | `write` | sends commands, and notes what they outdate |
 //! | `read` | answers queries: the cache, hedging, merging across shards |
@@ -43,7 +43,7 @@ mod tests;
 mod write;
 
 pub use admin::verify::Verification;
-pub use admin::{DrillReport, Status};
+pub use admin::{DrillReport, Status, WitnessHealth};
 pub use api::{Bots, Restoring, Top, TopKey};
 pub use cart::{BackendSettings, LaneLimits};
 pub use http::{HttpClient, Keys, http_client};

@@ -10,7 +10,7 @@ use kidoku_model::cart::Lane;
 use kidoku_model::protocol::Node;
 use kidoku_net::{Clock, Endpoint, Purpose, Stream};
 
-use crate::admin::Drills;
+use crate::admin::{Drills, Readiness};
 use crate::api::{ROUTER, RequestHandler, Services};
 use crate::cart::{BackendSettings, Blocks, Claims, LaneLimits, Orders, Worker};
 use crate::cluster::{Cluster, Datacenters, Nodes};
@@ -118,6 +118,7 @@ fn build_services(
         claims: Claims::default(),
         orders: Arc::new(Orders::new(cluster.clone(), reader.clone(), writer.clone())),
         drills: Drills::new(cluster.clone(), reader.clone(), writer.clone(), shutdown.work.clone()),
+        readiness: Readiness::new(cluster.clone()),
         eraser: Arc::new(Eraser::new(cluster.clone(), reader.clone(), writer.clone())),
         metrics: Arc::new(RequestMetrics::new(ROUTER.routes.len())),
         siblings: Arc::new(siblings),

@@ -1,7 +1,7 @@
 //! `kidoku status`, as text.
 
 use kidoku_model::protocol::{LinkHealth, ReplicaState};
-use kidoku_proxy::Status;
+use kidoku_proxy::{Status, WitnessHealth};
 
 pub fn link(status: &Status) -> String {
     let link = &status.link;
@@ -15,14 +15,34 @@ pub fn link(status: &Status) -> String {
     format!("{state}, {} pending, {lag:.3} s behind", link.pending)
 }
 
+pub fn carts(status: &Status) -> String {
+    let mut parts = vec![match (&status.carts_unserved, status.carts.deciding) {
+        (Some(_), _) => "not served",
+        (None, true) => "decided here",
+        (None, false) => "served",
+    }];
+    if status.link.state != LinkHealth::None {
+        parts.push(if status.carts.in_sync { "standby in sync" } else { "standby not in sync" });
+        parts.push(match status.carts.witness {
+            WitnessHealth::None => "no witness",
+            WitnessHealth::Up => "witness up",
+            WitnessHealth::Down => "witness down",
+        });
+    }
+    parts.join(", ")
+}
+
 pub fn show(status: &Status) -> String {
     let home = status.cart_home.as_deref().unwrap_or("unknown, or not the same for every shard");
     let mut text = format!(
-        "datacenter  {}\ncart home   {home}\nlink        {}\n",
+        "datacenter  {}\ncart home   {home}\ncarts       {}\nlink        {}\nin doubt    {}\nconflicts   {}\n",
         status.datacenter,
-        link(status)
+        carts(status),
+        link(status),
+        status.in_doubt,
+        status.conflicts
     );
-    if let Some(why) = &status.carts_waiting {
+    if let Some(why) = status.carts_waiting.as_ref().or(status.carts_unserved.as_ref()) {
         text += &format!("carts wait  {why}\n");
     }
     for detail in status.clocks.details() {
@@ -32,8 +52,12 @@ pub fn show(status: &Status) -> String {
         text += &format!("refused     {}\n", refused.detail);
     }
     let width = status.nodes.iter().map(String::len).max().unwrap_or(0).max(4);
-    text += &format!("\nshard  {:width$}  {:11}  {:>6}  version\n", "node", "state", "lag");
+    text += &format!(
+        "\nshard  {:width$}  {:11}  {:>6}  {:7}  slots\n",
+        "node", "state", "lag", "version"
+    );
     for shard in &status.shards {
+        let [first, last] = shard.slots;
         for replica in &shard.replicas {
             let state = match replica.state {
                 ReplicaState::Voter if shard.leader.as_ref() == Some(&replica.node) => "leader",
@@ -43,7 +67,7 @@ pub fn show(status: &Status) -> String {
             };
             let version = replica.version.as_deref().unwrap_or("-");
             text += &format!(
-                "{:>5}  {:width$}  {state:11}  {:>6}  {version}\n",
+                "{:>5}  {:width$}  {state:11}  {:>6}  {version:7}  {first}-{last}\n",
                 shard.shard, replica.node, replica.lag
             );
         }

@@ -52,16 +52,16 @@ pub async fn run(client: &Client, options: &Options) -> Result<()> {
             top: try_join_all(tops).await?.into_iter().collect(),
             bots: client.get("/v1/insights/bots").await?,
         };
-        // Status needs an admin key. With an app key, the title leaves out the link.
-        let link = client
-            .status()
-            .await
-            .map(|status| format!(" in {}; link {}", status.datacenter, status::link(&status)));
+        // Status needs an admin key. With an app key, the title leaves out the link and carts.
+        let state = client.status().await.map(|status| {
+            let (link, carts) = (status::link(&status), status::carts(&status));
+            format!(" in {}; link {link}\ncarts {carts}", status.datacenter)
+        });
         let clear = if is_live { "\x1b[H\x1b[J" } else { "" };
         let title = format!(
             "{clear}{metric} in the last {} s{}\n",
             options.seconds,
-            link.unwrap_or_default()
+            state.unwrap_or_default()
         );
         client.report(&screen, |screen| title + &draw(screen))?;
         if !is_live {

@@ -43,7 +43,8 @@ test("it loads without a key, and asks until it has the admin's", async () => {
   await sees("#health", "Healthy");
   await page.reload();
   await sees("#here", /tokyo.*2 of 2 shards serving.*cart home.*tokyo-node0/);
-  await sees("#peer", "osaka-node0");
+  await sees("#here", /deciding carts.*standby in sync/);
+  await sees("#peer", /osaka-node0.*forwarding carts.*standby in sync/);
   await sees("#link", "link up");
 });
 
@@ -100,6 +101,7 @@ test("a request whose worker fell silent is listed", async () => {
   await order("\u202ecarol", "ticket");
   await tokyo("POST", "/v1/cart/claims", { lease_seconds: 0.1 }, { prefer: "wait=5" });
   await sees("#doubts", "\\u{202e}carol · 1 × ticket");
+  await sees("#doubts h2", "1 in all");
 });
 
 test("a cut link shows, and so does the conflict that it leaves", async () => {
@@ -108,9 +110,11 @@ test("a cut link shows, and so does the conflict that it leaves", async () => {
   await osaka("POST", "/v1/chats/dm:a,b/messages", { sender: "b", id: 1, body: "other" });
   await sees("#link", /link cut.*[1-9]\d* pending/);
   await sees("#peer", "out of reach");
+  await sees("#here", "standby not in sync");
   await screenshot("cut");
   await tokyo("PUT", "/v1/admin/link", { state: "up" });
   await sees("#conflicts", "In dm:a,b, message 1");
+  await sees("#conflicts h2", "1 open");
   await page.getByRole("button", { name: "Dismiss" }).click();
   await sees("#conflicts", "No merge has left");
 });

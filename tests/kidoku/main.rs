@@ -34,5 +34,6 @@ mod removal;
 mod replicas;
 mod settings;
 mod shapes;
+mod signals;
 mod tokens;
 mod worker;

@@ -7,11 +7,22 @@ use std::ops::Bound;
 use super::backfill::next_unfilled;
 use crate::cart::Schedule;
 use crate::chat::{ChatName, ChatTimers, SendForgetting};
+use crate::codec::{Archive, Decode, Encode};
+use crate::conflict;
 use crate::damage::Damage;
 use crate::shard::{Policy, Restore, Role, ShardState};
 use crate::tables::key::Parts;
 use crate::tables::{Order, Table, Tables};
 use crate::value::{Timestamp, Uid};
+
+/// What waits in a shard, for a worker or for an operator.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
+pub struct Backlog {
+    /// Cart requests waiting to start, by lane.
+    pub queued: [u64; 2],
+    pub in_doubt: u64,
+    pub conflicts: u64,
+}
 
 #[derive(Debug, Default)]
 pub struct Agenda {
@@ -25,6 +36,8 @@ pub struct Agenda {
     pub(crate) chats: ChatTimers,
     pub(crate) cleared_sends: SendForgetting,
     pub(crate) carts: Schedule,
+    /// How many are open.
+    pub(super) conflicts: u64,
     /// Everything waits for the rest of the backup.
     pub(crate) is_restoring: bool,
     /// While the clocks do not settle what time it is, nothing is deleted by age.
@@ -46,7 +59,14 @@ impl Agenda {
             let chat = ChatName::of_key(&row?.0)?;
             agenda.chats.retention.set_no_later(&chat, Timestamp::default());
         }
+        agenda.conflicts =
+            conflict::open(tables, None).map(|open| open.map(|_| 1)).sum::<Result<_, _>>()?;
         Ok(agenda)
+    }
+
+    pub fn backlog(&self, state: &ShardState) -> Backlog {
+        let in_doubt = self.carts.doubts.count(&state.homes);
+        Backlog { queued: self.carts.queued, in_doubt, conflicts: self.conflicts }
     }
 
     /// When [`tick`](crate::tick) next has work.

@@ -3,7 +3,7 @@
 //! Each fact is applied to an overlay as soon as it is decided, so the next command in the batch
 //! sees it. The rules themselves are free functions, which are handed a [`Decider`].
 
-use super::agenda::Agenda;
+use super::agenda::{Agenda, Backlog};
 use super::entry::{Entry, Kind, Record, Records};
 use super::fact::{Change, Fact};
 use super::ledger::Ledger;
@@ -80,9 +80,9 @@ impl<'a> Decider<'a> {
         self.agenda().is_time_unsettled
     }
 
-    /// Cart requests waiting to start, by lane.
-    pub fn queued(&mut self) -> [u64; 2] {
-        self.agenda().carts.queued
+    pub fn backlog(&mut self) -> Backlog {
+        let state = *self.state();
+        self.agenda().backlog(&state)
     }
 
     pub fn state(&self) -> &ShardState {

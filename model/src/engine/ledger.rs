@@ -12,7 +12,8 @@ use crate::codec::Stored;
 use crate::conflict::About;
 use crate::damage::Damage;
 use crate::shard::{
-    Batch, Effects, Grant, Home, LinkState, Restore, SyncMode, SyncState, tail_after, void_key,
+    Batch, ConflictUpdate, Effects, Grant, Home, LinkState, Restore, SyncMode, SyncState,
+    tail_after, void_key,
 };
 use crate::tables::{Order, Table, Tables};
 use crate::value::{Stamp, Topic, Uid};
@@ -63,7 +64,7 @@ impl<'a> Ledger<'a> {
                     (stamp, is_logged),
                     change,
                 )?;
-                conflict::update(batch, aftermath.conflicts, About::Chat);
+                self.update_conflicts(aftermath.conflicts, About::Chat)?;
                 self.add_follow_ups(aftermath.follow_ups);
             }
             Change::Cart(change) => {
@@ -72,7 +73,7 @@ impl<'a> Ledger<'a> {
                     _ => cart::log_foreign(batch, &change),
                 }
                 let conflicts = cart::apply(batch, agenda.map(|agenda| &mut agenda.carts), change)?;
-                conflict::update(batch, conflicts, About::Cart);
+                self.update_conflicts(conflicts, About::Cart)?;
             }
             Change::Watermark(through) => self.forget(ForgottenRange::up_to(through))?,
             Change::Forgotten(range) => self.forget(range)?,
@@ -84,7 +85,9 @@ impl<'a> Ledger<'a> {
             }
             Change::Erased(user, piece) => chat::merge_erased(batch, &user, piece)?,
             Change::Block(block) => block::apply(batch, block)?,
-            Change::Dismissal(dismissal) => conflict::dismiss(batch, dismissal)?,
+            Change::Dismissal(dismissal) => {
+                conflict::dismiss(batch, agenda.map(|agenda| &mut agenda.conflicts), dismissal)?;
+            }
         }
         Ok(())
     }
@@ -125,8 +128,16 @@ impl<'a> Ledger<'a> {
     fn forget(&mut self, range: ForgottenRange) -> Result<(), Damage> {
         let schedule = self.agenda.as_deref_mut().map(|agenda| &mut agenda.carts);
         let conflicts = cart::forget(&mut self.batch, schedule, range)?;
-        conflict::update(&mut self.batch, conflicts, About::Cart);
-        Ok(())
+        self.update_conflicts(conflicts, About::Cart)
+    }
+
+    fn update_conflicts<K>(
+        &mut self,
+        updates: Vec<ConflictUpdate<K>>,
+        about: fn(K) -> About,
+    ) -> Result<(), Damage> {
+        let count = self.agenda.as_deref_mut().map(|agenda| &mut agenda.conflicts);
+        conflict::update(&mut self.batch, count, updates, about)
     }
 
     pub(super) fn note(&mut self, note: Note) -> Result<(), Damage> {
@@ -199,7 +210,7 @@ impl<'a> Ledger<'a> {
         let (sync, cut) = (self.batch.state.sync, grant.cut.max(self.batch.state.settled()));
         if sync.keeps_undo && sync.last_written > cut {
             let undone = cart::undo(&mut self.batch, cut)?;
-            conflict::update(&mut self.batch, undone.conflicts, About::Cart);
+            self.update_conflicts(undone.conflicts, About::Cart)?;
             self.batch.overlay.put(void_key(through), &cut);
             self.batch.touched.everything = true;
             for user in undone.users {

@@ -28,7 +28,7 @@ mod note;
 mod query;
 mod reply;
 
-pub use agenda::Agenda;
+pub use agenda::{Agenda, Backlog};
 pub(crate) use chore::begin_follow_ups;
 pub use command::{Command, Step};
 pub use decide::{decide, shown_by, tick};

@@ -35,6 +35,13 @@ impl ShardId {
     pub fn index(self) -> usize {
         self.0.into()
     }
+
+    /// Its first slot and its last.
+    pub fn slots(self, shards: u16) -> [u16; 2] {
+        let first =
+            |shard: u16| (u32::from(shard) * u32::from(Slot::COUNT)).div_ceil(shards.into());
+        [first(self.0) as u16, (first(self.0 + 1) - 1) as u16]
+    }
 }
 
 impl fmt::Display for ShardId {
@@ -133,5 +140,21 @@ impl JsonSchema for Uid {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({ "type": "string", "pattern": "^[0-9a-f]{32}$" })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shard_lists_just_the_slots_that_lead_to_it() {
+        for shards in [1, 3, 7, 16, 255] {
+            let listed = (0..shards).map(ShardId).flat_map(|shard| {
+                let [first, last] = shard.slots(shards);
+                (first..=last).map(move |slot| (slot, shard))
+            });
+            assert!(listed.eq((0..Slot::COUNT).map(|slot| (slot, Slot(slot).shard(shards)))));
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! One shard of one datacenter, led as a node would lead it, but by hand and in memory.
 
+use kidoku_model::cart::{CartQuery, Status};
 use kidoku_model::export::{Digests, Export};
 use kidoku_model::sites::Frame;
 use kidoku_model::tables::{Order, Row, Table};
@@ -188,6 +189,22 @@ impl Site {
 
     pub fn assert_recount_is_clean(&self) {
         assert_eq!(kidoku_model::export::recount(&self.tables).unwrap().findings, [""; 0]);
+    }
+
+    /// What a leader counts as it goes, and what a new one would, is what the lists hold.
+    pub fn assert_backlog_is_exact(&self) {
+        let (after, limit, status) = (None, u16::MAX, Some(Status::InDoubt));
+        let doubts = Query::Cart(CartQuery::Requests { item: None, status, after, limit });
+        let (Ok(Reply::Requests(doubts)), Ok(Reply::Conflicts(conflicts))) =
+            (self.ask(&doubts), self.ask(&Query::Conflicts { after: None, limit }))
+        else {
+            panic!("a list was refused");
+        };
+        for agenda in [&self.agenda, &Agenda::rebuild(&self.tables).unwrap()] {
+            let backlog = agenda.backlog(&self.state());
+            assert_eq!(backlog.in_doubt, doubts.rows.len() as u64, "in doubt");
+            assert_eq!(backlog.conflicts, conflicts.rows.len() as u64, "conflicts");
+        }
     }
 
     /// Every row of every table.

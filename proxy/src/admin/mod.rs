@@ -5,10 +5,14 @@
 //! backup's progress is held by the nodes. Begin with `status.rs`, the simplest.
 
 pub mod backup;
+mod carts;
 pub mod dashboard;
 mod drill;
+mod readiness;
 mod status;
 pub mod verify;
 
+pub use carts::WitnessHealth;
 pub use drill::{DrillReport, Drills};
-pub use status::{PROBE_TIMEOUT, Shard, Status};
+pub use readiness::Readiness;
+pub use status::{Shard, Status};

@@ -12,6 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout};
 
+use super::carts::{Carts, why_unserved};
 use crate::cluster::{Cluster, NodeHandle};
 
 /// Status and readiness are asked for most when something is wrong, so they do not wait long.
@@ -25,8 +26,18 @@ pub struct Status {
     pub datacenters: Vec<String>,
     /// Null while the shards disagree, as after a failover that was interrupted.
     pub cart_home: Option<String>,
+    #[serde(default)]
+    pub carts: Carts,
+    /// Why a cart write sent to this datacenter could not be decided. Otherwise null.
+    pub carts_unserved: Option<String>,
     pub link: LinkStatus,
     pub queued: Queued,
+    /// Cart requests that wait for an admin to settle them, in the shards that have a leader.
+    #[serde(default)]
+    pub in_doubt: u64,
+    /// Those that have not been dismissed, in the shards that have a leader.
+    #[serde(default)]
+    pub conflicts: u64,
     pub shards: Vec<Shard>,
     /// All of this datacenter's, with or without replicas.
     pub nodes: Vec<String>,
@@ -58,6 +69,9 @@ pub struct Queued {
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Shard {
     pub shard: u16,
+    /// The first and the last of the 4,096 that names hash to.
+    #[serde(default)]
+    pub slots: [u16; 2],
     /// Null if it has none that answers.
     pub leader: Option<String>,
     /// Not while it waits to meet the other datacenter, to be reseeded by it, or for a restore to finish.
@@ -111,8 +125,15 @@ impl Status {
             lag_seconds: found.iter().flatten().map(|shard| shard.lag).max().unwrap_or_default(),
             pending: found.iter().flatten().map(|shard| shard.pending).sum(),
         };
-        let [normal, hot] =
-            [0, 1].map(|lane| found.iter().flatten().map(|shard| shard.queued[lane]).sum());
+        let backlogs = || found.iter().flatten().map(|shard| shard.backlog);
+        let [normal, hot] = [0, 1].map(|lane| backlogs().map(|it| it.queued[lane]).sum());
+        let in_doubt = backlogs().map(|backlog| backlog.in_doubt).sum();
+        let conflicts = backlogs().map(|backlog| backlog.conflicts).sum();
+        let health: Vec<_> = found.iter().map(|shard| Some(shard.as_ref()?.carts)).collect();
+        let carts_unserved = cluster.ids().zip(&found).find_map(|(id, shard)| match shard {
+            Some(shard) if !shard.serving => Some(format!("shard {id} is not serving")),
+            _ => why_unserved(id, health[id.index()]),
+        });
         let carts_waiting = found.iter().flatten().find_map(|shard| shard.carts_waiting.clone());
         let clocks = ClockStatus::merge(found.iter().flatten().map(|shard| &shard.clocks));
         refused.extend(found.iter().flatten().flat_map(|shard| shard.refused.clone()));
@@ -132,8 +153,12 @@ impl Status {
             datacenters: cluster.datacenters.names.clone(),
             cart_home: homes.next().filter(|first| homes.all(|home| home == *first)),
             nodes: cluster.nodes.names(of),
+            carts: Carts::of(&health, cluster.nodes.lists_witness()),
+            carts_unserved,
             link,
             queued: Queued { normal, hot },
+            in_doubt,
+            conflicts,
             shards,
             refused,
             carts_waiting,
@@ -161,11 +186,19 @@ impl Shard {
         found: Option<ShardStatus>,
         is_ours: bool,
     ) -> Shard {
+        let slots = id.slots(cluster.shard_count() as u16);
         let Some(found) = found else {
             let last_known = cluster.shard(id).placement.borrow().replica_names();
             let down = |node| Replica { node, state: ReplicaState::Down, lag: 0, version: None };
             let replicas = last_known.into_iter().filter(|_| is_ours).map(down).collect();
-            return Shard { shard: id.0, leader: None, serving: false, cart_home: None, replicas };
+            return Shard {
+                shard: id.0,
+                slots,
+                leader: None,
+                serving: false,
+                cart_home: None,
+                replicas,
+            };
         };
         let replicas = found.replicas.into_iter().map(|replica| {
             let protocol::ReplicaStatus { node, state, lag, version } = replica;
@@ -174,6 +207,7 @@ impl Shard {
         let cart_home = Some(cluster.datacenters.name(found.home.datacenter).to_owned());
         Shard {
             shard: id.0,
+            slots,
             leader: Some(found.leader),
             serving: found.serving,
             cart_home,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
-use crate::admin::Drills;
+use crate::admin::{Drills, Readiness};
 use crate::cart::{Blocks, Claims, Orders, Worker};
 use crate::cluster::Cluster;
 use crate::erase::Eraser;
@@ -28,6 +28,7 @@ pub struct Services {
     pub claims: Claims,
     pub orders: Arc<Orders>,
     pub drills: Drills,
+    pub readiness: Readiness,
     pub insights: Arc<Insights>,
     pub siblings: Arc<Siblings>,
     /// A source that makes this many cart requests a minute is listed as a bot.

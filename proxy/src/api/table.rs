@@ -127,7 +127,7 @@ fn routes() -> Vec<Route> {
         get("/", dashboard::file).summary("Get the dashboard").streams("text/html").needs(Access::Anyone),
         get("/dashboard/{file}", dashboard::file).streams("*/*").needs(Access::Anyone),
         get("/healthz", health::alive).summary("Is the proxy alive?").returns::<health::Health>().needs(Access::Anyone),
-        get("/readyz", health::ready).summary("Does every shard answer?").returns::<health::Health>().needs(Access::Anyone),
+        get("/readyz", health::ready).summary("Does every shard answer?").returns::<health::Health>().refuses(&[HomeUnreachable]).needs(Access::Anyone),
     ]);
     routes
 }

@@ -103,6 +103,10 @@ impl Nodes {
         }
     }
 
+    pub fn lists_witness(&self) -> bool {
+        self.network.iter().any(|(_, endpoint)| endpoint.directory().witness().is_some())
+    }
+
     /// The nodes and proxies that this proxy cannot work with.
     pub fn refused(&self) -> Vec<RefusedPeer> {
         self.network.iter().flat_map(|(_, endpoint)| endpoint.refused()).collect()

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use super::doubts::Doubts;
 use super::orders::OrderTimers;
 use super::parked::Parked;
 use crate::cart::rows::{
@@ -66,6 +67,7 @@ pub(crate) struct Schedule {
     tracks: [Lines; 3],
     /// By lane.
     pub queued: [u64; 2],
+    pub doubts: Doubts,
     /// The end of every wait, lease and hold.
     deadlines: BTreeSet<(Timestamp, Uid)>,
     pub(crate) parked: Parked,
@@ -135,6 +137,7 @@ impl Schedule {
     }
 
     pub(crate) fn insert(&mut self, id: Uid, request: &Request) {
+        self.doubts.add(request, 1);
         if let Some(pin) = request.pin() {
             self.orders
                 .tasks
@@ -156,6 +159,7 @@ impl Schedule {
     }
 
     pub(crate) fn remove(&mut self, id: Uid, request: &Request) {
+        self.doubts.add(request, -1);
         self.deadlines.remove(&(request.deadline(), id));
         if let Some(pin) = request.pin() {
             self.orders.tasks.cancel(&OrderTask::of(&pin.order, Some(id)));

@@ -98,6 +98,7 @@ fn facts_in_any_order_with_any_repeats_give_one_state() {
             let site = &mut sites[at ^ usize::from(is_abroad)];
             play(site, &mut books, number, turn);
             assert_stock_is_conserved(site);
+            site.assert_backlog_is_exact();
             if let Turn::Switch(is_linked) = turn {
                 if is_linked {
                     converge(&mut sites);

@@ -68,6 +68,7 @@ impl World {
         let mut roles = Vec::new();
         for site in &self.sites {
             site.assert_recount_is_clean();
+            site.assert_backlog_is_exact();
             assert!(site.state().serves(false), "a site never serves again");
             roles.push(site.state().role(&site.policy));
         }

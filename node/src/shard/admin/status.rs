@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 use kidoku_model::protocol::{Failure, ReplicaState, ReplicaStatus, ShardStatus};
 use kidoku_model::{Role, Span};
 
-use crate::shard::caller::Caller;
+use crate::shard::caller::{Caller, Via};
 use crate::shard::data::ShardData;
 use crate::shard::group::{Group, Member};
 use crate::shard::leader::Leader;
@@ -18,8 +18,8 @@ pub async fn status(
     leader: &Leader,
     caller: Caller,
 ) -> Result<ShardStatus, Failure> {
-    let (queued, _) =
-        leader.proposals.propose_with_priority(|decider| Ok(decider.queued())).await?;
+    let (backlog, _) =
+        leader.proposals.propose_with_priority(|decider| Ok(decider.backlog())).await?;
     let (group, mut members) = (leader.lease.group(), leader.membership.members());
     // A node that is being rebuilt is listed twice, as its old voter and its new learner. The
     // learner is the one to report.
@@ -27,7 +27,8 @@ pub async fn status(
     members.dedup_by(|a, b| a.node == b.node);
     let (replicas, carts) = tokio::join!(
         join_all(members.into_iter().map(|member| replica_status(group, member))),
-        leader.standby.health(caller),
+        // A standby asks the home even when that is who wants its status. That call goes no further.
+        leader.standby.health(Caller { via: Via::Network, ..caller }),
     );
 
     // Read before the view, so that a write between the two can only count as pending.
@@ -62,7 +63,7 @@ pub async fn status(
         link,
         pending,
         lag,
-        queued,
+        backlog,
         replicas,
         carts_waiting,
         carts,

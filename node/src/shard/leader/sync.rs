@@ -89,7 +89,8 @@ impl Standby {
         let Inner { data, peer, mirror, .. } = &*self.0;
         let state = *data.state();
         let (role, witness_up) = (state.role(data.policy()), mirror.lock().is_witness_up());
-        let mut health = CartHealth { witness_up, ..CartHealth::default() };
+        let mut health =
+            CartHealth { witness_up, is_unsure: role == Role::Unsure, ..CartHealth::default() };
         match (role, peer.link()) {
             (Role::Decides, link) => {
                 (health.deciding, health.is_served) = (true, true);

@@ -2,10 +2,8 @@
 
 use kidoku_model::Refusal;
 use schemars::JsonSchema;
-use serde::Serialize;
-use tokio::time::Instant;
+use serde::{Deserialize, Serialize};
 
-use crate::admin::PROBE_TIMEOUT;
 use crate::api::action::Action;
 use crate::api::input::Call;
 use crate::http::HttpReply;
@@ -19,10 +17,28 @@ pub fn alive(_: Call<'_>) -> Result<Action, Refusal> {
     Action::run(async { Ok(HttpReply::ok(&Health { ok: true })) })
 }
 
-pub fn ready(call: Call<'_>) -> Result<Action, Refusal> {
-    let (cluster, deadline) =
-        (call.services.cluster.clone(), call.options.deadline.min(Instant::now() + PROBE_TIMEOUT));
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ReadyQuery {
+    /// With `carts`, it is also 503 while a cart write sent here could not be decided.
+    #[serde(rename = "for")]
+    purpose: Option<Purpose>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(inline)]
+enum Purpose {
+    Carts,
+}
+
+pub fn ready(call: Call<'_, ReadyQuery>) -> Result<Action, Refusal> {
+    let (services, purpose) = (call.services.clone(), call.query.purpose);
     Action::run(async move {
-        cluster.check_ready(deadline).await.map(|()| HttpReply::ok(&Health { ok: true }))
+        match purpose {
+            None => services.readiness.of_shards().await?,
+            Some(Purpose::Carts) => services.readiness.for_carts().await?,
+        }
+        Ok(HttpReply::ok(&Health { ok: true }))
     })
 }
