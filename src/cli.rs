@@ -23,7 +23,7 @@ pub enum Command {
     Dev(Dev),
     /// Write a cluster's file and certificates
     Init(Init),
-    /// Run the named nodes and proxies of a cluster
+    /// Run the named processes of a cluster: nodes, proxies or its witness
     Serve {
         #[command(flatten)]
         source: ConfigArgs,
@@ -54,7 +54,10 @@ pub struct Dev {
     /// Fixed at the first run [default: 2]
     #[arg(long)]
     pub shards: Option<u16>,
-    /// A one-way delay between the datacenters, such as 10ms
+    /// Run a witness too, and fail over automatically; fixed at the first run
+    #[arg(long)]
+    pub witness: bool,
+    /// A one-way delay between the sites, such as 10ms
     #[arg(long, value_parser = humantime::parse_duration)]
     pub wan_delay: Option<Duration>,
     /// Override a setting
@@ -82,6 +85,9 @@ pub struct Init {
     /// Proxies in each datacenter
     #[arg(long, default_value_t = 1)]
     pub proxies: u16,
+    /// Add a witness, for a third site, and fail over automatically
+    #[arg(long)]
+    pub witness: bool,
     /// The first proxy's HTTP port; all others follow it
     #[arg(long, default_value_t = 7700)]
     pub base_port: u16,

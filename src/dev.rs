@@ -23,6 +23,7 @@ pub async fn run(options: Dev) -> Result<()> {
             replicas: Some(1),
             shards: options.shards.unwrap_or(2),
             proxies: 1,
+            witness: options.witness,
             base_port: options.listen.port(),
         })?;
     }
@@ -35,13 +36,19 @@ pub async fn run(options: Dev) -> Result<()> {
         cluster.datacenters.join(","),
         cluster.shards,
     );
+    let witnesses = stored.witnesses.len();
+    ensure!(
+        !options.witness || witnesses > 0,
+        "{folder} was made without `--witness`; leave that out, or use another `--data`"
+    );
 
     // The addresses follow `--listen`, whatever it was at the first run.
     let (nodes, proxies, base) = (stored.nodes.len(), stored.proxies.len(), options.listen.port());
     let processes = (0..nodes)
         .map(|n| format!("nodes[{n}]"))
-        .chain((0..proxies).map(|n| format!("proxies[{n}]")));
-    let quic = processes.zip(init::quic_ports(base, proxies, nodes)?);
+        .chain((0..proxies).map(|n| format!("proxies[{n}]")))
+        .chain((0..witnesses).map(|n| format!("witnesses[{n}]")));
+    let quic = processes.zip(init::quic_ports(base, proxies, nodes + witnesses)?);
     let quic =
         quic.map(|(process, port)| format!("{process}.address={}:{port}", Ipv4Addr::LOCALHOST));
     let http = (0..proxies).zip(base..).map(|(n, port)| {

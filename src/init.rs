@@ -13,6 +13,7 @@ use crate::settings::check_shape;
 use crate::{atomic_file, cert};
 
 pub const FILE: &str = "cluster.toml";
+const WITNESS: &str = "witness0";
 
 pub fn run(options: &Init) -> Result<()> {
     let (file, names) = create(options)?;
@@ -25,16 +26,16 @@ pub fn run(options: &Init) -> Result<()> {
     print(text)
 }
 
-/// The QUIC port of each process: nodes first, then proxies. They are UDP, so they could share
-/// numbers with the HTTP ports, but following them keeps firewall rules and logs plain.
+/// The QUIC port of each process: nodes, then proxies, then the witness. They are UDP, so they could
+/// share numbers with the HTTP ports, but following them keeps firewall rules and logs plain.
 pub fn quic_ports(
     base_port: u16,
     proxies: usize,
-    nodes: usize,
+    others: usize,
 ) -> Result<impl Iterator<Item = usize>> {
     let first = usize::from(base_port) + proxies.max(10);
     ensure!(
-        base_port > 0 && first + nodes + proxies <= 65_536,
+        base_port > 0 && first + others + proxies <= 65_536,
         "the ports that follow {base_port} do not fit from 1 to 65535"
     );
     Ok(first..)
@@ -42,7 +43,7 @@ pub fn quic_ports(
 
 /// Returns the file and the names of the processes.
 pub fn create(options: &Init) -> Result<(PathBuf, Vec<String>)> {
-    let Init { folder, datacenters, nodes, shards, proxies, base_port, .. } = options;
+    let Init { folder, datacenters, nodes, shards, proxies, witness, base_port, .. } = options;
     let replicas = options.replicas.unwrap_or(if *nodes < 3 { 1 } else { 3 });
     check_shape(datacenters, *shards, replicas)?;
     ensure!(
@@ -50,6 +51,7 @@ pub fn create(options: &Init) -> Result<(PathBuf, Vec<String>)> {
         "`--nodes` must be at least `--replicas`, which is {replicas}"
     );
     ensure!(*proxies > 0, "`--proxies` must be at least 1");
+    ensure!(!witness || datacenters.len() == 2, "`--witness` needs two `--datacenters`");
     let file = folder.join(FILE);
     ensure!(!file.exists(), "{} already exists", file.display());
 
@@ -66,7 +68,7 @@ pub fn create(options: &Init) -> Result<(PathBuf, Vec<String>)> {
          # Fixed for the life of the cluster. The first datacenter starts as the cart home.\n\
          [cluster]\nid = {id:?}\ndatacenters = {datacenters:?}\nshards = {shards}\nreplicas = {replicas}\n"
     );
-    let mut ports = quic_ports(*base_port, proxies.len(), nodes.len())?;
+    let mut ports = quic_ports(*base_port, proxies.len(), nodes.len() + usize::from(*witness))?;
     for ((name, datacenter), port) in nodes.iter().zip(&mut ports) {
         write!(
             text,
@@ -80,11 +82,21 @@ pub fn create(options: &Init) -> Result<(PathBuf, Vec<String>)> {
         )?;
         writeln!(text, "http = \"127.0.0.1:{http}\"")?;
     }
+    let witness = witness.then(|| WITNESS.to_owned());
+    for (name, port) in witness.iter().zip(ports) {
+        write!(
+            text,
+            "\n# It belongs in a third site, which fails independently of both datacenters.\n\
+             [[witnesses]]\nname = {name:?}\naddress = \"127.0.0.1:{port}\"\n\n\
+             [failover]\nautomatic = true\n"
+        )?;
+    }
 
     let (certs, authority) = (folder.join("certs"), Authority::create(&format!("Kidoku {id}"))?);
     fs::create_dir_all(&certs).with_context(|| format!("cannot create {}", certs.display()))?;
     cert::save(&certs, "ca", &authority)?;
-    let names: Vec<_> = nodes.into_iter().chain(proxies).map(|(name, _)| name).collect();
+    let names: Vec<_> =
+        nodes.into_iter().chain(proxies).map(|(name, _)| name).chain(witness).collect();
     let authority = Authority::load(&authority)?;
     for name in &names {
         cert::save(&certs, name, &authority.issue(name)?)?;

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use futures_util::FutureExt;
 use futures_util::future::{join_all, select_all};
 use kidoku_net::{Directory, Endpoint, Hello, PROTOCOL, Shape};
-use kidoku_node::{Folder, Node};
+use kidoku_node::{Folder, Node, Witness, WitnessFolder};
 use kidoku_proxy::{Listener, Proxy};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
@@ -25,6 +25,7 @@ struct Running {
     endpoints: Vec<(String, Endpoint)>,
     nodes: Vec<(String, Arc<Node>)>,
     proxies: Vec<(String, Arc<Proxy>, Listener)>,
+    witness: Option<(String, Witness)>,
 }
 
 pub async fn run(
@@ -63,6 +64,9 @@ pub async fn run(
     let halts = running.nodes.iter().map(|(name, node)| {
         async move { format!("{name} stopped: {}", node.halted().await) }.boxed()
     });
+    let halts = halts.chain(running.witness.iter().map(|(name, witness)| {
+        async move { format!("{name} stopped: {}", witness.halted().await) }.boxed()
+    }));
     tokio::select! {
         _ = async { tokio::join!(join_all(serving), signals) } => {}
         () = running.watch_file() => {}
@@ -113,8 +117,23 @@ impl Running {
         let listed: Vec<_> =
             settings.nodes.iter().filter(|node| names.contains(&node.name)).collect();
         let ours: Vec<_> = listed.iter().map(|node| settings.for_node(node)).collect();
+        let witness = settings.witnesses.iter().find(|witness| names.contains(&witness.name));
+        if let Some(witness) = witness {
+            WitnessFolder::check(&settings.for_witness(witness))
+                .with_context(|| format!("cannot start {}", witness.name))?;
+        }
         // Before binding, so that a second process is told about the folder rather than the port.
         let folders = lock_all(&ours)?;
+        let witness = witness.map(|witness| {
+            let failed = || format!("cannot start {}", witness.name);
+            let folder = WitnessFolder::lock(settings.for_witness(witness)).with_context(failed)?;
+            let endpoint = bind(&witness.name, witness.bind.as_ref().unwrap_or(&witness.address))
+                .with_context(failed)?;
+            let started = Witness::start(folder, endpoint).with_context(failed)?;
+            tracing::info!("{} is listening on {}", witness.name, witness.address);
+            anyhow::Ok((witness.name.clone(), started))
+        });
+        let witness = witness.transpose()?;
         for ((node, ours), folder) in listed.into_iter().zip(ours).zip(folders) {
             let failed = || format!("cannot start {}", node.name);
             let endpoint = bind(&node.name, node.bind.as_ref().unwrap_or(&node.address))
@@ -139,7 +158,7 @@ impl Running {
             ));
             tracing::info!("{} is listening on {}", proxy.name, proxy.http);
         }
-        Ok(Self { source, shape: settings.shape(), directory, endpoints, nodes, proxies })
+        Ok(Self { source, shape: settings.shape(), directory, endpoints, nodes, proxies, witness })
     }
 
     /// A file of another shape would, for one, put each process in the wrong datacenter.
@@ -147,7 +166,8 @@ impl Running {
         let settings = self.source.load()?;
         ensure!(
             settings.shape() == self.shape,
-            "`cluster.id`, `cluster.datacenters` or `cluster.shards` has changed since the start"
+            "`cluster.id`, `cluster.datacenters`, `cluster.shards`, `failover.automatic` or the \
+             witness's name has changed since the start"
         );
         Ok(settings)
     }

@@ -18,7 +18,7 @@ pub struct Process {
     /// Also the name on its certificate.
     pub name: String,
     pub role: Role,
-    /// Its datacenter's place in the cluster's list.
+    /// Its datacenter's place in the cluster's list. A witness's is past the end, and has no name.
     pub datacenter: usize,
     pub datacenter_name: String,
     /// `host:port`, for QUIC.
@@ -64,8 +64,8 @@ impl Directory {
         self.0.store(Arc::new(processes));
     }
 
-    pub(crate) fn all(&self) -> Arc<Vec<Process>> {
-        self.0.load_full()
+    pub(crate) fn nodes_and_proxies(&self) -> Vec<Process> {
+        self.0.load().iter().filter(|process| process.role != Role::Witness).cloned().collect()
     }
 
     pub(crate) fn find(&self, wanted: impl Fn(&Process) -> bool) -> Option<Process> {

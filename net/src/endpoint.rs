@@ -53,7 +53,7 @@ struct Inner {
 }
 
 impl Endpoint {
-    /// `wan_delay` holds back what crosses between datacenters, to rehearse a distance.
+    /// `wan_delay` holds back what crosses between sites, to rehearse a distance.
     pub fn bind(
         address: &str,
         credentials: &Credentials,
@@ -113,7 +113,7 @@ impl Endpoint {
 
     fn delay(&self, purpose: Purpose) -> Duration {
         match purpose {
-            Purpose::PeerCalls | Purpose::Link => self.0.wan_delay,
+            Purpose::PeerCalls | Purpose::Link | Purpose::WitnessCalls => self.0.wan_delay,
             _ => Duration::ZERO,
         }
     }
@@ -147,6 +147,16 @@ impl Endpoint {
     where
         F: Future<Output = ()> + Send,
     {
+        self.serve_by_caller(move |_, purpose, stream| handler(purpose, stream)).await;
+    }
+
+    /// The same, for a handler that must know whose certificate the stream came with.
+    pub async fn serve_by_caller<F>(
+        self,
+        handler: impl Fn(&Listing, Purpose, Stream) -> F + Clone + Send + 'static,
+    ) where
+        F: Future<Output = ()> + Send,
+    {
         while let Some(incoming) = self.0.transport.accept().await {
             let (endpoint, handler) = (self.clone(), handler.clone());
             tokio::spawn(async move {
@@ -165,8 +175,8 @@ impl Endpoint {
                             endpoint.0.warnings.warn(&peer.name, warning);
                             return None;
                         }
-                        handler(purpose, Stream::new((send, receive), endpoint.delay(purpose)))
-                            .await;
+                        let stream = Stream::new((send, receive), endpoint.delay(purpose));
+                        handler(&peer, purpose, stream).await;
                         Some(())
                     });
                 }

@@ -27,7 +27,7 @@ pub struct Hello {
     pub speaker: Listing,
 }
 
-/// The settings that decide where data belongs, and so must be the same in every process.
+/// The settings that decide where data belongs and who decides carts, and so must be the same in every process.
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
 pub struct Shape {
     pub id: String,
@@ -35,6 +35,9 @@ pub struct Shape {
     /// match a list of two: a node that thinks its datacenter alone always decides carts.
     pub datacenters: Vec<String>,
     pub shards: u16,
+    /// The witness, if failover is automatic. A home that knew of none, or of another, would go on
+    /// alone while its standby took over.
+    pub witness: Option<String>,
 }
 
 /// What follows the protocol's byte and a zero.
@@ -67,7 +70,7 @@ impl Heard {
 pub(crate) enum Mismatch {
     #[error("speaks protocol {theirs}, and this Kidoku speaks {ours}")]
     Protocol { ours: u8, theirs: u8 },
-    #[error("has `cluster.{setting}` = {theirs}, and this process has {ours}")]
+    #[error("has `{setting}` = {theirs}, and this process has {ours}")]
     Shape { setting: &'static str, ours: String, theirs: String },
     #[error("is not in the cluster's file")]
     Unlisted,
@@ -123,9 +126,13 @@ impl Hello {
             }
             Heard::Body(body) => body,
         };
-        same("id", &self.shape.id, &shape.id)?;
-        same("datacenters", &self.shape.datacenters, &shape.datacenters)?;
-        same("shards", &self.shape.shards, &shape.shards)?;
+        same("cluster.id", &self.shape.id, &shape.id)?;
+        same("cluster.datacenters", &self.shape.datacenters, &shape.datacenters)?;
+        same("cluster.shards", &self.shape.shards, &shape.shards)?;
+        match (&self.shape.witness, &shape.witness) {
+            (Some(ours), Some(theirs)) => same("witnesses.name", ours, theirs)?,
+            (ours, theirs) => same("failover.automatic", &ours.is_some(), &theirs.is_some())?,
+        }
         match (listed, listener) {
             (None, _) => Err(Mismatch::Unlisted),
             (Some(listed), _) if listed != speaker => Err(Mismatch::RunsAs(speaker.clone())),

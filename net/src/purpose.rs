@@ -15,8 +15,9 @@ pub enum Purpose {
     Snapshot = 4,
     /// Calls between the proxies of a datacenter.
     ProxyCalls = 5,
-    /// Any process asking any other the time.
+    /// A node or a proxy asking any other the time.
     Clock = 6,
+    /// Calls to the witness from a node of either datacenter.
     WitnessCalls = 7,
 }
 
@@ -41,7 +42,7 @@ impl Purpose {
             Self::PeerCalls | Self::Link => !is_local && both_are(Role::Node),
             Self::RaftCalls | Self::Snapshot => is_local && both_are(Role::Node),
             Self::ProxyCalls => is_local && both_are(Role::Proxy),
-            Self::Clock => true,
+            Self::Clock => caller.role != Role::Witness && callee.role != Role::Witness,
             Self::WitnessCalls => caller.role == Role::Node && callee.role == Role::Witness,
         }
     }

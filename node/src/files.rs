@@ -1,11 +1,12 @@
 //! Small files and folders that survive a power cut, and the error for data that cannot be opened.
 
 use std::fmt::Display;
-use std::fs::{self, DirBuilder, File, Permissions};
+use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+use kidoku_model::codec::FORMAT;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -95,6 +96,18 @@ pub(crate) fn parse_json<T: Serialize + DeserializeOwned>(
     Ok(found)
 }
 
+/// Refuses a label of a later format. This comes first, since the rest of one may be anything.
+pub(crate) fn check_format(path: &Path, label: &[u8]) -> Result<(), OpenError> {
+    let json: serde_json::Value = serde_json::from_slice(label).unwrap_or_default();
+    match json["format"].as_u64().filter(|format| *format > FORMAT.into()) {
+        Some(format) => Err(format!(
+            "the data has format {format}, and this Kidoku reads up to {FORMAT}; upgrade it"
+        ))
+        .at(path),
+        None => Ok(()),
+    }
+}
+
 /// Replaces the file as a whole or not at all, durably.
 pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<(), OpenError> {
     let value = Checksummed { value, checksum: checksum(value) };
@@ -116,6 +129,16 @@ pub(crate) fn create_folder(path: &Path) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     DirBuilder::new().recursive(true).mode(OWNER_ONLY).create(&path)?;
     missing.into_iter().try_for_each(sync_parent)
+}
+
+/// Makes the folder if it is missing, and keeps other processes out while the result lives.
+pub(crate) fn lock_folder(folder: &Path) -> Result<File, OpenError> {
+    create_folder(folder).at(folder)?;
+    let lock = File::create(folder.join("lock")).at(folder)?;
+    match lock.try_lock() {
+        Err(TryLockError::WouldBlock) => Err(OpenError::InUse(folder.to_owned())),
+        locked => locked.map(|()| lock).at(folder),
+    }
 }
 
 /// Shuts other users out of a folder that exists, and so out of all that it holds.

@@ -19,6 +19,7 @@
 //! | `shard` | one replica: its group, its leader, the operator's calls |
 //! | `upkeep` | flushing, compacting, trimming the WAL; watching the disk and the routes |
 //! | `server` | the [`Node`]: starting, taking calls, stopping |
+//! | `witness` | the [`Witness`], a process of its own, which shares only `files` and `halt` with a node |
 //!
 //! Invariants:
 //!
@@ -39,7 +40,9 @@ mod store;
 mod upkeep;
 mod uptime;
 mod wal;
+mod witness;
 
 pub use files::OpenError;
 pub use server::{Folder, Node};
 pub use settings::{Settings, VERSION};
+pub use witness::{Witness, WitnessFolder, WitnessSettings};

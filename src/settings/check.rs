@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
+use kidoku_net::{Process, Role};
 
 use super::Settings;
 
@@ -45,18 +46,16 @@ impl Settings {
     pub(super) fn check(&self) -> Result<()> {
         check_shape(&self.cluster.datacenters, self.cluster.shards, self.cluster.replicas)?;
         self.check_processes()?;
+        self.check_failover()?;
         self.check_access()?;
         self.backend()?;
         self.check_limits()
     }
 
     fn check_processes(&self) -> Result<()> {
-        let cluster = &self.cluster;
-        let nodes = self.nodes.iter().map(|node| (&node.name, &node.datacenter, &node.address));
-        let proxies =
-            self.proxies.iter().map(|proxy| (&proxy.name, &proxy.datacenter, &proxy.address));
+        let (cluster, processes) = (&self.cluster, self.processes());
         let (mut names, mut addresses) = (HashSet::new(), HashSet::new());
-        for (name, datacenter, address) in nodes.chain(proxies) {
+        for Process { name, role, datacenter_name: datacenter, address, .. } in &processes {
             ensure!(
                 is_label(name) && name != "ca",
                 "the `name` {name:?} must be {LABEL_RULE}, and not \"ca\""
@@ -68,7 +67,7 @@ impl Settings {
             ensure!(has_port, "the `address` of {name} must be HOST:PORT, not {address:?}");
             let known = cluster.datacenters.join(", ");
             ensure!(
-                cluster.datacenters.contains(datacenter),
+                *role == Role::Witness || cluster.datacenters.contains(datacenter),
                 "the `datacenter` of {name} must be one of {known}, not {datacenter:?}"
             );
         }
@@ -80,6 +79,26 @@ impl Settings {
                 cluster.replicas
             );
         }
+        Ok(())
+    }
+
+    fn check_failover(&self) -> Result<()> {
+        ensure!(self.witnesses.len() <= 1, "`witnesses` may list only one");
+        if self.failover.automatic {
+            ensure!(
+                self.cluster.datacenters.len() == 2,
+                "`failover.automatic` needs two `datacenters`: with one there is nowhere to fail over to"
+            );
+            ensure!(
+                !self.witnesses.is_empty(),
+                "`failover.automatic` needs a witness in a third site, or a cut link would leave \
+                 two cart homes; list one under `[[witnesses]]`"
+            );
+        }
+        ensure!(
+            (Duration::from_secs(1)..=A_YEAR).contains(&self.failover.after),
+            "`failover.after` must be from 1s to a year"
+        );
         Ok(())
     }
 

@@ -18,6 +18,10 @@ pub struct Settings {
     pub nodes: Vec<Node>,
     pub proxies: Vec<Proxy>,
     #[serde(default)]
+    pub witnesses: Vec<Witness>,
+    #[serde(default)]
+    pub failover: Failover,
+    #[serde(default)]
     pub tls: Tls,
     #[serde(default)]
     pub auth: Auth,
@@ -70,6 +74,25 @@ pub struct Proxy {
     pub address: String,
     pub bind: Option<String>,
     pub http: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Witness {
+    pub name: String,
+    pub address: String,
+    pub bind: Option<String>,
+    /// By default `data/NAME`.
+    pub data: Option<PathBuf>,
+}
+
+#[derive(SmartDefault, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Failover {
+    pub automatic: bool,
+    #[serde(with = "humantime_serde")]
+    #[default(Duration::from_secs(5))]
+    pub after: Duration,
 }
 
 /// One value, or a list of them. A variable or `--set` is always text, so text may spell a list.

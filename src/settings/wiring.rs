@@ -1,6 +1,7 @@
 //! The settings, as each crate takes them.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use http::{HeaderMap, HeaderName, HeaderValue, Uri};
@@ -9,7 +10,7 @@ use kidoku_net::{Credentials, Process, Role, Shape};
 use kidoku_proxy::{BackendSettings, CaptureSettings, Keys, LaneLimits};
 
 use super::Settings;
-use super::file::{Cluster, Node, Proxy, UnknownItems};
+use super::file::{Cluster, Node, Proxy, UnknownItems, Witness};
 
 impl Settings {
     fn origin(&self, datacenter: &str) -> Origin {
@@ -18,7 +19,13 @@ impl Settings {
 
     pub fn shape(&self) -> Shape {
         let Cluster { id, datacenters, shards, .. } = &self.cluster;
-        Shape { id: id.clone(), datacenters: datacenters.clone(), shards: *shards }
+        let witness = self.witnesses.first().filter(|_| self.failover.automatic);
+        let witness = witness.map(|witness| witness.name.clone());
+        Shape { id: id.clone(), datacenters: datacenters.clone(), shards: *shards, witness }
+    }
+
+    fn failover_after(&self) -> Option<Duration> {
+        self.failover.automatic.then_some(self.failover.after)
     }
 
     pub fn processes(&self) -> Vec<Process> {
@@ -37,7 +44,11 @@ impl Settings {
             .proxies
             .iter()
             .map(|proxy| process(Role::Proxy, &proxy.name, &proxy.datacenter, &proxy.address));
-        nodes.chain(proxies).collect()
+        let witnesses = self.witnesses.iter().map(|witness| Process {
+            datacenter: Origin::BOTH.len(),
+            ..process(Role::Witness, &witness.name, "", &witness.address)
+        });
+        nodes.chain(proxies).chain(witnesses).collect()
     }
 
     pub fn certs(&self) -> PathBuf {
@@ -57,18 +68,30 @@ impl Settings {
         }
     }
 
+    fn data_folder(&self, process: &str, given: Option<&PathBuf>) -> PathBuf {
+        self.folder.join(given.cloned().unwrap_or_else(|| ["data", process].iter().collect()))
+    }
+
+    pub fn for_witness(&self, witness: &Witness) -> kidoku_node::WitnessSettings {
+        kidoku_node::WitnessSettings {
+            cluster: self.cluster.id.clone(),
+            datacenters: self.cluster.datacenters.clone(),
+            shards: self.cluster.shards,
+            folder: self.data_folder(&witness.name, witness.data.as_ref()),
+        }
+    }
+
     pub fn for_node(&self, node: &Node) -> kidoku_node::Settings {
-        let default_folder = || ["data", &node.name].iter().collect();
         kidoku_node::Settings {
             name: node.name.clone(),
             cluster: self.cluster.id.clone(),
-            folder: self.folder.join(node.data.clone().unwrap_or_else(default_folder)),
+            folder: self.data_folder(&node.name, node.data.as_ref()),
             shards: self.cluster.shards,
             replicas: self.cluster.replicas,
             policy: Policy {
                 origin: self.origin(&node.datacenter),
                 paired: self.cluster.datacenters.len() == 2,
-                failover_after: None,
+                failover_after: self.failover_after().map(Into::into),
                 step: Policy::STEP,
                 carts: CartPolicy {
                     takes_unknown_items: self.cart.unknown_items == UnknownItems::External,

@@ -1,7 +1,8 @@
 //! The time that a process goes by. No clock is trusted alone.
 //!
 //! A stamp takes on any higher one that it meets, and what is deleted by age is deleted in both
-//! datacenters. So one wrong clock would do lasting harm, and processes compare theirs.
+//! datacenters. So one wrong clock would do lasting harm, and processes compare theirs. A witness
+//! takes no part: it is in neither datacenter, and the time must not depend on its being up.
 //!
 //! Each process has a stopwatch that counts from its start, suspends included, and that nobody can
 //! set. Any clock less that stopwatch is the clock's *epoch*: when this process started, according

@@ -118,7 +118,7 @@ impl Clock {
         let (callers, mut log) = (Callers::new(endpoint.clone(), Purpose::Clock), ClockLog::new());
         loop {
             let pause = sleep(ROUND);
-            self.compare(&callers, &endpoint.directory().all()).await;
+            self.compare(&callers, &endpoint.directory().nodes_and_proxies()).await;
             self.compared.cancel();
             log.note(&self.name, &self.status(endpoint.directory()));
             pause.await;

@@ -90,24 +90,26 @@ async fn a_caller_of_protocol_1_is_named_by_its_certificate_and_never_served() {
 async fn one_dial_tells_both_ends_which_setting_differs() {
     let network = Network::new();
     for (setting, ours, theirs) in [
-        ("id", r#""ours""#, r#""the\nirs""#),
-        ("datacenters", r#"["tokyo", "osaka"]"#, r#"["tokyo"]"#),
-        ("shards", "4", "2"),
+        ("cluster.id", r#""ours""#, r#""the\nirs""#),
+        ("cluster.datacenters", r#"["tokyo", "osaka"]"#, r#"["tokyo"]"#),
+        ("cluster.shards", "4", "2"),
+        ("failover.automatic", "true", "false"),
+        ("witnesses.name", r#""witness0""#, r#""witness1""#),
     ] {
         let [a, b] = network.list(["a", "b"]);
         let mut hello = network.hello("b");
         match setting {
-            "id" => hello.shape.id = "the\nirs".to_owned(),
-            "datacenters" => hello.shape.datacenters.truncate(1),
-            _ => hello.shape.shards = 2,
+            "cluster.id" => hello.shape.id = "the\nirs".to_owned(),
+            "cluster.datacenters" => hello.shape.datacenters.truncate(1),
+            "cluster.shards" => hello.shape.shards = 2,
+            "failover.automatic" => hello.shape.witness = None,
+            _ => hello.shape.witness = Some("witness1".to_owned()),
         }
         let a = network.start("a", &a);
         let b = network.bind(&b, &network.credentials("b", 0, &[0]), hello);
         assert!(matches!(call(&b, "a").await, Err(CallError::NotSent(_))));
         let has = |name, theirs, ours| {
-            format!(
-                "tokyo's node {name} has `cluster.{setting}` = {theirs}, and this process has {ours}"
-            )
+            format!("tokyo's node {name} has `{setting}` = {theirs}, and this process has {ours}")
         };
         await_refused(&a, &[&has("b", theirs, ours)]).await;
         await_refused(&b, &[&has("a", ours, theirs)]).await;

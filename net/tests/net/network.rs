@@ -53,7 +53,8 @@ impl Network {
 
     pub fn hello(&self, name: &str) -> Hello {
         let datacenters = vec!["tokyo".to_owned(), "osaka".to_owned()];
-        let shape = Shape { id: "ours".to_owned(), datacenters, shards: 4 };
+        let witness = Some("witness0".to_owned());
+        let shape = Shape { id: "ours".to_owned(), datacenters, shards: 4, witness };
         Hello { protocol: PROTOCOL, shape, speaker: self.directory.listing(name).unwrap() }
     }
 

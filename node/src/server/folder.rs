@@ -10,14 +10,17 @@
 //! Invariant: nothing in the folder is of a later format than its label says. That is how an older
 //! Kidoku knows to keep out.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::path::PathBuf;
 
 use kidoku_model::ShardId;
 use kidoku_model::codec::FORMAT;
 use serde::{Deserialize, Serialize};
 
-use crate::files::{At, OpenError, create_folder, make_private, parse_json, read, write_json};
+use crate::files::{
+    At, OpenError, check_format, create_folder, lock_folder, make_private, parse_json, read,
+    write_json,
+};
 use crate::settings::Settings;
 use crate::wal::{RealDisk, Wal};
 
@@ -79,12 +82,7 @@ impl Folder {
     /// Makes the folder and its lock file if they are missing, and changes nothing else.
     pub fn lock(settings: &Settings) -> Result<Self, OpenError> {
         let folder = &settings.folder;
-        create_folder(folder).at(folder)?;
-        let lock = File::create(folder.join("lock")).at(folder)?;
-        match lock.try_lock() {
-            Err(TryLockError::WouldBlock) => return Err(OpenError::InUse(folder.clone())),
-            locked => locked.at(folder)?,
-        }
+        let lock = lock_folder(folder)?;
         let (mut label, found) = (Label::of(settings), Label::find(settings)?);
         label.stage = found.as_ref().map_or(Stage::New, |found| found.stage);
         let found_format = found.map(|found| found.format);
@@ -146,14 +144,7 @@ impl Label {
             let is_used = has_wal || shard_path(settings, ShardId(0)).exists();
             return if is_used { Err(OpenError::missing(&path)) } else { Ok(None) };
         };
-        // First, since the rest of a later format's label may be anything.
-        let json: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
-        if let Some(format) = json["format"].as_u64().filter(|format| *format > FORMAT.into()) {
-            let cause = format!(
-                "the data has format {format}, and this Kidoku reads up to {FORMAT}; upgrade it"
-            );
-            return Err(cause).at(&path);
-        }
+        check_format(&path, &bytes)?;
         let found = parse_json::<Self>(&path, &bytes)?.value;
         Self::of(settings).check_owner(&found).at(&path)?;
         if found.stage != Stage::New && !has_wal {

@@ -17,6 +17,7 @@ impl Cluster {
             id: text(&file["cluster"]["id"]).to_owned(),
             datacenters: serde_json::from_value(file["cluster"]["datacenters"].clone()).unwrap(),
             shards: serde_json::from_value(file["cluster"]["shards"].clone()).unwrap(),
+            witness: None,
         };
         let mut processes = Vec::new();
         for (list, role) in [("nodes", Role::Node), ("proxies", Role::Proxy)] {
