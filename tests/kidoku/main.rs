@@ -36,4 +36,5 @@ mod settings;
 mod shapes;
 mod signals;
 mod tokens;
+mod witness;
 mod worker;
