@@ -123,6 +123,11 @@ pub enum Admin {
     Node,
     /// For a while, for good, or (with zero) no longer.
     Cut(Option<Span>),
+    /// For a drill: `home` talks to neither the other datacenter nor the witness for a while.
+    Silence {
+        home: Origin,
+        lasts: Span,
+    },
     Failover {
         to: Origin,
         force: bool,

@@ -13,7 +13,8 @@ use crate::output::tell;
 pub async fn run(client: &Client, is_confirmed: bool) -> Result<()> {
     if !is_confirmed && std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
         tell(
-            "The cut is real: for about a second, calls that need the link get 503. Go on? [y/N] ",
+            "The cut is real: for about a second, calls that need the link get 503. With a witness, \
+             carts also stop for `failover.after` and up to three seconds more. Go on? [y/N] ",
         );
         let answer = std::io::stdin().lines().next().transpose()?.unwrap_or_default();
         ensure!(matches!(&*answer.trim().to_lowercase(), "y" | "yes"), "no drill was run");

@@ -141,6 +141,7 @@ impl Settings {
             keys: Keys { app: self.auth.app_key.0.clone(), admin: self.auth.admin_key.0.clone() },
             deadline: self.proxy.deadline,
             max_skew: self.clock.max_skew,
+            failover_after: self.failover_after(),
             hedge: self.proxy.hedge,
             max_connections: self.proxy.max_connections,
             capture: path(&self.proxy.capture)

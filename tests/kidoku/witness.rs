@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::harness::{
-    Api, Cluster, Dev, assert_names, at_once, eventually, kidoku, refusal, success,
+    Api, Cluster, Dev, assert_names, at_once, each, eventually, kidoku, refusal, success,
 };
 
 const TOKYO: &str = "tokyo-node0";
@@ -219,6 +219,22 @@ fn a_witness_joins_a_running_cluster_once_every_process_knows_of_it() {
     (sites.tokyo, sites.osaka) = (sites.cluster.proxy(0), sites.cluster.proxy(1));
     sites.check_books(&sites.tokyo, &told);
     assert_eq!(sites.tokyo.status()["carts"]["witness"], "up");
+}
+
+#[test]
+fn a_drill_has_the_standby_take_over_unasked_and_hands_the_home_back() {
+    let mut sites = Sites::with_witness();
+    for (api, drills) in [(&sites.osaka, 1), (&sites.tokyo, 2)] {
+        eventually("it is in sync", || api.status()["carts"]["in_sync"] == true);
+        let report: Value =
+            serde_json::from_str(&success(&mut api.command(&["drill", "--json"]))).unwrap();
+        assert_eq!(each(&report["steps"], "lost"), json!(vec![0; 7]));
+        assert!(sites.cluster.processes[OSAKA].log().matches("taking over").count() >= drills);
+        sites.check_books(&sites.tokyo, &[]);
+    }
+    sites.cluster.kill(WITNESS);
+    eventually("it is missed", || sites.tokyo.status()["carts"]["witness"] == "down");
+    assert_names(&refusal(&mut sites.tokyo.command(&["drill"])), "needs the witness to be up");
 }
 
 #[test]

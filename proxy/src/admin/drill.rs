@@ -1,5 +1,6 @@
 //! A rehearsal on the live cluster: cut the link, heal it, fail over and back, and see that a
-//! probe chat and a probe item in every shard lose nothing.
+//! probe chat and a probe item in every shard lose nothing. With a witness nobody asks for the
+//! failover: the home falls silent, and its standby has to notice.
 
 use std::str::FromStr;
 use std::sync::Arc;
@@ -10,7 +11,7 @@ use kidoku_model::cart::{
     CartCommand, CartQuery, Hold, HoldMove, ItemPatch, NewRequest, Popularity, Units,
 };
 use kidoku_model::chat::{ChatCommand, ChatName, ChatQuery, Draft, MessageId, PutChat};
-use kidoku_model::protocol::{self, Admin, Answer, Freshness, LinkHealth};
+use kidoku_model::protocol::{self, Admin, Answer, CartHealth, Freshness, LinkHealth};
 use kidoku_model::{
     Code, Command, Name, Origin, Position, Query, Refusal, Reply, ShardId, Slot, Span, Uid, User,
     probe_names,
@@ -20,7 +21,7 @@ use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
 use tokio_util::task::TaskTracker;
 
-use super::status::Status;
+use super::status::{PROBE_TIMEOUT, Status};
 use crate::cluster::{Cluster, unexpected_answer};
 use crate::http::RequestOptions;
 use crate::read::Reader;
@@ -28,6 +29,8 @@ use crate::write::Writer;
 
 /// The cut heals by itself after this long, so the link comes back even if this proxy dies.
 const CUT_LASTS: Span = Span::seconds(3);
+/// How much longer than `failover.after` the home stays silent. That too ends by itself.
+const TIME_TO_TAKE_OVER: Duration = Duration::from_secs(3);
 const SETTLE_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -63,6 +66,8 @@ pub struct Drills {
     writer: Arc<Writer>,
     work: TaskTracker,
     running: Arc<tokio::sync::Mutex<()>>,
+    /// `None` without a witness.
+    failover_after: Option<Duration>,
 }
 
 struct Drill {
@@ -71,6 +76,7 @@ struct Drill {
     writer: Arc<Writer>,
     user: User,
     probes: Vec<Probe>,
+    failover_after: Option<Duration>,
 }
 
 impl Drills {
@@ -79,8 +85,9 @@ impl Drills {
         reader: Arc<Reader>,
         writer: Arc<Writer>,
         work: TaskTracker,
+        failover_after: Option<Duration>,
     ) -> Self {
-        Self { cluster, reader, writer, work, running: Arc::default() }
+        Self { cluster, reader, writer, work, running: Arc::default(), failover_after }
     }
 
     /// `deadline` is for checking that the cluster is fit for a drill.
@@ -109,11 +116,20 @@ impl Drills {
                 ));
             }
         };
-        // A task of its own, so that a caller who goes away does not leave it half done.
         let drill = Drill::new(self)?;
+        // Otherwise the silence would stop carts, and nobody could take over.
+        if self.failover_after.is_some() && !drill.carts_are(is_protected).await {
+            let detail = "a drill needs the witness to be up, and the standby in sync";
+            return Err(Refusal::new(Code::Conflict, detail));
+        }
+        // A task of its own, so that a caller who goes away does not leave it half done.
         let report = self.work.spawn(async move { (drill.run(home).await, running).0 }).await;
         report.map_err(|_| unexpected_answer())
     }
+}
+
+fn is_protected(carts: &CartHealth) -> bool {
+    carts.in_sync && carts.witness_up == Some(true)
 }
 
 fn parsed<T: FromStr<Err = String>>(name: &str) -> Result<T, Refusal> {
@@ -121,7 +137,9 @@ fn parsed<T: FromStr<Err = String>>(name: &str) -> Result<T, Refusal> {
 }
 
 impl Drill {
-    fn new(Drills { cluster, reader, writer, .. }: &Drills) -> Result<Self, Refusal> {
+    fn new(
+        Drills { cluster, reader, writer, failover_after, .. }: &Drills,
+    ) -> Result<Self, Refusal> {
         let probe = |shard| {
             let name = probe_names()
                 .find(|name| cluster.shard_of(Slot::of(name)) == shard)
@@ -140,6 +158,7 @@ impl Drill {
             cluster: cluster.clone(),
             reader: reader.clone(),
             writer: writer.clone(),
+            failover_after: *failover_after,
         })
     }
 
@@ -159,13 +178,18 @@ impl Drill {
             passed &= note("heal the link".to_owned(), Instant::now(), self.heal().await);
         }
         if passed {
-            for (verb, to) in [("over", home.other()), ("back", home)] {
-                passed &= note(
-                    format!("fail {verb} to {}", self.cluster.datacenters.name(to)),
-                    Instant::now(),
-                    self.fail_over(to).await,
-                );
+            let [name, other] =
+                [home, home.other()].map(|site| self.cluster.datacenters.name(site).to_owned());
+            if let Some(after) = self.failover_after {
+                let (lasts, began) = (after + TIME_TO_TAKE_OVER, Instant::now());
+                passed &= note(format!("silence {name}"), began, self.silence(home, lasts).await);
+                passed &= note(format!("{name} returns"), Instant::now(), self.settle().await);
+            } else {
+                let step = format!("fail over to {other}");
+                passed &= note(step, Instant::now(), self.fail_over(home.other()).await);
             }
+            passed &=
+                note(format!("fail back to {name}"), Instant::now(), self.fail_over(home).await);
         }
         passed &= note("clear probes".to_owned(), Instant::now(), self.clear_probes().await);
         DrillReport { passed, steps }
@@ -220,13 +244,59 @@ impl Drill {
 
     async fn heal(&self) -> Result<u64, Refusal> {
         self.admin_all(Admin::Cut(Some(Span::ZERO))).await?;
+        self.settle().await
+    }
+
+    /// Ends once the standby has taken over and sold. A proxy in the old home sees that only after
+    /// the silence.
+    async fn silence(&mut self, home: Origin, lasts: Duration) -> Result<u64, Refusal> {
+        match self.admin_all(Admin::Silence { home, lasts: lasts.into() }).await {
+            Err(refusal) if refusal.code != Code::PeerUnreachable => return Err(refusal),
+            _ => {}
+        }
+        let is_standby = self.cluster.datacenters.local != home;
+        let has_moved = |carts: &CartHealth| carts.is_served && carts.deciding == is_standby;
+        self.await_carts(has_moved, lasts + SETTLE_TIMEOUT, "the standby did not take over")
+            .await?;
+        self.order().await.map(|()| 0)
+    }
+
+    /// Counts what is lost, once the standby could take over again.
+    async fn settle(&self) -> Result<u64, Refusal> {
+        if let Some(after) = self.failover_after {
+            let failure = "the standby did not get back in sync";
+            self.await_carts(is_protected, after + SETTLE_TIMEOUT, failure).await?;
+        }
         self.count_lost().await
+    }
+
+    /// Whether every shard says so.
+    async fn carts_are(&self, wanted: impl Fn(&CartHealth) -> bool) -> bool {
+        let deadline = Instant::now() + PROBE_TIMEOUT;
+        let is_so = |answer: &Answer| matches!(answer, Answer::Carts(carts) if wanted(carts));
+        self.cluster.admin_all(Admin::Carts, deadline).await.is_ok_and(|all| all.iter().all(is_so))
+    }
+
+    async fn await_carts(
+        &self,
+        wanted: impl Fn(&CartHealth) -> bool + Copy,
+        patience: Duration,
+        failure: &str,
+    ) -> Result<(), Refusal> {
+        let deadline = Instant::now() + patience;
+        while !self.carts_are(wanted).await {
+            if Instant::now() >= deadline {
+                return Err(Refusal::unavailable(failure));
+            }
+            sleep(Duration::from_millis(50)).await;
+        }
+        Ok(())
     }
 
     async fn fail_over(&mut self, to: Origin) -> Result<u64, Refusal> {
         self.admin_all(Admin::Failover { to, force: false }).await?;
         self.order().await?;
-        self.count_lost().await
+        self.settle().await
     }
 
     async fn clear_probes(&self) -> Result<u64, Refusal> {

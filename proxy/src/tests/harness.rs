@@ -25,6 +25,7 @@ pub fn settings(cache_ttl: Duration) -> Settings {
         keys: Keys::default(),
         deadline: Duration::from_secs(5),
         max_skew: Duration::from_secs(5),
+        failover_after: None,
         hedge: true,
         max_connections: 1,
         capture: None,

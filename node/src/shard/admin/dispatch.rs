@@ -4,7 +4,7 @@ use kidoku_model::export::{Digests, Export};
 use kidoku_model::protocol::{Admin, Answer, Call, Response};
 use kidoku_model::{Decider, Error, Position, Refusal, sites};
 
-use super::failover::failover;
+use super::failover::{failover, silence};
 use super::restore::restore;
 use super::sessions::{Session, Sessions};
 use super::status::status;
@@ -53,6 +53,7 @@ impl AdminCalls {
             Admin::Cut(lasts) => {
                 propose(&*leader()?, move |decider| Ok(sites::cut(decider, lasts)?)).await
             }
+            Admin::Silence { home, lasts } => silence(data, &*leader()?, home, lasts, caller).await,
             Admin::Failover { to, force } => failover(data, &*leader()?, to, force, caller).await,
             Admin::Move { from, to } => {
                 leader()?.membership.begin_move(&from, &to).await?;

@@ -1,7 +1,7 @@
-//! Moves the cart home from one datacenter to the other.
+//! Moves the cart home from one datacenter to the other, or makes it seem lost so that it moves.
 
 use kidoku_model::protocol::{Admin, Answer, Call, Response};
-use kidoku_model::{Origin, sites};
+use kidoku_model::{Origin, Span, sites};
 
 use crate::shard::caller::Caller;
 use crate::shard::data::ShardData;
@@ -32,4 +32,21 @@ pub async fn failover(
         return peer.call(Call::Admin(Admin::Failover { to, force }), caller).await;
     }
     Ok(Answer::Done)
+}
+
+/// Asked of the standby, this may fail although it worked: the home's reply needs the link.
+pub async fn silence(
+    data: &ShardData,
+    leader: &Leader,
+    home: Origin,
+    lasts: Span,
+    caller: Caller,
+) -> Response {
+    if data.policy().origin != home {
+        return leader.peer.call(Call::Admin(Admin::Silence { home, lasts }), caller).await;
+    }
+    // First, or the cut would make the home ask the witness for leave to go on alone.
+    leader.standby.shun_witness(lasts.into());
+    let cut = leader.proposals.propose_with_priority(move |it| Ok(sites::cut(it, Some(lasts))?));
+    cut.await.map(|_| Answer::Done)
 }

@@ -36,6 +36,7 @@ struct Inner {
     began: Instant,
     mirror: Mutex<Mirror>,
     home_heard_at: Mutex<Timestamp>,
+    shuns_witness_until: Mutex<Timestamp>,
 }
 
 impl Standby {
@@ -47,8 +48,22 @@ impl Standby {
         ended: CancellationToken,
     ) -> Self {
         let mirror = Mutex::new(Mirror::new(shard, data.policy(), Timestamp::default()));
-        let (began, home_heard_at) = (Instant::now(), Mutex::default());
-        Self(Arc::new(Inner { shard, data, peer, proposals, ended, began, mirror, home_heard_at }))
+        Self(Arc::new(Inner {
+            shard,
+            data,
+            peer,
+            proposals,
+            ended,
+            began: Instant::now(),
+            mirror,
+            home_heard_at: Mutex::default(),
+            shuns_witness_until: Mutex::default(),
+        }))
+    }
+
+    /// For a drill: makes no call to the witness for this long, or until the term ends.
+    pub fn shun_witness(&self, lasts: Duration) {
+        *self.0.shuns_witness_until.lock() = self.0.now() + Span::from(lasts);
     }
 
     /// Runs until dropped.
@@ -155,6 +170,9 @@ impl Inner {
     }
 
     async fn call_witness(&self, call: &WitnessCall) -> Option<WitnessReply> {
+        if self.now() < *self.shuns_witness_until.lock() {
+            return None;
+        }
         let host = &self.data.host;
         let witness = host.witness_callers.to(&host.endpoint.directory().witness()?);
         let reply = timeout(CALL_TIMEOUT, witness.call(&call.to_bytes())).await.ok()?.ok()?;
