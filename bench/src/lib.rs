@@ -15,7 +15,8 @@
 //!
 //! Begin with [`workload::run`], the simplest whole command. `cli.rs` leads to the others.
 
-pub mod cluster;
+pub mod books;
+mod cluster;
 pub mod compare;
 pub mod experiments;
 mod failure;

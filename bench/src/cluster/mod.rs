@@ -10,7 +10,7 @@ mod status;
 mod thread_times;
 mod usage;
 
-pub(crate) use names::{REPLICAS, SITES, nodes, processes, proxy};
+pub(crate) use names::{REPLICAS, SITES, WITNESS, nodes, processes, proxy};
 pub(crate) use processes::{Cluster, Exited};
 pub use programs::Programs;
 pub(crate) use status::retry_until_ok;

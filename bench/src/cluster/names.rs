@@ -1,6 +1,7 @@
 //! The names that `kidoku init` gives to the processes. A site is a datacenter, by its number.
 
 pub(crate) const SITES: [&str; 2] = ["tokyo", "osaka"];
+pub(crate) const WITNESS: &str = "witness0";
 pub(crate) const REPLICAS: usize = 3;
 
 pub(crate) fn nodes(site: usize) -> [String; REPLICAS] {

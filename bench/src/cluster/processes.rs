@@ -33,12 +33,22 @@ pub(crate) struct Cluster {
     running: BTreeMap<String, Child>,
     /// One for each site.
     pub proxies: Vec<Target>,
+    pub has_witness: bool,
     folder: TempDir,
 }
 
 impl Cluster {
     /// Writes the cluster's file and certificates, and starts nothing.
     pub fn init(programs: &Programs, sites: usize, shards: u16) -> Result<Self> {
+        Self::create(programs, sites, shards, false)
+    }
+
+    /// The same for two sites that fail over by themselves.
+    pub fn init_with_witness(programs: &Programs, shards: u16) -> Result<Self> {
+        Self::create(programs, SITES.len(), shards, true)
+    }
+
+    fn create(programs: &Programs, sites: usize, shards: u16, has_witness: bool) -> Result<Self> {
         let (folder, port) = (machine::scratch(&programs.data())?, machine::free_ports()?);
         let target = |site| Target::new(&format!("127.0.0.1:{}", usize::from(port) + site), None);
         let cluster = Self {
@@ -46,11 +56,13 @@ impl Cluster {
             fault_library: programs.fault_library()?,
             running: BTreeMap::new(),
             proxies: (0..sites).map(target).collect::<Result<_>>()?,
+            has_witness,
             folder,
         };
         let mut init = cluster.kidoku();
         init.args(["init", ".", "--datacenters", &SITES[..sites].join(",")]);
         init.args([format!("--shards={shards}"), format!("--base-port={port}")]);
+        init.args(has_witness.then_some("--witness"));
         let output = init.output().with_context(|| format!("cannot run {init:?}"))?;
         ensure!(output.status.success(), "{init:?}: {}", String::from_utf8_lossy(&output.stderr));
         Ok(cluster)

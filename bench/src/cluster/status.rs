@@ -15,6 +15,15 @@ const GIVE_UP_AFTER: Duration = Duration::from_secs(90);
 pub struct Status {
     pub link: Link,
     pub shards: Vec<Shard>,
+    pub cart_home: Option<String>,
+    #[serde(default)]
+    pub carts: Carts,
+}
+
+#[derive(Debug, Default, Deserialize)]
+pub struct Carts {
+    pub in_sync: bool,
+    pub witness: String,
 }
 
 #[derive(Debug, Deserialize)]
@@ -77,7 +86,7 @@ impl Cluster {
     }
 
     async fn require_healthy(&self, site: usize) -> Result<()> {
-        let Status { link, shards } = self.status(site).await?;
+        let Status { link, shards, cart_home, carts } = self.status(site).await?;
         for (number, Shard { leader, replicas }) in shards.iter().enumerate() {
             ensure!(leader.is_some(), "shard {number} has no leader");
             ensure!(replicas.len() == REPLICAS, "shard {number} has {} replicas", replicas.len());
@@ -86,10 +95,16 @@ impl Cluster {
             }
         }
         ensure!(matches!(&*link.state, "up" | "none"), "the link is {}", link.state);
+        if self.has_witness {
+            ensure!(cart_home.is_some(), "the shards disagree on the cart home");
+            ensure!(carts.witness == "up", "the witness is {}", carts.witness);
+            ensure!(carts.in_sync, "the standby is not in sync");
+        }
         Ok(self.proxies[site].connection().call(Call::get("/readyz")).await?.success().map(drop)?)
     }
 
-    /// Waits until every replica votes, the link is up and every shard serves.
+    /// Waits until every replica votes, the link is up and every shard serves; and with a
+    /// witness, until any one site could be lost.
     pub async fn wait_until_healthy(&mut self) -> Result<()> {
         for (site, name) in SITES.iter().enumerate().take(self.proxies.len()) {
             let attempt = async || match self.require_running() {
@@ -99,6 +114,11 @@ impl Cluster {
             retry_until_ok(attempt).await.with_context(|| format!("{name} is not whole"))??;
         }
         Ok(())
+    }
+
+    /// Waits until a cart write that is sent to this site can be decided.
+    pub async fn wait_until_selling(&self, site: usize) -> Result<()> {
+        self.call_until_ok(site, Call::get("/readyz?for=carts")).await
     }
 
     /// Waits until each site has, at some moment, shipped all that it had.

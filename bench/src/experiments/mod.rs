@@ -17,6 +17,7 @@ mod reactions;
 mod slowdown;
 mod streams;
 mod visibility;
+mod witness;
 
 use anyhow::Result;
 
@@ -38,6 +39,8 @@ pub enum Experiment {
     Overload(Options),
     /// Start two datacenters, and measure a failover, their lag and a catch-up
     Link(Options),
+    /// Start three sites, measure what staying in sync costs, and lose each in turn
+    Witness(Options),
     /// Start a server, and compare a user with a million chats to one with 100
     Inbox(Options),
     /// Start a server, and time a page whose message has 100,000 reactions or replies
@@ -65,6 +68,7 @@ impl Experiment {
             Self::HotKeys(options) => options.run_experiment("hot-keys", hot_keys::run).await,
             Self::Overload(options) => options.run_experiment("overload", overload::run).await,
             Self::Link(options) => options.run_experiment("link", link::run).await,
+            Self::Witness(options) => options.run_experiment("witness", witness::run).await,
             Self::Inbox(options) => options.run_experiment("inbox", inbox::run).await,
             Self::Reactions(options) => options.run_experiment("reactions", reactions::run).await,
             Self::Orders(options) => options.run_experiment("orders", orders::run).await,

@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::cart::{Line, Order, Purchases, STOCK};
 use super::chat::Member;
 use super::oracle::{Chat, MEMBERS};
+use crate::books;
 use crate::cluster::{Cluster, SITES, retry_until_ok};
 use crate::http::{Call, Connection};
 use crate::report::{Report, grouped};
@@ -55,6 +56,10 @@ pub async fn run(cluster: &Cluster, chats: &[Chat], told: &Purchases, report: &m
             carts(http, &told.lines).await,
         );
         check(&format!("{site} has each order whole"), orders(http, &told.orders).await);
+        if cluster.has_witness {
+            let name = format!("{site} has no conflict, and nothing in doubt");
+            check(&name, books::require_clean(http).await);
+        }
     }
     check("`kidoku verify` passes", verify(cluster));
 }

@@ -82,8 +82,10 @@ impl<'a> Client<'a> {
     async fn attempt(&mut self, site: usize, call: Call<'_>) -> Result<Result<Reply, String>> {
         let (remote, began) = (self.history.remote_durability.read().await, Instant::now());
         let mut headers = call.headers.to_vec();
-        headers
-            .extend((*remote && call.method != "GET").then_some(("kidoku-durability", "remote")));
+        let may_ask = !self.history.has_witness || call.path.starts_with("/v1/chats/");
+        if *remote && may_ask && call.method != "GET" {
+            headers.push(("kidoku-durability", "remote"));
+        }
         let reply = self.connections[site].call(call.headers(&headers)).await;
         let outcome = match &reply {
             Ok(reply) => {

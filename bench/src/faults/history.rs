@@ -28,10 +28,12 @@ pub struct History {
     /// Whether writes wait for both sites. Each call holds the read lock, so taking the write lock
     /// waits for every call that is under way.
     pub remote_durability: RwLock<bool>,
+    /// If so, only chat writes ever ask for that: carts have to be safe unasked.
+    pub has_witness: bool,
 }
 
 impl History {
-    pub fn create(folder: &Path) -> io::Result<Self> {
+    pub fn create(folder: &Path, has_witness: bool) -> io::Result<Self> {
         Ok(Self {
             began: Instant::now(),
             file: RefCell::new(BufWriter::new(File::create(folder.join("history.log"))?)),
@@ -39,6 +41,7 @@ impl History {
             impact: Cell::default(),
             is_over: Cell::default(),
             remote_durability: RwLock::default(),
+            has_witness,
         })
     }
 

@@ -27,9 +27,9 @@ pub use nemesis::Fault;
 pub use plant::Plant;
 
 use crate::cluster::{Cluster, Programs, SITES, nodes};
-use crate::flags;
 use crate::load::{Interrupted, fill_report, unless_interrupted};
 use crate::report::{Report, grouped};
+use crate::{books, flags};
 use cart::Purchases;
 use client::Client;
 use history::History;
@@ -48,6 +48,9 @@ pub struct Options {
     /// The faults to choose from [default: all]
     #[arg(long, value_enum, value_delimiter = ',')]
     pub faults: Vec<Fault>,
+    /// Add a witness: no failover is then forced, and none may lose a cart write or make a conflict
+    #[arg(long)]
+    pub witness: bool,
     /// The most calls a second, from all clients together
     #[arg(long, default_value = "300", value_parser = flags::positive)]
     pub rate: f64,
@@ -72,6 +75,7 @@ impl Options {
                 Fault::Failover,
                 Fault::LoseSite,
             ],
+            witness: false,
             rate: 100.0,
             seed: 1,
             plant: None,
@@ -83,22 +87,31 @@ pub async fn run(options: &Options) -> Result<Report> {
     let mut report = Report::new("Faults");
     report.setting("seed", options.seed);
     report.setting("duration", humantime::format_duration(options.duration));
+    report.setting("witness", options.witness);
     report.setting("rate", format!("up to {}/s", options.rate));
     fill_report(report, async |report| break_and_check(options, report).await).await
 }
 
 async fn break_and_check(options: &Options, report: &mut Report) -> Result<()> {
-    let mut cluster = Cluster::init(&options.programs, SITES.len(), SHARDS)?;
-    let history = History::create(cluster.folder())?;
+    let mut cluster = match options.witness {
+        true => Cluster::init_with_witness(&options.programs, SHARDS)?,
+        false => Cluster::init(&options.programs, SITES.len(), SHARDS)?,
+    };
+    let history = History::create(cluster.folder(), options.witness)?;
     let mut random = Rng::with_seed(options.seed);
     let pause = Duration::from_secs_f64((CHATTERS + SHOPPERS) as f64 / options.rate);
     let mut client = |_| Client::new(&cluster.proxies, &history, random.fork(), pause);
     let chatters: Vec<_> = (0..CHATTERS).map(&mut client).collect();
     let shoppers: Vec<_> = (0..SHOPPERS).map(client).collect();
 
+    let mut first_site = cluster.proxies[0].connection();
+
     let mut nemesis = Nemesis::new(&mut cluster, &history, random);
     let faults = nemesis.choose(&options.faults, report)?;
     nemesis.start_cluster().await?;
+    if options.witness {
+        books::leave_unfinished(&mut first_site).await?;
+    }
     let traffic = async {
         tokio::try_join!(
             try_join_all(chatters.into_iter().enumerate().map(chat::chatter)),
@@ -111,7 +124,11 @@ async fn break_and_check(options: &Options, report: &mut Report) -> Result<()> {
     let (calls, failed) = history.calls();
     report.figure("calls", calls as f64);
     report.figure("calls that got a 503 or no answer, and were repeated", failed as f64);
-    for (name, line) in [("snapshots", "receiving a snapshot"), ("reseeds", "reseeded by")] {
+    for (name, line) in [
+        ("snapshots", "receiving a snapshot"),
+        ("reseeds", "reseeded by"),
+        ("takeovers of a shard", "taking over, as the witness allows"),
+    ] {
         let logs = (0..SITES.len()).flat_map(nodes).map(|node| cluster.log(&node));
         report.figure(name, logs.map(|log| log.matches(line).count()).sum::<usize>() as f64);
     }

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::cluster::{Cluster, Programs, SITES, ThreadTimes, Usage, retry_until_ok};
+use crate::cluster::{Cluster, Programs, SITES, ThreadTimes, Usage, WITNESS, retry_until_ok};
 use crate::http::Target;
 use crate::machine::{self, free_ports};
 
@@ -20,6 +20,7 @@ pub struct Topology {
     pub nodes: usize,
     pub proxies: usize,
     pub shards: usize,
+    pub has_witness: bool,
 }
 
 /// Its processes are killed, and its folder removed, when it is dropped.
@@ -29,9 +30,12 @@ pub struct Rig {
     cluster: Cluster,
 }
 
+/// Processes that can be started again.
+pub struct Killed(Vec<(String, Command)>);
+
 impl Topology {
     /// With two shards, as in `dev`.
-    pub const SINGLE: Self = Self { sites: 1, nodes: 1, proxies: 1, shards: 2 };
+    pub const SINGLE: Self = Self { sites: 1, nodes: 1, proxies: 1, shards: 2, has_witness: false };
     pub const PAIR: Self = Self { sites: 2, ..Self::SINGLE };
 }
 
@@ -53,22 +57,24 @@ impl Rig {
         topology: Topology,
         settings: &[&str],
     ) -> Result<Self> {
-        let Topology { sites, nodes, proxies, shards } = topology;
+        let Topology { sites, nodes, proxies, shards, has_witness } = topology;
         let (mut rig, port) = Self::empty(programs, sites * proxies)?;
         let mut init = rig.cluster.kidoku();
         init.args(["init", "apart", "--datacenters", &SITES[..sites].join(",")]);
         init.args([format!("--nodes={nodes}"), format!("--proxies={proxies}")]);
         init.args([format!("--shards={shards}"), format!("--base-port={port}")]);
+        init.args(has_witness.then_some("--witness"));
         let output = init.output()?;
         ensure!(output.status.success(), "{init:?}: {}", String::from_utf8_lossy(&output.stderr));
-        for site in &SITES[..sites] {
-            let named = |role, count| (0..count).map(move |n| format!("{site}-{role}{n}"));
-            for name in named("node", nodes).chain(named("proxy", proxies)) {
-                let mut serve = rig.cluster.kidoku();
-                serve.args(["serve", "--config=apart/cluster.toml", &name]);
-                serve.args(settings.iter().flat_map(|setting| ["--set", setting]));
-                rig.start(&name, serve)?;
-            }
+        let names = SITES[..sites].iter().flat_map(|site| {
+            let named = move |role, count| (0..count).map(move |n| format!("{site}-{role}{n}"));
+            named("node", nodes).chain(named("proxy", proxies))
+        });
+        for name in names.chain(has_witness.then(|| WITNESS.to_owned())) {
+            let mut serve = rig.cluster.kidoku();
+            serve.args(["serve", "--config=apart/cluster.toml", &name]);
+            serve.args(settings.iter().flat_map(|setting| ["--set", setting]));
+            rig.start(&name, serve)?;
         }
         rig.ready().await?;
         Ok(rig)
@@ -136,6 +142,23 @@ impl Rig {
 
     pub fn freeze(&self, name: &str) -> Result<()> {
         machine::signal(self.pid(name)?, "STOP")
+    }
+
+    /// kill -9 on the processes whose names start with `site`.
+    pub fn kill_site(&mut self, site: &str) -> Result<Killed> {
+        let mut killed = Vec::new();
+        for (name, (command, mut child)) in
+            self.running.extract_if(.., |name, _| name.starts_with(site))
+        {
+            child.kill().and_then(|()| child.wait())?;
+            killed.push((name, command));
+        }
+        Ok(Killed(killed))
+    }
+
+    pub async fn revive(&mut self, killed: Killed) -> Result<()> {
+        killed.0.into_iter().try_for_each(|(name, command)| self.start(&name, command))?;
+        self.ready().await
     }
 
     /// Kills `dev` and waits until a new one is ready. Returns when the new one was started.

@@ -38,8 +38,18 @@ pub enum Fault {
     Failover,
     /// kill -9 every process of a site
     Blackout,
-    /// Kill a site and delete all its data, force a failover, and start the site again
+    /// Kill a site and delete all its data, force a failover unless there is a witness, and start the site again
     LoseSite,
+    /// Stop every process of a site, perhaps until the other sells without it
+    FreezeSite,
+    /// Lose all packets between two of the three sites, or between one and both others
+    Partition,
+    /// kill -9 the witness
+    KillWitness,
+    /// Stop the witness's process for some seconds
+    FreezeWitness,
+    /// Kill the witness and delete its records
+    WipeWitness,
 }
 
 impl Fault {
@@ -53,7 +63,16 @@ impl Fault {
                 | Self::SkewedClock
                 | Self::OneWayPartition
                 | Self::PacketLoss
+                | Self::Partition
         )
+    }
+
+    pub(super) fn needs_witness(self) -> bool {
+        self.is_of_witness() || matches!(self, Self::FreezeSite | Self::Partition)
+    }
+
+    pub(super) fn is_of_witness(self) -> bool {
+        matches!(self, Self::KillWitness | Self::FreezeWitness | Self::WipeWitness)
     }
 
     pub(super) fn name(self) -> String {

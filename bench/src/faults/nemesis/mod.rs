@@ -12,6 +12,7 @@ mod machines;
 mod network;
 mod schedule;
 mod sites;
+mod witness;
 
 pub use fault::Fault;
 pub use injector::SHARDS;

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::io::IsTerminal;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use fastrand::Rng;
 use tokio::time::Instant;
 
 use super::Fault;
 use super::injector::Injector;
-use crate::cluster::{Cluster, SITES, processes};
+use crate::cluster::{Cluster, SITES, WITNESS, processes};
 use crate::faults::history::{History, Impact};
 use crate::report::Report;
 
@@ -28,6 +28,12 @@ impl<'a> Nemesis<'a> {
     /// The faults that were asked for, or else all that are possible here.
     pub fn choose(&self, asked: &[Fault], report: &mut Report) -> Result<Vec<Fault>> {
         let mut faults = if asked.is_empty() { Fault::value_variants() } else { asked }.to_vec();
+        if !self.injector.cluster.has_witness {
+            if let Some(fault) = asked.iter().find(|fault| fault.needs_witness()) {
+                bail!("{} needs --witness", fault.name());
+            }
+            faults.retain(|fault| !fault.needs_witness());
+        }
         if !self.injector.cluster.has_fault_library()
             && faults.iter().any(|f| f.needs_fault_library())
         {
@@ -43,6 +49,9 @@ impl<'a> Nemesis<'a> {
 
     pub async fn start_cluster(&mut self) -> Result<()> {
         (0..SITES.len()).flat_map(processes).try_for_each(|name| self.injector.start(&name))?;
+        if self.injector.cluster.has_witness {
+            self.injector.start(WITNESS)?;
+        }
         self.injector.cluster.wait_until_healthy().await.context("the cluster does not start")
     }
 
@@ -67,7 +76,10 @@ impl<'a> Nemesis<'a> {
 
     async fn inject(&mut self, fault: Fault) -> Result<()> {
         let site = self.injector.random.usize(..SITES.len());
-        let name = format!("{} in {}", fault.name(), SITES[site]);
+        let name = match fault.is_of_witness() {
+            true => fault.name(),
+            false => format!("{} in {}", fault.name(), SITES[site]),
+        };
         self.injector.history.note(format_args!("FAULT {name}"))?;
         self.injector.history.impact.take();
         let inflicted = match fault {
@@ -91,6 +103,11 @@ impl<'a> Nemesis<'a> {
             Fault::Failover => self.injector.failover(site).await,
             Fault::Blackout => self.injector.blackout(site).await,
             Fault::LoseSite => self.injector.lose_site(site).await,
+            Fault::FreezeSite => self.injector.freeze_site(site).await,
+            Fault::Partition => self.injector.partition(site).await,
+            Fault::KillWitness => self.injector.kill_witness(false).await,
+            Fault::FreezeWitness => self.injector.freeze_witness().await,
+            Fault::WipeWitness => self.injector.kill_witness(true).await,
         };
         inflicted.with_context(|| format!("during {name}"))?;
         self.injector

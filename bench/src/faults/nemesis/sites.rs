@@ -50,23 +50,46 @@ impl Injector<'_> {
 
     pub(super) async fn blackout(&mut self, site: usize) -> Result<()> {
         processes(site).try_for_each(|name| self.kill(&name))?;
-        self.pause(0.0..6.0).await;
+        self.stay_away(site).await?;
         processes(site).try_for_each(|name| self.start(&name))
     }
 
+    pub(super) async fn freeze_site(&mut self, site: usize) -> Result<()> {
+        processes(site).try_for_each(|name| self.cluster.signal(&name, "STOP"))?;
+        self.stay_away(site).await?;
+        processes(site).try_for_each(|name| self.cluster.signal(&name, "CONT"))
+    }
+
+    /// How long a lost site is gone. With a witness, half the time that is until the other sells
+    /// without it; otherwise its return races the takeover.
+    pub(super) async fn stay_away(&mut self, site: usize) -> Result<()> {
+        self.pause(0.0..6.0).await;
+        if self.cluster.has_witness && self.random.bool() {
+            self.cluster.wait_until_selling(1 - site).await?;
+            self.pause(0.0..3.0).await;
+        }
+        Ok(())
+    }
+
     /// A lost site takes its unshipped writes with it, by design. So until it is gone, writes ask
-    /// for `remote` durability, and then nothing that was acknowledged may be missing.
+    /// for `remote` durability, and then nothing that was acknowledged may be missing. With a witness
+    /// only chats ask, and nobody forces a failover.
     pub(super) async fn lose_site(&mut self, site: usize) -> Result<()> {
         *self.history.remote_durability.write().await = true;
         self.cluster.wait_until_shipped().await?;
         self.pause(0.5..1.0).await;
+        self.cluster.wait_until_healthy().await?;
         processes(site).try_for_each(|name| self.kill(&name))?;
         nodes(site).iter().try_for_each(|node| self.cluster.wipe(node))?;
         *self.history.remote_durability.write().await = false;
 
-        let body = json!({"to": SITES[1 - site], "force": true}).to_string();
-        self.cluster.call_until_ok(1 - site, Call::post("/v1/admin/failover", &body)).await?;
-        self.pause(1.0..4.0).await;
+        if self.cluster.has_witness {
+            self.stay_away(site).await?;
+        } else {
+            let body = json!({"to": SITES[1 - site], "force": true}).to_string();
+            self.cluster.call_until_ok(1 - site, Call::post("/v1/admin/failover", &body)).await?;
+            self.pause(1.0..4.0).await;
+        }
         processes(site).try_for_each(|name| self.start(&name))
     }
 }
