@@ -40,7 +40,8 @@ pub struct WitnessCall {
 pub struct WitnessReply {
     pub record: Record,
     pub was_written: bool,
-    /// Whether the other site's claim to this shard still counts.
+    /// Whether the other site's claim to this shard still counts. While that site is alone in any
+    /// shard, its claims do not lapse where both are in sync: half a takeover would split the home.
     pub hears_peer: bool,
     /// The latest grant under which the other site now has any shard.
     pub peer_grant: Stamp,
@@ -77,6 +78,7 @@ impl Witness {
         call: &WitnessCall,
         now: Timestamp,
     ) -> Option<WitnessReply> {
+        let peer_is_alone = self.records.iter().any(|it| it.holders == Holders::Only(from.other()));
         let (record, claims) =
             (self.records.get_mut(call.shard.index())?, &mut self.claims[call.shard.index()]);
         match call.claim {
@@ -84,7 +86,8 @@ impl Witness {
             None => claims[from].grant = Stamp::ZERO,
         }
         let counts = |claim: &Claim| now - claim.at < call.patience;
-        let hears_peer = counts(&claims[from.other()]);
+        let hears_peer =
+            counts(&claims[from.other()]) || (peer_is_alone && record.holders == Holders::Both);
         let write = call.write.filter(|write| write.version == record.version);
         let write = write.filter(|_| call.claim.is_some() || !hears_peer);
         if let Some(write) = write {
@@ -93,5 +96,27 @@ impl Witness {
         let peers = self.claims.iter().map(|claims| claims[from.other()]).filter(counts);
         let peer_grant = peers.map(|claim| claim.grant).max().unwrap_or_default();
         Some(WitnessReply { record: *record, was_written: write.is_some(), hears_peer, peer_grant })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_standby_that_is_behind_in_one_shard_takes_over_no_other() {
+        let (home, standby) = (Origin::First, Origin::Second);
+        let record = |holders| Record { holders, ..Record::default() };
+        let takes_over = |holders: [Holders; 2]| {
+            let mut witness = Witness::new(holders.map(record).to_vec(), Timestamp(0));
+            let (write, patience) = (Some(record(Holders::Only(standby))), Span::seconds(5));
+            let call = WitnessCall { shard: ShardId(0), claim: None, write, patience };
+            witness.answer(standby, &call, Timestamp(0) + patience).unwrap().was_written
+        };
+        assert!(takes_over([Holders::Both, Holders::Both]));
+        assert!(takes_over([Holders::Both, Holders::Only(standby)]));
+        assert!(!takes_over([Holders::Both, Holders::Only(home)]));
+        // Nobody else can serve a shard whose record already names it.
+        assert!(takes_over([Holders::Only(standby), Holders::Only(home)]));
     }
 }
