@@ -46,7 +46,7 @@ pub use admin::verify::Verification;
 pub use admin::{DrillReport, Status, WitnessHealth};
 pub use api::{Bots, Restoring, Top, TopKey};
 pub use cart::{BackendSettings, LaneLimits};
-pub use http::{HttpClient, Keys, http_client};
+pub use http::{Access, HttpClient, Keys, http_client};
 pub use lifecycle::StartError;
 pub use listener::Listener;
 pub use observe::CaptureSettings;

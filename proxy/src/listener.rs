@@ -58,14 +58,14 @@ impl Listener {
     /// Takes up new keys and certificates; or, if anything is wrong with them, neither.
     pub fn reload(&self, proxy: &Proxy, settings: &Settings) -> Result<(), StartError> {
         // A loopback address may well be public, through another server in front of it.
-        if settings.keys.is_empty() && proxy.handler.has_keys() {
+        if settings.keys.is_empty() && proxy.handler.gate.has_keys() {
             return Err(StartError::Unprotected("auth"));
         }
         if settings.tls.is_none() && self.tls.load().is_some() {
             return Err(StartError::Unprotected("proxy.tls"));
         }
         self.tls.store(check_and_load_tls(self.address, settings)?);
-        proxy.handler.replace_keys(settings.keys.clone());
+        proxy.handler.gate.replace(settings.keys.clone());
         Ok(())
     }
 

@@ -15,6 +15,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::output::print;
+use crate::settings::read_key_file;
 
 /// A proxy answers a GET by its own deadline, so only a frozen one takes this long. Other methods
 /// may start long jobs, such as a verification, and have no timeout.
@@ -28,6 +29,9 @@ pub struct Target {
     /// The admin key, if the cluster has keys
     #[arg(long, env = "KIDOKU_KEY", hide_env_values = true)]
     key: Option<String>,
+    /// A file that holds the key, as `auth.admin_key_file` does
+    #[arg(long, env = "KIDOKU_KEY_FILE", value_name = "FILE", conflicts_with = "key")]
+    key_file: Option<PathBuf>,
     /// Trust this authority for HTTPS, instead of the system's
     #[arg(long, value_name = "FILE")]
     ca: Option<PathBuf>,
@@ -42,11 +46,14 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(target: Target) -> Result<Self> {
+    pub fn new(mut target: Target) -> Result<Self> {
         ensure!(
             matches!(target.url.scheme_str(), Some("http" | "https")),
             "`--url` must start with http:// or https://"
         );
+        if let Some(file) = &target.key_file {
+            target.key = read_key_file(file).context("`--key-file`")?.pop();
+        }
         Ok(Self { http: http_client(&target.url, target.ca.as_deref())?, target })
     }
 
@@ -76,7 +83,7 @@ impl Client {
         }
         ensure!(
             status != StatusCode::UNAUTHORIZED,
-            "{base} needs a valid admin key, in `--key` or KIDOKU_KEY ({status})"
+            "{base} needs a valid admin key, in `--key`, `--key-file` or KIDOKU_KEY ({status})"
         );
         let problem: serde_json::Value =
             serde_json::from_slice(&body.collect().await?.to_bytes()).unwrap_or_default();

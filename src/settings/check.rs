@@ -103,23 +103,7 @@ impl Settings {
     }
 
     fn check_access(&self) -> Result<()> {
-        let (app, admin) = (&self.auth.app_key.0, &self.auth.admin_key.0);
-        for (setting, keys) in [("auth.app_key", app), ("auth.admin_key", admin)] {
-            for key in keys {
-                ensure!(
-                    !key.contains(','),
-                    r#"a key in `{setting}` has a comma; write a list as ["ONE", "TWO"]"#
-                );
-                ensure!(
-                    !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_graphic()),
-                    "`{setting}` must be printable ASCII without spaces, and not empty"
-                );
-            }
-        }
-        ensure!(
-            !app.iter().any(|key| admin.contains(key)),
-            "`auth.app_key` and `auth.admin_key` share a key, which would make every app an admin"
-        );
+        self.check_keys()?;
         let https = &self.proxy.tls;
         ensure!(
             https.cert.is_some() == https.key.is_some(),

@@ -136,8 +136,14 @@ pub struct Tls {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Auth {
-    pub app_key: OneOrMore,
     pub admin_key: OneOrMore,
+    pub admin_key_file: Option<PathBuf>,
+    pub app_key: OneOrMore,
+    pub app_key_file: Option<PathBuf>,
+    pub read_key: OneOrMore,
+    pub read_key_file: Option<PathBuf>,
+    pub metrics_key: OneOrMore,
+    pub metrics_key_file: Option<PathBuf>,
 }
 
 /// `[proxy]`: how every proxy serves HTTP. Each one's addresses are in [`Proxy`].

@@ -9,9 +9,11 @@
 mod check;
 mod exact;
 mod file;
+mod keys;
 mod source;
 mod wiring;
 
 pub use check::check_shape;
 pub use file::Settings;
+pub use keys::read_key_file;
 pub use source::Source;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use http::{HeaderMap, HeaderName, HeaderValue, Uri};
 use kidoku_model::{CartPolicy, Origin, Policy};
 use kidoku_net::{Credentials, Process, Role, Shape};
-use kidoku_proxy::{BackendSettings, CaptureSettings, Keys, LaneLimits};
+use kidoku_proxy::{BackendSettings, CaptureSettings, LaneLimits};
 
 use super::Settings;
 use super::file::{Cluster, Node, Proxy, UnknownItems, Witness};
@@ -138,7 +138,7 @@ impl Settings {
             shards: self.cluster.shards,
             listen: proxy.http.clone(),
             tls: path(&self.proxy.tls.cert).zip(path(&self.proxy.tls.key)),
-            keys: Keys { app: self.auth.app_key.0.clone(), admin: self.auth.admin_key.0.clone() },
+            keys: self.proxy_keys()?,
             deadline: self.proxy.deadline,
             max_skew: self.clock.max_skew,
             failover_after: self.failover_after(),

@@ -1,6 +1,7 @@
 //! Keys, HTTPS, HTTP/2, and what a proxy without keys refuses.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 
 use bytes::Bytes;
 use http_body_util::Empty;
@@ -9,7 +10,7 @@ use hyper_util::rt::TokioExecutor;
 use serde_json::json;
 
 use crate::harness::{
-    Api, Cluster, Dev, assert_names, each, eventually, kidoku, refusal, run, success,
+    Api, Cluster, Dev, assert_names, each, eventually, kidoku, refusal, run, success, text,
 };
 
 fn bearing(api: &Api, key: &str) -> Api {
@@ -33,6 +34,73 @@ fn the_app_key_opens_everything_but_admin_also_in_a_batch() {
     success(&mut dev.tokyo.command(&["status", "--key", "admin-secret"]));
     assert_names(&refusal(&mut dev.tokyo.command(&["status"])), "--key");
     assert!(!dev.process.log().contains("secret"));
+}
+
+#[test]
+fn each_key_opens_its_own_routes_as_the_description_says() {
+    let kinds = ["metrics", "read", "app", "admin"];
+    let settings = kinds.map(|kind| format!("auth.{kind}_key={kind}-secret"));
+    let dev = Dev::single(&settings.each_ref().map(String::as_str));
+    let callers = kinds.map(|kind| bearing(&dev.tokyo, &format!("{kind}-secret")));
+    eventually("every shard answers", || dev.tokyo.is_ready());
+    let description = callers[1].get("/openapi.json").ok();
+    for (method, path, weakest) in [
+        ("GET", "/metrics", 0),
+        ("GET", "/v1/items", 1),
+        ("GET", "/v1/events", 1),
+        ("GET", "/v1/insights/bots", 1),
+        ("POST", "/v1/cart/claims", 2),
+        ("POST", "/v1/batch", 2),
+        ("GET", "/v1/admin/backup", 3),
+    ] {
+        let described = text(&description["paths"][path][method.to_lowercase()]["description"]);
+        for (rank, caller) in callers.iter().enumerate() {
+            let body = if path == "/v1/batch" { r#"{"requests": []}"# } else { "{}" };
+            let status = caller.open(method, path, body).unwrap().status();
+            assert_eq!(status, if rank < weakest { 403 } else { 200 }, "{path}, {}", kinds[rank]);
+            assert_eq!(described.contains(kinds[rank]), rank >= weakest, "{described}");
+        }
+    }
+}
+
+#[test]
+fn key_files_are_reread_and_a_stream_ends_with_its_key() {
+    let mut cluster = Cluster::init("--datacenters tokyo --nodes 1");
+    cluster.edit_file(|text| text + "[auth]\nread_key_file = 'read'\nadmin_key_file = 'admin'\n");
+    // A node has no use for them.
+    cluster.start(&["tokyo-node0"]);
+    let (read, admin) = (cluster.path("read"), cluster.path("admin"));
+    fs::write(&read, "\u{feff} old-secret \r\n\nnew-secret\n").unwrap();
+    fs::write(&admin, "admin-secret\n").unwrap();
+    cluster.start(&["tokyo-proxy0"]);
+    let (api, proxy) = (cluster.proxy(0), &cluster.processes["tokyo-proxy0"]);
+    let opens = |key| bearing(&api, key).get("/v1/items").status == 200;
+    let stream = |key| bearing(&api, key).open("GET", "/v1/events", "").unwrap().into_body();
+    let (mut old_stream, new_stream) = (stream("old-secret"), stream("new-secret"));
+    success(api.command(&["status"]).arg("--key-file").arg(&admin));
+
+    for (content, cause) in
+        [("\n", "is empty"), ("a secret", "spaces"), ("admin-secret", "share a key")]
+    {
+        fs::write(&read, content).unwrap();
+        proxy.signal("HUP");
+        eventually("it complains", || proxy.log().contains(cause));
+        assert!(opens("old-secret"));
+        let refused = refusal(&mut cluster.command(&["serve", "tokyo-proxy0"]));
+        assert_names(&refused, cause);
+        assert_names(&refused, "`auth.read_key_file`");
+    }
+    let both = ["serve", "tokyo-proxy0", "--set", "auth.admin_key=other"];
+    assert_names(&refusal(&mut cluster.command(&both)), "both set");
+
+    fs::write(&read, "new-secret").unwrap();
+    proxy.signal("HUP");
+    old_stream.read_to_string().unwrap();
+    assert!(opens("new-secret") && !opens("old-secret"));
+    bearing(&api, "admin-secret").chat("dm:a,b").send("a", [1]);
+    let mut lines = BufReader::new(new_stream.into_reader()).lines();
+    assert!(lines.any(|line| line.unwrap().contains("dm:a,b")));
+    assert!(!proxy.log().contains("secret"), "a key reached the log");
 }
 
 #[test]

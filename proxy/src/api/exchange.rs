@@ -4,7 +4,6 @@ use std::io;
 use std::pin::pin;
 use std::sync::Arc;
 
-use arc_swap::ArcSwap;
 use bytes::Bytes;
 use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
@@ -22,8 +21,8 @@ use super::services::Services;
 use super::table::ROUTER;
 use crate::events::keep_reconnecting;
 use crate::http::{
-    Access, Activity, Body, HttpReply, Keys, PREFERENCE_APPLIED, RequestOptions, SMALL_REPLY_BYTES,
-    Scope, Stale, TOKEN, etag, gunzip, is_gzip,
+    Access, Activity, Body, Gate, HttpReply, Keys, PREFERENCE_APPLIED, RequestOptions,
+    SMALL_REPLY_BYTES, Scope, Stale, TOKEN, etag, gunzip, is_gzip,
 };
 use crate::observe::{CallLog, Capture, EndedCall, REQUEST_ID};
 
@@ -41,11 +40,11 @@ const SMALL_BODY_BUDGET: usize = 64 << 20;
 
 type ResponseBody = Either<Full<Bytes>, StreamBody<BoxStream<'static, io::Result<Frame<Bytes>>>>>;
 
-/// Checks a request's key, holds it to the proxy's limits, and runs its route. Health checks and
-/// admin calls are exempt from the limits, so that they work under overload.
+/// Checks a request's key, holds it to the proxy's limits, and runs its route. Health checks,
+/// metrics and admin calls are exempt from the limits, so that they work under overload.
 pub struct RequestHandler {
     pub services: Arc<Services>,
-    keys: ArcSwap<Keys>,
+    pub gate: Arc<Gate>,
     capture: Option<Capture>,
     call_log: CallLog,
     requests: Semaphore,
@@ -74,21 +73,13 @@ impl RequestHandler {
     ) -> Self {
         Self {
             services: Arc::new(services),
-            keys: ArcSwap::from_pointee(keys),
+            gate: Gate::new(keys),
             capture,
             call_log: CallLog::default(),
             requests: Semaphore::new(max_requests),
             body_bytes: Semaphore::new(BODY_BUDGET),
             small_body_bytes: Semaphore::new(SMALL_BODY_BUDGET),
         }
-    }
-
-    pub fn has_keys(&self) -> bool {
-        !self.keys.load().is_empty()
-    }
-
-    pub fn replace_keys(&self, keys: Keys) {
-        self.keys.store(Arc::new(keys));
     }
 
     pub async fn exchange(
@@ -109,7 +100,7 @@ impl RequestHandler {
                 }
                 let took = began.elapsed();
                 // Health checks fail and admin jobs are slow as a matter of course.
-                if route.access == Access::App || (route.access == Access::Admin && code.is_some())
+                if route.access.is_for_apps() || (route.access != Access::Anyone && code.is_some())
                 {
                     self.call_log.note(&EndedCall {
                         method: &route.method,
@@ -156,11 +147,9 @@ impl RequestHandler {
         activity: &Activity,
     ) -> Result<HttpReply, Refusal> {
         let (services, needed) = (&self.services, found.route.access);
-        let access =
-            if needed == Access::Anyone { needed } else { self.keys.load().access(head)? };
-        access.admit(needed)?;
+        let access = self.gate.admit(head, needed)?;
         let deadline = began + services.cluster.timeout;
-        let is_limited = needed == Access::App;
+        let is_limited = needed.is_for_apps();
         let (body, _bytes) = match body.is_end_stream() {
             true => (Bytes::new(), None),
             false => timeout_at(deadline, self.read_body(head, body, is_limited)).await.map_err(
@@ -198,6 +187,13 @@ impl RequestHandler {
         };
         services.insights.count_reply(subjects, &reply);
         let mut reply = reply?;
+        // A stream of events has no end of its own, so it would outlive its key.
+        reply.body = match reply.body {
+            Body::Stream(events) if found.route.streams_events() => Body::Stream(
+                events.take_until(self.gate.clone().revoked(head.clone(), needed)).boxed(),
+            ),
+            body => body,
+        };
         let is_large = matches!(&reply.body, Body::Whole(body) if body.len() > SMALL_REPLY_BYTES);
         if is_large && is_app_read {
             services.replies.admit()?;

@@ -69,11 +69,16 @@ impl Route {
         Q: DeserializeOwned + JsonSchema + 'static,
         B: Content + 'static,
     {
+        let access = match path.starts_with("/v1/admin/") {
+            true => Access::Admin,
+            false if method == Method::GET => Access::Read,
+            false => Access::App,
+        };
         Self {
             index: 0,
             method,
             path,
-            access: if path.starts_with("/v1/admin/") { Access::Admin } else { Access::App },
+            access,
             summary: "",
             query: Q::json_schema,
             body: B::describe(),

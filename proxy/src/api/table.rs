@@ -122,7 +122,7 @@ fn routes() -> Vec<Route> {
         get("/v1/admin/backup", backup::download).summary("Download a backup").streams("application/octet-stream"),
         post("/v1/admin/restore", backup::restore).summary("One step of `kidoku restore`").returns::<backup::Restoring>().refuses(&[Conflict]).unbatchable(),
 
-        get("/metrics", metrics::scrape).summary("Get metrics for Prometheus").streams("application/openmetrics-text"),
+        get("/metrics", metrics::scrape).summary("Get metrics for Prometheus").streams("application/openmetrics-text").needs(Access::Metrics),
         get("/openapi.json", serve_openapi).summary("Get this description").streams("application/json"),
         get("/", dashboard::file).summary("Get the dashboard").streams("text/html").needs(Access::Anyone),
         get("/dashboard/{file}", dashboard::file).streams("*/*").needs(Access::Anyone),

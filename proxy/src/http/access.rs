@@ -2,17 +2,23 @@
 
 use std::fmt;
 use std::net::IpAddr;
+use std::sync::Arc;
 
+use arc_swap::ArcSwap;
 use http::HeaderMap;
 use http::header::{AUTHORIZATION, HOST, ORIGIN};
+use http::request::Parts;
 use http::uri::Authority;
 use kidoku_model::{Code, Refusal};
 use subtle::ConstantTimeEq;
+use tokio::sync::watch;
 
-/// What a route needs, and what a caller has.
+/// What a route needs, and what a caller has. Each may do all that those before it may.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Access {
     Anyone,
+    Metrics,
+    Read,
     App,
     Admin,
 }
@@ -24,30 +30,43 @@ impl Access {
             Self::Anyone => {
                 Err(Refusal::new(Code::Unauthorized, "send a valid `Authorization: Bearer KEY`"))
             }
-            _ => Err(Refusal::new(Code::Forbidden, "this route needs the admin key")),
+            _ => Err(Refusal::new(Code::Forbidden, format!("this route needs {}", needed.keys()))),
         }
+    }
+
+    /// The keys that give this much.
+    pub fn keys(self) -> &'static str {
+        match self {
+            Self::Anyone => "no key",
+            Self::Metrics => "the metrics, read, app or admin key",
+            Self::Read => "the read, app or admin key",
+            Self::App => "the app or admin key",
+            Self::Admin => "the admin key",
+        }
+    }
+
+    /// Whether a route that needs this is for an application, rather than for its operator.
+    pub fn is_for_apps(self) -> bool {
+        matches!(self, Self::Read | Self::App)
     }
 }
 
-/// Several of a kind are valid at once while one is being replaced.
+/// Each key, and what it gives. Several of a kind are valid at once while one is being replaced.
 #[derive(Clone, Default)]
-pub struct Keys {
-    pub app: Vec<String>,
-    pub admin: Vec<String>,
-}
+pub struct Keys(pub Vec<(Access, String)>);
 
 impl fmt::Debug for Keys {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "<{} keys>", self.app.len() + self.admin.len())
+        write!(formatter, "<{} keys>", self.0.len())
     }
 }
 
 impl Keys {
     pub fn is_empty(&self) -> bool {
-        self.app.is_empty() && self.admin.is_empty()
+        self.0.is_empty()
     }
 
-    pub(crate) fn access(&self, head: &http::request::Parts) -> Result<Access, Refusal> {
+    fn access(&self, head: &Parts) -> Result<Access, Refusal> {
         if self.is_empty() {
             let host = head.headers.get(HOST).map(|host| host.as_bytes());
             let host = host.or_else(|| Some(head.uri.authority()?.as_str().as_bytes()));
@@ -60,14 +79,40 @@ impl Keys {
             return Ok(Access::Anyone);
         };
         let offered = offered.trim().as_bytes();
-        let is_among = |keys: &[String]| {
-            keys.iter().fold(false, |found, key| found | bool::from(key.as_bytes().ct_eq(offered)))
-        };
-        Ok(match (is_among(&self.admin), is_among(&self.app)) {
-            (true, _) => Access::Admin,
-            (_, true) => Access::App,
-            _ => Access::Anyone,
-        })
+        let matching = self.0.iter().filter(|(_, key)| key.as_bytes().ct_eq(offered).into());
+        Ok(matching.map(|(access, _)| *access).max().unwrap_or(Access::Anyone))
+    }
+}
+
+/// The keys in force, which a reload replaces.
+pub struct Gate {
+    keys: ArcSwap<Keys>,
+    replaced: watch::Sender<()>,
+}
+
+impl Gate {
+    pub fn new(keys: Keys) -> Arc<Self> {
+        Arc::new(Self { keys: ArcSwap::from_pointee(keys), replaced: watch::Sender::default() })
+    }
+
+    pub fn has_keys(&self) -> bool {
+        !self.keys.load().is_empty()
+    }
+
+    pub fn replace(&self, keys: Keys) {
+        self.keys.store(Arc::new(keys));
+        self.replaced.send_replace(());
+    }
+
+    /// What the caller has, if that is enough.
+    pub fn admit(&self, head: &Parts, needed: Access) -> Result<Access, Refusal> {
+        let held = if needed == Access::Anyone { needed } else { self.keys.load().access(head)? };
+        held.admit(needed).map(|()| held)
+    }
+
+    /// Returns once this request would no longer be admitted.
+    pub async fn revoked(self: Arc<Self>, head: Parts, needed: Access) {
+        self.replaced.subscribe().wait_for(|()| self.admit(&head, needed).is_err()).await.ok();
     }
 }
 

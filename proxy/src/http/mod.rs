@@ -18,7 +18,7 @@ mod seal;
 mod socket;
 mod stale;
 
-pub use access::{Access, Keys};
+pub use access::{Access, Gate, Keys};
 pub use client::{HttpClient, http_client};
 pub use connections::{Activity, Connections, IDLE_LIMIT};
 pub use encoding::{gunzip, is_gzip};

@@ -6,7 +6,7 @@ use std::net::SocketAddr;
 pub enum StartError {
     #[error("cannot listen on {address}: {cause}")]
     Bind { address: String, cause: std::io::Error },
-    #[error("{0} is not a loopback address, so `auth.app_key` or `auth.admin_key` must be set")]
+    #[error("{0} is not a loopback address, so a key such as `auth.app_key` must be set")]
     Exposed(SocketAddr),
     #[error("the settings no longer have `[{0}]`; going without it takes a restart")]
     Unprotected(&'static str),

@@ -236,6 +236,7 @@ impl Schemas {
         if route.access != Access::Anyone {
             // A cluster without keys takes calls without one.
             operation["security"] = json!([{ "key": [] }, {}]);
+            operation["description"] = format!("Needs {}.", route.access.keys()).into();
         }
         if let Some((media_type, describe)) = route.body {
             let (schema, is_required) = self.body(describe);
