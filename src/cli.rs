@@ -93,7 +93,7 @@ pub struct Init {
     pub base_port: u16,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct ConfigArgs {
     /// The cluster's file
     #[arg(long, value_name = "FILE")]

@@ -16,27 +16,27 @@ mod cert;
 mod cli;
 mod dev;
 mod init;
+mod log;
 mod operator;
 mod output;
 mod serve;
 mod settings;
 
-use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{CommandFactory, Parser};
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::prelude::*;
 
 use cli::{CertCommand, Cli, Command};
+use settings::{LogFormat, Source};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let command = Cli::parse().command;
-    let ran = start_logging().and_then(|()| {
+    let format = log_format(&command);
+    let ran = log::start(format).and_then(|()| {
         let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
         let ran = runtime.block_on(run(command));
         // Do not wait for blocking tasks: a compaction under way is slow, and safe to abandon.
@@ -46,7 +46,7 @@ fn main() -> ExitCode {
     match ran {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            output::tell(&format!("kidoku: {error:#}\n"));
+            log::fatal(format, &error);
             ExitCode::FAILURE
         }
     }
@@ -68,14 +68,14 @@ async fn run(command: Command) -> Result<()> {
     }
 }
 
-fn start_logging() -> Result<()> {
-    // openraft reports each missed heartbeat as an error; what matters is logged by the node.
-    let filter = std::env::var("KIDOKU_LOG")
-        .unwrap_or_else(|_| "warn,kidoku=info,openraft=off,quinn_udp=error".to_owned());
-    let filter: Targets = filter.parse().context("KIDOKU_LOG is not a log filter")?;
-    let lines = tracing_subscriber::fmt::layer()
-        .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal());
-    tracing_subscriber::registry().with(lines.with_target(false)).with(filter).init();
-    Ok(())
+/// Only a server has settings; any other command speaks to a person.
+fn log_format(command: &Command) -> LogFormat {
+    match command {
+        Command::Serve { source, .. } => Source::from(source.clone()).log_format(),
+        Command::Dev(options) => {
+            Source { file: options.data.join(init::FILE), overrides: options.set.clone() }
+                .log_format()
+        }
+        _ => LogFormat::Text,
+    }
 }

@@ -43,6 +43,9 @@ pub struct Settings {
     pub cart: Cart,
     #[serde(default)]
     pub insights: Insights,
+    #[serde(default)]
+    #[expect(dead_code, reason = "it is only checked here; see `Source::log_format`")]
+    log: Log,
 }
 
 #[derive(Deserialize)]
@@ -289,4 +292,30 @@ pub struct Lane {
 pub struct Insights {
     #[default(100)]
     pub bot_per_minute: u64,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Log {
+    format: LogFormat,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(try_from = "String")]
+pub enum LogFormat {
+    #[default]
+    Text,
+    Json,
+}
+
+impl TryFrom<String> for LogFormat {
+    type Error = &'static str;
+
+    fn try_from(word: String) -> Result<Self, Self::Error> {
+        match &*word.to_lowercase() {
+            "text" => Ok(Self::Text),
+            "json" => Ok(Self::Json),
+            _ => Err("expected `text` or `json`"),
+        }
+    }
 }

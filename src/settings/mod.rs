@@ -14,6 +14,6 @@ mod source;
 mod wiring;
 
 pub use check::check_shape;
-pub use file::Settings;
+pub use file::{LogFormat, Settings};
 pub use keys::read_key_file;
 pub use source::Source;

@@ -7,8 +7,8 @@ use config::{Config, Environment, File, FileFormat};
 use kidoku_net::read_text;
 use serde::de::value::Error;
 
-use super::Settings;
 use super::exact::Exact;
+use super::{LogFormat, Settings};
 
 /// Where the settings come from. A server keeps this, to read them again on SIGHUP.
 #[derive(Clone)]
@@ -18,9 +18,27 @@ pub struct Source {
     pub overrides: Vec<String>,
 }
 
+fn variables() -> Environment {
+    Environment::with_prefix("KIDOKU").separator("__")
+}
+
 impl Source {
     pub fn file(file: &Path) -> Self {
         Self { file: file.to_owned(), overrides: Vec::new() }
+    }
+
+    /// Read by itself and first, so that whatever is wrong with the rest is reported in this format.
+    pub fn log_format(&self) -> LogFormat {
+        let read = |config: Result<Config, _>| config.ok()?.get_string("log.format").ok();
+        let assignments = self.overrides.iter().filter_map(|assignment| assignment.split_once('='));
+        let set = assignments.rev().find(|(key, _)| key.trim() == "log.format");
+        let word = set.map(|(_, word)| word.to_owned());
+        let word = word.or_else(|| read(Config::builder().add_source(variables()).build()));
+        let word = word.or_else(|| {
+            let file = File::from_str(&read_text(&self.file).ok()?, FileFormat::Toml);
+            read(Config::builder().add_source(file).build())
+        });
+        word.and_then(|word| word.try_into().ok()).unwrap_or_default()
     }
 
     pub fn load(&self) -> Result<Settings> {
@@ -28,7 +46,7 @@ impl Source {
         let text = read_text(&self.file).with_context(|| format!("cannot read {name}"))?;
         let mut builder = Config::builder()
             .add_source(File::from_str(&text, FileFormat::Toml))
-            .add_source(Environment::with_prefix("KIDOKU").separator("__"));
+            .add_source(variables());
         for assignment in &self.overrides {
             let (key, value) = assignment.split_once('=').context("`--set` takes KEY=VALUE")?;
             builder = builder

@@ -1,6 +1,8 @@
-//! Finding a slow or failed call in the log by its ids.
+//! Finding a slow or failed call in the log by its ids, as text or as JSON.
 
-use crate::harness::{Dev, assert_names};
+use serde_json::Value;
+
+use crate::harness::{Api, Cluster, Dev, Process, assert_names, refusal, text};
 
 const TRACE: &str = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01";
 
@@ -34,4 +36,37 @@ fn a_slow_or_failed_call_is_logged_with_its_ids_as_text() {
     assert_names(failed, "status=503 code=PeerUnreachable");
     assert_names(failed, r#"request_id="x\" status=200\ty""#);
     assert!(!log.contains("secret"), "{log}");
+}
+
+#[track_caller]
+fn objects(log: &str) -> Vec<Value> {
+    let object = |line: &str| {
+        let object: Value = serde_json::from_str(line).unwrap_or_else(|_| panic!("{line}"));
+        assert!(["time", "level", "message"].iter().all(|name| object[name].is_string()), "{line}");
+        object
+    };
+    log.lines().map(object).collect()
+}
+
+#[test]
+fn a_json_log_holds_only_objects_from_a_refused_start_to_the_end() {
+    let cluster = Cluster::init("--datacenters tokyo --nodes 1");
+    cluster.edit_file(|text| text + "[log]\nformat = 'json'\n");
+    let serve = || cluster.command(&["serve", "tokyo-proxy0", "--set", "proxy.deadline=100ms"]);
+    let mut proxy = Process::start(&mut serve());
+    proxy.until("it listens", |proxy| proxy.log().contains("is listening"));
+    let id = "call \"7\" \\";
+    Api::new(cluster.ports.base).with("X-Request-Id", id).get("/v1/items").is(503);
+    proxy.signal("TERM");
+    assert!(proxy.wait().success());
+    let lines = objects(&proxy.log());
+    let failed = lines.iter().find(|line| line["request_id"] == id).unwrap();
+    assert_eq!([&failed["level"], &failed["message"]], ["warn", "GET /v1/items failed"]);
+    assert_eq!(failed["status"], 503);
+
+    let last_message = |log: String| text(&objects(&log).last().unwrap()["message"]).to_owned();
+    let wrong = refusal(serve().args(["--set", "cache.ttl=soon"]).env("KIDOKU_LOG", "off"));
+    assert_names(&last_message(wrong), "cache.ttl");
+    cluster.edit_file(|text| text + "not TOML");
+    assert_names(&last_message(refusal(serve().env("KIDOKU__LOG__FORMAT", "json"))), "not valid");
 }

@@ -19,6 +19,7 @@ fn a_wrong_setting_is_refused_by_name() {
         "auth.app_key=old,new",
         "auth.app_key=[old,new]",
         "cart.unknown_items=guess",
+        "log.format=xml",
         "cart.backend.url=shop",
         "cart.lanes.hot.rate=NaN",
         "cart.lanes.normal.concurrency=0",

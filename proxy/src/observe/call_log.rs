@@ -9,7 +9,6 @@ use http::{HeaderMap, HeaderName, Method, StatusCode};
 use kidoku_model::Code;
 use parking_lot::Mutex;
 use tokio::time::Instant;
-use tracing::field::debug;
 
 pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
@@ -64,17 +63,18 @@ impl CallLog {
             false => return,
         };
         let Some(unlogged) = self.0.lock().take(Instant::now()) else { return };
-        // `debug` quotes an id and escapes it, so that it cannot pass for another field or line.
+        // Either format quotes a string and escapes it, so that it cannot pass for another field or line.
         let id = |name| {
             let id = call.headers.get(name)?.as_bytes();
-            Some(debug(String::from_utf8_lossy(&id[..id.len().min(LONGEST_ID)])))
+            Some(String::from_utf8_lossy(&id[..id.len().min(LONGEST_ID)]))
         };
+        let (request_id, traceparent) = (id(REQUEST_ID), id(TRACEPARENT));
         tracing::warn!(
             status = call.status.as_u16(),
             code = call.code.map(debug),
             took = ?call.took,
-            request_id = id(REQUEST_ID),
-            traceparent = id(TRACEPARENT),
+            request_id = request_id.as_deref(),
+            traceparent = traceparent.as_deref(),
             unlogged = (unlogged > 0).then_some(unlogged),
             "{} {} {what}", call.method, call.route
         );

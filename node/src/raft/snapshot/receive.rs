@@ -95,7 +95,7 @@ impl Source {
                 }
                 later = self.later.recv() => {
                     self.stream = later.ok_or("another has taken its place")?;
-                    tracing::info!(shard = self.shard, "resuming a snapshot");
+                    tracing::info!(shard = %self.shard, "resuming a snapshot");
                     self.welcome().await;
                 }
                 () = sleep_until(deadline) => return Err("its sender has gone quiet".into()),

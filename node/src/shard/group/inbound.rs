@@ -92,7 +92,7 @@ pub async fn install_snapshot(
         group.snapshots.resume(header.transfer, stream).await;
         return Ok(());
     }
-    tracing::info!(shard = header.shard, "receiving a snapshot");
+    tracing::info!(shard = %header.shard, "receiving a snapshot");
     let on_chunk = || group.heard_from_leader(false);
     let (rows, mut stream) =
         group.snapshots.receive(&header, stream, folder, &group.host.halt, on_chunk).await?;
