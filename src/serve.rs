@@ -9,7 +9,7 @@ use futures_util::FutureExt;
 use futures_util::future::{join_all, select_all};
 use kidoku_net::{Directory, Endpoint, Hello, PROTOCOL, Shape};
 use kidoku_node::{Folder, Node, Witness, WitnessFolder};
-use kidoku_proxy::{Listener, Proxy};
+use kidoku_proxy::{Listener, NodeListener, Proxy};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
@@ -24,6 +24,7 @@ struct Running {
     directory: Directory,
     endpoints: Vec<(String, Endpoint)>,
     nodes: Vec<(String, Arc<Node>)>,
+    node_listeners: Vec<Arc<NodeListener>>,
     proxies: Vec<(String, Arc<Proxy>, Listener)>,
     witness: Option<(String, Witness)>,
 }
@@ -52,10 +53,7 @@ pub async fn run(
             tokio::select! {
                 _ = terminate.recv() => break,
                 _ = interrupt.recv() => break,
-                _ = hang_up.recv() => match running.reload() {
-                    Ok(()) => tracing::info!("reloaded keys and certificates"),
-                    Err(error) => tracing::error!("kept the old keys and certificates: {error:#}"),
-                },
+                _ = hang_up.recv() => running.note_reload(running.reload()),
             }
         }
         tracing::info!("draining");
@@ -113,7 +111,7 @@ impl Running {
             anyhow::Ok(endpoint)
         };
 
-        let mut nodes = Vec::new();
+        let (mut nodes, mut node_listeners) = (Vec::new(), Vec::new());
         let listed: Vec<_> =
             settings.nodes.iter().filter(|node| names.contains(&node.name)).collect();
         let ours: Vec<_> = listed.iter().map(|node| settings.for_node(node)).collect();
@@ -139,6 +137,11 @@ impl Running {
             let endpoint = bind(&node.name, node.bind.as_ref().unwrap_or(&node.address))
                 .with_context(failed)?;
             let started = Node::start(ours, folder, endpoint).await.with_context(failed)?;
+            if let Some(http) = &node.http {
+                let keys = settings.node_keys().with_context(failed)?;
+                let listener = NodeListener::start(&node.name, started.clone(), http, keys).await;
+                node_listeners.push(listener.with_context(failed)?);
+            }
             nodes.push((node.name.clone(), started));
             tracing::info!("{} is listening on {}", node.name, node.address);
         }
@@ -158,7 +161,16 @@ impl Running {
             ));
             tracing::info!("{} is listening on {}", proxy.name, proxy.http);
         }
-        Ok(Self { source, shape: settings.shape(), directory, endpoints, nodes, proxies, witness })
+        Ok(Self {
+            source,
+            shape: settings.shape(),
+            directory,
+            endpoints,
+            nodes,
+            node_listeners,
+            proxies,
+            witness,
+        })
     }
 
     /// A file of another shape would, for one, put each process in the wrong datacenter.
@@ -179,12 +191,24 @@ impl Running {
             let listed = listed.with_context(|| format!("{name} is no longer listed"))?;
             listener.reload(proxy, &settings.for_proxy(listed)?)?;
         }
-        // After the proxies, which may refuse the file as a whole.
+        for listener in &self.node_listeners {
+            listener.reload(&settings.node_keys()?)?;
+        }
+        // After the listeners, which may refuse the file as a whole.
         for (name, endpoint) in &self.endpoints {
             endpoint.reload(&settings.credentials(name))?;
         }
         self.directory.replace(settings.processes());
         Ok(())
+    }
+
+    fn note_reload(&self, reloaded: Result<()>) {
+        self.proxies.iter().for_each(|(_, proxy, _)| proxy.note_reload(reloaded.is_err()));
+        self.node_listeners.iter().for_each(|listener| listener.note_reload(reloaded.is_err()));
+        match reloaded {
+            Ok(()) => tracing::info!("reloaded keys and certificates"),
+            Err(error) => tracing::error!("kept the old keys and certificates: {error:#}"),
+        }
     }
 
     async fn watch_file(&self) {

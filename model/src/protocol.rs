@@ -379,6 +379,16 @@ pub struct NodeStatus {
     pub queued: u64,
     pub reads: u64,
     pub refused: Vec<RefusedPeer>,
+    pub clocks: ClockStatus,
+    /// The setting `wal.keep`.
+    pub wal_keep_bytes: u64,
+    pub shards_led: u64,
+    pub is_disk_hung: bool,
+    /// The proxies of its datacenter, and the nodes of the other, that it has no connection to.
+    /// `None` with one replica, where nothing depends on that and it does not look.
+    pub unreached: Option<[u64; 2]>,
+    /// Why it does not carry its share of the shards, if it does not.
+    pub unready: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Archive, Encode, Decode)]

@@ -10,6 +10,7 @@
 //!
 //! | module | what it does |
 //! |---|---|
+//! | `node_listener` | a node's own health and metrics, served in its process |
 //! | `listener` | accepts connections, and drains them at the end |
 //! | `proxy` | the settings, and the wiring of all that follows |
 //! | `api` | routes and their handlers; a new route goes here |
@@ -34,6 +35,7 @@ mod events;
 mod http;
 mod lifecycle;
 mod listener;
+mod node_listener;
 mod observe;
 mod proxy;
 mod read;
@@ -49,5 +51,6 @@ pub use cart::{BackendSettings, LaneLimits};
 pub use http::{Access, HttpClient, Keys, http_client};
 pub use lifecycle::StartError;
 pub use listener::Listener;
+pub use node_listener::NodeListener;
 pub use observe::CaptureSettings;
 pub use proxy::{Proxy, Settings};

@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,8 +17,7 @@ use tokio::time::{Instant, interval, sleep};
 use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
 
-use crate::api::RequestHandler;
-use crate::http::{Activity, Connections, IDLE_LIMIT, Socket};
+use crate::http::{Activity, Connections, Gate, Handler, IDLE_LIMIT, Keys, Socket};
 use crate::lifecycle::StartError;
 use crate::proxy::{Proxy, Settings};
 
@@ -33,6 +33,9 @@ const LAST_CALL: Duration = Duration::from_millis(100);
 /// How long slow readers may hold up a stop, unless `proxy.deadline` is longer.
 const LONGEST_DRAIN: Duration = Duration::from_secs(30);
 
+/// The certificate and its key.
+type TlsFiles = (PathBuf, PathBuf);
+
 pub struct Listener {
     socket: parking_lot::Mutex<Option<TcpListener>>,
     address: SocketAddr,
@@ -41,11 +44,19 @@ pub struct Listener {
 
 impl Listener {
     pub async fn bind(settings: &Settings) -> Result<Self, StartError> {
-        let failed = |cause| StartError::Bind { address: settings.listen.clone(), cause };
-        let mut found = tokio::net::lookup_host(&settings.listen).await.map_err(failed)?;
+        Self::open(&settings.listen, &settings.keys, settings.tls.as_ref()).await
+    }
+
+    pub(crate) async fn open(
+        listen: &str,
+        keys: &Keys,
+        tls: Option<&TlsFiles>,
+    ) -> Result<Self, StartError> {
+        let failed = |cause| StartError::Bind { address: listen.to_owned(), cause };
+        let mut found = tokio::net::lookup_host(listen).await.map_err(failed)?;
         let address =
             found.next().ok_or_else(|| failed(std::io::ErrorKind::AddrNotAvailable.into()))?;
-        let tls = check_and_load_tls(address, settings)?.into();
+        let tls = check_and_load_tls(address, keys, tls)?.into();
         let listen = || {
             let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
             socket.set_reuseaddr(true)?;
@@ -57,23 +68,50 @@ impl Listener {
 
     /// Takes up new keys and certificates; or, if anything is wrong with them, neither.
     pub fn reload(&self, proxy: &Proxy, settings: &Settings) -> Result<(), StartError> {
+        self.replace(&proxy.handler.gate, &settings.keys, settings.tls.as_ref())
+    }
+
+    pub(crate) fn replace(
+        &self,
+        gate: &Gate,
+        keys: &Keys,
+        tls: Option<&TlsFiles>,
+    ) -> Result<(), StartError> {
         // A loopback address may well be public, through another server in front of it.
-        if settings.keys.is_empty() && proxy.handler.gate.has_keys() {
+        if keys.is_empty() && gate.has_keys() {
             return Err(StartError::Unprotected("auth"));
         }
-        if settings.tls.is_none() && self.tls.load().is_some() {
+        if tls.is_none() && self.tls.load().is_some() {
             return Err(StartError::Unprotected("proxy.tls"));
         }
-        self.tls.store(check_and_load_tls(self.address, settings)?);
-        proxy.handler.gate.replace(settings.keys.clone());
+        self.tls.store(check_and_load_tls(self.address, keys, tls)?);
+        gate.replace(keys.clone());
         Ok(())
     }
 
     /// Serves until `stop`, then lets the requests under way finish.
     pub async fn serve(&self, proxy: Arc<Proxy>, stop: impl Future<Output = ()>) {
+        let Settings { max_connections, deadline, backend, .. } = &proxy.settings;
+        let stop = async {
+            stop.await;
+            proxy.shutdown.stopping.cancel();
+        };
+        self.run(&proxy.handler, *max_connections, *deadline, stop).await;
+        proxy.shutdown.work.close();
+        let backend = backend.as_ref().map_or(Duration::ZERO, |backend| backend.timeout);
+        tokio::time::timeout(backend + *deadline, proxy.shutdown.work.wait()).await.ok();
+    }
+
+    /// Keeps to about `limit` connections. `deadline` is the longest that a request takes.
+    pub(crate) async fn run(
+        &self,
+        handler: &Arc<impl Handler>,
+        limit: usize,
+        deadline: Duration,
+        stop: impl Future<Output = ()>,
+    ) {
         let Some(socket) = self.socket.lock().take() else { return };
-        let (handler, connections) = (&proxy.handler, Arc::<Connections>::default());
-        let (limit, closing) = (proxy.settings.max_connections, CancellationToken::new());
+        let (connections, closing) = (Arc::<Connections>::default(), CancellationToken::new());
         let accept = async {
             let mut sweeps = interval(IDLE_LIMIT / 10);
             loop {
@@ -105,14 +143,7 @@ impl Listener {
         };
         tokio::select! { () = accept => {}, () = stop => {} }
         drop(socket);
-        proxy.shutdown.stopping.cancel();
-        drain(&connections, &closing, proxy.settings.deadline).await;
-        proxy.shutdown.work.close();
-        let backend =
-            proxy.settings.backend.as_ref().map_or(Duration::ZERO, |backend| backend.timeout);
-        tokio::time::timeout(backend + proxy.settings.deadline, proxy.shutdown.work.wait())
-            .await
-            .ok();
+        drain(&connections, &closing, deadline).await;
     }
 }
 
@@ -134,12 +165,13 @@ async fn drain(connections: &Connections, closing: &CancellationToken, deadline:
 /// Refuses to be open to the world, and loads the certificate for HTTPS.
 fn check_and_load_tls(
     address: SocketAddr,
-    settings: &Settings,
+    keys: &Keys,
+    tls: Option<&TlsFiles>,
 ) -> Result<Option<Arc<rustls::ServerConfig>>, StartError> {
-    if settings.keys.is_empty() && !address.ip().is_loopback() {
+    if keys.is_empty() && !address.ip().is_loopback() {
         return Err(StartError::Exposed(address));
     }
-    let Some((certificate, key)) = &settings.tls else { return Ok(None) };
+    let Some((certificate, key)) = tls else { return Ok(None) };
     let mut config = rustls::ServerConfig::builder_with_provider(kidoku_net::provider())
         .with_safe_default_protocol_versions()?
         .with_no_client_auth()
@@ -151,7 +183,7 @@ fn check_and_load_tls(
 async fn serve_connection(
     socket: Socket,
     tls: Option<Arc<rustls::ServerConfig>>,
-    handler: Arc<RequestHandler>,
+    handler: Arc<impl Handler>,
     activity: Arc<Activity>,
     closing: CancellationToken,
 ) {
@@ -169,7 +201,7 @@ async fn serve_connection(
 /// After `closing`, it finishes the calls under way and takes no more; HTTP/2 says so by GOAWAY.
 async fn serve_http(
     stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
-    handler: Arc<RequestHandler>,
+    handler: Arc<impl Handler>,
     activity: Arc<Activity>,
     closing: CancellationToken,
 ) {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use kidoku_model::Origin;
@@ -78,6 +79,11 @@ impl Proxy {
             RequestHandler::new(services, settings.keys.clone(), capture, settings.max_connections);
         Ok(Arc::new(Self { settings, handler: Arc::new(handler), shutdown }))
     }
+
+    /// For `/metrics`.
+    pub fn note_reload(&self, has_failed: bool) {
+        self.handler.services.reload_failed.store(has_failed, Relaxed);
+    }
 }
 
 fn build_services(
@@ -113,6 +119,7 @@ fn build_services(
         .map(|backend| Worker::new(backend, cluster.clone(), writer.clone(), shutdown.clone()));
     Ok(Services {
         replies: Arc::default(),
+        reload_failed: false.into(),
         worker: worker.transpose()?.map(Arc::new),
         chat_hub: Arc::new(Hub::new(cluster.clone(), false, stopping.clone())),
         cart_hub: Arc::new(Hub::new(cluster.clone(), true, stopping.clone())),

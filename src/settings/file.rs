@@ -67,6 +67,8 @@ pub struct Node {
     pub bind: Option<String>,
     /// By default `data/NAME`.
     pub data: Option<PathBuf>,
+    /// Where to serve its own health and metrics.
+    pub http: Option<String>,
 }
 
 #[derive(Deserialize)]

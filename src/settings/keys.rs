@@ -79,6 +79,16 @@ impl Settings {
         self.keys(|_| true)
     }
 
+    /// For a node's own `/metrics`. Its machine need not hold the files of stronger keys.
+    pub fn node_keys(&self) -> Result<Keys> {
+        let keys = self.keys(|access| access == Access::Metrics)?;
+        ensure!(
+            !keys.is_empty() || self.key_settings().iter().all(|setting| setting.file.is_none()),
+            "a node with `http` reads no key file but `auth.metrics_key_file`; set that, or `auth.metrics_key`"
+        );
+        Ok(keys)
+    }
+
     /// Those in the settings, and those in the files of the kinds that `reads_file` picks.
     fn keys(&self, reads_file: fn(Access) -> bool) -> Result<Keys> {
         let mut found: Vec<(Access, String, String)> = Vec::new();

@@ -11,6 +11,7 @@
 mod folder;
 mod node;
 mod rebuild;
+mod status;
 mod storage;
 
 pub use folder::Folder;

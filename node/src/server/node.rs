@@ -3,11 +3,10 @@
 use std::convert::Infallible;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use kidoku_model::codec::{FromBytes, ToBytes};
-use kidoku_model::protocol::{self, Admin, Answer, Call, Failure, NodeStatus, Request, Response};
+use kidoku_model::protocol::{self, Admin, Answer, Call, Failure, Request, Response};
 use kidoku_model::{Refusal, ShardId};
 use kidoku_net::{CallReply, Callers, Clock, Endpoint, Purpose, Role, Stream, serve_calls};
 use kidoku_replication::{Incoming, Peer};
@@ -18,6 +17,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::folder::Folder;
 use super::rebuild::Neighbours;
+use super::status::status;
 use super::storage::Storage;
 use crate::files::{At, OpenError};
 use crate::fitness::{Fitness, Unfit};
@@ -204,27 +204,12 @@ impl Node {
     async fn answer(&self, via: Via, Request { shard, patience, call }: Request) -> Response {
         let caller = Caller::new(via, patience);
         match call {
-            Call::Admin(Admin::Node) => Ok(Answer::Node(self.status())),
+            Call::Admin(Admin::Node) => Ok(Answer::Node(status(&self.host, &self.replicas))),
             Call::ReadEach(reads) => Ok(read_each(&self.replicas, reads, caller).await),
             call => {
                 let replica = self.replicas.get(shard).ok_or(Failure::Elsewhere(None))?;
                 replica.call(call, caller).await
             }
-        }
-    }
-
-    fn status(&self) -> NodeStatus {
-        let (syncs, sync_time) = self.host.wal.syncs();
-        let sum = |of: fn(&Replica) -> u64| self.replicas.all().map(|replica| of(&replica)).sum();
-        NodeStatus {
-            syncs,
-            sync_time: sync_time.into(),
-            wal_bytes: self.host.wal.bytes(),
-            table_bytes: sum(|replica| replica.data.store().tree().bytes()),
-            memtable_bytes: sum(|replica| replica.data.store().memtable_bytes()),
-            queued: sum(|replica| replica.queued() as u64),
-            reads: self.host.reads.load(Relaxed),
-            refused: self.host.endpoint.refused(),
         }
     }
 

@@ -47,7 +47,7 @@ impl Replica {
     /// Returns once this replica has been moved to another node.
     pub(super) async fn run_until_removed(&self) {
         let serve = async { tokio::join!(self.leadership.run(), self.admin.run()) };
-        let is_leading = || self.leadership.current().is_some();
+        let is_leading = || self.is_leading();
         let shard = self.group.shard;
         tokio::select! {
             () = lifecycle::run_until_removed(&self.group, is_leading) => {
@@ -72,6 +72,10 @@ impl Replica {
     pub fn link_needs_log(&self) -> bool {
         let leader = self.leadership.current();
         leader.is_some_and(|leader| leader.peer.link().is_some_and(|link| link.needs_log()))
+    }
+
+    pub fn is_leading(&self) -> bool {
+        self.leadership.current().is_some()
     }
 
     /// The writes that wait for the proposer.

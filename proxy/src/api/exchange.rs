@@ -1,12 +1,10 @@
 //! One request, from hyper's types to a route and back.
 
-use std::io;
 use std::pin::pin;
 use std::sync::Arc;
 
 use bytes::Bytes;
 use futures_util::StreamExt;
-use futures_util::stream::BoxStream;
 use http::header::{CONNECTION, CONTENT_LENGTH, CONTENT_TYPE, ETAG, EXPECT};
 use http::request::Parts;
 use http::{HeaderName, HeaderValue, Method, Request, Response, StatusCode, Version};
@@ -21,8 +19,8 @@ use super::services::Services;
 use super::table::ROUTER;
 use crate::events::keep_reconnecting;
 use crate::http::{
-    Access, Activity, Body, Gate, HttpReply, Keys, PREFERENCE_APPLIED, RequestOptions,
-    SMALL_REPLY_BYTES, Scope, Stale, TOKEN, etag, gunzip, is_gzip,
+    Access, Activity, Body, Gate, Handler, HttpReply, Keys, PREFERENCE_APPLIED, RequestOptions,
+    ResponseBody, SMALL_REPLY_BYTES, Scope, Stale, TOKEN, drop_body, etag, gunzip, is_gzip,
 };
 use crate::observe::{CallLog, Capture, EndedCall, REQUEST_ID};
 
@@ -37,8 +35,6 @@ const BODY_BUDGET: usize = 128 << 20;
 /// uploads cannot use up.
 const SMALL_BODY_BYTES: usize = 128 << 10;
 const SMALL_BODY_BUDGET: usize = 64 << 20;
-
-type ResponseBody = Either<Full<Bytes>, StreamBody<BoxStream<'static, io::Result<Frame<Bytes>>>>>;
 
 /// Checks a request's key, holds it to the proxy's limits, and runs its route. Health checks,
 /// metrics and admin calls are exempt from the limits, so that they work under overload.
@@ -81,8 +77,10 @@ impl RequestHandler {
             small_body_bytes: Semaphore::new(SMALL_BODY_BUDGET),
         }
     }
+}
 
-    pub async fn exchange(
+impl Handler for RequestHandler {
+    async fn exchange(
         &self,
         request: Request<Incoming>,
         activity: &Arc<Activity>,
@@ -136,7 +134,9 @@ impl RequestHandler {
         };
         self.respond(reply, &head, activity)
     }
+}
 
+impl RequestHandler {
     async fn serve(
         &self,
         found: Matched<'_, '_>,
@@ -315,13 +315,5 @@ impl RequestHandler {
             drop_body(&mut response);
         }
         response
-    }
-}
-
-/// Makes the reply to a `GET` into that to a `HEAD`, which hyper does only over HTTP/1.
-fn drop_body(response: &mut Response<ResponseBody>) {
-    let body = std::mem::replace(response.body_mut(), Either::Left(Full::default()));
-    if let Some(length) = body.size_hint().exact().filter(|length| *length > 0) {
-        response.headers_mut().insert(CONTENT_LENGTH, length.into());
     }
 }

@@ -1,6 +1,7 @@
 //! The parts of the proxy that a handler may call on.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use tokio_util::sync::CancellationToken;
 
@@ -40,4 +41,5 @@ pub struct Services {
     pub cache: Arc<Cache>,
     pub hedger: Arc<Hedger>,
     pub worker: Option<Arc<Worker>>,
+    pub reload_failed: AtomicBool,
 }

@@ -6,7 +6,9 @@ use std::net::SocketAddr;
 pub enum StartError {
     #[error("cannot listen on {address}: {cause}")]
     Bind { address: String, cause: std::io::Error },
-    #[error("{0} is not a loopback address, so a key such as `auth.app_key` must be set")]
+    #[error(
+        "{0} is not a loopback address, so a key must be set, such as `auth.app_key`, or for a node `auth.metrics_key`"
+    )]
     Exposed(SocketAddr),
     #[error("the settings no longer have `[{0}]`; going without it takes a restart")]
     Unprotected(&'static str),

@@ -14,5 +14,5 @@ mod siblings;
 pub use call_log::{CallLog, EndedCall, REQUEST_ID};
 pub use capture::{Capture, CaptureSettings, is_traffic};
 pub use insights::{Dimension, InsightQuery, Insights, Metric, Subjects, this_second};
-pub use metrics::{BackendLoad, RequestMetrics, Scrape, node_statuses};
+pub use metrics::{BackendLoad, NodeScrape, RequestMetrics, Scrape, node_statuses};
 pub use siblings::Siblings;

@@ -90,6 +90,10 @@ impl Group {
         read(&self.metrics.borrow_watched())
     }
 
+    pub fn is_voter(&self) -> bool {
+        self.metrics(|metrics| metrics.membership_config.voter_ids().any(|id| id == self.id))
+    }
+
     /// Whether this replica has been part of a running group since it started. If not, the start is
     /// *cold*: the whole datacenter may have been put back to an old copy, and only the peer can tell.
     pub fn is_warm(&self) -> bool {

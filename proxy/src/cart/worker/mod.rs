@@ -80,10 +80,12 @@ impl Worker {
     }
 
     pub fn load(&self) -> BackendLoad {
+        let is_failing = self.breaker.lock().next_probe().is_some();
         let limiter = self.limiter.lock();
         BackendLoad {
             running: Lane::BOTH.map(|lane| limiter.running(lane)),
             limit: limiter.limit(),
+            is_failing,
         }
     }
 

@@ -1,5 +1,6 @@
-//! The name, help text and value of every metric.
+//! The name, help text and value of a proxy's metrics. Those about nodes are in `nodes.rs`.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -7,72 +8,25 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use kidoku_model::protocol::{self, Admin, Answer, LinkHealth, NodeStatus, ReplicaState};
-use kidoku_model::{ShardId, Span};
+use kidoku_model::{Refusal, ShardId};
 use prometheus_client::collector::Collector;
-use prometheus_client::encoding::text::encode;
-use prometheus_client::encoding::{DescriptorEncoder, EncodeMetric};
-use prometheus_client::metrics::TypedMetric;
-use prometheus_client::metrics::counter::ConstCounter;
-use prometheus_client::metrics::gauge::ConstGauge;
-use prometheus_client::registry::Registry;
+use prometheus_client::encoding::DescriptorEncoder;
 use tokio::time::timeout;
 
-use super::requests::{Labels, RequestMetrics};
-use crate::admin;
-use crate::admin::Status;
+use super::exposition::{by, counter, gauge, one, registry, reply, seconds};
+use super::nodes::{encode_clocks, encode_nodes, encode_process};
+use super::requests::RequestMetrics;
+use crate::admin::{self, Status, WitnessHealth};
 use crate::cluster::{NodeHandle, Nodes};
+use crate::http::HttpReply;
 use crate::read::Hedger;
-
-/// Values under one label, or one value under none.
-type Samples = Vec<(Labels, f64)>;
-
-fn one(value: f64) -> Samples {
-    vec![(Labels::new(), value)]
-}
-
-fn by<K: ToString>(label: &'static str, values: impl IntoIterator<Item = (K, f64)>) -> Samples {
-    values.into_iter().map(|(key, value)| (vec![(label, key.to_string())], value)).collect()
-}
-
-fn seconds(span: Span) -> f64 {
-    Duration::from(span).as_secs_f64()
-}
-
-fn gauge(out: &mut DescriptorEncoder<'_>, name: &str, help: &str, samples: Samples) -> fmt::Result {
-    family(out, name, help, samples, ConstGauge::new)
-}
-
-fn counter(
-    out: &mut DescriptorEncoder<'_>,
-    name: &str,
-    help: &str,
-    samples: Samples,
-) -> fmt::Result {
-    family(out, name, help, samples, ConstCounter::new)
-}
-
-/// Writes a metric, unless it has no samples.
-fn family<M: EncodeMetric + TypedMetric>(
-    out: &mut DescriptorEncoder<'_>,
-    name: &str,
-    help: &str,
-    samples: Samples,
-    metric: fn(f64) -> M,
-) -> fmt::Result {
-    if samples.is_empty() {
-        return Ok(());
-    }
-    let mut family = out.encode_descriptor(name, help, None, M::TYPE)?;
-    samples
-        .into_iter()
-        .try_for_each(|(labels, value)| metric(value).encode(family.encode_family(&labels)?))
-}
 
 /// What the built-in worker asks of the backend.
 pub struct BackendLoad {
     /// Calls under way, by lane.
     pub running: [usize; 2],
     pub limit: usize,
+    pub is_failing: bool,
 }
 
 /// All that one reply to `/metrics` reports.
@@ -82,6 +36,7 @@ pub struct Scrape {
     pub called: Vec<Arc<NodeHandle>>,
     pub cache_bytes: u64,
     pub event_streams: usize,
+    pub reload_failed: bool,
     pub backend: Option<BackendLoad>,
     pub status: Status,
     pub nodes: Vec<(String, Option<NodeStatus>)>,
@@ -110,19 +65,23 @@ impl Collector for Scrape {
     fn encode(&self, mut out: DescriptorEncoder<'_>) -> fmt::Result {
         self.encode_proxy(&mut out)?;
         self.encode_shards(&mut out)?;
-        self.encode_clocks(&mut out)?;
-        self.encode_nodes(&mut out)
+        self.encode_carts(&mut out)?;
+        encode_process(&mut out, self.reload_failed, &self.status.refused)?;
+        encode_clocks(&mut out, &self.status.clocks)?;
+        let up = self.nodes.iter().map(|(name, status)| (name, status.is_some().into()));
+        gauge(&mut out, "node_up", "Whether the node answers.", by("node", up))?;
+        let answered =
+            self.nodes.iter().filter_map(|(name, status)| Some((name, status.as_ref()?)));
+        encode_nodes(&mut out, &Vec::from_iter(answered))
     }
 }
 
 impl Scrape {
-    /// In the OpenMetrics text format.
-    pub fn into_text(self) -> Result<String, fmt::Error> {
-        let (mut registry, mut text) = (Registry::with_prefix("kidoku"), String::new());
+    pub fn into_reply(self) -> Result<HttpReply, Refusal> {
         let latencies = self.requests.latencies.clone();
+        let mut registry = registry(self);
         registry.register("request_seconds", "Time to a reply's headers", latencies);
-        registry.register_collector(Box::new(self));
-        encode(&mut text, &registry).map(|()| text)
+        reply(&registry)
     }
 
     fn encode_proxy(&self, out: &mut DescriptorEncoder<'_>) -> fmt::Result {
@@ -183,8 +142,65 @@ impl Scrape {
                 "How many it allows at once, from the backend's latency.",
                 one(backend.limit as f64),
             )?;
+            gauge(
+                out,
+                "backend_failing",
+                "Whether so many calls in a row have failed that the backend is only probed.",
+                one(backend.is_failing.into()),
+            )?;
         }
         Ok(())
+    }
+
+    fn encode_carts(&self, out: &mut DescriptorEncoder<'_>) -> fmt::Result {
+        let (status, carts) = (&self.status, &self.status.carts);
+        gauge(
+            out,
+            "carts_served",
+            "Whether a cart write sent to this datacenter could be decided.",
+            one(status.carts_unserved.is_none().into()),
+        )?;
+        gauge(
+            out,
+            "carts_deciding",
+            "Whether this datacenter decides the carts of every shard.",
+            one(carts.deciding.into()),
+        )?;
+        let homes = BTreeSet::from_iter(status.shards.iter().flat_map(|shard| &shard.cart_home));
+        gauge(
+            out,
+            "cart_homes",
+            "How many datacenters the shards here name as their cart home.",
+            one(homes.len() as f64),
+        )?;
+        if status.link.state != LinkHealth::None {
+            gauge(
+                out,
+                "carts_in_sync",
+                "Whether the standby holds every cart write that was acknowledged or shown.",
+                one(carts.in_sync.into()),
+            )?;
+        }
+        if carts.witness != WitnessHealth::None {
+            gauge(
+                out,
+                "witness_up",
+                "Whether every shard reaches the witness.",
+                one((carts.witness == WitnessHealth::Up).into()),
+            )?;
+        }
+        gauge(
+            out,
+            "cart_in_doubt",
+            "Cart requests that wait for an admin to settle them.",
+            one(status.in_doubt as f64),
+        )?;
+        gauge(
+            out,
+            "conflicts",
+            "Conflicts that have not been dismissed.",
+            one(status.conflicts as f64),
+        )
     }
 
     fn encode_shards(&self, out: &mut DescriptorEncoder<'_>) -> fmt::Result {
@@ -228,65 +244,5 @@ impl Scrape {
             )?;
         }
         Ok(())
-    }
-
-    fn encode_clocks(&self, out: &mut DescriptorEncoder<'_>) -> fmt::Result {
-        let clocks = &self.status.clocks;
-        let skewed = clocks.skewed.iter().map(|clock| (&clock.process, clock.ahead_seconds as f64));
-        gauge(
-            out,
-            "clock_ahead_seconds",
-            "How far a clock is ahead, or if negative behind. Only for those past clock.max_skew.",
-            by("process", skewed),
-        )?;
-        gauge(
-            out,
-            "clock_settled",
-            "Whether a time is trusted. While none is, nothing is deleted by age.",
-            one(clocks.unsettled.is_none().into()),
-        )
-    }
-
-    fn encode_nodes(&self, out: &mut DescriptorEncoder<'_>) -> fmt::Result {
-        let nodes = &self.nodes;
-        let each = |value: fn(&NodeStatus) -> f64| {
-            by(
-                "node",
-                nodes.iter().filter_map(|(name, status)| Some((name, value(status.as_ref()?)))),
-            )
-        };
-        gauge(
-            out,
-            "node_up",
-            "Whether the node answers.",
-            by("node", nodes.iter().map(|(name, status)| (name, status.is_some().into()))),
-        )?;
-        counter(out, "node_fsyncs", "Syncs of the WAL.", each(|node| node.syncs as f64))?;
-        counter(
-            out,
-            "node_fsync_seconds",
-            "Time spent writing and syncing the WAL.",
-            each(|node| seconds(node.sync_time)),
-        )?;
-        counter(out, "node_reads", "Reads that reached the node.", each(|node| node.reads as f64))?;
-        gauge(
-            out,
-            "node_queued_writes",
-            "Calls waiting for a shard's next batch.",
-            each(|node| node.queued as f64),
-        )?;
-        gauge(out, "node_wal_bytes", "The size of the WAL.", each(|node| node.wal_bytes as f64))?;
-        gauge(
-            out,
-            "node_table_bytes",
-            "The size of the table files.",
-            each(|node| node.table_bytes as f64),
-        )?;
-        gauge(
-            out,
-            "node_memtable_bytes",
-            "The size of the rows not yet flushed.",
-            each(|node| node.memtable_bytes as f64),
-        )
     }
 }
