@@ -5,6 +5,7 @@
 #![allow(clippy::unwrap_used, reason = "the harness fails a test by panicking")]
 
 mod access;
+mod alerts;
 mod backups;
 mod batches;
 mod budgets;
