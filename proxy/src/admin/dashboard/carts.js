@@ -11,6 +11,7 @@ import { count, moment } from "./format.js";
  *   | {kind: "message_id", message: {chat: string, id: string, sender: string}, kept: string}
  *   | {kind: "request_ran_twice" | "request_settled_twice", request: string, item: string, user: string, outcomes: string[]}
  *   | {kind: "stock_overwritten", item: string, lost_stock: number, kept_stock: number}
+ *   | {kind: "order_incomplete", order: string, requests: string[]}
  *   | {kind: "oversold", item: string, stock: number, oversold: number}
  * )} Conflict
  */
@@ -53,6 +54,8 @@ function describe(conflict) {
       return phrase`Request ${conflict.request} of ${conflict.user} for ${conflict.item} succeeded in one datacenter and failed in the other. It stands as succeeded.`;
     case "stock_overwritten":
       return phrase`Both homes changed ${conflict.item}: a stock of ${count(conflict.lost_stock)} gave way to ${count(conflict.kept_stock)}.`;
+    case "order_incomplete":
+      return phrase`Order ${conflict.order} disagrees with ${count(conflict.requests.length)} of its requests about what was sold.`;
     case "oversold":
       return phrase`${conflict.item} is ${count(conflict.oversold)} beyond its stock of ${count(conflict.stock)}.`;
   }
