@@ -344,10 +344,13 @@ tests:
             exp_annotations:
               summary: The WAL on tokyo-node0 nears `wal.keep`, past which an absent peer is reseeded.
               runbook: docs/monitoring.md#kidokuwalnearlyfull
-  - name: a failing backend pages, and only the normal lane should have no queue
+  - name: a failing backend pages from the home, and only the normal lane should have no queue
     interval: 1m
     input_series:
       - { series: 'kidoku_backend_failing{instance="a"}', values: 0 1 1 1 }
+      - { series: 'kidoku_backend_failing{instance="c"}', values: 1x3 }
+      - { series: 'kidoku_carts_deciding{instance="a"}', values: 1x3 }
+      - { series: 'kidoku_carts_deciding{instance="c"}', values: 0x3 }
       - { series: 'kidoku_cart_queued{datacenter="tokyo",lane="normal"}', values: 2000x5 }
       - { series: 'kidoku_cart_queued{datacenter="tokyo",lane="hot"}', values: 90000x5 }
     alert_rule_test:

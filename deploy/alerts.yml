@@ -207,8 +207,9 @@ groups:
         annotations:
           summary: "The WAL on {{ $labels.node }} nears `wal.keep`, past which an absent peer is reseeded."
           runbook: docs/monitoring.md#kidokuwalnearlyfull
+      # A standby's worker makes no calls, so it would never see the backend recover.
       - alert: KidokuBackendFailing
-        expr: kidoku_backend_failing == 1
+        expr: kidoku_backend_failing == 1 and on (instance) kidoku_carts_deciding == 1
         for: 2m
         labels: { severity: critical }
         annotations:

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::harness::{Dev, Ports};
+use crate::harness::{Backend, Dev};
 
 fn read(path: &str) -> String {
     std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -25,10 +25,7 @@ fn is_heading(link: &str) -> bool {
 
 #[test]
 fn every_metric_that_an_alert_or_the_manual_names_is_exported() {
-    // Nothing is ordered, so the backend is never called.
-    let ports = Ports::reserve();
-    let dev =
-        Dev::start(&["--witness"], &[&format!("cart.backend.url=http://127.0.0.1:{}", ports.base)]);
+    let dev = Dev::start(&["--witness"], &[&format!("cart.backend.url={}", Backend::start().url)]);
     dev.await_pair();
     let metrics = dev.tokyo.get("/metrics").text;
     let text =

@@ -101,6 +101,7 @@ fn a_proxy_that_its_nodes_refuse_says_so() {
     cluster.start(&["tokyo-proxy0"]);
     let api = Api::new(cluster.ports.base);
     await_refusal(&api, "tokyo");
+    api.await_metrics(&[(r#"refused_processes{reason="protocol"}"#, 1.0), ("carts_served", 0.0)]);
     assert_names(
         text(&api.get("/readyz").refused(503, "unavailable")["detail"]),
         &mismatch("tokyo"),

@@ -12,19 +12,6 @@ fn await_carts(api: &Api, deciding: bool, in_sync: bool) {
     eventually(&format!("carts are {carts}"), || api.status()["carts"] == carts);
 }
 
-#[track_caller]
-fn await_metrics(api: &Api, samples: &[(&str, f64)]) {
-    eventually(&format!("the metrics have {samples:?}"), || {
-        let metrics = api.get("/metrics").text.replace("{}", "");
-        let value = |series: &str| {
-            metrics
-                .lines()
-                .find_map(|line| line.strip_prefix(&format!("kidoku_{series} "))?.parse().ok())
-        };
-        samples.iter().all(|(series, expected)| value(series) == Some(*expected))
-    });
-}
-
 #[test]
 fn status_and_readiness_follow_the_way_to_the_cart_home() {
     let mut dev = Dev::pair(&[]);
@@ -36,10 +23,7 @@ fn status_and_readiness_follow_the_way_to_the_cart_home() {
         peer["carts"]["in_sync"] == true && peer["carts_unserved"].is_null()
     });
     assert_eq!(each(&dev.tokyo.status()["shards"], "slots"), json!([[0, 2047], [2048, 4095]]));
-    await_metrics(
-        &dev.osaka,
-        &[("carts_served", 1.0), ("carts_in_sync", 1.0), ("cart_homes", 1.0)],
-    );
+    dev.osaka.await_metrics(&[("carts_served", 1.0), ("carts_in_sync", 1.0), ("cart_homes", 1.0)]);
     dev.osaka.get("/readyz?for=chats").invalid("carts");
 
     dev.cut();
@@ -48,8 +32,8 @@ fn status_and_readiness_follow_the_way_to_the_cart_home() {
     let problem = dev.osaka.get(FOR_CARTS).refused(503, "home_unreachable");
     assert_names(text(&problem["detail"]), "cannot reach a cart home");
     assert_names(&success(&mut dev.osaka.command(&["status"])), "not served, standby not in sync");
-    await_metrics(&dev.osaka, &[("carts_served", 0.0), ("carts_deciding", 0.0)]);
-    await_metrics(&dev.tokyo, &[("carts_in_sync", 0.0), ("carts_deciding", 1.0)]);
+    dev.osaka.await_metrics(&[("carts_served", 0.0), ("carts_deciding", 0.0)]);
+    dev.tokyo.await_metrics(&[("carts_in_sync", 0.0), ("carts_deciding", 1.0)]);
     dev.osaka.get("/readyz").ok();
     dev.tokyo.get(FOR_CARTS).ok();
 
@@ -87,9 +71,9 @@ fn status_counts_what_the_lists_of_doubts_and_conflicts_hold() {
     }
     success(&mut dev.osaka.command(&["failover", "--to", "osaka", "--force"]));
     assert_eq!(counts(&dev.osaka), [2, 0]);
-    await_metrics(&dev.osaka, &[("cart_in_doubt", 2.0), ("conflicts", 0.0)]);
+    dev.osaka.await_metrics(&[("cart_in_doubt", 2.0), ("conflicts", 0.0)]);
     dev.heal();
-    await_metrics(&dev.osaka, &[("conflicts", 2.0)]);
+    dev.osaka.await_metrics(&[("conflicts", 2.0)]);
     await_counts(&dev.tokyo, [2, 2]);
 
     let listed: Value = dev.tokyo.get("/v1/admin/conflicts").ok();
@@ -128,15 +112,15 @@ fn a_node_can_be_watched_without_a_proxy() {
     eventually("it is ready", || node.is_ready());
     let ready = r#"node_ready{node="tokyo-node0"}"#;
     let unreached = r#"node_unreached{node="tokyo-node0",kind="proxy"}"#;
-    await_metrics(&bearing("old"), &[(ready, 1.0), (unreached, 1.0), ("reload_failed", 0.0)]);
+    bearing("old").await_metrics(&[(ready, 1.0), (unreached, 1.0), ("reload_failed", 0.0)]);
     for (content, key, failed) in [("", "old", 1.0), ("new", "new", 0.0)] {
         std::fs::write(cluster.path("key"), content).unwrap();
         cluster.processes["tokyo-node0"].signal("HUP");
-        await_metrics(&bearing(key), &[("reload_failed", failed)]);
+        bearing(key).await_metrics(&[("reload_failed", failed)]);
     }
 
     cluster.kill("tokyo-node1");
     cluster.kill("tokyo-node2");
-    await_metrics(&bearing("new"), &[(ready, 0.0)]);
+    bearing("new").await_metrics(&[(ready, 0.0)]);
     node.get("/readyz").refused(503, "unavailable");
 }

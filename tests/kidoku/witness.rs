@@ -188,10 +188,12 @@ fn a_witness_that_lost_its_disk_is_refilled_and_then_replaces_a_wiped_home() {
     let mut sites = Sites::with_witness();
     sites.wipe(WITNESS);
     eventually("it is missed", || sites.tokyo.status()["carts"]["witness"] == "down");
+    sites.tokyo.await_metrics(&[("witness_up", 0.0)]);
     let mut told = vec![buy(&sites.tokyo, "a"), buy(&sites.osaka, "b")];
     assert_eq!(sites.tokyo.status()["clocks"]["unsettled"], Value::Null);
     sites.cluster.start(&[WITNESS]);
     eventually("it is back", || sites.tokyo.status()["carts"]["witness"] == "up");
+    sites.tokyo.await_metrics(&[("witness_up", 1.0)]);
     await_in_sync(&sites.tokyo);
 
     sites.wipe(TOKYO);

@@ -100,6 +100,15 @@ fn a_connection_that_hangs_or_fails_is_logged_and_tried_again() {
 }
 
 #[test]
+fn a_backend_that_keeps_failing_shows_in_the_metrics_until_it_answers() {
+    let (_backend, dev) = start();
+    (0..8).for_each(|_| drop(order(&dev.tokyo, json!([500]))));
+    dev.tokyo.await_metrics(&[("backend_failing", 1.0), ("cart_in_doubt", 8.0)]);
+    order(&dev.tokyo, json!([200]));
+    dev.tokyo.await_metrics(&[("backend_failing", 0.0)]);
+}
+
+#[test]
 fn work_follows_the_cart_home_there_and_back() {
     let (backend, dev) = start();
     for home in ["tokyo", "osaka", "tokyo"] {

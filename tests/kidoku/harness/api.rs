@@ -113,6 +113,20 @@ impl Api {
         eventually(&format!("the link is {state}"), || self.status()["link"]["state"] == state);
     }
 
+    /// Each series is without `kidoku_`.
+    #[track_caller]
+    pub fn await_metrics(&self, samples: &[(&str, f64)]) {
+        eventually(&format!("the metrics have {samples:?}"), || {
+            let metrics = self.get("/metrics").text.replace("{}", "");
+            let value = |series: &str| {
+                metrics
+                    .lines()
+                    .find_map(|line| line.strip_prefix(&format!("kidoku_{series} "))?.parse().ok())
+            };
+            samples.iter().all(|(series, expected)| value(series) == Some(*expected))
+        });
+    }
+
     /// The status and body of each call.
     #[track_caller]
     pub fn batch(&self, requests: impl IntoIterator<Item = Value>) -> Value {
