@@ -22,8 +22,8 @@ mod schedule;
 mod view;
 
 pub(crate) use apply::{
-    RowId, UndoRow, apply, apply_note, backfill_owned, backfill_queue, forget, log_foreign,
-    log_own, trim_undo, undo, update_hot_item,
+    RowId, UndoRow, apply, apply_note, backfill_owned, backfill_queue, forget, last_settled_birth,
+    log_foreign, log_own, trim_undo, undo, update_hot_item,
 };
 pub use command::CartCommand;
 pub use driver::{Driver, OrderReply, Shards};

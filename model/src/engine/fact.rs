@@ -6,7 +6,7 @@ use crate::chat::{ChatChange, ChatName, Erased, Event};
 use crate::codec::{Archive, Decode, Encode};
 use crate::conflict::Dismissal;
 use crate::damage::Damage;
-use crate::shard::{Home, Lost};
+use crate::shard::{Grant, Home, Lost};
 use crate::tables::Tables;
 use crate::value::{Position, Slot, Stamp, User};
 
@@ -62,6 +62,9 @@ pub enum Change {
     Forgotten(ForgottenRange),
     Swept(Swept),
     Lost(Lost),
+    /// Comes with the home of a takeover, and changes no row. The old home undoes what is void before
+    /// it merges anything that follows, also in a session that it opened earlier.
+    Granted(Grant),
 }
 
 impl Change {
@@ -69,7 +72,7 @@ impl Change {
     pub fn slot(&self) -> Option<Slot> {
         match self {
             Self::Nothing | Self::Home(_) | Self::Watermark(_) | Self::ExportStart { .. } => None,
-            Self::Forgotten(_) | Self::Erased(..) | Self::Lost(_) => None,
+            Self::Forgotten(_) | Self::Erased(..) | Self::Lost(_) | Self::Granted(_) => None,
             Self::Cart(change) => Some(change.slot()),
             Self::Chat(chat, _) => Some(chat.slot()),
             Self::Block(_) | Self::Swept(_) => Some(Slot::FIRST),

@@ -31,7 +31,8 @@ impl Round {
             return Ok(Default::default());
         }
         let settled = shared.0.into_iter().fold(Stamp::ZERO, Stamp::max);
-        let (ranges, requests) = cart::forgettable(tables, policy, now, self.requests)?;
+        let latest = cart::last_settled_birth(tables, shared[policy.origin])?;
+        let (ranges, requests) = cart::forgettable(tables, policy, now, self.requests, latest)?;
         let (swept, blocks) = block::ended(tables, policy.step, now, settled, &self.blocks)?;
         let facts =
             ranges.into_iter().map(Change::Forgotten).chain(swept.into_iter().map(Change::Swept));

@@ -12,11 +12,11 @@ use crate::codec::Stored;
 use crate::conflict::About;
 use crate::damage::Damage;
 use crate::shard::{
-    Batch, ConflictUpdate, Effects, Grant, Home, LinkState, Restore, SyncMode, SyncState,
-    tail_after, void_key,
+    Batch, ConflictUpdate, Effects, Home, LinkState, Restore, SyncMode, SyncState, tail_after,
+    void_key,
 };
 use crate::tables::{Order, Table, Tables};
-use crate::value::{Stamp, Topic, Uid};
+use crate::value::{Position, Stamp, Topic, Uid};
 use crate::{block, cart, chat, conflict};
 
 pub struct Ledger<'a> {
@@ -52,7 +52,7 @@ impl<'a> Ledger<'a> {
             held.count += 1;
         }
         match change {
-            Change::Nothing | Change::ExportStart { .. } => {}
+            Change::Nothing | Change::ExportStart { .. } | Change::Granted(_) => {}
             Change::Chat(chat, change) => {
                 let (timers, is_logged) =
                     (agenda.map(|agenda| &mut agenda.chats), kind != Kind::Imported);
@@ -95,7 +95,7 @@ impl<'a> Ledger<'a> {
     fn merge_home(&mut self, home: Home) {
         let (forced, state) = (self.batch.state.homes.last_forced, &mut self.batch.state);
         if home > state.homes.current {
-            state.sync.mode = SyncMode::Waits;
+            state.sync.enter(SyncMode::Waits);
         }
         self.batch.touched.everything |= state.homes.merge(home);
         if state.homes.last_forced != forced {
@@ -109,12 +109,14 @@ impl<'a> Ledger<'a> {
     }
 
     fn add_follow_ups(&mut self, follow_ups: Vec<FollowUp>) {
-        for chore in follow_ups.into_iter().map(Chore::FollowUp) {
-            let id = chore.id();
-            self.set_chore(id, Some(chore));
-            if let Some(agenda) = &mut self.agenda {
-                agenda.follow_ups.push(id);
-            }
+        follow_ups.into_iter().for_each(|it| self.follow_up_with(Chore::FollowUp(it)));
+    }
+
+    fn follow_up_with(&mut self, chore: Chore) {
+        let id = chore.id();
+        self.set_chore(id, Some(chore));
+        if let Some(agenda) = &mut self.agenda {
+            agenda.follow_ups.push(id);
         }
     }
 
@@ -174,7 +176,7 @@ impl<'a> Ledger<'a> {
             }
             Note::Link(link) => self.set_link(link)?,
             Note::Sync(sync) => self.set_sync(sync)?,
-            Note::Yield { grant, through } => self.yield_to(grant, through)?,
+            Note::Yield { to, cut, through } => self.yield_to(to, cut, through)?,
             Note::Chore(id, chore) => self.set_chore(id, chore),
             Note::Cart(note) => {
                 let schedule = self.agenda.as_deref_mut().map(|agenda| &mut agenda.carts);
@@ -206,8 +208,8 @@ impl<'a> Ledger<'a> {
         cart::trim_undo(&mut self.batch, settled)
     }
 
-    fn yield_to(&mut self, grant: Grant, through: Stamp) -> Result<(), Damage> {
-        let (sync, cut) = (self.batch.state.sync, grant.cut.max(self.batch.state.settled()));
+    fn yield_to(&mut self, to: Option<Home>, cut: Stamp, through: Stamp) -> Result<(), Damage> {
+        let (sync, cut) = (self.batch.state.sync, cut.max(self.batch.state.settled()));
         if sync.keeps_undo && sync.last_written > cut {
             let undone = cart::undo(&mut self.batch, cut)?;
             self.update_conflicts(undone.conflicts, About::Cart)?;
@@ -215,8 +217,7 @@ impl<'a> Ledger<'a> {
             self.batch.touched.everything = true;
             for user in undone.users {
                 if Erased::load(self.batch.tables(), &user)? != Erased::default() {
-                    let erase = Chore::EraseCarts(user, Vec::new());
-                    self.set_chore(erase.id(), Some(erase));
+                    self.follow_up_with(Chore::EraseCarts(user, Vec::new()));
                 }
             }
             if let Some(agenda) = &mut self.agenda {
@@ -226,7 +227,20 @@ impl<'a> Ledger<'a> {
             }
         }
         let released = sync.released.max(through);
-        self.set_sync(SyncState { yielded: grant.home.stamp, released, ..sync })
+        let yielded = to.map_or(sync.yielded, |home| home.stamp);
+        self.set_sync(SyncState { yielded, released, breaks: sync.breaks + 1, ..sync })?;
+        to.into_iter().for_each(|home| self.learn_of(home));
+        Ok(())
+    }
+
+    /// Takes in a home whose fact has yet to arrive. Nothing fences us once we have yielded, so no
+    /// late greeting may make us the home again.
+    fn learn_of(&mut self, home: Home) {
+        self.merge_home(home);
+        let state = &mut self.batch.state;
+        state.clock = state.clock.max(home.stamp);
+        // By this the peer would notice if it lost that fact.
+        state.link.seen_in_exports = state.link.seen_in_exports.join(Position::of(home.stamp));
     }
 
     /// Brings up to date the derived rows that wait for the end of a batch.

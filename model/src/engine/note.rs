@@ -3,7 +3,7 @@
 use crate::cart::CartNote;
 use crate::chat::{ChatName, ChatNote, Erasure, FollowUp, Mark};
 use crate::codec::{Archive, Decode, Encode, ToBytes};
-use crate::shard::{Grant, LinkState, ReseedProgress, Restore, SyncState};
+use crate::shard::{Home, LinkState, ReseedProgress, Restore, SyncState};
 use crate::value::{Name, Origin, Slot, Stamp, Tally, Uid, User};
 
 /// Notes have one writer, so unlike facts they apply in order, and the last one stands.
@@ -31,9 +31,10 @@ pub(crate) enum Note {
     Chat(ChatNote),
     Cart(CartNote),
     Sync(SyncState),
-    /// The peer took over. Undoes our cart facts past its cut, up to our last stamp.
+    /// Undoes our cart facts past `cut`, up to our last stamp. `to` is the peer's takeover, if that is why.
     Yield {
-        grant: Grant,
+        to: Option<Home>,
+        cut: Stamp,
         through: Stamp,
     },
 }

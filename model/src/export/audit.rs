@@ -26,8 +26,13 @@ impl Digests {
                 let record = record?;
                 let change = record.fact()?.change;
                 // These differ between copies that hold the same data.
-                if !matches!(change, Change::Nothing | Change::ExportStart { .. } | Change::Lost(_))
-                {
+                if !matches!(
+                    change,
+                    Change::Nothing
+                        | Change::ExportStart { .. }
+                        | Change::Lost(_)
+                        | Change::Granted(_)
+                ) {
                     let sum = sums.entry(change.slot()).or_default();
                     *sum = sum.wrapping_add(xxh3_128_with_seed(record.body, record.stamp.0));
                 }

@@ -75,6 +75,7 @@ impl Highest {
             Change::Forgotten(range) => self.stamps([range.after, range.through]),
             Change::Swept(swept) => self.stamps([swept.through]),
             Change::Lost(lost) => self.position(lost.end()),
+            Change::Granted(grant) => self.written((grant.home, grant.cut)),
             Change::Erased(_, erased) => {
                 self.position(erased.calls());
                 self.stamps(erased.0.0.each_ref().map(|heard| heard.stamp));

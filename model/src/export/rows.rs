@@ -7,7 +7,7 @@ use crate::codec::Stored;
 use crate::conflict::Dismissal;
 use crate::damage::Damage;
 use crate::engine::{Change, Fact, Kind, Records};
-use crate::shard::{Home, Lost, ShardState};
+use crate::shard::{Grant, Home, Lost, ShardState};
 use crate::tables::key::Parts;
 use crate::tables::{Blob, Class, Order, Replicated, Table, Tables};
 use crate::value::{Stamp, User, is_probe};
@@ -180,5 +180,8 @@ fn shard_facts(state: &ShardState) -> Vec<Fact> {
     });
     let watermark = (state.watermark != Stamp::ZERO).then_some(Change::Watermark(state.watermark));
     let lost = (state.lost != Lost::default()).then_some(Change::Lost(state.lost));
-    [clock, start].into_iter().chain(homes.chain(watermark).chain(lost).map(unstamped)).collect()
+    let granted = state.sync.granted;
+    let granted = (granted != Grant::default()).then_some(Change::Granted(granted));
+    let rest = homes.chain(granted).chain(watermark).chain(lost);
+    [clock, start].into_iter().chain(rest.map(unstamped)).collect()
 }

@@ -26,7 +26,8 @@ pub struct LinkState {
     /// Events up to here cannot be replayed, since a reseed brought facts without them.
     pub events_from: Position,
     /// How far the peer's exports reached. A reseed that is cut short leaves facts here that our
-    /// position does not account for, and that the peer may go on to lose.
+    /// position does not account for, and that the peer may go on to lose. So does a greeting that
+    /// tells of a takeover.
     pub seen_in_exports: Position,
     /// The home that the peer last spoke of. It can fall: a rolled-back peer may lose a home fact
     /// that it never shipped, and this side must not wait for it.

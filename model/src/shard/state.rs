@@ -63,8 +63,8 @@ impl ShardState {
 
     /// What an answer about carts has to wait for, where there are two datacenters.
     pub fn unconfirmed(&self) -> Option<Unconfirmed> {
-        let SyncState { last_decided: through, yielded, .. } = self.sync;
-        (through > self.settled()).then_some(Unconfirmed { through, yielded })
+        let SyncState { last_decided: through, breaks, .. } = self.sync;
+        (through > self.settled()).then_some(Unconfirmed { through, breaks })
     }
 
     pub fn role(&self, policy: &Policy) -> Role {
@@ -77,12 +77,16 @@ impl ShardState {
 
     /// The role of one of two datacenters, leaving aside that it may be waiting for the witness.
     pub(crate) fn role_in_log(&self, origin: Origin) -> Role {
-        let link = &self.link;
+        let (link, home) = (&self.link, self.homes.current);
+        // The old home may have handed over while we took over. That changes nothing.
+        let is_crossed = home == self.sync.granted.home
+            && (link.peer_home.epoch, link.peer_home.datacenter) == (home.epoch, origin)
+            && !link.peer_home.forced;
         if self.homes.current.datacenter != origin {
             Role::Forwards
         } else if link.wants_reseed
             || !self.position().holds(self.homes.current.stamp)
-            || link.peer_home > self.homes.current
+            || (link.peer_home > home && !is_crossed)
             || (link.stamp_at_cold_start.is_some() && !link.forced)
         {
             Role::Unsure

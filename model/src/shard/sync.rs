@@ -15,8 +15,8 @@ pub enum SyncMode {
     Stalled,
     /// It shows them at once.
     Alone,
-    /// It lost its data and was reseeded. It decides nothing until the witness has said whether the
-    /// peer had everything.
+    /// It lost its data and was reseeded. It neither decides nor takes over until the witness has said
+    /// whether the peer had everything.
     Reseeded,
 }
 
@@ -33,6 +33,9 @@ pub struct Grant {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Archive, Encode, Decode)]
 pub struct SyncState {
     pub mode: SyncMode,
+    /// We are stalled since the peer lost data. It may have taken over before that, so only the
+    /// witness can end this.
+    pub has_peer_lost: bool,
     /// Whether our unconfirmed cart facts can be undone. Only a witness makes that necessary.
     pub keeps_undo: bool,
     /// Our last cart fact. A datacenter that is not the home makes some too, to erase a user.
@@ -47,16 +50,24 @@ pub struct SyncState {
     pub granted: Grant,
     /// The stamp of the peer's last takeover, once we have undone what it made void.
     pub yielded: Stamp,
+    /// How often the answers that were waiting have been given up.
+    pub breaks: u64,
     /// What the peer had written when it greeted us after a cold start. Our copy may be an old one,
     /// so we ask the witness for nothing until we hold that much.
     pub catch_up_to: Stamp,
+}
+
+impl SyncState {
+    pub(crate) fn enter(&mut self, mode: SyncMode) {
+        (self.mode, self.has_peer_lost) = (mode, false);
+    }
 }
 
 /// Cart facts that an answer rests on, and that the peer may not have yet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Unconfirmed {
     pub(super) through: Stamp,
-    pub(super) yielded: Stamp,
+    pub(super) breaks: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +75,7 @@ pub enum Fate {
     /// The answer may leave.
     Safe,
     Pending,
-    /// The peer took over, and some of those facts may have been undone.
+    /// The peer took over, and some of those facts may have been undone, or decided there too.
     Void,
 }
 
@@ -72,9 +83,11 @@ impl Unconfirmed {
     /// `confirmed` is how much of our origin the peer has said that it holds. It must have been read
     /// before `sync`, or it could be from after a takeover that `sync` does not show.
     pub fn fate(self, confirmed: Stamp, sync: &SyncState) -> Fate {
-        if sync.yielded != self.yielded {
+        if sync.breaks != self.breaks {
             Fate::Void
-        } else if self.through <= confirmed.max(sync.released) {
+        } else if self.through <= sync.released
+            || (self.through <= confirmed && !sync.has_peer_lost)
+        {
             Fate::Safe
         } else {
             Fate::Pending

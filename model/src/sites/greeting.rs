@@ -1,12 +1,13 @@
 //! How a session of the link opens: each leader says what it holds, and learns if it lost anything.
 
+use super::home::move_home;
 use super::link::{change_link, change_sync, own_tally};
-use super::void::yield_to;
+use super::void::{undo_unconfirmed, yield_to};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
-use crate::engine::{Change, Decider};
+use crate::engine::{Change, Decider, begin_follow_ups};
 use crate::error::{Code, Error, Refusal};
-use crate::shard::{Context, Grant, Home, ShardState};
+use crate::shard::{Context, Grant, Home, ShardState, SyncMode};
 use crate::value::{ByOrigin, Origin, Position, Stamp, Tally};
 
 #[derive(Clone, Copy, Debug, Archive, Encode, Decode)]
@@ -62,7 +63,6 @@ impl Plan {
 /// Learns from the peer whether this side has lost anything that the peer saw it hold.
 pub fn greet(decider: &mut Decider<'_>, peer: &Greeting) -> Result<(), Damage> {
     let (origin, state) = (decider.policy().origin, *decider.state());
-    yield_to(decider, peer.granted)?;
     if state.link.stamp_at_cold_start.is_some() {
         change_sync(decider, |sync| sync.catch_up_to = peer.held[origin.other()].stamp)?;
     }
@@ -70,6 +70,10 @@ pub fn greet(decider: &mut Decider<'_>, peer: &Greeting) -> Result<(), Damage> {
     let lost_own = peer.held[origin].stamp.max(peer.seen_in_exports[origin]) > own_at_start;
     let lost_received =
         peer.confirmed.max(peer.seen_in_exports[origin.other()]) > state.held[origin.other()].stamp;
+    if peer.held[origin].stamp > own_at_start && !state.link.wants_reseed {
+        undo_unconfirmed(decider)?;
+    }
+    yield_to(decider, peer.granted)?;
     change_link(decider, |link| {
         link.has_met_peer = true;
         link.peer_home = peer.home;
@@ -78,6 +82,9 @@ pub fn greet(decider: &mut Decider<'_>, peer: &Greeting) -> Result<(), Damage> {
             (link.stamp_at_cold_start, link.forced) = (None, false);
         }
     })?;
+    if decider.policy().failover_after.is_some() {
+        weigh_peers_loss(decider, &state, peer)?;
+    }
     // Writes that were never shipped may be gone all the same. Passing their stamps lets in the tokens
     // that name them, and gives the peer something of ours by which it would notice a wipe.
     let has_started =
@@ -85,7 +92,36 @@ pub fn greet(decider: &mut Decider<'_>, peer: &Greeting) -> Result<(), Damage> {
     if has_started && !decider.is_time_unsettled() {
         decider.emit(Change::Nothing)?;
     }
-    Ok(())
+    // An undo may have brought back the name of a user who is erased.
+    begin_follow_ups(decider)
+}
+
+/// The witness's record says who held every shown write, which a peer that lost data no longer may.
+/// `before` is our state before the greeting.
+fn weigh_peers_loss(
+    decider: &mut Decider<'_>,
+    before: &ShardState,
+    peer: &Greeting,
+) -> Result<(), Damage> {
+    let (other, state) = (decider.policy().origin.other(), *decider.state());
+    let (was_cold, received) =
+        (before.link.stamp_at_cold_start.is_some(), before.held[other].stamp);
+    // Otherwise a frame may have overtaken the greeting.
+    let has_lost = peer.wants_reseed || (was_cold && received > peer.held[other].stamp);
+    if !has_lost || state.link.wants_reseed {
+        return Ok(());
+    }
+    if state.homes.current.datacenter != other {
+        if matches!(state.sync.mode, SyncMode::Waits | SyncMode::Stalled) {
+            change_sync(decider, |sync| {
+                (sync.mode, sync.has_peer_lost) = (SyncMode::Stalled, true)
+            })?;
+        }
+    } else if was_cold || received < before.sync.catch_up_to {
+        // Our copy may be an old one, and the home that could have told us so has lost its own.
+        move_home(decider, other, true)?;
+    }
+    change_sync(decider, |sync| sync.catch_up_to = Stamp::ZERO)
 }
 
 /// Refuses what arrives in a session that we opened with `welcome` before taking over: its sender

@@ -29,14 +29,15 @@ pub(super) fn change_sync(
 }
 
 pub(super) fn set_mode(decider: &mut Decider<'_>, mode: SyncMode) -> Result<(), Damage> {
-    change_sync(decider, |sync| sync.mode = mode)
+    change_sync(decider, |sync| sync.enter(mode))
 }
 
 /// Stops waiting for the peer, also for the cart facts that are already made.
 pub(super) fn go_alone(decider: &mut Decider<'_>) -> Result<(), Damage> {
     let own = own_tally(decider).stamp;
     change_sync(decider, |sync| {
-        (sync.mode, sync.released) = (SyncMode::Alone, sync.released.max(own));
+        sync.enter(SyncMode::Alone);
+        sync.released = sync.released.max(own);
     })
 }
 

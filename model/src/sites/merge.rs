@@ -1,6 +1,7 @@
 //! Applying facts that were decided elsewhere.
 
 use super::link::change_link;
+use super::void::yield_to;
 use crate::cart;
 use crate::chat::Arrival;
 use crate::damage::Damage;
@@ -30,6 +31,7 @@ pub(crate) fn apply_remote(
                 stock_news.hear(decider, change)?;
                 cart::detect_conflict(decider, change)?;
             }
+            Change::Granted(grant) => yield_to(decider, *grant)?,
             Change::ExportStart { held, seen_in_exports } => change_link(decider, |link| {
                 link.seen_in_exports = link.seen_in_exports.join(*held);
                 // What the peer saw in exports came from here, so it is news only after a loss.

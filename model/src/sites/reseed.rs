@@ -38,11 +38,11 @@ pub fn reseed_progress(decider: &Decider<'_>) -> Result<Option<ReseedProgress>, 
 
 /// Whether an export, taken when this side stood at `then`, can still complete the peer's reseed.
 /// Our own later facts follow it from the log. The peer's do not, so if the peer has lost data, the
-/// export must hold all that we now have from it. It must also hold nothing that we have since undone.
+/// export must hold all that we now have from it. It holds no void fact: a peer that has part of it
+/// takes over only once it holds all that the export does.
 pub fn may_resume(then: &ShardState, now: &ShardState, origin: Origin, peer: &Greeting) -> bool {
     let from_peer = |state: &ShardState| (state.held[origin.other()], state.link.seen_in_exports);
-    then.sync.yielded == now.sync.yielded
-        && (!peer.wants_reseed || from_peer(then) == from_peer(now))
+    !peer.wants_reseed || from_peer(then) == from_peer(now)
 }
 
 /// The last batch of a reseed, whose sender held `theirs` when it took the export.
@@ -91,11 +91,14 @@ pub fn finish_reseed(decider: &mut Decider<'_>, theirs: ByOrigin<Tally>) -> Resu
         (link.wants_reseed, link.stamp_at_cold_start, link.forced) = (false, None, false);
         (link.log_from, link.events_from) = (log_from, events_from);
     })?;
-    if state.link.wants_reseed && decider.state().homes.current.datacenter == origin {
-        // What we lost may have run. Only a witness can say that the peer had it all.
+    if state.link.wants_reseed {
+        // What we lost may have run. Only a witness can say that the peer had it all. It has to say so
+        // to a standby too, which may have lost a takeover.
+        let is_home = decider.state().homes.current.datacenter == origin;
         match decider.policy().failover_after {
             Some(_) => set_mode(decider, SyncMode::Reseeded)?,
-            None => move_home(decider, origin, true)?,
+            None if is_home => move_home(decider, origin, true)?,
+            None => {}
         }
     }
     finish_if_awaited(decider)

@@ -1,13 +1,13 @@
 //! The cart facts that a home decided but never showed, and that its peer took over without.
 //!
-//! The old home undoes them when it is next greeted. They stay in its log, so it remembers their
-//! stamps, and leaves them out of frames and events.
+//! The old home undoes them as soon as it hears of the takeover. They stay in its log, so it remembers
+//! their stamps, and leaves them out of frames and events.
 
 use super::link::own_tally;
 use crate::cart::RowId;
 use crate::damage::Damage;
 use crate::engine::{Change, Decider, Note, Record};
-use crate::shard::Grant;
+use crate::shard::{Context, Grant};
 use crate::tables::key::Parts;
 use crate::tables::{Order, Table, Tables};
 use crate::value::Stamp;
@@ -42,8 +42,20 @@ impl Void {
 
 /// Undoes what the peer's takeover made void, unless that has been done.
 pub(super) fn yield_to(decider: &mut Decider<'_>, grant: Grant) -> Result<(), Damage> {
-    if grant.home.stamp <= decider.state().sync.yielded {
+    let Grant { home, cut } = grant;
+    // A backup may hold either site's grant.
+    if home.datacenter == decider.policy().origin || home.stamp <= decider.state().sync.yielded {
         return Ok(());
     }
-    decider.note(Note::Yield { grant, through: own_tally(decider).stamp })
+    decider.note(Note::Yield { to: Some(home), cut, through: own_tally(decider).stamp })
+}
+
+/// For an old copy, all of whose facts the peer has passed. Those that it has no confirmation of may
+/// be void by a takeover that nobody remembers. The reseed brings back the others.
+pub(super) fn undo_unconfirmed(decider: &mut Decider<'_>) -> Result<(), Damage> {
+    let (sync, cut) = (decider.state().sync, decider.state().settled());
+    if !sync.keeps_undo || sync.last_written <= cut {
+        return Ok(());
+    }
+    decider.note(Note::Yield { to: None, cut, through: own_tally(decider).stamp })
 }

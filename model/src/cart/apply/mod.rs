@@ -14,4 +14,4 @@ pub(crate) use fact::{apply, apply_note, forget};
 pub(crate) use item::update_hot_item;
 pub(crate) use queue::backfill_queue;
 pub(crate) use request::backfill_owned;
-pub(crate) use undo::{RowId, UndoRow, log_foreign, log_own, trim_undo, undo};
+pub(crate) use undo::{RowId, UndoRow, last_settled_birth, log_foreign, log_own, trim_undo, undo};

@@ -15,7 +15,7 @@ use super::writer::Writer;
 use crate::cart::rows::{CartChange, CartConflict, Item, OrderRow, RequestVersions, Restock};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
-use crate::shard::{Batch, ConflictUpdate, SyncMode};
+use crate::shard::{Batch, ConflictUpdate, ShardState, SyncMode};
 use crate::tables::{Blob, Order, Table, Tables};
 use crate::value::{Name, Stamp, Uid, User};
 
@@ -128,6 +128,29 @@ pub(crate) fn trim_undo(batch: &mut Batch<'_>, was: Stamp) -> Result<(), Damage>
     Ok(())
 }
 
+/// The last birth that may be forgotten, given that the peer holds our facts up to `shared`. A request
+/// whose end may yet be undone is still in use.
+pub(crate) fn last_settled_birth(tables: &dyn Tables, shared: Stamp) -> Result<Stamp, Damage> {
+    let state = ShardState::load(tables)?;
+    let settled = state.settled().max(shared);
+    if !state.sync.keeps_undo || state.sync.last_written <= settled {
+        return Ok(Stamp::MAX);
+    }
+    let mut last = settled;
+    // A sale has no row among those that age, so nothing else would step over it.
+    for row in tables.decoded(between(settled, Stamp::MAX), Order::Ascending) {
+        let UndoRow::Before(_, facts) = row?.1 else { continue };
+        for fact in facts {
+            if let CartChange::Request(_, request, _) = fact
+                && request.is_held()
+            {
+                last = last.min(Stamp(request.born.0.saturating_sub(1)));
+            }
+        }
+    }
+    Ok(last)
+}
+
 pub(crate) struct Undone {
     pub conflicts: Vec<ConflictUpdate<CartConflict>>,
     /// Those named in the rows that came back. One of the void facts may have erased them.
@@ -156,5 +179,7 @@ pub(crate) fn undo(batch: &mut Batch<'_>, cut: Stamp) -> Result<Undone, Damage> 
         merge(&mut writer, change)?;
     }
     users.retain(|user| !user.is_empty());
+    users.sort();
+    users.dedup();
     Ok(Undone { conflicts: writer.conflicts, users })
 }

@@ -33,18 +33,16 @@ fn judge(versions: &RequestVersions, born: Stamp, cutoff: Stamp, keep: Span) -> 
 }
 
 /// Looks at a step of the requests born after `from`. Returns the ranges of those that ended more
-/// than `cart.keep` ago, and where to go on, unless that was all.
+/// than `cart.keep` ago and by `latest`, and where to go on, unless that was all.
 pub(crate) fn forgettable(
     tables: &dyn Tables,
     policy: &Policy,
     now: Timestamp,
     from: Stamp,
+    latest: Stamp,
 ) -> Result<(Vec<ForgottenRange>, Option<Stamp>), Damage> {
     let (keep, state) = (policy.carts.keep, ShardState::load(tables)?);
-    // A request whose end may yet be undone is still in use.
-    let can_be_undone = state.sync.keeps_undo && state.sync.last_written > state.settled();
-    let cutoff =
-        Stamp::at(now - keep).min(if can_be_undone { state.settled() } else { Stamp::MAX });
+    let cutoff = Stamp::at(now - keep).min(latest);
     let from = from.max(state.watermark);
     let mut reached = ForgottenRange::around(tables, from)?.map_or(from, |range| range.through);
     let (mut found, mut looked_at) = (Vec::new(), 0);

@@ -121,7 +121,7 @@ impl Mirror {
         let what = match self.patience {
             None => without_witness(state, is_home, pace),
             Some(_) if is_home => self.home_move(state, pace),
-            Some(_) => None,
+            Some(_) => self.standby_move(state),
         };
         if let Some(what) = what {
             return Some(Action::Commit(SyncStep { what, basis: *state }));
@@ -157,7 +157,7 @@ impl Mirror {
     fn home_move(&self, state: &ShardState, pace: Pace) -> Option<Move> {
         match (state.sync.mode, pace) {
             (SyncMode::Waits, Pace::Silent) => return Some(Move::Enter(SyncMode::Stalled)),
-            (SyncMode::Stalled | SyncMode::Alone, Pace::KeepsUp) => {
+            (SyncMode::Stalled | SyncMode::Alone, Pace::KeepsUp) if !state.sync.has_peer_lost => {
                 return Some(Move::Enter(SyncMode::Waits));
             }
             _ => {}
@@ -177,8 +177,26 @@ impl Mirror {
             // The peer has taken over, or will.
             SyncMode::Reseeded if names_peer && record.forced == state.homes.last_forced => None,
             SyncMode::Reseeded => Some(Move::StartOver),
+            SyncMode::Stalled if state.sync.has_peer_lost && !self.holds_all(&record, state) => {
+                Some(Move::StartOver)
+            }
             SyncMode::Alone | SyncMode::Stalled => None,
         }
+    }
+
+    /// A standby that was reseeded has lost nothing of its own, unless the record names it.
+    fn standby_move(&self, state: &ShardState) -> Option<Move> {
+        let record = self.fresh_reply()?.record;
+        let is_cleared = state.sync.mode == SyncMode::Reseeded
+            && state.homes.current.datacenter != self.origin
+            && ![Holders::Only(self.origin), Holders::Unknown].contains(&record.holders);
+        is_cleared.then_some(Move::Enter(SyncMode::Waits))
+    }
+
+    /// Whether the record says that this site holds all that was shown.
+    fn holds_all(&self, record: &Record, state: &ShardState) -> bool {
+        record.forced == state.homes.last_forced
+            && [Holders::Both, Holders::Only(self.origin)].contains(&record.holders)
     }
 
     /// The record that this site should write, and the step that it may then take.
@@ -191,13 +209,14 @@ impl Mirror {
     ) -> Option<(Holders, Option<Move>)> {
         let (WitnessReply { record, hears_peer, .. }, only_us) =
             (self.fresh_reply()?, Holders::Only(self.origin));
-        let holds_all = record.forced == state.homes.last_forced
-            && (record.holders == Holders::Both || record.holders == only_us);
+        let holds_all = self.holds_all(&record, state);
         if !is_home {
             let cut = state.held[self.origin.other()].stamp;
             let may_take =
                 holds_all && home_is_silent && !hears_peer && can_stand_in(state, self.origin);
-            return may_take.then_some((only_us, Some(Move::TakeOver(cut))));
+            let has_lost = state.sync.mode == SyncMode::Reseeded;
+            let then = if has_lost { Move::StartOver } else { Move::TakeOver(cut) };
+            return may_take.then_some((only_us, Some(then)));
         }
         match state.sync.mode {
             SyncMode::Stalled if holds_all => Some((only_us, Some(Move::Enter(SyncMode::Alone)))),
@@ -230,8 +249,15 @@ impl Mirror {
         }
         self.called_at = Some(now);
         let (home, granted) = (state.homes.current, state.sync.granted.home);
-        let claim = (is_home && state.sync.mode != SyncMode::Reseeded)
-            .then_some(if home == granted { home.stamp } else { Stamp::ZERO });
+        // A home that can go on neither with its peer nor alone must not keep that peer from taking over.
+        let names_peer = |it: WitnessReply| it.record.holders == Holders::Only(self.origin.other());
+        let stands_aside = state.sync.mode == SyncMode::Reseeded
+            || (state.sync.mode == SyncMode::Stalled && self.reply.is_some_and(names_peer));
+        let claim = (is_home && !stands_aside).then_some(if home == granted {
+            home.stamp
+        } else {
+            Stamp::ZERO
+        });
         let then = write.and_then(|(_, then)| then).map(|what| SyncStep { what, basis: *state });
         let write = write.zip(self.reply).map(|((holders, _), reply)| Record {
             holders,

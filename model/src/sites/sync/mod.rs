@@ -11,6 +11,9 @@
 //! - A standby acts on a grant only if it has received nothing since it asked. So that confirmation
 //!   also cancels a grant whose reply is still on its way.
 //! - The new home takes nothing from the old one until that has undone its cart facts past the cut.
+//!   The old home does that before it takes anything from the new one.
+//! - After either site has lost data, the home decides nothing until the record shows that the other
+//!   held all that was shown. If it does not, a forced home puts unfinished work in doubt.
 //!
 //! Time decides only when to try; no rule rests on it. Begin with `mirror.rs`, which is handed the
 //! time and the replies. `docs/design/witness.md` gives the reasons.

@@ -14,7 +14,7 @@ pub(super) enum Move {
     Probe,
     /// With how much of the home's origin we held when we asked.
     TakeOver(Stamp),
-    /// After a loss of writes that only we had. What they left unfinished is in doubt.
+    /// After a loss of writes that only one site had. What they left unfinished is in doubt.
     StartOver,
     HandOver,
 }
@@ -32,7 +32,13 @@ impl SyncStep {
         let (state, origin) = (*decider.state(), decider.policy().origin);
         let standing = |it: &ShardState| {
             let (link, known) = (it.link, it.link.peer_home.max(it.homes.current));
-            (it.homes, known, link.wants_reseed, link.seen_in_exports, it.sync.mode)
+            (
+                it.homes,
+                known,
+                link.wants_reseed,
+                link.seen_in_exports,
+                (it.sync.mode, it.sync.has_peer_lost),
+            )
         };
         if standing(&state) != standing(&self.basis) {
             return Ok(None);
@@ -48,9 +54,14 @@ impl SyncStep {
                 move_home(decider, origin, false)?;
                 let granted = Grant { home: decider.state().homes.current, cut };
                 change_sync(decider, |sync| sync.granted = granted)?;
+                decider.emit(Change::Granted(granted))?;
                 go_alone(decider)?;
             }
-            Move::StartOver => move_home(decider, origin, true)?,
+            Move::StartOver => {
+                // A claim that still waits may be for a request that the lost home handed out too.
+                change_sync(decider, |sync| sync.breaks += 1)?;
+                move_home(decider, origin, true)?;
+            }
             Move::HandOver if decider.role() != Role::Decides => return Ok(None),
             Move::HandOver => move_home(decider, origin.other(), false)?,
         }
@@ -66,7 +77,7 @@ impl SyncStep {
             Move::Enter(SyncMode::Stalled) => "carts wait for the other datacenter or the witness",
             Move::Enter(SyncMode::Waits) => "cart writes wait for the other datacenter again",
             Move::TakeOver(_) => "the cart home is silent; taking over, as the witness allows",
-            Move::StartOver => "cart writes that only this datacenter had may be lost",
+            Move::StartOver => "cart writes that only one datacenter had may be lost",
             Move::HandOver => "the other datacenter took over a shard; handing it this one too",
             Move::Enter(SyncMode::Reseeded) | Move::Probe => return None,
         })
