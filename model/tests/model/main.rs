@@ -12,6 +12,7 @@ mod cart;
 mod chat;
 mod clocks;
 mod counting;
+mod failover;
 mod formats;
 mod property;
 mod simulation;

@@ -12,7 +12,7 @@ mod losses;
 mod minutes;
 mod orders;
 mod session;
-mod shrink;
+pub mod shrink;
 mod stories;
 mod turn;
 mod world;
