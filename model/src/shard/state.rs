@@ -79,7 +79,7 @@ impl ShardState {
     pub(crate) fn role_in_log(&self, origin: Origin) -> Role {
         let (link, home) = (&self.link, self.homes.current);
         // The old home may have handed over while we took over. That changes nothing.
-        let is_crossed = home == self.sync.granted.home
+        let is_crossed = home.stamp.origin() == origin
             && (link.peer_home.epoch, link.peer_home.datacenter) == (home.epoch, origin)
             && !link.peer_home.forced;
         if self.homes.current.datacenter != origin {

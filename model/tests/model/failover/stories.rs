@@ -89,8 +89,17 @@ fn a_claim_that_waited_through_a_lost_takeover_is_never_answered() {
 
 #[test]
 fn a_handover_that_crosses_a_takeover_does_not_stop_the_new_home() {
-    let world = tell(&[(0, Elect), (1, TAKE_OVER), (0, HandOver), (1, Ship(5)), (0, OutliveLink)]);
-    assert_eq!(world.state(0).homes.current.datacenter, Origin::Second);
+    for takeover in [TAKE_OVER, Force] {
+        let world = tell(&[
+            (0, Elect),
+            (1, takeover),
+            (1, Mirror(6)),
+            (0, HandOver),
+            (1, Ship(5)),
+            (0, OutliveLink),
+        ]);
+        assert_eq!(world.state(0).homes.current.datacenter, Origin::Second);
+    }
 }
 
 #[test]

@@ -103,10 +103,11 @@ impl World {
         if has_yielded {
             let excused = if truth.was_forced || truth.has_lost { settled } else { Stamp::ZERO };
             let cut = truth.cuts[&sync.yielded].max(excused);
-            let records = datacenter.site.log[..logged].iter().flat_map(Entry::records);
-            let own = records.map(Result::unwrap).filter(|it| it.kind == Kind::Own);
-            let void = own.map(|it| it.stamp).filter(|it| is_own_past(it, cut));
-            truth.void.extend(void.filter(|it| changes_a_cart(&truth.facts[it])));
+            // This batch may have made some before it yielded, and others after.
+            let records = datacenter.site.log.iter().flat_map(Entry::records).map(Result::unwrap);
+            let own = records.filter(|it| it.kind == Kind::Own && it.stamp <= sync.released);
+            let void = own.filter(|it| is_own_past(&it.stamp, cut)).map(|it| it.fact().unwrap());
+            truth.void.extend(void.filter(changes_a_cart).map(|fact| fact.stamp));
             truth.holds[at].retain(|stamp| !is_own_past(stamp, cut));
         }
         // An old copy gives up what it has no confirmation of.
