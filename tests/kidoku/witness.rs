@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::harness::{
-    Api, Cluster, Dev, assert_names, at_once, each, eventually, kidoku, refusal, success,
+    Api, Cluster, Dev, assert_names, at_once, each, eventually, kidoku, refusal, success, text,
 };
 
 const TOKYO: &str = "tokyo-node0";
@@ -143,6 +143,15 @@ fn a_home_that_has_lost_both_peers_shows_nothing_even_when_asked_for_local() {
     let waiting = std::thread::spawn(move || buy(&local, "a"));
     sites.tokyo.await_link("down");
     eventually("carts wait", || sites.tokyo.status()["carts_waiting"].is_string());
+    eventually("a read that waits in vain leaves time for the rest of its batch", || {
+        let body = json!({"sender": "a", "body": "hello"});
+        let replies = sites.tokyo.batch([
+            json!({"method": "GET", "path": "/v1/items/boots"}),
+            json!({"method": "POST", "path": "/v1/chats/dm:a,b/messages", "body": body}),
+        ]);
+        assert!(replies[0]["status"] == 503 || replies[0]["body"]["held"] == 0, "{replies}");
+        replies[1]["status"] == 201
+    });
     assert!(!waiting.is_finished());
     sites.signal(OSAKA, "CONT");
     sites.check_books(&sites.tokyo, &[waiting.join().unwrap()]);
@@ -163,6 +172,37 @@ fn a_standby_that_fell_behind_does_not_take_over() {
     std::thread::sleep(2 * FAILOVER_AFTER);
     sites.osaka.order("b", "boots").refused(503, "home_unreachable");
     sites.cluster.start(&[TOKYO]);
+    sites.check_books(&sites.tokyo, &told);
+}
+
+#[test]
+fn a_home_that_restarts_without_its_standby_waits_for_that_and_not_for_the_witness() {
+    let mut sites = Sites::with_witness();
+    sites.cluster.kill(OSAKA);
+    let told = [buy(&sites.tokyo, "a")];
+    sites.cluster.kill(TOKYO);
+    sites.cluster.start(&[TOKYO]);
+    eventually("it serves chats, and hears the witness", || {
+        sites.tokyo.is_ready() && sites.tokyo.status()["carts"]["witness"] == "up"
+    });
+    let problem = sites.tokyo.get("/readyz?for=carts").refused(503, "home_unreachable");
+    assert!(!text(&problem["detail"]).contains("witness"), "{problem}");
+    assert_names(text(&sites.tokyo.status()["carts_waiting"]), "waits to hear from the other");
+    sites.cluster.start(&[OSAKA]);
+    sites.check_books(&sites.tokyo, &told);
+}
+
+#[test]
+fn a_home_whose_standby_was_wiped_says_that_it_waits_for_the_witness() {
+    let mut sites = Sites::with_witness();
+    let told = [buy(&sites.tokyo, "a")];
+    sites.cluster.kill(WITNESS);
+    sites.wipe(OSAKA);
+    sites.cluster.start(&[OSAKA]);
+    eventually("status says why", || {
+        sites.tokyo.status()["carts_waiting"].to_string().contains("the other datacenter lost data")
+    });
+    sites.cluster.start(&[WITNESS]);
     sites.check_books(&sites.tokyo, &told);
 }
 

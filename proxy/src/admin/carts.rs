@@ -44,8 +44,7 @@ pub fn why_unserved(shard: ShardId, health: Option<CartHealth>) -> Option<String
         None => "has no leader that answers",
         Some(health) if health.is_served => return None,
         Some(health) if health.is_unsure => {
-            "cannot know that it is still the cart home until it hears from the other datacenter, \
-             or from a witness"
+            "cannot know that it is still the cart home; status says what it waits for"
         }
         Some(_) => "cannot reach a cart home that decides",
     };

@@ -116,6 +116,8 @@ impl PeerLink {
         } else if state.link.stamp_at_cold_start.is_some() && !state.link.forced {
             "this datacenter was the cart home when it stopped, but may have been replaced; it \
              waits to hear from the other, or for a forced failover"
+        } else if state.sync.has_peer_lost {
+            "the other datacenter lost data, and this one waits to hear from the witness whether it is still the cart home"
         } else if state.sync.mode == SyncMode::Stalled {
             "the other datacenter is silent, and the witness has not let this one go on alone"
         } else if state.sync.mode == SyncMode::Reseeded {

@@ -10,7 +10,7 @@ use kidoku_model::sites::sync::{Action, Contact, Mirror, SyncStep, WitnessCall, 
 use kidoku_model::{Code, Fate, Refusal, Role, ShardId, Span, Timestamp, Unconfirmed};
 use kidoku_replication::Link;
 use parking_lot::Mutex;
-use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::peer::{LeaderShard, PeerLink};
@@ -86,7 +86,8 @@ impl Standby {
     /// Waits until the standby has these facts, or the home may go on without it.
     pub async fn confirm(&self, facts: Option<Unconfirmed>, caller: Caller) -> Result<(), Failure> {
         let Some((facts, link)) = facts.zip(self.0.peer.link()) else { return Ok(()) };
-        let fate = timeout_at(caller.deadline, link.fate(facts));
+        // The rest of the time is for the calls about chats that follow in a batch.
+        let fate = timeout(caller.time_left() * 9 / 10, link.fate(facts));
         let lost = |why: &str| Err(Failure::Lost(why.to_owned()));
         match Box::pin(self.0.ended.run_until_cancelled(fate)).await {
             Some(Ok(Fate::Safe)) => Ok(()),

@@ -264,7 +264,6 @@ impl Writer {
             run.about_carts.iter().for_each(|place| outcomes[*place].exact_at = None);
             return Ok(());
         }
-        let caller = caller.within(caller.time_left() * 9 / 10);
         match self.standby.confirm(unconfirmed, caller).await {
             Err(Failure::Refused(refusal)) => {
                 let refused = Outcome { result: Err(refusal.clone()), exact_at: None, shown: None };
