@@ -57,7 +57,7 @@ enum Verdict {
 impl Verdict {
     fn of(found: Option<&OrderFound>, line: Uid, pin: &Pin) -> Self {
         match found.map(|found| &found.row) {
-            Some(row) if row.sells(line) => Self::End(LineStep::Sell(row.pin(&pin.order))),
+            Some(row) if row.sells(line) => Self::End(LineStep::sell(&pin.order, row)),
             Some(row) if row.attempt == pin.attempt && row.phase.is_live() => Self::Keep(row.due()),
             row => Self::End(LineStep::Free(
                 pin.clone(),
@@ -304,7 +304,7 @@ impl<S: Shards> Driver<S> {
         let OrderRow { attempt, phase, .. } = found.row;
         let (pin, lines) = (found.row.pin(order), &found.row.lines);
         let step = if phase == Phase::Confirmed {
-            LineStep::Sell(pin)
+            LineStep::sell(order, &found.row)
         } else {
             LineStep::Free(pin, phase != Phase::Void)
         };

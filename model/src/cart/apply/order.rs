@@ -52,6 +52,9 @@ fn check_after_merge(
         for line in displaced.iter().flat_map(|row| &row.lines) {
             writer.check(OrderTask::of(order, Some(*line)))?;
         }
+    } else if old.is_some_and(|old| old.unsold != new.unsold) {
+        // A slow driver may report what it saw before a later one looked, so a change is confirmed.
+        writer.check(OrderTask::of(order, None))?;
     }
     Ok(())
 }

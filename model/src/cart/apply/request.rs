@@ -30,8 +30,7 @@ pub(crate) fn merge_request(
     // The old home notes this too, since it may be handed the shard back before the new one has checked.
     let mut is_suspect = writer.is_from_lost_home(request.home)?;
     let order = &request.details().order;
-    for version in held.0.iter().filter(|it| !it.can_be_forgotten() && it.details().order != *order)
-    {
+    for version in held.0.iter().filter(|it| it.details().order != *order) {
         is_suspect |= writer.is_from_lost_home(version.home)?;
     }
     if is_suspect {

@@ -121,13 +121,7 @@ pub(crate) fn step_order(
         (step, Some(row)) => advance(step, row, &homes),
     };
     Ok(match next.filter(|next| Some(next) != held.as_ref()) {
-        Some(row) => {
-            // A slow driver may report what it saw before a later one looked, so a change is confirmed.
-            if held.is_some_and(|held| held.unsold != row.unsold) {
-                decider.note(CartNote::Check(OrderTask::of(order, None)))?;
-            }
-            Some(OrderFound::of(save(decider, order, row)?, &homes, true))
-        }
+        Some(row) => Some(OrderFound::of(save(decider, order, row)?, &homes, true)),
         None => held.map(|row| OrderFound::of(row, &homes, false)),
     })
 }
@@ -231,7 +225,9 @@ fn note_sale(mut row: OrderRow, attempt: Stamp, line: Uid) -> OrderRow {
         row.phase == Phase::Reserved || (row.phase == Phase::Preparing && row.attempt == attempt);
     if is_vouched_for && row.lines.contains(&line) {
         row.phase = Phase::Confirmed;
-    } else if !row.sells(line) {
+    } else if row.sells(line) {
+        row.unsold.retain(|unsold| *unsold != line);
+    } else {
         row.add_stray(line);
     }
     row

@@ -292,3 +292,108 @@ fn a_slow_report_of_one_check_does_not_end_the_next() {
     shop.take_tasks(0, 1);
     assert_eq!(shop.busy().len(), 1);
 }
+
+#[test]
+fn a_slow_pin_does_not_hide_a_slow_sale_under_a_lost_order() {
+    let mut shop = Shop::new();
+    shop.take_over(0, 1);
+    shop.start(1, buy(1, 0b1_1010), 1);
+    shop.start(1, buy(1, 0b1_1010), 5);
+    shop.go_on_alone(1);
+    assert!(shop.incomplete(1, 1).contains(&shop.lines[1]));
+    shop.reunite();
+}
+
+#[test]
+fn a_dead_proxys_pin_does_not_hide_a_slow_sale_under_a_lost_order() {
+    let mut shop = Shop::new();
+    shop.take_over(0, 1);
+    let dead = shop.start(1, reserve(2, 0b1011), 2);
+    shop.start(1, reserve(2, 0b1011), ALL);
+    shop.calls[dead].1.crash(false);
+    shop.start(1, confirm(2), 2);
+    shop.go_on_alone(1);
+    assert!(shop.incomplete(2, 1).contains(&shop.lines[1]));
+    shop.reunite();
+}
+
+#[test]
+fn a_slow_sale_under_an_attempt_that_the_new_home_gives_up_is_listed() {
+    let mut shop = Shop::new();
+    shop.start(0, reserve(2, 0b11), ALL);
+    let slow = shop.start(1, buy(0, 0b1_0110), 2);
+    shop.start(1, reserve(1, 0b1_0011), 2);
+    shop.ship_all();
+    shop.start(1, cancel(2), 1);
+    shop.advance(slow, 6);
+    shop.force();
+    shop.start(1, buy(0, 0b1_0110), 3);
+    shop.go_on_alone(1);
+    assert!(shop.incomplete(0, 1).contains(&shop.lines[4]));
+    shop.reunite();
+}
+
+#[test]
+fn a_slow_sale_confirms_an_order_that_the_new_home_had_found_reserved() {
+    let mut shop = Shop::new();
+    shop.start(0, reserve(0, 0b110), ALL);
+    shop.ship_all();
+    let slow = shop.start(1, confirm(0), 1);
+    shop.force();
+    shop.do_tasks(1);
+    assert_eq!(shop.status(0, 1), Some(OrderStatus::Reserved));
+    shop.advance(slow, ALL);
+    shop.do_tasks(1);
+    assert_eq!(shop.status(0, 1), Some(OrderStatus::Confirmed));
+    shop.reunite();
+}
+
+#[test]
+fn an_old_home_that_is_handed_back_a_sold_line_no_longer_lists_it() {
+    let mut shop = Shop::new();
+    shop.take_over(0, 1);
+    let slow = shop.start(1, buy(1, 0b1_1000), 5);
+    shop.start(0, reserve(0, 0b1001), 3);
+    shop.start(0, buy(1, 0b1_1000), ALL);
+    assert_eq!(shop.incomplete(1, 0), [shop.lines[3]]);
+    shop.hand_over(1, 0);
+    shop.hand_over(0, 1);
+    shop.advance(slow, ALL);
+    shop.reunite();
+    assert_eq!(shop.incomplete(1, 0), []);
+}
+
+#[test]
+fn a_listed_line_that_a_check_sells_is_no_longer_listed() {
+    let mut shop = Shop::new();
+    shop.start(0, reserve(0, 0b1011), ALL);
+    shop.hand_over(0, 0);
+    shop.ship(0, 0, usize::MAX);
+    shop.start(1, cancel(0), ALL);
+    shop.start(1, reserve(1, 0b1_1000), ALL);
+    shop.take_over(0, 0);
+    shop.start(0, confirm(1), ALL);
+    shop.play(Turn(0, Event::Tasks(1, ALL)));
+    assert_eq!(shop.incomplete(1, 0), [shop.lines[3]]);
+    shop.ship_all();
+    shop.take_over(0, 1);
+    shop.reunite();
+    assert_eq!(shop.incomplete(1, 0), []);
+}
+
+#[test]
+fn a_slow_pin_does_not_hide_a_slow_sale_under_an_attempt_that_gave_way() {
+    let mut shop = Shop::new();
+    shop.force();
+    for commands in [1, 3] {
+        let slow = shop.start(1, buy(0, 0b10), commands);
+        shop.calls[slow].1.crash(false);
+    }
+    shop.start(0, buy(0, 0b100), ALL);
+    shop.set_cut(false);
+    shop.ship_all();
+    shop.do_tasks(1);
+    assert_eq!(shop.line(1, 1).order, None);
+    shop.reunite();
+    assert_eq!(shop.incomplete(0, 1), [shop.lines[1]]);
+}
