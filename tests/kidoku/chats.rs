@@ -82,9 +82,9 @@ fn muting_keeps_only_mentions_in_the_badge() {
     chat.fill(json!({"sender": "a", "silent": true}), [2]);
     chat.send("a", [3]);
     let badge = || tokyo().get("/v1/users/muter/unread").ok();
-    assert_eq!(badge(), json!({"unread": 2, "mentions": 1, "chats": 1}));
+    assert_eq!(badge(), json!({"unread": 2, "mentions": 1, "chats": 1, "threads": 0}));
     chat.prefer("muter", json!({"muted": true}));
-    assert_eq!(badge(), json!({"unread": 0, "mentions": 1, "chats": 0}));
+    assert_eq!(badge(), json!({"unread": 0, "mentions": 1, "chats": 0, "threads": 0}));
 }
 
 #[test]
