@@ -158,6 +158,18 @@ fn a_home_that_has_lost_both_peers_shows_nothing_even_when_asked_for_local() {
 }
 
 #[test]
+fn a_token_about_carts_names_no_chat_write_that_the_standby_lacks() {
+    let dev @ Dev { tokyo, osaka, .. } = &Dev::pair(&[]);
+    tokyo.with("Kidoku-Durability", "remote").stock("boots", json!({"stock": 7}));
+    dev.cut();
+    // The same name puts it on the item's shard.
+    tokyo.group("boots", &["a"]).send("a", [1]);
+    let read = tokyo.with("Kidoku-Consistency", "fresh").get("/v1/items/boots");
+    let carried = osaka.with("Kidoku-Token", read.header("Kidoku-Token"));
+    assert_eq!(carried.get("/v1/items/boots").ok()["stock"], 7);
+}
+
+#[test]
 fn a_standby_that_fell_behind_does_not_take_over() {
     let mut sites = Sites::with_witness();
     sites.signal(OSAKA, "STOP");

@@ -6,7 +6,7 @@ use super::backfill::{fill, next_unfilled};
 use super::entry::{Entry, Kind};
 use super::fact::{Change, Fact};
 use super::note::{Chore, Note};
-use crate::cart::{ForgottenRange, Schedule};
+use crate::cart::{ForgottenRange, RowId, Schedule};
 use crate::chat::{Erased, FollowUp, OutdatedEntries};
 use crate::codec::Stored;
 use crate::conflict::About;
@@ -50,6 +50,13 @@ impl<'a> Ledger<'a> {
             let held = &mut batch.state.held[stamp.origin()];
             held.stamp = stamp;
             held.count += 1;
+        }
+        let is_about_carts = match &change {
+            Change::Cart(change) => RowId::of(change).is_some(),
+            other => matches!(other, Change::Home(_)),
+        };
+        if is_about_carts && kind != Kind::Imported {
+            batch.state.carts_at = batch.state.carts_at.join(Position::of(stamp));
         }
         match change {
             Change::Nothing | Change::ExportStart { .. } | Change::Granted(_) => {}

@@ -134,7 +134,9 @@ impl Query {
             Self::Chats { after, limit } => {
                 Reply::Chats(chat::chats(tables, after.as_ref(), *limit)?)
             }
-            Self::Cart(query) => answer_cart(tables, state, query, now)?,
+            Self::Cart(query) => {
+                return Ok((answer_cart(tables, state, query, now)?, state.carts_shown()));
+            }
             Self::Groups(user) => Reply::Groups(chat::groups(tables, user)?),
             Self::Conflicts { after, limit } => {
                 let open = conflict::open(tables, *after);

@@ -25,6 +25,8 @@ pub struct ShardState {
     pub upgraded_at: Position,
     pub lost: Lost,
     pub sync: SyncState,
+    /// The last fact of each origin that changed a cart or the home.
+    pub carts_at: Position,
 }
 
 impl ShardState {
@@ -40,6 +42,12 @@ impl ShardState {
     /// with no stamps, format 1 kept none, and a loss takes writes away.
     pub fn untracked(&self) -> Position {
         self.upgraded_at.join(self.link.events_from).join(self.lost.end()).meet(self.position())
+    }
+
+    /// What an answer about carts draws on. It names no later write to a chat, which a lost site
+    /// may have taken with it.
+    pub fn carts_shown(&self) -> Position {
+        self.carts_at.meet(self.position()).join(self.untracked())
     }
 
     /// What every datacenter is known to hold. It goes by the confirmation that is in the log, since
@@ -64,6 +72,15 @@ impl ShardState {
     /// What an answer about carts has to wait for, where there are two datacenters.
     pub fn unconfirmed(&self) -> Option<Unconfirmed> {
         let SyncState { last_decided: through, breaks, .. } = self.sync;
+        (through > self.settled()).then_some(Unconfirmed { through, breaks })
+    }
+
+    /// Likewise for a cursor of cart events, which passes the facts about chats too.
+    pub fn unconfirmed_position(&self, policy: &Policy) -> Option<Unconfirmed> {
+        if self.role(policy) != Role::Decides || self.sync.mode == SyncMode::Alone {
+            return self.unconfirmed();
+        }
+        let (through, breaks) = (self.held[policy.origin].stamp, self.sync.breaks);
         (through > self.settled()).then_some(Unconfirmed { through, breaks })
     }
 

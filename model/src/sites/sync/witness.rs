@@ -90,8 +90,13 @@ impl Witness {
             counts(&claims[from.other()]) || (peer_is_alone && record.holders == Holders::Both);
         let write = call.write.filter(|write| write.version == record.version);
         let write = write.filter(|_| call.claim.is_some() || !hears_peer);
+        let was_alone = record.holders == Holders::Only(from);
         if let Some(write) = write {
             *record = Record { version: record.version.wrapping_add(1), ..write };
+        }
+        // That may lift the hold on the other shards, before a home that is just back has claimed them.
+        if was_alone && record.holders == Holders::Both {
+            self.claims.iter_mut().for_each(|claims| claims[from].at = now);
         }
         let peers = self.claims.iter().map(|claims| claims[from.other()]).filter(counts);
         let peer_grant = peers.map(|claim| claim.grant).max().unwrap_or_default();
@@ -118,5 +123,21 @@ mod tests {
         assert!(!takes_over([Holders::Both, Holders::Only(home)]));
         // Nobody else can serve a shard whose record already names it.
         assert!(takes_over([Holders::Only(standby), Holders::Only(home)]));
+    }
+
+    #[test]
+    fn a_home_that_is_back_in_one_shard_has_time_to_claim_the_others() {
+        let (home, standby, patience) = (Origin::First, Origin::Second, Span::seconds(5));
+        let record = |holders| Record { holders, ..Record::default() };
+        let mut witness =
+            Witness::new(vec![record(Holders::Both), record(Holders::Only(home))], Timestamp(0));
+        let mut write = |from, shard, holders, seconds| {
+            let (claim, write) = ((from == home).then_some(Stamp::ZERO), Some(record(holders)));
+            let call = WitnessCall { shard: ShardId(shard), claim, write, patience };
+            witness.answer(from, &call, Timestamp(0) + Span::seconds(seconds)).unwrap().was_written
+        };
+        assert!(write(home, 1, Holders::Both, 60));
+        assert!(!write(standby, 0, Holders::Only(standby), 61));
+        assert!(write(standby, 0, Holders::Only(standby), 65));
     }
 }

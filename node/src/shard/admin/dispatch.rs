@@ -44,7 +44,7 @@ impl AdminCalls {
             Admin::Export { session: None } => {
                 let leader = leader()?;
                 let view = leader.reader.fresh_view(caller).await?;
-                leader.standby.confirm_view(&view, caller).await?;
+                leader.standby.confirm_read(view.state().unconfirmed(), caller).await?;
                 self.export(Session { view, export: Export::default() }).await
             }
             Admin::Status => status(data, &*leader()?, caller).await.map(Answer::Status),

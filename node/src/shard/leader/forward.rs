@@ -62,9 +62,9 @@ impl Forwarder {
             return Err(Failure::Lost("the cart home was taken over during the write".to_owned()));
         }
         commands.drain(..theirs.len().min(commands.len()));
-        outcomes.extend(theirs.into_iter().map(|Outcome { result, .. }| {
+        outcomes.extend(theirs.into_iter().map(|Outcome { result, shown, .. }| {
             let is_exact = result.as_ref().is_ok_and(|reply| is_current(reply, &view, now));
-            Outcome { result, exact_at: is_exact.then_some(view.index()), shown: None }
+            Outcome { result, exact_at: is_exact.then_some(view.index()), shown }
         }));
         Ok(view.moment())
     }

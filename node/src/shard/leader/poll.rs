@@ -56,13 +56,14 @@ impl Polls {
         self.lease.check_lease().await?;
         let view = self.data.view();
         view.check_whole()?;
+        if carts {
+            let facts = view.state().unconfirmed_position(self.data.policy());
+            self.standby.confirm_read(facts, caller).await?;
+        }
         let position = view.state().position();
         let Some(after) = after.filter(|after| !after.includes(position)) else {
             return Ok(Answer::Events(Vec::new(), position));
         };
-        if carts {
-            self.standby.confirm_view(&view, caller).await?;
-        }
         let events = self.data.read_log(view, move |log| log.events_after(after, carts)).await?;
         let expired = || {
             Refusal::new(Code::CursorExpired, "the log no longer holds the events past this cursor")

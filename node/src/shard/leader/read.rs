@@ -62,7 +62,7 @@ impl Reader {
         let view = self.data.view();
         let answer = self.data.answer(query, &view, caller).await?;
         if query.shows_carts() {
-            self.standby.confirm_view(&view, caller).await?;
+            self.standby.confirm_read(view.state().unconfirmed(), caller).await?;
         }
         Ok(answer)
     }

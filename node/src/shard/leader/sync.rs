@@ -17,7 +17,6 @@ use super::peer::{LeaderShard, PeerLink};
 use super::proposer::Proposals;
 use crate::shard::caller::{Caller, Via};
 use crate::shard::data::ShardData;
-use crate::store::View;
 
 const TICK: Duration = Duration::from_millis(150);
 /// For the witness, and for the home when its standby asks after it.
@@ -74,10 +73,13 @@ impl Standby {
         }
     }
 
-    /// Waits until what `view` says of carts may be shown.
-    pub async fn confirm_view(&self, view: &View, caller: Caller) -> Result<(), Failure> {
-        // Nothing was changed, so the call may simply be made again.
-        self.confirm(view.state().unconfirmed(), caller).await.map_err(|failure| match failure {
+    /// Like [`Self::confirm`], for a call that changed nothing and so may simply be made again.
+    pub async fn confirm_read(
+        &self,
+        facts: Option<Unconfirmed>,
+        caller: Caller,
+    ) -> Result<(), Failure> {
+        self.confirm(facts, caller).await.map_err(|failure| match failure {
             Failure::Lost(_) => Failure::Elsewhere(None),
             other => other,
         })

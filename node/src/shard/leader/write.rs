@@ -101,7 +101,11 @@ impl WriteProgress {
                 }
             };
             let is_unchanged = result.is_ok() && decider.facts() == facts;
-            let shown = if is_unchanged { kidoku_model::shown_by(decider, command)? } else { None };
+            let shown = match &*command {
+                Command::Cart(_) => Some(decider.state().carts_shown()),
+                _ if is_unchanged => kidoku_model::shown_by(decider, command)?,
+                _ => None,
+            };
             let outcome = Outcome { result, exact_at: None, shown };
             self.answer_bytes += outcome.weight();
             if is_for_home(command) {
