@@ -114,7 +114,7 @@ fn facts_of(
                 && let Some(row) = tables.load::<Message>(&Message::key(&chat.parent(), root))?
                 && row.retired().is_some()
             {
-                facts.push(unstamped(Change::Chat(chat.parent(), ChatChange::Message(root, row))));
+                facts = message_facts(tables, &chat.parent(), (root, row), key)?;
             }
             for (stamp, mark) in head.clears() {
                 facts.push(Fact { stamp, change: in_chat(ChatChange::Cleared(mark))? });
@@ -123,7 +123,8 @@ fn facts_of(
         }
         Replicated::Settings => one(in_chat(ChatChange::Settings(Stored::decode(value)?))?),
         Replicated::Message => {
-            one(in_chat(ChatChange::Message(MessageRef::ending(key)?, Stored::decode(value)?))?)
+            let row = (MessageRef::ending(key)?, Stored::decode(value)?);
+            message_facts(tables, &ChatName::of_key(key)?, row, key)
         }
         Replicated::Member => match Member::decode(value)?.state {
             state if state == MemberState::default() => Ok(Vec::new()),
@@ -162,6 +163,27 @@ fn facts_of(
             one(Change::Dismissal(Dismissal { id: parts.uid()?, level: u64::decode(value)? }))
         }
     }
+}
+
+/// A message, and those that it gave way to unless the walk has passed them. They share a chunk: a
+/// reseed may be cut short and its sender lose the twin, which would leave neither copy shown.
+fn message_facts(
+    tables: &dyn Tables,
+    chat: &ChatName,
+    row: (MessageRef, Message),
+    walked: &[u8],
+) -> Result<Vec<Fact>, Damage> {
+    let (mut facts, mut next) = (Vec::new(), Some(row));
+    while let Some((at, message)) = next.take() {
+        if let Some(into) = message.retired().map(|it| it.into).filter(|it| it.stamp > at.stamp) {
+            let key = Message::key(chat, into);
+            if walked.first() != key.first() || *walked < *key {
+                next = tables.load(&key)?.map(|twin| (into, twin));
+            }
+        }
+        facts.push(unstamped(Change::Chat(chat.clone(), ChatChange::Message(at, message))));
+    }
+    Ok(facts)
 }
 
 fn unstamped(change: Change) -> Fact {

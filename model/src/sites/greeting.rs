@@ -7,7 +7,7 @@ use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::engine::{Change, Decider, begin_follow_ups};
 use crate::error::{Code, Error, Refusal};
-use crate::shard::{Context, Grant, Home, ShardState, SyncMode};
+use crate::shard::{Context, Grant, Home, Lost, ShardState, SyncMode};
 use crate::value::{ByOrigin, Origin, Position, Stamp, Tally};
 
 #[derive(Clone, Copy, Debug, Archive, Encode, Decode)]
@@ -91,6 +91,15 @@ pub fn greet(decider: &mut Decider<'_>, peer: &Greeting) -> Result<(), Damage> {
         state.link.stamp_at_cold_start.is_some() && !decider.state().link.wants_reseed;
     if has_started && !decider.is_time_unsettled() {
         decider.emit(Change::Nothing)?;
+    }
+    // We are about to reseed the peer before our own reseed has named what we lost. What we wrote
+    // meanwhile takes its position past that, and we may yet be wiped.
+    let hides_loss = peer.wants_reseed
+        && decider.state().link.wants_reseed
+        && own_tally(decider).stamp > own_at_start;
+    if hides_loss && !decider.is_time_unsettled() {
+        let lost = Lost::between(own_at_start, decider.stamp());
+        decider.emit(Change::Lost(lost))?;
     }
     // An undo may have brought back the name of a user who is erased.
     begin_follow_ups(decider)

@@ -144,7 +144,17 @@ impl UserChangesQuery {
         let through = match place {
             Some(Place::Named { .. }) => None,
             _ if !is_tracked => None,
-            Some(Place::Stamped(through)) => Some(through.meet(held)),
+            // A chat that the earlier pages left for later may have its last change here before
+            // `through`, so an origin that is behind them starts again.
+            Some(Place::Stamped(through)) => since.position().map(|since| {
+                Position::from_fn(|origin| {
+                    if held[origin] < self.needs()[origin] {
+                        since[origin]
+                    } else {
+                        through[origin]
+                    }
+                })
+            }),
             None => since.position(),
         };
 

@@ -108,11 +108,16 @@ impl<'a> ChangeFeed<'a> {
 
     /// Without a cursor, from the chat's start.
     pub fn since(&self, cursor: Option<ChangesCursor>, limit: u16) -> Result<Changes, Damage> {
+        // A reseed under way brought a clear or a reset. A cursor past that would pass for one that
+        // reflects all earlier ones, which may be yet to come.
+        if !self.state.position().includes(self.now) {
+            return Ok(self.start_over());
+        }
         let (through, began) = (Position::default(), self.unlisted);
         let start = ChangesCursor { through, began, ..ChangesCursor::at(self.now) };
         let mut cursor = match cursor {
             Some(cursor) if cursor.saw_lost_writes(self.state) => return Ok(self.start_over()),
-            Some(cursor) => cursor.within(self.state.position().join(self.now)),
+            Some(cursor) => cursor.within(self.state.position()),
             None => start,
         };
         if !cursor.clears.includes(self.resets)
@@ -148,8 +153,7 @@ impl<'a> ChangeFeed<'a> {
         // continue from here: it could bring back a text that the device saw unsent.
         cursor.clears = cursor.clears.join(self.now);
         if !journal.more {
-            (cursor.through, cursor.began) =
-                (cursor.through.join(self.whole()), Position::default());
+            (cursor.through, cursor.began) = (cursor.through.join(self.now), Position::default());
         }
         Ok(Changes { changes: Listing { rows, more: journal.more }, cursor })
     }

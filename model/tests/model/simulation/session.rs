@@ -105,6 +105,8 @@ impl World {
             }
             _ => return false,
         };
+        // A greeting may have told either site that it lacks nothing.
+        self.sites.iter().for_each(|site| self.losses.settle(site.policy.origin, &site.state()));
         true
     }
 

@@ -203,3 +203,103 @@ fn a_reply_stays_unsent_when_its_thread_moves_and_both_sites_reseed_at_once() {
     let unsent = at(TOKYO, &[on_hello(Act::UnsendReply), Trim]);
     play(&[&at(TOKYO, &[send, reply]), &moved[..], &ahead, &unsent].concat());
 }
+
+const KEYED: Event = Chat(Talk::Send { user: 0, key: Some(0) });
+
+fn calls(device: usize, calls: u8, [limit, messages]: [u16; 2], takes_stale: bool) -> Event {
+    Sync { device, calls, manner: Manner { limit, messages, takes_stale } }
+}
+
+fn to_group(user: usize, id: u64) -> Event {
+    Chat(Talk::GroupSend { user, id })
+}
+
+#[test]
+fn a_listing_that_goes_on_stale_skips_no_chat_whose_last_change_is_earlier_there() {
+    let act = Act::React { reaction: 1, is_on: true };
+    play(&[
+        Turn(TOKYO, to_group(1, 1)),
+        Turn(OSAKA, to_group(0, 3)),
+        Turn(TOKYO, KEYED),
+        Turn(OSAKA, to_group(0, 1)),
+        Turn(OSAKA, Chat(Talk::Unsend { back: 0 })),
+        Turn(OSAKA, Ship(2)),
+        Turn(TOKYO, Remark(Remark::Unban { user: 1 })),
+        Turn(TOKYO, Untrim),
+        Turn(TOKYO, Remark(Remark::On { direct: false, back: 0, user: 0, act })),
+        Turn(TOKYO, Chat(Talk::Send { user: 1, key: Some(1) })),
+        Turn(OSAKA, calls(0, 4, [2, 3], true)),
+        Turn(TOKYO, Ship(5)),
+        Turn(TOKYO, calls(0, 3, [2, 1], true)),
+        Turn(OSAKA, calls(0, 5, [3, 3], true)),
+    ]);
+}
+
+#[test]
+fn a_clear_from_half_a_reseed_takes_no_cursor_past_the_hiding_of_history() {
+    play(&[
+        Turn(TOKYO, Chat(Talk::Send { user: 0, key: Some(1) })),
+        Turn(TOKYO, to_group(1, 3)),
+        Turn(OSAKA, Chat(Talk::Send { user: 0, key: Some(1) })),
+        Turn(OSAKA, on_hello(Act::Reply { has_key: true, mentions: true })),
+        Turn(TOKYO, Remark(Remark::HideUpTo { user: 1, id: 2 })),
+        Turn(OSAKA, Ship(4)),
+        Turn(TOKYO, calls(1, 2, [1, 3], true)),
+        Turn(TOKYO, Trim),
+        Turn(TOKYO, Chat(Talk::GroupClear { id: 3 })),
+        Turn(TOKYO, Crash),
+        Turn(TOKYO, Ship(5)),
+        Turn(OSAKA, to_group(0, 1)),
+        Turn(OSAKA, calls(1, 3, [2, 2], true)),
+    ]);
+}
+
+#[test]
+fn a_loss_that_the_first_greeting_cannot_show_is_not_owed_to_devices_by_a_later_reseed() {
+    let act = Act::Reply { has_key: false, mentions: false };
+    let reply = Remark(Remark::On { direct: false, back: 0, user: 0, act });
+    let patch = Remark(Remark::Patch { key: 1, is_set: true });
+    let cut_short = at(TOKYO, &[to_group(1, 1), reply, Trim, Ship(5), patch, Trim, Ship(4)]);
+    let send = Chat(Talk::Send { user: 1, key: None });
+    let lost = at(OSAKA, &[Copy, send, calls(2, 3, [2, 3], false), RollBack]);
+    play(&[cut_short, lost, at(TOKYO, &[Wipe])].concat());
+}
+
+#[test]
+fn a_device_hears_of_a_loss_though_the_site_is_wiped_before_its_reseed_ends() {
+    let first = [Turn(OSAKA, to_group(1, 2)), Turn(TOKYO, Wipe)];
+    let lost = at(OSAKA, &[Ship(4), KEYED, calls(0, 2, [2, 2], false), RollBack]);
+    let alone = Remark(Remark::Expiring { user: 0, id: 1, seconds: 3 });
+    let world = play(&[&first[..], &lost, &at(OSAKA, &[alone, Ship(1), Ship(4), Wipe])].concat());
+    assert_eq!(world.devices[0].resets, 1);
+}
+
+#[test]
+fn half_a_reseed_brings_no_root_that_gave_way_without_its_twin() {
+    let act = Act::Reply { has_key: false, mentions: false };
+    play(&[
+        Turn(TOKYO, KEYED),
+        Turn(TOKYO, Remark(Remark::On { direct: true, back: 0, user: 0, act })),
+        Turn(OSAKA, KEYED),
+        Turn(TOKYO, Copy),
+        Turn(OSAKA, Ship(4)),
+        Turn(OSAKA, RollBack),
+        Turn(TOKYO, Ship(3)),
+        Turn(TOKYO, RollBack),
+    ]);
+}
+
+#[test]
+fn half_a_reseed_brings_no_message_that_gave_way_without_its_twin() {
+    play(&[
+        Turn(TOKYO, KEYED),
+        Turn(OSAKA, to_group(0, 1)),
+        Turn(OSAKA, Chat(Talk::GroupClear { id: 3 })),
+        Turn(TOKYO, Ship(1)),
+        Turn(TOKYO, RollBack),
+        Turn(TOKYO, KEYED),
+        Turn(OSAKA, Ship(6)),
+        Turn(TOKYO, Ship(3)),
+        Turn(TOKYO, RollBack),
+    ]);
+}
