@@ -10,8 +10,7 @@
 //!
 //! | module | what it does |
 //! |---|---|
-//! | `node_listener` | a node's own health and metrics, served in its process |
-//! | `listener` | accepts connections, and drains them at the end |
+//! | `listener` | accepts connections, and drains them at the end; also for a node's own health and metrics |
 //! | `proxy` | the settings, and the wiring of all that follows |
 //! | `api` | routes and their handlers; a new route goes here |
 //! | `cart` | claims, the built-in worker, blocked sources |
@@ -35,7 +34,6 @@ mod events;
 mod http;
 mod lifecycle;
 mod listener;
-mod node_listener;
 mod observe;
 mod proxy;
 mod read;
@@ -50,7 +48,6 @@ pub use api::{Bots, Restoring, Top, TopKey};
 pub use cart::{BackendSettings, LaneLimits};
 pub use http::{Access, HttpClient, Keys, http_client};
 pub use lifecycle::StartError;
-pub use listener::Listener;
-pub use node_listener::NodeListener;
+pub use listener::{Listener, NodeListener};
 pub use observe::CaptureSettings;
 pub use proxy::{Proxy, Settings};

@@ -15,12 +15,12 @@ use kidoku_model::protocol::{self, Admin, Answer, Call, Node, NodeStatus};
 use kidoku_model::{Code, Refusal, ShardId};
 use serde_json::json;
 
+use super::socket::Listener;
 use crate::cluster::unexpected_answer;
 use crate::http::{
     Access, Activity, Body, Gate, Handler, HttpReply, Keys, ResponseBody, drop_body,
 };
 use crate::lifecycle::StartError;
-use crate::listener::Listener;
 use crate::observe::NodeScrape;
 
 const MAX_CONNECTIONS: usize = 256;
