@@ -18,15 +18,14 @@ fn start() -> (Cluster, Api) {
     (cluster, api)
 }
 
+fn all_vote(api: &Api) -> bool {
+    let shards = api.status()["shards"].take();
+    let mut shards = shards.as_array().unwrap().iter();
+    shards.all(|shard| each(&shard["replicas"], "state") == json!(vec!["voter"; 3]))
+}
+
 fn await_voters(api: &Api) {
-    eventually("every replica votes", || {
-        let shards = api.status()["shards"].take();
-        shards
-            .as_array()
-            .unwrap()
-            .iter()
-            .all(|shard| each(&shard["replicas"], "state") == json!(vec!["voter"; 3]))
-    });
+    eventually("every replica votes", || all_vote(api));
 }
 
 /// Sends to eight chats, so as to reach every shard, repeating each send until it is taken.
@@ -223,5 +222,27 @@ fn a_write_pending_in_a_shard_without_a_majority_does_not_keep_the_wal() {
     eventually("the WAL is trimmed", || {
         api.post(&path, message.clone());
         !first_segment.exists()
+    });
+}
+
+#[test]
+fn a_replica_is_rebuilt_while_more_is_written_than_the_wal_keeps() {
+    let mut cluster = Cluster::init("--datacenters tokyo");
+    cluster.edit_file(|file| file + "\n[wal]\nsegment = \"64KiB\"\nkeep = \"256KiB\"\n");
+    cluster.start(&["tokyo-proxy0"]);
+    cluster.start(&NODES);
+    let (api, mut random) = (cluster.proxy(0), fastrand::Rng::with_seed(1));
+    await_voters(&api);
+    let mut send = || {
+        let body = String::from_iter((0..50_000).map(|_| random.alphanumeric()));
+        api.post("/v1/chats/dm:a,b/messages", json!({"sender": "a", "body": body}));
+    };
+    (0..200).for_each(|_| send());
+    cluster.kill(NODES[2]);
+    fs::remove_dir_all(cluster.path(&format!("data/{}", NODES[2]))).unwrap();
+    cluster.start(&[NODES[2]]);
+    eventually("it is rebuilt", || {
+        (0..4).for_each(|_| send());
+        all_vote(&api)
     });
 }

@@ -8,6 +8,7 @@ use std::fmt::Debug;
 use std::io;
 use std::ops::{Bound, Range, RangeBounds};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use kidoku_model::Damage;
 use openraft::storage::{IOFlushed, LogState, RaftLogReader, RaftLogStorage};
@@ -17,6 +18,8 @@ use serde::{Deserialize, Serialize};
 use crate::halt::Halt;
 use crate::raft_types::{Batch, LogEntry, LogId, ReplicaId, Types, Vote, decode, encode};
 use crate::wal::{Lsn, Wal};
+
+const SHORTEST_PIN: Duration = Duration::from_secs(10);
 
 const CACHE_BYTES: usize = 1 << 20;
 /// The most that one append to a follower carries, beyond its first entry.
@@ -144,11 +147,25 @@ pub struct Log {
     wal: Arc<Wal>,
     index: Arc<Mutex<WalIndex>>,
     halt: Halt,
+    /// Until when a follower that is sent a snapshot needs the entries that come after it.
+    pinned_until: Arc<Mutex<Instant>>,
 }
 
 impl Log {
     pub fn new(id: ReplicaId, wal: Arc<Wal>, index: WalIndex, halt: Halt) -> Self {
-        Self { id, wal, index: Arc::new(Mutex::new(index)), halt }
+        let pinned_until = Arc::new(Mutex::new(Instant::now()));
+        Self { id, wal, index: Arc::new(Mutex::new(index)), halt, pinned_until }
+    }
+
+    /// A snapshot that `began` then has made progress. What is written meanwhile has to follow it from
+    /// the log, or the follower would need another, and so on for ever. So the log is kept for as long again.
+    pub fn pin_for_snapshot(&self, began: Instant) {
+        let mut until = self.pinned_until.lock();
+        *until = (Instant::now() + began.elapsed() + SHORTEST_PIN).max(*until);
+    }
+
+    pub fn is_pinned(&self) -> bool {
+        Instant::now() < *self.pinned_until.lock()
     }
 
     /// The indexes of the entries that have not been purged.

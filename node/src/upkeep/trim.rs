@@ -1,4 +1,4 @@
-//! Deletes the oldest WAL segment once no replica needs it, for recovery, the peer or events.
+//! Deletes the oldest WAL segment once no replica needs it, for recovery, a follower, the peer or events.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -11,6 +11,7 @@ use tokio::time::{Instant, sleep};
 use super::blocking::blocking;
 use crate::raft::applied_log::AppliedLog;
 use crate::shard::{Replica, Replicas, ShardData};
+use crate::store::Store;
 use crate::wal::{Lsn, Wal};
 
 const ROUND: Duration = Duration::from_millis(500);
@@ -55,6 +56,8 @@ impl Trimmer<'_> {
             return Ok(false);
         }
         let is_over_budget = self.wal.bytes() > self.keep_bytes;
+        // A log that is larger than the tables would catch a follower up no sooner than another snapshot.
+        let may_pin = self.wal.bytes() <= self.keep_bytes.saturating_add(self.table_bytes());
         let (mut holders, mut behind) = (Vec::new(), Vec::new());
         for replica in self.replicas.all() {
             let Some(last) = replica.data.log.last_before(end) else { continue };
@@ -64,6 +67,7 @@ impl Trimmer<'_> {
             }
             let last = last.min(applied);
             if replica.link_needs_log()
+                || (may_pin && replica.data.log.is_pinned())
                 || (!is_over_budget
                     && blocking(&replica.data, move |data| is_wanted(data, last)).await?)
             {
@@ -88,6 +92,11 @@ impl Trimmer<'_> {
             }
         }
         Ok(true)
+    }
+
+    fn table_bytes(&self) -> u64 {
+        let bytes = |store: &Store| store.tree().bytes() + store.memtable_bytes();
+        self.replicas.all().map(|replica| bytes(replica.data.store())).sum()
     }
 
     /// Entries that are not applied cannot be purged, so they are copied to the end of the WAL.

@@ -1,6 +1,6 @@
 //! The leader's end of a snapshot.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use kidoku_model::codec::ToBytes;
 use kidoku_model::{Damage, Origin};
@@ -40,8 +40,9 @@ impl Outgoing<'_> {
         let (shard, node) = (self.header.shard, self.node);
         let mut opened = self.open().await?;
         self.header.is_resumed = true;
+        let began = Instant::now();
         while let (stream, Welcome::SendAfter(key)) = opened {
-            match self.send_after(stream, key).await {
+            match self.send_after(stream, key, began).await {
                 Ok(response) => return Ok(response),
                 Err(cause) => tracing::info!(shard, "the snapshot for {node} broke off: {cause}"),
             }
@@ -70,16 +71,20 @@ impl Outgoing<'_> {
         &self,
         mut stream: Stream,
         key: Vec<u8>,
+        began: Instant,
     ) -> Result<SnapshotResponse<Types>, Failed> {
         let (ready, mut chunks) = mpsc::channel(2);
         let reader = self.read_after(key, ready);
         while let Some(chunk) = chunks.recv().await {
+            self.log.pin_for_snapshot(began);
             timeout(STALL_TIMEOUT, stream.sender.send(chunk)).await??;
         }
         // No other read may ever come to the bad block, and every snapshot would stop at it.
         reader.await?.inspect_err(|damage| drop(self.halt.because(damage)))?;
         timeout(STALL_TIMEOUT, stream.sender.send(Chunk::new().to_bytes())).await??;
-        Ok(decode(&stream.receiver.receive().await?)?)
+        let response = decode(&stream.receiver.receive().await?)?;
+        self.log.pin_for_snapshot(began);
+        Ok(response)
     }
 
     /// Reads chunks on another thread, for as long as they are taken.
