@@ -79,7 +79,7 @@ impl<S: Shard> Link<S> {
         self.peer.endpoint.explain(failure, self.peer.origin.other() as usize)
     }
 
-    /// Whether the link is up, or is down only for a change of leader.
+    /// Whether the link is up, is coming up, or is down only for a change of leader.
     pub fn is_worth_waiting_for(&self) -> bool {
         !self.is_cut() && self.sessions.borrow().lost_at().is_none_or(|at| Instant::now() < at)
     }
@@ -173,6 +173,19 @@ impl<S: Shard> Link<S> {
             }
         });
         self.reach(Position::of(newest.await??)).await
+    }
+
+    /// Like [`Self::call`], but tries again while the link is worth waiting for.
+    pub async fn call_when_up(&self, call: Call, deadline: Instant) -> Response {
+        loop {
+            match self.call(call.clone(), deadline - Instant::now()).await {
+                Err(Failure::Elsewhere(_)) if self.is_worth_waiting_for() => {}
+                response => return response,
+            }
+            if timeout_at(deadline, sleep(ASK_AGAIN_AFTER)).await.is_err() {
+                return Err(Failure::Elsewhere(None));
+            }
+        }
     }
 
     /// Calls the peer shard's leader.

@@ -7,6 +7,7 @@ use kidoku_model::sites::Greeting;
 use kidoku_model::{Refusal, ShardId, sites};
 use kidoku_net::Stream;
 use tokio::sync::watch;
+use tokio::time::Instant;
 
 use crate::link::Link;
 use crate::sessions::Sessions;
@@ -53,7 +54,10 @@ impl Incoming {
 
     async fn run_session(self, link: &Link<impl Shard>) -> Result<Infallible, Ended> {
         let Incoming { greeting, stream: Stream { mut sender, mut receiver }, .. } = self;
+        link.sessions.send_modify(|sessions| sessions.greeted(Instant::now()));
+        let confirmed = link.confirmed();
         let ours = link.shard.propose(move |decider| {
+            sites::confirm(decider, confirmed)?;
             sites::greet(decider, &greeting)?;
             let progress = sites::reseed_progress(decider)?;
             Ok(Welcome { greeting: Greeting::of(decider.state()), progress })
@@ -88,6 +92,10 @@ impl Incoming {
                 batch.push(FromSender::from_bytes(&next)?);
             }
             let ends_reseed = matches!(batch.last(), Some(FromSender::Reseeded(_)));
+            if ends_reseed {
+                // The shard serves from this commit on, a moment before the link is up.
+                link.sessions.send_modify(|sessions| sessions.reseeded(Instant::now()));
+            }
             let committed = link.shard.propose(move |decider| {
                 sites::check_session(decider, &welcome)?;
                 for message in &batch {
@@ -119,7 +127,7 @@ struct InboundGuard<'a>(&'a watch::Sender<Sessions>);
 impl Drop for InboundGuard<'_> {
     fn drop(&mut self) {
         self.0.send_modify(|sessions| {
-            sessions.close(tokio::time::Instant::now(), |sessions| sessions.inbound -= 1);
+            sessions.close(Instant::now(), |sessions| sessions.inbound -= 1);
         });
     }
 }

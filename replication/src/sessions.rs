@@ -1,7 +1,8 @@
 //! Whether a shard's link is up, and if not, whether it is worth waiting for.
 //!
 //! A link that is down fails its callers at once. But every change of leader, on either side,
-//! breaks it for a moment, and one that was planned must fail nobody.
+//! breaks it for a moment, and one that was planned must fail nobody. Nor must a link that is coming
+//! up: a shard serves from the first greeting on, while each direction dials by itself.
 
 use std::time::Duration;
 
@@ -12,6 +13,8 @@ use crate::log_pin::ReseedLogPin;
 
 /// How long a planned change of leader may keep the link down.
 const HANDOVER: Duration = Duration::from_secs(2);
+/// How long the second direction may take to follow the first.
+const COMING_UP: Duration = Duration::from_secs(2);
 /// The two directions are separate streams, so a break may be seen before its announcement.
 const ANNOUNCEMENT_LAG: Duration = Duration::from_millis(50);
 
@@ -24,6 +27,8 @@ pub(crate) struct Sessions {
     pub log_pin: ReseedLogPin,
     /// Until when callers wait for a link that is down.
     awaited_until: Instant,
+    /// When the link last showed, in this outage, that it is about to be up.
+    coming_up_since: Option<Instant>,
 }
 
 impl Sessions {
@@ -34,6 +39,7 @@ impl Sessions {
             confirmed,
             log_pin: ReseedLogPin::default(),
             awaited_until: now,
+            coming_up_since: None,
         }
     }
 
@@ -45,17 +51,30 @@ impl Sessions {
         self.awaited_until = now + HANDOVER;
     }
 
+    /// A greeting came, so the other direction should follow. That is waited for once in an outage,
+    /// or sessions that keep failing would keep every caller waiting.
+    pub fn greeted(&mut self, now: Instant) {
+        self.coming_up_since.get_or_insert(now);
+    }
+
+    /// A reseed is ending, after which the sessions start afresh.
+    pub fn reseeded(&mut self, now: Instant) {
+        self.coming_up_since = Some(now);
+    }
+
     /// Has `end` remove a session, and gives a handover's announcement time to arrive.
     pub fn close<T>(&mut self, now: Instant, end: impl FnOnce(&mut Self) -> T) -> T {
         if self.is_up() {
             self.awaited_until = self.awaited_until.max(now + ANNOUNCEMENT_LAG);
+            self.coming_up_since = None;
         }
         end(self)
     }
 
     /// When callers give up on the link; `None` while it is up.
     pub fn lost_at(&self) -> Option<Instant> {
-        (!self.is_up()).then_some(self.awaited_until)
+        let comes_up_by = self.coming_up_since.map_or(self.awaited_until, |at| at + COMING_UP);
+        (!self.is_up()).then_some(self.awaited_until.max(comes_up_by))
     }
 }
 
@@ -76,6 +95,20 @@ mod tests {
         sessions.close(now, |sessions| sessions.inbound = 0);
         sessions.close(now + HANDOVER, |sessions| sessions.outbound = None);
         assert_eq!(sessions.lost_at(), Some(now + ANNOUNCEMENT_LAG));
+    }
+
+    #[test]
+    fn a_link_that_is_coming_up_is_waited_for_once_in_each_outage() {
+        let [first, second, third] = [0, 1, 9].map(|it| Instant::now() + Duration::from_secs(it));
+        let mut sessions = Sessions::new(Tally::default(), first);
+        sessions.greeted(first);
+        sessions.greeted(second);
+        assert_eq!(sessions.lost_at(), Some(first + COMING_UP));
+        (sessions.outbound, sessions.inbound) = (Some("peer".to_owned()), 1);
+        sessions.close(second, |sessions| sessions.inbound = 0);
+        assert_eq!(sessions.lost_at(), Some(second + ANNOUNCEMENT_LAG));
+        sessions.greeted(third);
+        assert_eq!(sessions.lost_at(), Some(third + COMING_UP));
     }
 
     #[test]

@@ -21,6 +21,7 @@ const REDIAL_SOON: Duration = Duration::from_millis(20);
 const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// How often the peer's confirmation is written to our own log, for the next leader and the WAL.
+/// It is also written before each greeting, since it may be all that shows the peer what it has lost.
 const RECORD_CONFIRMATION_EVERY: Duration = Duration::from_secs(1);
 
 /// Runs the outbound session of a link, and starts another whenever one ends.
@@ -138,6 +139,7 @@ impl<S: Shard> Shipper<'_, S> {
                 none @ None => none.insert(self.begin_reseed().await?),
             };
             reseed.send(&self.link.shard, &mut sender, rest.unwrap_or_default()).await?;
+            self.link.sessions.send_modify(|sessions| sessions.reseeded(Instant::now()));
             // The receiver hangs up once it has committed the end of the reseed.
             std::future::pending().await
         };
@@ -146,13 +148,19 @@ impl<S: Shard> Shipper<'_, S> {
 
     async fn exchange_greetings(&self, stream: &mut Stream) -> Result<(Welcome, Plan), Ended> {
         // Through the proposer, so that a deposed leader cannot greet with an outdated state.
-        let ours = self.link.shard.propose(|decider| Ok(Greeting::of(decider.state()))).await?;
+        let confirmed = self.link.confirmed();
+        let ours = self.link.shard.propose(move |decider| {
+            sites::confirm(decider, confirmed)?;
+            Ok(Greeting::of(decider.state()))
+        });
+        let ours = ours.await?;
         stream.sender.send(FromSender::Hello(self.link.id, ours).to_bytes()).await?;
         let welcome = match receive_message(&mut stream.receiver).await? {
             FromReceiver::Welcome(welcome) => welcome,
             FromReceiver::Elsewhere(leader) => return Err(Ended::Elsewhere(leader)),
             FromReceiver::Confirm(_) | FromReceiver::Leaving => return Err(Ended::OUT_OF_TURN),
         };
+        self.link.sessions.send_modify(|sessions| sessions.greeted(Instant::now()));
         let (origin, theirs) = (self.link.peer.origin, welcome.greeting);
         let plan = self.link.shard.propose(move |decider| {
             sites::greet(decider, &theirs)?;

@@ -131,8 +131,8 @@ fn a_device_that_saw_what_a_wiped_site_lost_starts_over() {
     let mut cluster = Cluster::init("--nodes 1");
     cluster.start(&["osaka-proxy0", "tokyo-proxy0", "osaka-node0", "tokyo-node0"]);
     let (tokyo, osaka) = (cluster.proxy(0), cluster.proxy(1));
-    tokyo.chat("dm:a,b").send("a", [1]);
-    tokyo.await_same_data(&osaka);
+    // Osaka's confirmation may be all that Tokyo has of it, and only a moment old at the wipe.
+    tokyo.with("Kidoku-Durability", "remote").chat("dm:a,b").send("a", [1]);
     tokyo.put("/v1/admin/link", json!({"state": "cut"})).ok();
     osaka.await_link("down");
     osaka.chat("dm:a,b").send("a", [2]);

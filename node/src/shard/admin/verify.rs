@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use kidoku_model::export::Digests;
-use kidoku_model::protocol::{Admin, Answer, Call, Failure, Moment, Request, Verified};
+use kidoku_model::protocol::{Admin, Answer, Call, Failure, Moment, Request, Response, Verified};
 use kidoku_model::{Change, Damage, Kind, Recount, Slot};
-use tokio::time::timeout;
+use tokio::time::{Instant, sleep, timeout_at};
 
 use crate::raft::applied_log::AppliedLog;
 use crate::shard::caller::Caller;
@@ -20,6 +20,9 @@ use crate::shard::leader::Leader;
 use crate::store::View;
 
 const PIN_TIMEOUT: Duration = Duration::from_secs(10);
+/// Enough to dial a copy that has just come back. One that is gone costs every shard this long.
+const KEEP_ASKING_FOR: Duration = Duration::from_secs(1);
+const ASK_AGAIN_AFTER: Duration = Duration::from_millis(50);
 
 /// Another copy of the shard.
 enum OtherCopy {
@@ -75,21 +78,33 @@ pub struct Verifier<'a> {
 
 impl Verifier<'_> {
     async fn ask(&self, copy: &OtherCopy, admin: Admin, patience: Duration) -> Option<Answer> {
-        let call = Call::Admin(admin);
+        let began = Instant::now();
         let ask = async {
-            match copy {
-                OtherCopy::Peer => self.leader.peer.link()?.call(call, patience).await.ok(),
-                OtherCopy::Replica(node) => {
-                    let request = Request {
-                        shard: self.leader.lease.group().shard,
-                        patience: patience.into(),
-                        call,
-                    };
-                    self.data.host.node_callers.to(node).call_node(&request).await.ok()
+            loop {
+                match self.call(copy, Call::Admin(admin.clone()), began + patience).await {
+                    Err(Failure::Elsewhere(_) | Failure::Lost(_))
+                        if began.elapsed() < KEEP_ASKING_FOR => {}
+                    response => return response.ok(),
                 }
+                sleep(ASK_AGAIN_AFTER).await;
             }
         };
-        timeout(patience, ask).await.ok()?
+        timeout_at(began + patience, ask).await.ok()?
+    }
+
+    async fn call(&self, copy: &OtherCopy, call: Call, deadline: Instant) -> Response {
+        match copy {
+            OtherCopy::Peer => {
+                let link = self.leader.peer.link().ok_or_else(|| self.leader.peer.down())?;
+                link.call_when_up(call, deadline).await
+            }
+            OtherCopy::Replica(node) => {
+                let (shard, patience) =
+                    (self.leader.lease.group().shard, deadline - Instant::now());
+                let request = Request { shard, patience: patience.into(), call };
+                self.data.host.node_callers.to(node).call_node(&request).await
+            }
+        }
     }
 
     /// Pins a view of `copy` that is no older than `ours`, and waits until our log includes it.

@@ -145,7 +145,7 @@ impl PeerLink {
     /// Passes a call on to the peer shard's leader.
     pub async fn call(&self, call: Call, caller: Caller) -> Response {
         let link = self.link().filter(|_| caller.via != Via::Link).ok_or_else(|| self.down())?;
-        match timeout_at(caller.deadline, link.call(call, caller.time_left())).await {
+        match timeout_at(caller.deadline, link.call_when_up(call, caller.deadline)).await {
             Ok(answer @ (Ok(_) | Err(Failure::Refused(_)))) => answer,
             _ => Err(self.down().into()),
         }
