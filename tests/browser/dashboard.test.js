@@ -120,6 +120,7 @@ test("a cut link shows, and so does the conflict that it leaves", async () => {
 });
 
 test("a drill runs once it is confirmed", async () => {
+  await sees("#link", "link up");
   await press("Run a drill");
   await press("Cancel");
   assert.ok(await page.locator("#drill-report").isHidden());

@@ -131,8 +131,11 @@ fn ended_blocks_and_requests_behind_a_hold_go_in_both_datacenters() {
     eventually("the failed request is gone", || osaka.global().get(&path).status == 404);
     assert_eq!(osaka.request(&held)["hold"], "held");
     tokyo.await_same_data(osaka);
-    let mut backup = osaka.open("GET", "/v1/admin/backup", "").unwrap();
-    assert_eq!(backup.status(), 200);
-    let backup = backup.body_mut().read_to_vec().unwrap();
-    assert!(!String::from_utf8_lossy(&backup).contains("gone-for-good"));
+    // Each shard forgets in rounds of its own.
+    eventually("the block is gone", || {
+        let mut backup = osaka.open("GET", "/v1/admin/backup", "").unwrap();
+        assert_eq!(backup.status(), 200);
+        let backup = backup.body_mut().read_to_vec().unwrap();
+        !String::from_utf8_lossy(&backup).contains("gone-for-good")
+    });
 }

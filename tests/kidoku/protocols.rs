@@ -69,7 +69,7 @@ fn the_link_waits_out_another_protocol_and_resumes_from_its_log() {
     cluster.start(&["tokyo-node0"]);
     eventually("Tokyo has all", || osaka.status()["link"]["pending"] == 0);
     assert_eq!(tokyo.with("Kidoku-Consistency", "fresh").chat("dm:a,b").ids(""), [1, 2, 3]);
-    assert_eq!(osaka.status()["refused"], json!([]));
+    eventually("nobody is refused", || osaka.status()["refused"] == json!([]));
     let log = cluster.processes["osaka-node0"].log();
     assert_eq!(log.matches(&mismatch("tokyo")).count(), 1, "{log}");
     assert!(!log.contains("reseeding"), "{log}");

@@ -242,7 +242,7 @@ fn a_witness_that_lost_its_disk_is_refilled_and_then_replaces_a_wiped_home() {
     eventually("it is missed", || sites.tokyo.status()["carts"]["witness"] == "down");
     sites.tokyo.await_metrics(&[("witness_up", 0.0)]);
     let mut told = vec![buy(&sites.tokyo, "a"), buy(&sites.osaka, "b")];
-    assert_eq!(sites.tokyo.status()["clocks"]["unsettled"], Value::Null);
+    eventually("the time is settled", || sites.tokyo.status()["clocks"]["unsettled"].is_null());
     sites.cluster.start(&[WITNESS]);
     eventually("it is back", || sites.tokyo.status()["carts"]["witness"] == "up");
     sites.tokyo.await_metrics(&[("witness_up", 1.0)]);
@@ -272,14 +272,17 @@ fn a_witness_joins_a_running_cluster_once_every_process_knows_of_it() {
     restart(&mut sites.cluster, [TOKYO, "tokyo-proxy0"]);
     (sites.tokyo, sites.osaka) = (sites.cluster.proxy(0), sites.cluster.proxy(1));
     sites.check_books(&sites.tokyo, &told);
-    assert_eq!(sites.tokyo.status()["carts"]["witness"], "up");
+    eventually("it hears the witness", || sites.tokyo.status()["carts"]["witness"] == "up");
 }
 
 #[test]
 fn a_drill_has_the_standby_take_over_unasked_and_hands_the_home_back() {
     let mut sites = Sites::with_witness();
     for (api, drills) in [(&sites.osaka, 1), (&sites.tokyo, 2)] {
-        eventually("it is in sync", || api.status()["carts"]["in_sync"] == true);
+        eventually("it is in sync, and hears the witness", || {
+            let carts = &api.status()["carts"];
+            carts["in_sync"] == true && carts["witness"] == "up"
+        });
         let report: Value =
             serde_json::from_str(&success(&mut api.command(&["drill", "--json"]))).unwrap();
         assert_eq!(each(&report["steps"], "lost"), json!(vec![0; 7]));

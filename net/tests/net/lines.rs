@@ -11,13 +11,14 @@ use crate::relay::{Line, Relay};
 
 #[tokio::test]
 async fn a_process_on_ipv6_and_one_on_ipv4_call_each_other() {
-    let Ok(free) = UdpSocket::bind("[::1]:0").and_then(|socket| socket.local_addr()) else {
+    if UdpSocket::bind("[::1]:0").is_err() {
         return eprintln!("skipped: this machine has no IPv6");
-    };
+    }
     let network = Network::new();
-    let [four, _] = network.list(["four", "six"]);
-    network.edit("six", |six| six.address = free.to_string());
-    let (four, six) = (network.start("four", &four), network.start("six", &free.to_string()));
+    let [four, six] = network.list(["four", "six"]);
+    let address = six.replace("127.0.0.1", "[::1]");
+    network.edit("six", |six| six.address = address.clone());
+    let (four, six) = (network.start("four", &four), network.start("six", &address));
     assert_eq!(call(&six, "four").await.unwrap(), "ping");
     assert_eq!(call(&four, "six").await.unwrap(), "ping");
 }

@@ -7,4 +7,5 @@ mod hello;
 mod identities;
 mod lines;
 mod network;
+mod ports;
 mod relay;

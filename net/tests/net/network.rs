@@ -1,8 +1,8 @@
 //! Authorities, a directory and endpoints for a test.
 
-use std::net::UdpSocket;
 use std::path::PathBuf;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -12,11 +12,15 @@ use kidoku_net::{
 };
 use tempfile::TempDir;
 
+use crate::ports::Ports;
+
 pub struct Network {
     folder: TempDir,
     directory: Directory,
     processes: Mutex<Vec<Process>>,
     authorities: [Authority; 2],
+    ports: Ports,
+    ports_taken: AtomicU16,
 }
 
 impl Network {
@@ -33,6 +37,8 @@ impl Network {
             directory: Directory::new(Vec::new()),
             processes: Mutex::default(),
             authorities,
+            ports: Ports::reserve(),
+            ports_taken: AtomicU16::default(),
         }
     }
 
@@ -84,8 +90,8 @@ impl Network {
 
     /// Makes these the cluster's nodes, each at a free address.
     pub fn list<const N: usize>(&self, names: [&str; N]) -> [String; N] {
-        let sockets = names.map(|_| UdpSocket::bind("127.0.0.1:0").unwrap());
-        let addresses = sockets.map(|socket| socket.local_addr().unwrap().to_string());
+        let ports = names.map(|_| self.ports.base + self.ports_taken.fetch_add(1, Relaxed));
+        let addresses = ports.map(|port| format!("127.0.0.1:{port}"));
         let processes = names.iter().zip(&addresses).map(|(name, address)| Process {
             name: (*name).to_owned(),
             role: Role::Node,

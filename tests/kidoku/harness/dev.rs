@@ -87,7 +87,10 @@ impl Dev {
     pub fn await_pair(&self) {
         for api in [&self.tokyo, &self.osaka] {
             eventually("every shard answers", || api.is_ready());
-            api.await_link("up");
+            eventually("the link is up, with nothing pending", || {
+                let link = &api.status()["link"];
+                link["state"] == "up" && link["pending"] == 0
+            });
         }
     }
 

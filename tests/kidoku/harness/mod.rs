@@ -8,6 +8,7 @@ mod dev;
 mod folders;
 mod http2;
 mod mock;
+#[path = "../../../net/tests/net/ports.rs"]
 mod ports;
 mod process;
 #[path = "../../../net/tests/net/relay.rs"]
