@@ -226,6 +226,22 @@ tests:
             exp_annotations:
               summary: 2 replicas in tokyo are down or still catching up.
               runbook: docs/monitoring.md#kidokureplicasunwell
+  - name: a shard that was made whole in time is not short of voters
+    interval: 1m
+    input_series:
+      - { series: 'kidoku_shard_voters_missing{datacenter="tokyo",shard="0",instance="a"}', values: 2x30 }
+      - { series: 'kidoku_shard_voters_missing{datacenter="tokyo",shard="0",instance="b"}', values: 2x30 }
+      - { series: 'kidoku_shard_voters_missing{datacenter="tokyo",shard="1",instance="a"}', values: 1x30 }
+      - { series: 'kidoku_shard_voters_missing{datacenter="osaka",shard="0",instance="c"}', values: 1x20 0x10 }
+    alert_rule_test:
+      - { eval_time: 29m, alertname: KidokuShardShortOfVoters }
+      - eval_time: 30m
+        alertname: KidokuShardShortOfVoters
+        exp_alerts:
+          - exp_labels: { datacenter: tokyo, severity: critical }
+            exp_annotations:
+              summary: 2 shards in tokyo have fewer voters than they should, and one more loss may stop them.
+              runbook: docs/monitoring.md#kidokushardshortofvoters
   - name: a route that every node lacks is no fault of one
     interval: 1m
     input_series:

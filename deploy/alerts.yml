@@ -117,6 +117,13 @@ groups:
         annotations:
           summary: "{{ $value }} replicas in {{ $labels.datacenter }} are down or still catching up."
           runbook: docs/monitoring.md#kidokureplicasunwell
+      - alert: KidokuShardShortOfVoters
+        expr: count by (datacenter) (min by (datacenter, shard) (kidoku_shard_voters_missing) > 0)
+        for: 30m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $value }} shards in {{ $labels.datacenter }} have fewer voters than they should, and one more loss may stop them."
+          runbook: docs/monitoring.md#kidokushardshortofvoters
       - alert: KidokuLinkDown
         expr: max by (datacenter) (kidoku_link_up) == 0
         for: 1m

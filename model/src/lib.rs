@@ -10,7 +10,7 @@
 //!
 //! ```text
 //! damage < codec < value < error, tables < precondition, shard < chat, cart
-//!        < block, conflict < engine < sites, export < format, protocol
+//!        < block, conflict < engine < sites, export, placement < format, protocol
 //! ```
 //!
 //! Begin with `engine/decide.rs`; `tables/table.rs` lists every row.
@@ -25,6 +25,7 @@ mod engine;
 mod error;
 pub mod export;
 mod format;
+pub mod placement;
 mod precondition;
 pub mod protocol;
 mod shard;

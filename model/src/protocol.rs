@@ -11,6 +11,7 @@ use crate::engine::AnyEvent;
 use crate::engine::{Backlog, Command, Query, Records, Reply};
 use crate::error::Refusal;
 use crate::export::Digests;
+use crate::placement::{Holders, ReplicaCount, Step};
 use crate::shard::{Home, Recount};
 use crate::sites::RestoreStep;
 use crate::value::{Origin, Position, ShardId, Span, Topic, Weight};
@@ -132,11 +133,12 @@ pub enum Admin {
         to: Origin,
         force: bool,
     },
-    /// Replaces the replica on one node with a new one on another, in the background.
-    Move {
-        from: String,
-        to: String,
-    },
+    /// Of the node, whatever the shard: its replicas, and their groups.
+    Holdings,
+    /// Sets how many voters the shard should have, unless it knows of a later choice.
+    Replicas(ReplicaCount),
+    /// Begins a change to the shard's group, which goes on in the background.
+    Place(Step),
     Digest,
     Verify,
     /// Keeps a view of any replica's tables, once it has reached `index` and `after`.
@@ -179,6 +181,7 @@ pub enum Answer {
     Status(ShardStatus),
     Carts(CartHealth),
     Node(NodeStatus),
+    Holdings(Holdings),
     Digest(Digests),
     Verified(Verified),
     /// No facts means the end.
@@ -271,6 +274,9 @@ pub struct ShardStatus {
     pub lag: Span,
     pub backlog: Backlog,
     pub replicas: Vec<ReplicaStatus>,
+    /// The operator's choice, if there has been one, and how many voters that makes it want.
+    pub replica_count: Option<ReplicaCount>,
+    pub wanted_voters: u32,
     /// Why it decides no carts, if it is the home by its own log and yet does not.
     pub carts_waiting: Option<String>,
     pub carts: CartHealth,
@@ -385,10 +391,26 @@ pub struct NodeStatus {
     pub shards_led: u64,
     pub is_disk_hung: bool,
     /// The proxies of its datacenter, and the nodes of the other, that it has no connection to.
-    /// `None` with one replica, where nothing depends on that and it does not look.
+    /// `None` if it is its datacenter's only node, as nothing depends on that and it does not look.
     pub unreached: Option<[u64; 2]>,
     /// Why it does not carry its share of the shards, if it does not.
     pub unready: Option<String>,
+}
+
+#[derive(Clone, Debug, Archive, Encode, Decode)]
+pub struct Holdings {
+    /// Not while it is stopping, or its disk hangs.
+    pub takes_replicas: bool,
+    pub shards: Vec<Holding>,
+}
+
+/// What one replica knows of its group. It names a leader only if it leads.
+#[derive(Clone, Debug, Archive, Encode, Decode)]
+pub struct Holding {
+    pub shard: ShardId,
+    /// The term and index of the log entry that last changed the group.
+    pub as_of: [u64; 2],
+    pub holders: Holders,
 }
 
 #[derive(Clone, Debug, Default, Archive, Encode, Decode)]

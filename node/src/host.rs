@@ -9,6 +9,7 @@ use kidoku_net::{Callers, Clock, Endpoint, Role};
 use kidoku_replication::Peer;
 use tokio::sync::Semaphore;
 
+use crate::census::Census;
 use crate::fitness::Fitness;
 use crate::halt::Halt;
 use crate::queries::Queries;
@@ -33,6 +34,7 @@ pub struct Host {
     pub table_reads: Arc<TableReads>,
     pub halt: Halt,
     pub fitness: Fitness,
+    pub census: Census,
     /// How many queries the node has taken.
     pub reads: AtomicU64,
     pub queries: Queries,
@@ -49,6 +51,11 @@ impl Host {
     /// The nodes of this datacenter.
     pub fn nodes(&self) -> Vec<String> {
         self.endpoint.directory().names(Role::Node, self.settings.policy.origin as usize)
+    }
+
+    /// Whether the datacenter has another node, which might share a shard with this one.
+    pub fn has_neighbours(&self) -> bool {
+        self.nodes().len() > 1
     }
 
     /// Runs work that may wait for the disk, away from the threads that serve the network.

@@ -11,13 +11,13 @@
 //!
 //! | layer | holds |
 //! |---|---|
-//! | `uptime`, `fitness` | the clock for leases; how fit each node is to lead |
+//! | `uptime`, `fitness`, `census` | the clock for leases; how fit each node is to lead, and which should |
 //! | `wal`, `raft_types` | the write-ahead log; the types that openraft is given |
 //! | `store` | one shard's rows |
 //! | `raft` | openraft's log, state machine and network |
 //! | `host` | what the node's replicas share |
 //! | `shard` | one replica: its group, its leader, the operator's calls |
-//! | `upkeep` | flushing, compacting, trimming the WAL; watching the disk and the routes |
+//! | `upkeep` | flushing, compacting, trimming the WAL; watching the disk and the routes; placing replicas |
 //! | `server` | the [`Node`]: starting, taking calls, stopping |
 //! | `witness` | the [`Witness`], a process of its own, which shares only `files` and `halt` with a node |
 //!
@@ -26,6 +26,7 @@
 //! - A write is acknowledged only once a majority has synced it, so stopping saves nothing.
 //! - A node that finds its storage damaged or failing halts, rather than serve from it.
 
+mod census;
 mod files;
 mod fitness;
 mod halt;

@@ -14,7 +14,10 @@ pub struct Settings {
     pub cluster: String,
     pub folder: PathBuf,
     pub shards: u16,
+    /// How many replicas a new group is founded with.
     pub replicas: usize,
+    /// How long a node may be down before its replicas are rebuilt on others.
+    pub replace_after: Duration,
     pub policy: Policy,
     pub max_skew: Duration,
     /// The most WAL to keep for an absent peer or for events.

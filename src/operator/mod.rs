@@ -10,6 +10,7 @@ mod client;
 mod drill;
 mod nodes;
 mod placement;
+mod replicas;
 mod status;
 mod top;
 mod verify;
@@ -68,6 +69,13 @@ pub enum Command {
         #[command(flatten)]
         target: Target,
     },
+    /// Change how many replicas this datacenter keeps of each shard, under traffic
+    Replicas {
+        /// 1 or 3
+        count: usize,
+        #[command(flatten)]
+        target: Target,
+    },
     /// Move replicas onto or off a node
     #[command(subcommand)]
     Node(NodeCommand),
@@ -107,6 +115,7 @@ pub async fn run(command: Command) -> Result<()> {
         }
         Command::Backup { file, target } => backup::save(&Client::new(target)?, &file).await,
         Command::Restore { file, target } => backup::restore(&Client::new(target)?, &file).await,
+        Command::Replicas { count, target } => replicas::run(&Client::new(target)?, count).await,
         Command::Node(NodeCommand::Add { name, target }) => {
             nodes::rebalance(&Client::new(target)?, &name, placement::next_move_onto).await
         }

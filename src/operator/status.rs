@@ -42,6 +42,9 @@ pub fn show(status: &Status) -> String {
         status.in_doubt,
         status.conflicts
     );
+    if let Some(replicas) = status.replicas {
+        text += &format!("replicas    {replicas}\n");
+    }
     if let Some(why) = status.carts_waiting.as_ref().or(status.carts_unserved.as_ref()) {
         text += &format!("carts wait  {why}\n");
     }
@@ -70,6 +73,10 @@ pub fn show(status: &Status) -> String {
                 "{:>5}  {:width$}  {state:11}  {:>6}  {version:7}  {first}-{last}\n",
                 shard.shard, replica.node, replica.lag
             );
+        }
+        if shard.leader.is_some() && shard.missing_voters > 0 {
+            text +=
+                &format!("{:>5}  is short of voters by {}\n", shard.shard, shard.missing_voters);
         }
         if shard.leader.is_none() {
             text += &format!("{:>5}  has no leader\n", shard.shard);

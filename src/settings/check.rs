@@ -115,6 +115,10 @@ impl Settings {
     fn check_limits(&self) -> Result<()> {
         ensure!(!self.cart.backend.timeout.is_zero(), "`cart.backend.timeout` must be above zero");
         ensure!(self.clock.max_skew.as_secs() >= 1, "`clock.max_skew` must be at least 1s");
+        ensure!(
+            self.cluster.replace_after.as_secs() >= 1,
+            "`cluster.replace_after` must be at least 1s"
+        );
         ensure!(self.events.keep.as_secs() >= 1, "`events.keep` must be at least 1s");
         ensure!(self.cart.hot_per_second > 0, "`cart.hot_per_second` must be at least 1");
         ensure!(self.insights.bot_per_minute > 0, "`insights.bot_per_minute` must be at least 1");
@@ -138,6 +142,7 @@ impl Settings {
             "`proxy.max_connections` must be from 1 to 1048576"
         );
         for (setting, time) in [
+            ("cluster.replace_after", self.cluster.replace_after),
             ("proxy.deadline", self.proxy.deadline),
             ("cache.ttl", self.cache.ttl),
             ("clock.max_skew", self.clock.max_skew),

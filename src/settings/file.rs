@@ -54,7 +54,16 @@ pub struct Cluster {
     pub id: String,
     pub datacenters: Vec<String>,
     pub shards: u16,
+    /// Of a new cluster. From then on the shards themselves know.
     pub replicas: usize,
+    #[serde(with = "humantime_serde", default = "Cluster::default_replace_after")]
+    pub replace_after: Duration,
+}
+
+impl Cluster {
+    fn default_replace_after() -> Duration {
+        Duration::from_secs(600)
+    }
 }
 
 #[derive(Deserialize)]

@@ -88,6 +88,7 @@ impl Settings {
             folder: self.data_folder(&node.name, node.data.as_ref()),
             shards: self.cluster.shards,
             replicas: self.cluster.replicas,
+            replace_after: self.cluster.replace_after,
             policy: Policy {
                 origin: self.origin(&node.datacenter),
                 paired: self.cluster.datacenters.len() == 2,

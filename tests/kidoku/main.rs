@@ -29,6 +29,7 @@ mod logs;
 mod manual;
 mod operators;
 mod orders;
+mod placement;
 mod preconditions;
 mod protocols;
 mod removal;

@@ -157,6 +157,7 @@ impl<'a> Ledger<'a> {
                 state.clock = state.clock.max(tally.stamp);
             }
             Note::Clock(stamp) => state.clock = state.clock.max(stamp),
+            Note::Replicas(count) => state.replicas = Some(count),
             Note::Backfill { table, rows } => {
                 let follow_ups = fill(&mut self.batch, table, rows as usize)?;
                 self.add_follow_ups(follow_ups);

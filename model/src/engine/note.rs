@@ -3,7 +3,7 @@
 use crate::cart::CartNote;
 use crate::chat::{ChatName, ChatNote, Erasure, FollowUp, Mark};
 use crate::codec::{Archive, Decode, Encode, ToBytes};
-use crate::shard::{Home, LinkState, ReseedProgress, Restore, SyncState};
+use crate::shard::{Home, LinkState, ReplicaCount, ReseedProgress, Restore, SyncState};
 use crate::value::{Name, Origin, Slot, Stamp, Tally, Uid, User};
 
 /// Notes have one writer, so unlike facts they apply in order, and the last one stands.
@@ -37,6 +37,7 @@ pub(crate) enum Note {
         cut: Stamp,
         through: Stamp,
     },
+    Replicas(ReplicaCount),
 }
 
 /// Work too large for one batch, with how far it has come.

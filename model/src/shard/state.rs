@@ -4,6 +4,7 @@ use super::home::{Homes, Role};
 use super::link::LinkState;
 use super::lost::Lost;
 use super::policy::Policy;
+use super::replica_count::ReplicaCount;
 use super::sync::{SyncMode, SyncState, Unconfirmed};
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
@@ -27,6 +28,8 @@ pub struct ShardState {
     pub sync: SyncState,
     /// The last fact of each origin that changed a cart or the home.
     pub carts_at: Position,
+    /// `None` until an operator has chosen; the group then keeps the size that it was founded with.
+    pub replicas: Option<ReplicaCount>,
 }
 
 impl ShardState {

@@ -19,6 +19,7 @@ use super::folder::Folder;
 use super::rebuild::Neighbours;
 use super::status::status;
 use super::storage::Storage;
+use crate::census::Census;
 use crate::files::{At, OpenError};
 use crate::fitness::{Fitness, Unfit};
 use crate::halt::Halt;
@@ -30,7 +31,7 @@ use crate::shard::{Caller, Replica, Replicas, Via, read_each};
 use crate::store::TableReads;
 use crate::upkeep::flush::Flusher;
 use crate::upkeep::trim::Trimmer;
-use crate::upkeep::{compact, health, rewrite};
+use crate::upkeep::{compact, health, placement, rewrite};
 
 const HAND_OVER_TIMEOUT: Duration = Duration::from_secs(5);
 /// After handing over, how long calls on their way here are still answered with a redirect.
@@ -77,6 +78,7 @@ impl Node {
             memtable_budget: Arc::default(),
             table_reads: TableReads::start().at(&settings.folder)?,
             fitness: Fitness::default(),
+            census: Census::default(),
             reads: 0.into(),
             queries: Queries::default(),
             unsent_bytes: Arc::new(Semaphore::new(Host::UNSENT_BYTES)),
@@ -107,6 +109,7 @@ impl Node {
         tasks.spawn(self.host.clock.clone().run(self.host.endpoint.clone()));
         tasks.spawn(run_upkeep(self.host.clone(), self.replicas.clone()));
         tasks.spawn(health::run(self.host.clone(), self.replicas.clone()));
+        tasks.spawn(placement::run(self.host.clone(), self.replicas.clone()));
         for (shard, started) in (0..).map(ShardId).zip(shards) {
             let node = self.clone();
             tasks.spawn(async move {
@@ -205,6 +208,9 @@ impl Node {
         let caller = Caller::new(via, patience);
         match call {
             Call::Admin(Admin::Node) => Ok(Answer::Node(status(&self.host, &self.replicas))),
+            Call::Admin(Admin::Holdings) => {
+                Ok(Answer::Holdings(placement::holdings(&self.host, &self.replicas)))
+            }
             Call::ReadEach(reads) => Ok(read_each(&self.replicas, reads, caller).await),
             call => {
                 let replica = self.replicas.get(shard).ok_or(Failure::Elsewhere(None))?;
@@ -226,7 +232,7 @@ impl Node {
         while self.replicas.all().any(is_handing_over) && began.elapsed() < HAND_OVER_TIMEOUT {
             sleep(Duration::from_millis(20)).await;
         }
-        if self.host.settings.replicas > 1 {
+        if self.host.has_neighbours() {
             sleep(LINGER).await;
         }
     }

@@ -28,14 +28,15 @@ pub fn status(host: &Host, replicas: &Replicas) -> NodeStatus {
         wal_keep_bytes: host.settings.wal_keep,
         shards_led: sum(|replica| replica.is_leading().into()),
         is_disk_hung: handicap.has(Unfit::HungDisk),
-        unreached: (host.settings.replicas > 1).then_some([proxies as u64, peer_nodes as u64]),
+        unreached: host.has_neighbours().then_some([proxies as u64, peer_nodes as u64]),
         unready: is_unfit.then(|| handicap.to_string()).or_else(|| replica_trouble(host, replicas)),
     }
 }
 
 fn replica_trouble(host: &Host, replicas: &Replicas) -> Option<String> {
     // With nodes to spare, a blank replica is of a shard that others hold.
-    let holds_every_shard = host.nodes().len() <= host.settings.replicas;
+    let kept = host.census.replicas().unwrap_or(host.settings.replicas);
+    let holds_every_shard = host.nodes().len() <= kept;
     (0..host.settings.shards).map(ShardId).find_map(|shard| {
         let trouble = match replicas.get(shard) {
             None => "is damaged",

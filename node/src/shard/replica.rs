@@ -44,15 +44,12 @@ impl Replica {
         Ok(Arc::new(Self { admin: AdminCalls::new(data.clone()), data, group, leadership }))
     }
 
-    /// Returns once this replica has been moved to another node.
+    /// Returns once this replica has been moved to another node, or is no longer needed.
     pub(super) async fn run_until_removed(&self) {
         let serve = async { tokio::join!(self.leadership.run(), self.admin.run()) };
         let is_leading = || self.is_leading();
-        let shard = self.group.shard;
         tokio::select! {
-            () = lifecycle::run_until_removed(&self.group, is_leading) => {
-                tracing::info!(%shard, "this replica has been moved to another node; deleting it");
-            }
+            () = lifecycle::run_until_removed(&self.group, is_leading) => {}
             _ = serve => std::future::pending().await,
         }
     }

@@ -48,6 +48,7 @@ impl Replicas {
             let (host, path) = (replica.data.host.clone(), replica.data.applier.folder.path());
             let blank = Stored::create(path.to_owned(), host.block_cache.clone())?;
             replica.data.store().tree().set_delete_on_drop(true);
+            tracing::info!(shard = %replica.group.shard, "deleted a replica that has left its group");
             replica = Replica::start(host, replica.group.shard, blank).await?;
             self.insert(replica.clone());
         }

@@ -24,11 +24,7 @@ const ASK_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// Runs until dropped.
 pub async fn run(host: Arc<Host>, replicas: Arc<Replicas>) {
-    if host.settings.replicas > 1 {
-        tokio::join!(watch_disk(&host, &replicas), watch_others(&host));
-    } else {
-        watch_disk(&host, &replicas).await;
-    }
+    tokio::join!(watch_disk(&host, &replicas), watch_others(&host));
 }
 
 /// Only times work that was asked for anyway, so an idle disk stays idle.
@@ -68,9 +64,11 @@ fn is_flush_hung(wait: Duration, memtables: &Budget) -> bool {
 
 async fn watch_others(host: &Host) {
     loop {
-        host.fitness.set(Unfit::DoubtedClock, host.clock.is_doubted());
-        host.fitness.set_unreached(unreached(host));
-        ask_others(host).await;
+        if host.has_neighbours() {
+            host.fitness.set(Unfit::DoubtedClock, host.clock.is_doubted());
+            host.fitness.set_unreached(unreached(host));
+            ask_others(host).await;
+        }
         sleep(ROUND).await;
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! `flush.rs` turns memtables into table files, `compact.rs` merges those, `rewrite.rs` rids them
 //! of removed text, and `trim.rs` deletes WAL segments. `health.rs` watches the disk and the
-//! routes. Begin with whichever you need; they do not talk to each other.
+//! routes, and `placement/` the other nodes. Begin with whichever you need; they do not talk to
+//! each other.
 //!
 //! Invariants:
 //!
@@ -14,5 +15,6 @@ mod blocking;
 pub mod compact;
 pub mod flush;
 pub mod health;
+pub mod placement;
 pub mod rewrite;
 pub mod trim;

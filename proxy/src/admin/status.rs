@@ -38,6 +38,8 @@ pub struct Status {
     /// Those that have not been dismissed, in the shards that have a leader.
     #[serde(default)]
     pub conflicts: u64,
+    /// How many voters each shard should have. Null while no shard has a leader.
+    pub replicas: Option<usize>,
     pub shards: Vec<Shard>,
     /// All of this datacenter's, with or without replicas.
     pub nodes: Vec<String>,
@@ -78,6 +80,9 @@ pub struct Shard {
     pub serving: bool,
     pub cart_home: Option<String>,
     pub replicas: Vec<Replica>,
+    /// How many fewer of them are in the state `voter` than should be.
+    #[serde(default)]
+    pub missing_voters: usize,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -142,10 +147,12 @@ impl Status {
         }
         refused.sort_by(|a, b| a.peer.cmp(&b.peer));
         refused.dedup_by(|a, b| a.peer == b.peer);
+        let latest = found.iter().flatten().max_by_key(|shard| shard.replica_count);
+        let replicas = latest.map(|shard| shard.wanted_voters as usize);
         let shards: Vec<_> = cluster
             .ids()
             .zip(found)
-            .map(|(id, found)| Shard::describe(cluster, id, found, is_ours))
+            .map(|(id, found)| Shard::describe(cluster, id, found, is_ours, replicas))
             .collect();
         let mut homes = shards.iter().filter_map(|shard| shard.cart_home.clone());
         Ok(Status {
@@ -159,6 +166,7 @@ impl Status {
             queued: Queued { normal, hot },
             in_doubt,
             conflicts,
+            replicas,
             shards,
             refused,
             carts_waiting,
@@ -185,11 +193,13 @@ impl Shard {
         id: ShardId,
         found: Option<ShardStatus>,
         is_ours: bool,
+        wanted_voters: Option<usize>,
     ) -> Shard {
         let slots = id.slots(cluster.shard_count() as u16);
         let Some(found) = found else {
             let last_known = cluster.shard(id).placement.borrow().replica_names();
             let down = |node| Replica { node, state: ReplicaState::Down, lag: 0, version: None };
+            let missing_voters = wanted_voters.unwrap_or(last_known.len());
             let replicas = last_known.into_iter().filter(|_| is_ours).map(down).collect();
             return Shard {
                 shard: id.0,
@@ -198,8 +208,11 @@ impl Shard {
                 serving: false,
                 cart_home: None,
                 replicas,
+                missing_voters,
             };
         };
+        let voters = found.replicas.iter().filter(|replica| replica.state == ReplicaState::Voter);
+        let missing_voters = wanted_voters.unwrap_or_default().saturating_sub(voters.count());
         let replicas = found.replicas.into_iter().map(|replica| {
             let protocol::ReplicaStatus { node, state, lag, version } = replica;
             Replica { node, state, lag, version }
@@ -212,6 +225,7 @@ impl Shard {
             serving: found.serving,
             cart_home,
             replicas: replicas.collect(),
+            missing_voters,
         }
     }
 }

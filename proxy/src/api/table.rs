@@ -114,6 +114,7 @@ fn routes() -> Vec<Route> {
         put("/v1/admin/link", failover::link).summary("Cut or heal the link").returns::<Status>(),
         post("/v1/admin/failover", failover::failover).summary("Move the cart home").returns::<Status>().unbatchable(),
         post("/v1/admin/drill", failover::drill).summary("Rehearse a cut link and a failover").returns::<DrillReport>().refuses(&[Conflict]).unbatchable(),
+        put("/v1/admin/replicas", replicas::set_count).summary("Set how many replicas this datacenter keeps").returns::<Status>(),
         post("/v1/admin/moves", replicas::move_replica).summary("Begin moving a replica to another node").refuses(&[Conflict]),
         get("/v1/admin/conflicts", conflicts::list).summary("List what merges could not settle").returns::<render::Conflicts>(),
         delete("/v1/admin/conflicts/{id}", conflicts::dismiss).summary("Dismiss a conflict").refuses(&[NotFound]),

@@ -16,6 +16,8 @@ pub enum Fault {
     Wipe,
     /// SIGTERM each node of a site in turn
     RollingRestart,
+    /// Go down to one replica and back to three, and kill -9 a leader during each change
+    Resize,
     /// Stall some of a node's reads
     SlowDisk,
     /// Fail a node's writes for lack of space

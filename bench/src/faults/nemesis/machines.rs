@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::injector::Injector;
 use crate::cluster::{REPLICAS, nodes, proxy};
+use crate::http::Call;
 
 impl Injector<'_> {
     pub(super) async fn kill_leader(&mut self, site: usize, down: Range<f64>) -> Result<()> {
@@ -41,6 +42,17 @@ impl Injector<'_> {
         self.cluster.signal(&node, "STOP")?;
         self.pause(0.5..7.0).await;
         self.cluster.signal(&node, "CONT")
+    }
+
+    /// The second change may overtake the first.
+    pub(super) async fn resize(&mut self, site: usize) -> Result<()> {
+        for count in [1, REPLICAS] {
+            let body = format!(r#"{{"count":{count}}}"#);
+            self.cluster.call_until_ok(site, Call::put("/v1/admin/replicas", &body)).await?;
+            self.pause(0.0..2.0).await;
+            self.kill_leader(site, 0.0..3.0).await?;
+        }
+        Ok(())
     }
 
     pub(super) async fn wipe(&mut self, site: usize) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Routes each of the operator's calls, and keeps the views that backups and verifications read.
 
 use kidoku_model::export::{Digests, Export};
+use kidoku_model::placement::adopt_count;
 use kidoku_model::protocol::{Admin, Answer, Call, Response};
 use kidoku_model::{Decider, Error, Position, Refusal, sites};
 
@@ -34,7 +35,9 @@ impl AdminCalls {
     pub async fn answer(&self, leadership: &Leadership, admin: Admin, caller: Caller) -> Response {
         let (data, leader) = (&self.data, || leadership.leader());
         match admin {
-            Admin::Node => Err(Refusal::invalid("that call is for a node, not a shard").into()),
+            Admin::Node | Admin::Holdings => {
+                Err(Refusal::invalid("that call is for a node, not a shard").into())
+            }
             Admin::Pin { index, after } => self.pin(index, after, caller).await,
             Admin::Inspect { session } => {
                 let (digests, recount) = audit(data, self.sessions.take(session)?.view).await?;
@@ -55,8 +58,11 @@ impl AdminCalls {
             }
             Admin::Silence { home, lasts } => silence(data, &*leader()?, home, lasts, caller).await,
             Admin::Failover { to, force } => failover(data, &*leader()?, to, force, caller).await,
-            Admin::Move { from, to } => {
-                leader()?.membership.begin_move(&from, &to).await?;
+            Admin::Replicas(count) => {
+                propose(&*leader()?, move |decider| Ok(adopt_count(decider, count)?)).await
+            }
+            Admin::Place(step) => {
+                leader()?.membership.begin(step).await?;
                 Ok(Answer::Done)
             }
             Admin::Verify => {

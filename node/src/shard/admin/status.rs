@@ -55,6 +55,7 @@ pub async fn status(
 
     let serving = leader.admission.is_serving() && data.view().check_whole().is_ok();
     let leader = data.host.settings.name.clone();
+    let (_, holders) = group.holders();
     let refused = data.host.endpoint.refused();
     Ok(ShardStatus {
         leader,
@@ -65,6 +66,8 @@ pub async fn status(
         lag,
         backlog,
         replicas,
+        replica_count: holders.count,
+        wanted_voters: holders.wanted() as u32,
         carts_waiting,
         carts,
         refused,

@@ -4,13 +4,15 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use kidoku_model::ShardId;
+use kidoku_model::placement::{Holders, Learner};
 use kidoku_model::protocol::Failure;
+use kidoku_model::{ShardId, ShardState};
 use openraft::async_runtime::WatchReceiver;
 use openraft::errors::RaftError;
 use openraft::type_config::alias::WatchReceiverOf;
 use openraft::{ConfigError, Instant as _};
 use parking_lot::Mutex;
+use tokio::sync::watch;
 
 use crate::host::Host;
 use crate::raft::config::{STEP_DOWN_AFTER, config};
@@ -19,7 +21,7 @@ use crate::raft::machine::{Machine, Raft};
 use crate::raft::network::{self, Network, Probe};
 use crate::raft::promise::StartingPromise;
 use crate::raft::snapshot::Receiving;
-use crate::raft_types::{Metrics, ReplicaId, Types};
+use crate::raft_types::{Metrics, RaftNode, ReplicaId, Types};
 use crate::settings::VERSION;
 use crate::uptime::Uptime;
 
@@ -33,6 +35,8 @@ pub struct Group {
     pub(super) log: Log,
     pub(super) snapshots: Receiving,
     metrics: WatchReceiverOf<Types, Metrics>,
+    /// As of the last applied entry.
+    state: watch::Receiver<ShardState>,
     promise: StartingPromise,
     /// The last term in which this replica began to hand over.
     pub(super) released_term: AtomicU64,
@@ -64,6 +68,7 @@ impl Group {
             warm: warm.clone(),
             metrics: network_metrics.clone(),
         };
+        let state = machine.0.progress.subscribe();
         let raft = Raft::new(id, config(), network, log.clone(), machine).await?;
         network_metrics.get_or_init(|| raft.metrics());
         let (metrics, released_term, heard) = (raft.metrics(), 0.into(), Mutex::default());
@@ -75,6 +80,7 @@ impl Group {
             log,
             snapshots: Receiving::default(),
             metrics,
+            state,
             promise,
             released_term,
             warm,
@@ -92,6 +98,30 @@ impl Group {
 
     pub fn is_voter(&self) -> bool {
         self.metrics(|metrics| metrics.membership_config.voter_ids().any(|id| id == self.id))
+    }
+
+    /// The group as this replica knows it, less its leader; and the term and index of the entry that
+    /// made it so. While voters are changing, it has the new ones.
+    pub fn holders(&self) -> ([u64; 2], Holders) {
+        let stored = self.metrics(|metrics| metrics.membership_config.clone());
+        let group = stored.membership();
+        let goal = group.get_joint_config().last().cloned().unwrap_or_default();
+        let name = |id: &ReplicaId| group.get_node(id).map(|entry| entry.node.clone());
+        let learner = |entry: &RaftNode| Learner {
+            node: entry.node.clone(),
+            replaces: entry.replaces.filter(|old| goal.contains(old)).and_then(|old| name(&old)),
+        };
+        let holders = Holders {
+            leader: None,
+            voters: goal.iter().filter_map(name).collect(),
+            learners: group
+                .non_write_voter_ids()
+                .filter_map(|id| group.get_node(&id))
+                .map(learner)
+                .collect(),
+            count: self.state.borrow().replicas,
+        };
+        (stored.log_id().map(|at| [at.leader_id.term, at.index]).unwrap_or_default(), holders)
     }
 
     /// Whether this replica has been part of a running group since it started. If not, the start is

@@ -1,14 +1,16 @@
-//! The leader's changes to its group: rebuilding lost replicas, moving them, handing over.
+//! The leader's changes to its group: rebuilding, moving, adding and removing replicas, and handing over.
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
+use kidoku_model::placement::Step;
 use kidoku_model::{Code, Refusal, ShardId};
 use openraft::{ChangeMembers, Instant as _};
 use tokio::time::{sleep, timeout};
 
 use super::handle::Group;
 use super::lease::Lease;
+use super::resize::{self, Resize, joiners};
 use super::succession::{Member, Reason, Succession, replacement};
 use crate::fitness::Unfit;
 use crate::raft::config::{LEASE, STEP_DOWN_AFTER};
@@ -36,6 +38,7 @@ impl Membership {
     /// The group as its leader sees it, by node name.
     pub fn members(&self) -> Vec<Member> {
         let fitness = &self.group().host.fitness;
+        let leaders = self.group().host.census.leaders(self.shard);
         let mut members: Vec<_> = self.group().metrics(|metrics| {
             let config = &metrics.membership_config;
             let member = |(&id, entry): (&ReplicaId, &RaftNode)| {
@@ -56,6 +59,7 @@ impl Membership {
                     has_log: is_self || matched.is_some(),
                     is_answering: is_self || acked.is_some_and(|acked| acked.elapsed() < LEASE),
                     handicap: if is_self { fitness.own() } else { fitness.of(&entry.node) },
+                    rank: leaders.iter().position(|node| *node == entry.node).unwrap_or(usize::MAX),
                 }
             };
             config.nodes().map(member).collect()
@@ -70,7 +74,7 @@ impl Membership {
     }
 
     fn successor(&self) -> Option<ReplicaId> {
-        Succession::new(self.shard, self.id).wanted(&self.members()).map(|(successor, _)| successor)
+        Succession::new(self.id).wanted(&self.members()).map(|(successor, _)| successor)
     }
 
     /// Returns the replica to hand over to, once this one's disk hangs and there is such a replica.
@@ -89,7 +93,7 @@ impl Membership {
     /// if no voter can take over; see [`Self::hand_over`].
     pub async fn run_until_handover(&self) -> ReplicaId {
         let choose = async {
-            let mut succession = Succession::new(self.shard, self.id);
+            let mut succession = Succession::new(self.id);
             loop {
                 sleep(ROUND).await;
                 if let Some((successor, reason)) = succession.due(&self.members(), Instant::now()) {
@@ -119,6 +123,9 @@ impl Membership {
             return self.change(ChangeMembers::ReplaceAllVoters(goal.clone())).await;
         }
         let members = self.members();
+        if let Some(change) = self.resize(&members) {
+            return self.change(change).await;
+        }
         let voters: BTreeSet<_> = configs.into_iter().flatten().collect();
         for member in &members {
             let replaced = member.replaces.filter(|old| !member.is_voter && voters.contains(old));
@@ -140,6 +147,29 @@ impl Membership {
             }
             let replaces = if member.is_voter { Some(member.id) } else { replaced };
             return self.add_learner(new, RaftNode { node: member.node.clone(), replaces }).await;
+        }
+    }
+
+    fn wanted_voters(&self) -> usize {
+        self.group().holders().1.wanted()
+    }
+
+    /// The change that brings the group nearer to the number of voters that it should have.
+    fn resize(&self, members: &[Member]) -> Option<ChangeMembers<ReplicaId, RaftNode>> {
+        match resize::next(members, self.wanted_voters())? {
+            Resize::Promote(learners) => {
+                tracing::info!(shard = %self.shard, "the new replicas have caught up and now vote");
+                Some(ChangeMembers::AddVoterIds(learners))
+            }
+            Resize::Dismiss(learners) => Some(ChangeMembers::RemoveNodes(learners)),
+            // Waiting for the leader that should be leaves the fittest copy, and spreads the shards.
+            Resize::Shrink => {
+                let is_ranked = members.iter().any(|member| member.rank == 0);
+                (is_ranked && !self.has_successor()).then(|| {
+                    tracing::info!(shard = %self.shard, "keeping only the replica on this node");
+                    ChangeMembers::ReplaceAllVoters([self.id].into())
+                })
+            }
         }
     }
 
@@ -170,11 +200,46 @@ impl Membership {
         self.change(ChangeMembers::AddNodes([(id, node)].into())).await;
     }
 
-    /// Adds a learner on `to`, which `repair` swaps in for the replica on `from`.
-    pub async fn begin_move(&self, from: &str, to: &str) -> Result<(), Refusal> {
+    /// Begins a step that was planned from an older view of the group, if it still fits. A repeat
+    /// is harmless. `repair` sees it through, also under a later leader.
+    pub async fn begin(&self, step: Step) -> Result<(), Refusal> {
         let members = self.members();
+        let check_silent = |lost: &str| {
+            let answers = members.iter().any(|member| member.node == lost && member.is_answering);
+            if answers { Err(conflict(format!("{lost} answers its leader"))) } else { Ok(()) }
+        };
+        match step {
+            Step::Add { to } => self.begin_addition(&members, &to).await,
+            Step::Move { from, to } => self.begin_move(&members, &from, &to).await,
+            Step::Replace { lost, to } => {
+                check_silent(&lost)?;
+                self.begin_move(&members, &lost, &to).await?;
+                tracing::warn!(shard = %self.shard, "{lost} has been down for `cluster.replace_after`; rebuilding its replica on {to}");
+                Ok(())
+            }
+            Step::Abandon { lost } => {
+                check_silent(&lost)?;
+                let learners = members.iter().filter(|it| it.node == lost && !it.is_voter);
+                self.change(ChangeMembers::RemoveNodes(learners.map(|it| it.id).collect())).await;
+                Ok(())
+            }
+        }
+    }
+
+    async fn begin_addition(&self, members: &[Member], to: &str) -> Result<(), Refusal> {
+        if members.iter().any(|member| member.node == to) {
+            return Ok(());
+        }
+        let voters = members.iter().filter(|member| member.is_voter);
+        if voters.chain(joiners(members)).count() >= self.wanted_voters() {
+            return Err(conflict(format!("shard {} has enough replicas", self.shard)));
+        }
+        self.enrol(self.blank_replica_on(to).await?, to, None).await
+    }
+
+    async fn begin_move(&self, members: &[Member], from: &str, to: &str) -> Result<(), Refusal> {
         let on = |node: &str| members.iter().find(|member| member.node == node);
-        let refuse = |detail| Err(Refusal::new(Code::Conflict, detail));
+        let refuse = |detail| Err(conflict(detail));
         let old = match (on(from), on(to)) {
             (None, Some(_)) => return Ok(()),
             (Some(old), Some(new)) if new.replaces == Some(old.id) => return Ok(()),
@@ -186,21 +251,43 @@ impl Membership {
                 return refuse(format!("{from} holds no voting replica of shard {}", self.shard));
             }
         };
-        let Some(new) = self.group().probe(to, 4 * PROBE_TIMEOUT).await else {
-            let detail = format!(
-                "{} cannot reach {to}; is it running, and in every cluster file?",
-                self.group().host.settings.name
-            );
-            return Err(Refusal::unavailable(detail));
-        };
+        let new = self.blank_replica_on(to).await?;
         // A move that is stuck, say on a node that died, gives way to this one.
-        if let Some(stuck) = replacement(&members, old.id) {
+        if let Some(stuck) = replacement(members, old.id) {
             self.change(ChangeMembers::RemoveNodes([stuck.id].into())).await;
         }
-        self.add_learner(new.id, RaftNode { node: to.to_owned(), replaces: Some(old.id) }).await;
-        if self.members().iter().any(|member| member.id == new.id) {
+        self.enrol(new, to, Some(old.id)).await
+    }
+
+    /// A replica that has left the group is never taken back: it may be about to delete itself.
+    async fn blank_replica_on(&self, node: &str) -> Result<ReplicaId, Refusal> {
+        let Self { shard, .. } = self;
+        match self.group().probe(node, 4 * PROBE_TIMEOUT).await {
+            Some(probe) if probe.is_blank => Ok(probe.id),
+            Some(_) => Err(Refusal::unavailable(format!(
+                "{node} has not yet deleted its old replica of shard {shard}; try again in some seconds"
+            ))),
+            None => Err(Refusal::unavailable(format!(
+                "{} cannot reach {node}; is it running, and in every cluster file?",
+                self.group().host.settings.name
+            ))),
+        }
+    }
+
+    async fn enrol(
+        &self,
+        id: ReplicaId,
+        node: &str,
+        replaces: Option<ReplicaId>,
+    ) -> Result<(), Refusal> {
+        self.add_learner(id, RaftNode { node: node.to_owned(), replaces }).await;
+        if self.members().iter().any(|member| member.id == id) {
             return Ok(());
         }
         Err(Refusal::unavailable("the shard's membership is already changing"))
     }
+}
+
+fn conflict(detail: String) -> Refusal {
+    Refusal::new(Code::Conflict, detail)
 }

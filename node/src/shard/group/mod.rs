@@ -2,8 +2,8 @@
 //!
 //! Any replica has a [`Group`]. It answers the other replicas (`inbound.rs`), and helps to start
 //! the group or finds that it was removed (`lifecycle.rs`). Only the leader can get a [`Lease`],
-//! and from that the group's [`Membership`]. `succession.rs` says when it hands over.
-//! Begin at `handle.rs`, and then `lease.rs`.
+//! and from that the group's [`Membership`]. `succession.rs` says when it hands over, and
+//! `resize.rs` when the group grows or shrinks. Begin at `handle.rs`, and then `lease.rs`.
 //!
 //! Invariants:
 //!
@@ -16,6 +16,7 @@ pub mod inbound;
 mod lease;
 pub mod lifecycle;
 mod membership;
+mod resize;
 mod succession;
 
 pub use handle::Group;

@@ -6,8 +6,6 @@
 
 use std::time::{Duration, Instant};
 
-use kidoku_model::ShardId;
-
 use crate::fitness::{Handicap, Unfit};
 use crate::raft_types::ReplicaId;
 
@@ -30,6 +28,8 @@ pub struct Member {
     pub(super) has_log: bool,
     pub(super) is_answering: bool,
     pub(super) handicap: Handicap,
+    /// Its place in the order that spreads the datacenter's leaders, from 0; last, if it has none.
+    pub(super) rank: usize,
 }
 
 impl Member {
@@ -40,6 +40,22 @@ impl Member {
     /// A replica whose disk hangs goes on answering heartbeats.
     pub(super) fn is_healthy(&self) -> bool {
         self.is_answering && self.is_caught_up() && !self.handicap.has(Unfit::HungDisk)
+    }
+
+    /// One with which all is well, and whose rank is its id.
+    #[cfg(test)]
+    pub(super) fn voter(id: ReplicaId) -> Self {
+        Self {
+            id,
+            node: format!("node{id}"),
+            replaces: None,
+            is_voter: true,
+            lag: 0,
+            has_log: true,
+            is_answering: true,
+            handicap: Handicap::default(),
+            rank: id as usize,
+        }
     }
 }
 
@@ -69,15 +85,14 @@ impl Reason {
 
 /// One leader's view of who should follow it.
 pub struct Succession {
-    shard: ShardId,
     leader: ReplicaId,
     /// The reason to hand over that has held without a break, and since when.
     pending: Option<(Reason, Instant)>,
 }
 
 impl Succession {
-    pub fn new(shard: ShardId, leader: ReplicaId) -> Self {
-        Self { shard, leader, pending: None }
+    pub fn new(leader: ReplicaId) -> Self {
+        Self { leader, pending: None }
     }
 
     /// The replica to hand over to now, if any. To be called every so often.
@@ -97,10 +112,10 @@ impl Succession {
             voters.filter(|member| member.id != self.leader)
         };
         if let Some(learner) = replacement(members, self.leader) {
-            let successor = self.fittest(able()).or(learner.is_healthy().then_some(learner))?;
+            let successor = fittest(able()).or(learner.is_healthy().then_some(learner))?;
             return Some((successor.id, Reason::Moved));
         }
-        let fittest = self.fittest(able().filter(|it| replacement(members, it.id).is_none()))?;
+        let fittest = fittest(able().filter(|it| replacement(members, it.id).is_none()))?;
         if own.has_graver_faults_than(fittest.handicap) {
             return Some((fittest.id, Reason::Fault));
         }
@@ -109,46 +124,29 @@ impl Succession {
         }
         // A new leader would start over whatever is being sent to a replica that is catching up.
         let is_settled = |it: &Member| it.is_voter && (it.is_caught_up() || !it.is_answering);
-        let preferred = &members[self.shard.index() % members.len()];
+        let preferred = members.iter().find(|member| member.rank == 0)?;
         let is_equal = able().any(|it| it.id == preferred.id && it.handicap == own);
         (is_equal && members.iter().all(is_settled)).then_some((preferred.id, Reason::Balance))
     }
+}
 
-    /// Among equals, each shard takes a different one.
-    fn fittest<'a>(&self, among: impl Iterator<Item = &'a Member>) -> Option<&'a Member> {
-        let mut among: Vec<_> = among.collect();
-        let least = among.iter().map(|member| member.handicap).min()?;
-        among.retain(|member| member.handicap == least);
-        Some(among[self.shard.index() % among.len()])
-    }
+fn fittest<'a>(among: impl Iterator<Item = &'a Member>) -> Option<&'a Member> {
+    among.min_by_key(|member| (member.handicap, member.rank))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn member(id: ReplicaId) -> Member {
-        Member {
-            id,
-            node: format!("node{id}"),
-            replaces: None,
-            is_voter: true,
-            lag: 0,
-            has_log: true,
-            is_answering: true,
-            handicap: Handicap::default(),
-        }
-    }
-
-    /// A minute of shard 0, which replica 0 leads at first and by preference. `script` says what is
+    /// A minute of a shard that replica 0 leads at first and by preference. `script` says what is
     /// wrong at each second. Returns the second of each handover, and the new leader.
     fn handovers(script: impl Fn(u64, &mut Vec<Member>)) -> Vec<(u64, ReplicaId)> {
-        let (start, mut succession) = (Instant::now(), Succession::new(ShardId(0), 0));
+        let (start, mut succession) = (Instant::now(), Succession::new(0));
         let step = |second| {
-            let mut members = (0..3).map(member).collect();
+            let mut members = (0..3).map(Member::voter).collect();
             script(second, &mut members);
             let (successor, _) = succession.due(&members, start + Duration::from_secs(second))?;
-            succession = Succession::new(ShardId(0), successor);
+            succession = Succession::new(successor);
             Some((second, successor))
         };
         (0..60).filter_map(step).collect()
@@ -227,7 +225,7 @@ mod tests {
     fn a_replica_that_is_being_moved_does_not_get_the_lead_back_for_its_routes() {
         let moves = handovers(|_, members| {
             members[1..].iter_mut().for_each(|member| member.handicap.unreached.proxies = 1);
-            members.push(Member { is_voter: false, replaces: Some(0), ..member(3) });
+            members.push(Member { is_voter: false, replaces: Some(0), ..Member::voter(3) });
         });
         assert_eq!(moves, [(0, 1)]);
     }

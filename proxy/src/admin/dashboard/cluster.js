@@ -5,7 +5,7 @@ import { badge, find, html, note, show, table } from "./dom.js";
 import { count, duration } from "./format.js";
 
 /** @typedef {{node: string, state: "voter" | "catching_up" | "down", lag: number, version: ?string}} Replica */
-/** @typedef {{shard: number, slots: [number, number], leader: ?string, serving: boolean, replicas: Replica[]}} Shard */
+/** @typedef {{shard: number, slots: [number, number], leader: ?string, serving: boolean, replicas: Replica[], missing_voters: number}} Shard */
 /** @typedef {{state: "up" | "down" | "cut" | "none", lag_seconds: number, pending: number}} Link */
 /** @typedef {{deciding: boolean, in_sync: boolean, witness: "up" | "down" | "none"}} Carts */
 /** @typedef {{datacenter: string, datacenters: string[], cart_home: ?string, carts: Carts, carts_unserved: ?string, in_doubt: number, conflicts: number, link: Link, shards: Shard[], nodes: string[], refused: {detail: string}[], carts_waiting: ?string, clocks: {skewed: {detail: string}[], unsettled: ?string}}} Status */
@@ -72,7 +72,8 @@ function verdict({ shards, link, cart_home, carts, carts_unserved }) {
   if (carts.witness === "down") return badge("warn", "The witness is down");
   if (link.state !== "none" && !carts.in_sync) return badge("warn", "The standby is not in sync");
   const isWhole = shards.every((shard) => shard.replicas.every((replica) => replica.state === "voter"));
-  return isWhole ? badge("good", "Healthy") : badge("warn", "Some replicas are down or behind");
+  if (!isWhole) return badge("warn", "Some replicas are down or behind");
+  return shards.some((shard) => shard.missing_voters > 0) ? badge("warn", "Some shards lack replicas") : badge("good", "Healthy");
 }
 
 export async function refreshHere() {

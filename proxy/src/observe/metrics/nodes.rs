@@ -106,7 +106,7 @@ pub fn encode_nodes(
     gauge(
         out,
         "node_unreached",
-        "Its datacenter's proxies, and the other's nodes, that it cannot reach. Only with three replicas.",
+        "Its datacenter's proxies, and the other's nodes, that it cannot reach. Only with several nodes.",
         unreached.collect(),
     )?;
     gauge(

@@ -219,6 +219,12 @@ impl Scrape {
                 as f64
         });
         gauge(out, "shard_replicas_unwell", "Replicas that are down or catching up.", unwell)?;
+        gauge(
+            out,
+            "shard_voters_missing",
+            "How many fewer voters are up and current than the shard should have.",
+            each(|shard| shard.missing_voters as f64),
+        )?;
         let queued = ["normal", "hot"]
             .into_iter()
             .zip([status.queued.normal, status.queued.hot].map(|count| count as f64));
