@@ -386,3 +386,25 @@ tests:
             exp_annotations:
               summary: 2000 ordinary cart requests are waiting in tokyo. Check the workers and the backend.
               runbook: docs/monitoring.md#kidokunormallanebacklog
+  - name: a follower that stops or lags warns, and one that keeps up or never ran does not
+    interval: 1m
+    input_series:
+      - { series: 'kidoku_backup_following{datacenter="stopped"}', values: 1 0x6 }
+      - { series: 'kidoku_backup_following{datacenter="slow"}', values: 1x7 }
+      - { series: 'kidoku_backup_lag_seconds{datacenter="slow"}', values: 5 400x6 }
+      - { series: 'kidoku_backup_following{datacenter="well"}', values: 1x7 }
+      - { series: 'kidoku_backup_lag_seconds{datacenter="well"}', values: 5x7 }
+      - { series: 'kidoku_backup_following{datacenter="never"}', values: 0x7 }
+    alert_rule_test:
+      - { eval_time: 5m, alertname: KidokuBackupBehind }
+      - eval_time: 6m
+        alertname: KidokuBackupBehind
+        exp_alerts:
+          - exp_labels: { datacenter: stopped, severity: warning }
+            exp_annotations:
+              summary: The backup's follower of stopped has stopped, or is over five minutes behind.
+              runbook: docs/monitoring.md#kidokubackupbehind
+          - exp_labels: { datacenter: slow, severity: warning }
+            exp_annotations:
+              summary: The backup's follower of slow has stopped, or is over five minutes behind.
+              runbook: docs/monitoring.md#kidokubackupbehind

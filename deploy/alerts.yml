@@ -229,3 +229,14 @@ groups:
         annotations:
           summary: "{{ $value }} ordinary cart requests are waiting in {{ $labels.datacenter }}. Check the workers and the backend."
           runbook: docs/monitoring.md#kidokunormallanebacklog
+      # A restart makes the leaders forget a follower that has stopped, so the rule remembers for a day.
+      - alert: KidokuBackupBehind
+        expr: >
+          max by (datacenter) (kidoku_backup_lag_seconds and kidoku_backup_following == 1) > 300
+          or (max by (datacenter) (max_over_time(kidoku_backup_following[1d])) == 1
+          unless max by (datacenter) (kidoku_backup_following) == 1)
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "The backup's follower of {{ $labels.datacenter }} has stopped, or is over five minutes behind."
+          runbook: docs/monitoring.md#kidokubackupbehind

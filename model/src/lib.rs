@@ -10,7 +10,7 @@
 //!
 //! ```text
 //! damage < codec < value < error, tables < precondition, shard < chat, cart
-//!        < block, conflict < engine < sites, export, placement < format, protocol
+//!        < block, conflict < engine < sites, export, placement < follow < format, protocol
 //! ```
 //!
 //! Begin with `engine/decide.rs`; `tables/table.rs` lists every row.
@@ -24,6 +24,7 @@ mod damage;
 mod engine;
 mod error;
 pub mod export;
+pub mod follow;
 mod format;
 pub mod placement;
 mod precondition;

@@ -11,10 +11,11 @@ use crate::engine::AnyEvent;
 use crate::engine::{Backlog, Command, Query, Records, Reply};
 use crate::error::Refusal;
 use crate::export::Digests;
+use crate::follow::{Gap, Run};
 use crate::placement::{Holders, ReplicaCount, Step};
 use crate::shard::{Home, Recount};
 use crate::sites::RestoreStep;
-use crate::value::{Origin, Position, ShardId, Span, Topic, Weight};
+use crate::value::{Origin, Position, ShardId, Span, Timestamp, Topic, Weight};
 
 /// A node, as a proxy sees it.
 pub trait Node: Send + Sync {
@@ -153,6 +154,11 @@ pub enum Admin {
     Export {
         session: Option<u64>,
     },
+    /// The log past a position, or from now, for a backup's follower that has `saved` so far.
+    Follow {
+        after: Option<Position>,
+        saved: Option<Timestamp>,
+    },
     /// `backup` is the last checksum of the file.
     Restore {
         backup: u64,
@@ -189,6 +195,7 @@ pub enum Answer {
         session: u64,
         facts: Option<Records>,
     },
+    Followed(Result<Run, Gap>),
     /// A shard that `had_finished` this restore did nothing.
     Restored {
         had_finished: bool,
@@ -284,6 +291,16 @@ pub struct ShardStatus {
     pub refused: Vec<RefusedPeer>,
     /// As the leader's node sees them.
     pub clocks: ClockStatus,
+    pub follower: Option<FollowerSeen>,
+}
+
+/// What a shard's leader last heard from `kidoku backup --follow`.
+#[derive(Clone, Copy, Debug, Archive, Encode, Decode)]
+pub struct FollowerSeen {
+    /// The time since then.
+    pub silent: Span,
+    /// The time since the moment that it had saved up to.
+    pub behind: Option<Span>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Archive, Encode, Decode)]

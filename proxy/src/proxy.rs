@@ -118,6 +118,7 @@ fn build_services(
         .clone()
         .map(|backend| Worker::new(backend, cluster.clone(), writer.clone(), shutdown.clone()));
     Ok(Services {
+        cluster_id: settings.cluster.clone(),
         replies: Arc::default(),
         reload_failed: false.into(),
         worker: worker.transpose()?.map(Arc::new),

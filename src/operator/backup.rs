@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use http::Method;
 use http_body_util::BodyExt;
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
+use kidoku_model::Records;
 use kidoku_model::codec::Stored;
 use kidoku_model::export::{BackupError, BackupReader};
 use serde_json::json;
@@ -96,24 +97,50 @@ pub async fn restore(client: &Client, path: &Path) -> Result<()> {
     let unusable = || format!("cannot restore from {}", path.display());
     let file = File::open(path).with_context(unusable)?;
     let contents = read_through(&file).with_context(unusable)?;
-    let begin = format!("/v1/admin/restore?step=begin&backup={}", contents.checksum);
-    let kidoku_proxy::Restoring { ticket } =
-        client.call(Method::POST, &begin, serde_json::Value::Null).await?;
-    let step = async |step: &str, body| {
-        let path = format!("/v1/admin/restore?step={step}&ticket={ticket}");
-        client.open(Method::POST, &path, body).await.map(drop)
-    };
+    let restoring = Restoring::begin(client, contents.checksum).await?;
     let progress = ProgressBar::new(contents.bytes)
         .with_style(ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}")?);
     let send = async {
         let mut reader = read_from_start(&file)?;
         while let Some(frame) = reader.frame()? {
-            step("frame", frame.encode()).await?;
+            restoring.send("frame", &frame).await?;
             progress.set_position(reader.offset());
         }
-        step("finish", Vec::new()).await
+        restoring.finish().await
     };
-    send.await.context("the restore stopped part way; run this command again to finish it")?;
+    send.await.context(Restoring::STOPPED)?;
     progress.finish_and_clear();
     report(client, "Restored", path, &contents)
+}
+
+/// A restore that the cluster has agreed to. It serves nothing until this is finished.
+pub struct Restoring<'a> {
+    client: &'a Client,
+    ticket: String,
+}
+
+impl<'a> Restoring<'a> {
+    pub const STOPPED: &'static str =
+        "the restore stopped part way; run this command again to finish it";
+
+    /// `backup` tells this restore from any other, so that only it can be taken further.
+    pub async fn begin(client: &'a Client, backup: u64) -> Result<Self> {
+        let begin = format!("/v1/admin/restore?step=begin&backup={backup}");
+        let kidoku_proxy::Restoring { ticket } =
+            client.call(Method::POST, &begin, serde_json::Value::Null).await?;
+        Ok(Self { client, ticket })
+    }
+
+    pub async fn send(&self, step: &str, facts: &Records) -> Result<()> {
+        if facts.is_empty() { Ok(()) } else { self.step(step, facts.encode()).await }
+    }
+
+    pub async fn finish(&self) -> Result<()> {
+        self.step("finish", Vec::new()).await
+    }
+
+    async fn step(&self, step: &str, body: Vec<u8>) -> Result<()> {
+        let path = format!("/v1/admin/restore?step={step}&ticket={}", self.ticket);
+        self.client.open(Method::POST, &path, body).await.map(drop)
+    }
 }

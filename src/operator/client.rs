@@ -40,6 +40,14 @@ pub struct Target {
     json: bool,
 }
 
+/// A reply that was no success.
+#[derive(Debug, thiserror::Error)]
+#[error("{detail} ({status})")]
+pub struct Refused {
+    pub status: StatusCode,
+    detail: String,
+}
+
 pub struct Client {
     target: Target,
     http: HttpClient,
@@ -81,13 +89,15 @@ impl Client {
         if status.is_success() {
             return Ok(body);
         }
-        ensure!(
-            status != StatusCode::UNAUTHORIZED,
-            "{base} needs a valid admin key, in `--key`, `--key-file` or KIDOKU_KEY ({status})"
-        );
+        if status == StatusCode::UNAUTHORIZED {
+            let detail =
+                format!("{base} needs a valid admin key, in `--key`, `--key-file` or KIDOKU_KEY");
+            bail!(Refused { status, detail });
+        }
         let problem: serde_json::Value =
             serde_json::from_slice(&body.collect().await?.to_bytes()).unwrap_or_default();
-        bail!("{} ({status})", problem["detail"].as_str().unwrap_or("the reply is not Kidoku's"))
+        let detail = problem["detail"].as_str().unwrap_or("the reply is not Kidoku's").to_owned();
+        bail!(Refused { status, detail })
     }
 
     pub async fn call<T: DeserializeOwned>(

@@ -10,6 +10,7 @@ mod client;
 mod drill;
 mod nodes;
 mod placement;
+mod recovery;
 mod replicas;
 mod status;
 mod top;
@@ -17,9 +18,10 @@ mod verify;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Subcommand;
 use http::Method;
+use kidoku_model::Timestamp;
 use kidoku_proxy::Status;
 use serde_json::json;
 
@@ -56,16 +58,25 @@ pub enum Command {
         #[command(flatten)]
         target: Target,
     },
-    /// Save all data to a file, under traffic
+    /// Save all data to a file under traffic, or follow every write into a folder
     Backup {
-        /// `-` is standard output
-        file: PathBuf,
+        /// A file, where `-` is standard output; with --follow, a folder
+        path: PathBuf,
+        /// Save a base and then every write until stopped, so that any moment can be restored
+        #[arg(long)]
+        follow: bool,
+        #[command(flatten)]
+        options: recovery::FollowOptions,
         #[command(flatten)]
         target: Target,
     },
     /// Fill an empty cluster from a backup, or finish a restore that was interrupted
     Restore {
-        file: PathBuf,
+        /// A backup's file, or the folder of `backup --follow`
+        path: PathBuf,
+        /// The moment to restore from a folder, with its zone: "2026-01-31 18:00 +09:00" [default: the newest]
+        #[arg(long, value_name = "TIME", value_parser = recovery::parse_time)]
+        until: Option<Timestamp>,
         #[command(flatten)]
         target: Target,
     },
@@ -113,8 +124,19 @@ pub async fn run(command: Command) -> Result<()> {
                 .await?;
             client.report(&status, |_| format!("{to} is the cart home.\n"))
         }
-        Command::Backup { file, target } => backup::save(&Client::new(target)?, &file).await,
-        Command::Restore { file, target } => backup::restore(&Client::new(target)?, &file).await,
+        Command::Backup { path, follow: true, options, target } => {
+            ensure!(path.as_os_str() != "-", "`--follow` needs a folder, not standard output");
+            recovery::follow(Client::new(target)?, &path, options).await
+        }
+        Command::Backup { path, target, .. } => backup::save(&Client::new(target)?, &path).await,
+        Command::Restore { path, until, target } if path.is_dir() => {
+            recovery::restore(&Client::new(target)?, &path, until).await
+        }
+        Command::Restore { path, until, target } => {
+            let needs_folder = "`--until` needs the folder of `kidoku backup --follow`";
+            ensure!(until.is_none(), "{needs_folder}, and {} is no folder", path.display());
+            backup::restore(&Client::new(target)?, &path).await
+        }
         Command::Replicas { count, target } => replicas::run(&Client::new(target)?, count).await,
         Command::Node(NodeCommand::Add { name, target }) => {
             nodes::rebalance(&Client::new(target)?, &name, placement::next_move_onto).await

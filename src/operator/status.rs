@@ -32,6 +32,16 @@ pub fn carts(status: &Status) -> String {
     parts.join(", ")
 }
 
+fn backup(status: &Status) -> Option<String> {
+    let lag = status.backup.lag_seconds.map(|lag| std::time::Duration::from(lag).as_secs_f64());
+    match (status.backup.following, lag) {
+        (true, Some(lag)) => Some(format!("following, {lag:.1} s behind")),
+        (true, None) => Some("following, and taking its first base".to_owned()),
+        (false, Some(lag)) => Some(format!("its follower has stopped, {lag:.0} s behind")),
+        (false, None) => None,
+    }
+}
+
 pub fn show(status: &Status) -> String {
     let home = status.cart_home.as_deref().unwrap_or("unknown, or not the same for every shard");
     let mut text = format!(
@@ -47,6 +57,9 @@ pub fn show(status: &Status) -> String {
     }
     if let Some(why) = status.carts_waiting.as_ref().or(status.carts_unserved.as_ref()) {
         text += &format!("carts wait  {why}\n");
+    }
+    if let Some(backup) = backup(status) {
+        text += &format!("backup      {backup}\n");
     }
     for detail in status.clocks.details() {
         text += &format!("clocks      {detail}\n");

@@ -32,6 +32,7 @@ mod orders;
 mod placement;
 mod preconditions;
 mod protocols;
+mod recovery;
 mod removal;
 mod replicas;
 mod settings;

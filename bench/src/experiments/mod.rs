@@ -14,6 +14,7 @@ mod link;
 mod orders;
 mod overload;
 mod reactions;
+mod recovery;
 mod slowdown;
 mod streams;
 mod visibility;
@@ -51,6 +52,8 @@ pub enum Experiment {
     Streams(Options),
     /// Start a server, grow one chat to 10 million messages, and see what gets slower
     Growth(Options),
+    /// Start servers, measure what a backup's follower costs, and restore two sizes of backup
+    Recovery(Options),
     /// Start clusters of several shapes, and measure the CPU time of each operation
     Costs(Options),
     /// Start two builds of Kidoku, and compare the CPU time of their sends and pages
@@ -74,6 +77,7 @@ impl Experiment {
             Self::Orders(options) => options.run_experiment("orders", orders::run).await,
             Self::Streams(options) => options.run_experiment("streams", streams::run).await,
             Self::Growth(options) => options.run_experiment("growth", growth::run).await,
+            Self::Recovery(options) => options.run_experiment("recovery", recovery::run).await,
             Self::Costs(options) => options.run_experiment("costs", costs::run).await,
             Self::Slowdown(options) => {
                 let run =

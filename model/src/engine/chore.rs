@@ -51,6 +51,11 @@ pub(crate) fn begin_follow_ups(decider: &mut Decider<'_>) -> Result<(), Damage> 
     take_steps(decider, ids).map(drop)
 }
 
+/// Leaves what the last facts left to do until its turn comes.
+pub(crate) fn postpone_follow_ups(decider: &mut Decider<'_>) {
+    decider.agenda().follow_ups.clear();
+}
+
 /// Returns the last chore that had a step.
 fn take_steps(decider: &mut Decider<'_>, ids: Vec<Uid>) -> Result<Option<Uid>, Damage> {
     let (enough, mut last) = (decider.rows_touched() + decider.policy().step, None);

@@ -29,7 +29,7 @@ mod query;
 mod reply;
 
 pub use agenda::{Agenda, Backlog};
-pub(crate) use chore::begin_follow_ups;
+pub(crate) use chore::{begin_follow_ups, postpone_follow_ups};
 pub use command::{Command, Step};
 pub use decide::{decide, shown_by, tick};
 pub use decider::Decider;

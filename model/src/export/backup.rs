@@ -40,7 +40,7 @@ pub enum BackupError {
     Io(#[from] io::Error),
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct BackupWriter {
     checksum: u64,
 }
@@ -52,9 +52,16 @@ impl BackupWriter {
 
     /// `None` makes the last frame.
     pub fn frame(&mut self, facts: Option<&Records>) -> Vec<u8> {
-        let content = facts.map(Stored::encode).unwrap_or_default();
-        self.checksum = xxh3_64_with_seed(&content, self.checksum);
-        [&(content.len() as u32).to_le_bytes()[..], &self.checksum.to_le_bytes(), &content].concat()
+        self.frame_of(&facts.map(Stored::encode).unwrap_or_default())
+    }
+
+    pub fn frame_of(&mut self, content: &[u8]) -> Vec<u8> {
+        self.checksum = xxh3_64_with_seed(content, self.checksum);
+        [&(content.len() as u32).to_le_bytes()[..], &self.checksum.to_le_bytes(), content].concat()
+    }
+
+    pub fn checksum(&self) -> u64 {
+        self.checksum
     }
 }
 
@@ -66,7 +73,7 @@ pub struct BackupReader<R> {
 
 impl<R: Read> BackupReader<R> {
     pub fn open(file: R) -> Result<Self, BackupError> {
-        let mut reader = Self { file, checksum: 0, offset: 0 };
+        let mut reader = Self::past_header(file, 0);
         let mut header = [0; MAGIC.len() + 1];
         reader.fill(&mut header)?;
         match header.strip_prefix(MAGIC) {
@@ -74,6 +81,11 @@ impl<R: Read> BackupReader<R> {
             Some(&[version]) => Err(Damage::Version { found: version, reads: FILE_VERSION }.into()),
             _ => Err(BackupError::Foreign),
         }
+    }
+
+    /// For another kind of file with such frames, whose header ends at `offset`.
+    pub fn past_header(file: R, offset: u64) -> Self {
+        Self { file, checksum: 0, offset }
     }
 
     fn fill(&mut self, buffer: &mut [u8]) -> Result<(), BackupError> {
@@ -87,6 +99,14 @@ impl<R: Read> BackupReader<R> {
 
     /// The next facts, each of them checked; `None` at the proper end of the file.
     pub fn frame(&mut self) -> Result<Option<Records>, BackupError> {
+        let Some(content) = self.content()? else { return Ok(None) };
+        let facts = Records::decode(&content)?;
+        check_headroom(&facts)?;
+        Ok(Some(facts))
+    }
+
+    /// What the next frame holds, if that matches its checksum.
+    pub fn content(&mut self) -> Result<Option<Vec<u8>>, BackupError> {
         let damaged = BackupError::Damaged(self.offset);
         let (mut length, mut checksum) = ([0; 4], [0; 8]);
         self.fill(&mut length)?;
@@ -104,9 +124,7 @@ impl<R: Read> BackupReader<R> {
         if content.is_empty() {
             return if self.file.read(&mut [0])? == 0 { Ok(None) } else { Err(damaged) };
         }
-        let facts = Records::decode(&content)?;
-        check_headroom(&facts)?;
-        Ok(Some(facts))
+        Ok(Some(content))
     }
 
     /// Of all frames so far. At the end, it tells this backup from any other.

@@ -14,6 +14,7 @@ use crate::chat::{
 use crate::codec::{NoPrevious, Stored};
 use crate::conflict::ConflictRow;
 use crate::engine::{Change, Chore, Note, Records};
+use crate::follow::{Label, Portion, Reading};
 use crate::shard::{Filled, ReseedProgress, Restore, ShardState};
 use crate::sites::TailRow;
 use crate::value::{Latest, Name, Stamp, Timestamp, Uid, User};
@@ -31,6 +32,11 @@ versions! {
     Change: after v1::Change;
     Note: after v1::Note;
     Records: after NoPrevious;
+
+    // What a backup's follower is sent, and what it keeps.
+    Reading: after NoPrevious;
+    Portion: after NoPrevious;
+    Label: after NoPrevious;
 
     // Rows.
     ShardState: after v1::ShardState;

@@ -49,7 +49,7 @@ impl Restore {
     /// What callers are told meanwhile.
     pub fn refusal() -> Refusal {
         Refusal::unavailable(
-            "a restore has not finished; if it was interrupted, run `kidoku restore` again with the same file",
+            "a restore has not finished; if it was interrupted, run `kidoku restore` again with the same backup",
         )
     }
 }

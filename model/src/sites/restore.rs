@@ -10,7 +10,7 @@ use super::link::change_link;
 use super::merge::apply_remote;
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
-use crate::engine::{Change, Decider, Kind, Note, Records};
+use crate::engine::{Change, Decider, Kind, Note, Records, postpone_follow_ups};
 use crate::error::{Code, Error, Refusal};
 use crate::export::{check_headroom, is_empty};
 use crate::shard::{Context, Lost, Restore, RestoreStage};
@@ -26,6 +26,9 @@ pub enum RestoreStep {
     /// What `Begin` becomes for the other datacenter.
     AwaitReseed,
     Import(Records),
+    /// Like `Import`, for facts that come with all that was decided about them. Deciding that again,
+    /// under today's stamps, would overrule what the log goes on to say.
+    Replay(Records),
     Finish,
 }
 
@@ -35,7 +38,7 @@ impl RestoreStep {
         match self {
             Self::Check => Some(Self::Check),
             Self::Begin => Some(Self::AwaitReseed),
-            Self::AwaitReseed | Self::Import(_) | Self::Finish => None,
+            Self::AwaitReseed | Self::Import(_) | Self::Replay(_) | Self::Finish => None,
         }
     }
 }
@@ -60,9 +63,16 @@ pub fn restore(decider: &mut Decider<'_>, backup: u64, step: &RestoreStep) -> Re
         (RestoreStep::Check, _) => {}
         (RestoreStep::Begin, _) => enter(decider, backup, RestoreStage::Importing)?,
         (RestoreStep::AwaitReseed, _) => enter(decider, backup, RestoreStage::AwaitingReseed)?,
-        (RestoreStep::Import(facts), Some(RestoreStage::Importing)) => import(decider, facts)?,
+        (RestoreStep::Import(facts), Some(RestoreStage::Importing)) => {
+            pass_stamps(decider, facts)?;
+            apply_remote(decider, Kind::Imported, facts)?;
+        }
+        (RestoreStep::Replay(facts), Some(RestoreStage::Importing)) => {
+            pass_stamps(decider, facts)?;
+            replay(decider, facts)?;
+        }
         (RestoreStep::Finish, Some(RestoreStage::Importing)) => finish(decider, backup)?,
-        (RestoreStep::Import(_) | RestoreStep::Finish, _) => {
+        (RestoreStep::Import(_) | RestoreStep::Replay(_) | RestoreStep::Finish, _) => {
             return conflict("no restore is under way in this datacenter");
         }
     }
@@ -73,13 +83,21 @@ fn enter(decider: &mut Decider<'_>, backup: u64, stage: RestoreStage) -> Result<
     decider.note(Note::Restore(Restore { backup, stage }))
 }
 
-fn import(decider: &mut Decider<'_>, facts: &Records) -> Result<(), Error> {
+/// Checks the facts, and moves the clock past them, or a later write could lose to one of their rows.
+fn pass_stamps(decider: &mut Decider<'_>, facts: &Records) -> Result<(), Error> {
     let newest = check_headroom(facts).map_err(|why| Refusal::invalid(why.to_string()))?;
-    apply_remote(decider, Kind::Imported, facts)?;
-    // Or a later write could lose to one of these rows.
     if newest > decider.state().clock {
         decider.note(Note::Clock(newest))?;
     }
+    Ok(())
+}
+
+fn replay(decider: &mut Decider<'_>, facts: &Records) -> Result<(), Damage> {
+    for record in facts.iter() {
+        let record = record?;
+        decider.adopt(Kind::Imported, record, record.fact()?)?;
+    }
+    postpone_follow_ups(decider);
     Ok(())
 }
 

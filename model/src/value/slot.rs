@@ -19,6 +19,10 @@ impl Slot {
     /// Holds what belongs to no chat or item.
     pub const FIRST: Self = Self(0);
 
+    pub fn numbered(number: u16) -> Option<Self> {
+        (number < Self::COUNT).then_some(Self(number))
+    }
+
     pub fn of(name: &str) -> Self {
         Self((xxh3_64(name.as_bytes()) >> 52) as u16)
     }

@@ -13,6 +13,7 @@ mod chat;
 mod clocks;
 mod counting;
 mod failover;
+mod follow;
 mod formats;
 mod property;
 mod simulation;

@@ -29,7 +29,7 @@ impl<'a> AppliedLog<'a> {
 
     /// The batches from the first whose position `is_new`. The search doubles its steps back from
     /// the end, so a reader who keeps up touches only entries that are in memory.
-    fn batches_past(
+    pub fn batches_past(
         self,
         is_new: impl Fn(Position) -> bool,
     ) -> Result<impl Iterator<Item = Result<Entry, Damage>> + 'a, Damage> {

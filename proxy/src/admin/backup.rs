@@ -72,12 +72,16 @@ impl Restorer<'_> {
         self.change_stage(RestoreStep::Begin).await
     }
 
-    /// Restores one frame of the backup.
-    pub async fn import(&self, frame: &[u8]) -> Result<(), Refusal> {
+    /// Restores one frame of the backup, by `step`.
+    pub async fn import(
+        &self,
+        frame: &[u8],
+        step: fn(Records) -> RestoreStep,
+    ) -> Result<(), Refusal> {
         let shares = split_by_shard(self.cluster, frame)
             .map_err(|damage| Refusal::invalid(format!("not a frame of a backup: {damage}")))?;
         let shares = self.cluster.ids().zip(shares).filter(|(_, facts)| !facts.is_empty());
-        let steps = shares.map(|(shard, facts)| (shard, RestoreStep::Import(facts)));
+        let steps = shares.map(|(shard, facts)| (shard, step(facts)));
         // The last step may have been cut short, and have reached only these shards.
         if self.had_finished(steps.collect()).await? {
             self.everywhere(RestoreStep::Check).await?;

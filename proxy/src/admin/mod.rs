@@ -8,6 +8,7 @@ pub mod backup;
 mod carts;
 pub mod dashboard;
 mod drill;
+pub mod follow;
 mod readiness;
 mod status;
 pub mod verify;

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout};
 
 use super::carts::{Carts, why_unserved};
+use super::follow::BackupStatus;
 use crate::cluster::{Cluster, NodeHandle};
 
 /// Status and readiness are asked for most when something is wrong, so they do not wait long.
@@ -50,6 +51,8 @@ pub struct Status {
     pub carts_waiting: Option<String>,
     #[serde(default)]
     pub clocks: ClockStatus,
+    #[serde(default)]
+    pub backup: BackupStatus,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -141,6 +144,7 @@ impl Status {
         });
         let carts_waiting = found.iter().flatten().find_map(|shard| shard.carts_waiting.clone());
         let clocks = ClockStatus::merge(found.iter().flatten().map(|shard| &shard.clocks));
+        let backup = BackupStatus::of(found.iter().flatten().filter_map(|shard| shard.follower));
         refused.extend(found.iter().flatten().flat_map(|shard| shard.refused.clone()));
         if is_ours {
             refused.extend(cluster.nodes.refused());
@@ -171,6 +175,7 @@ impl Status {
             refused,
             carts_waiting,
             clocks,
+            backup,
         })
     }
 }

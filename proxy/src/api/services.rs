@@ -18,6 +18,8 @@ use crate::write::Writer;
 /// It has no behaviour of its own, and nothing outside `api/` is handed it.
 pub struct Services {
     pub cluster: Arc<Cluster>,
+    /// The setting `cluster.id`.
+    pub cluster_id: String,
     pub reader: Arc<Reader>,
     pub writer: Arc<Writer>,
     pub eraser: Arc<Eraser>,

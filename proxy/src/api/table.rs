@@ -12,7 +12,7 @@ use super::openapi;
 use super::route::Route;
 use super::router::Router;
 use super::routes::admin::{
-    backup, blocks, conflicts, dashboard, failover, health, replicas, status, verify,
+    backup, blocks, conflicts, dashboard, failover, follow, health, replicas, status, verify,
 };
 use super::routes::{
     bans, batch, chats, events, holds, insights, items, members, messages, metrics, orders, pins,
@@ -121,6 +121,8 @@ fn routes() -> Vec<Route> {
         get("/v1/admin/digest", verify::digest).summary("Get a hash of all replicated data").returns::<Digest>().unbatchable(),
         post("/v1/admin/verify", verify::verify).summary("Recount counters and compare copies").returns::<Verification>().unbatchable(),
         get("/v1/admin/backup", backup::download).summary("Download a backup").streams("application/octet-stream"),
+        get("/v1/admin/backup/base", follow::base).summary("Read a shard's rows, for `kidoku backup --follow`").streams("application/octet-stream"),
+        get("/v1/admin/backup/log", follow::log).summary("Read a shard's log, for `kidoku backup --follow`").streams("application/octet-stream"),
         post("/v1/admin/restore", backup::restore).summary("One step of `kidoku restore`").returns::<backup::Restoring>().refuses(&[Conflict]).unbatchable(),
 
         get("/metrics", metrics::scrape).summary("Get metrics for Prometheus").streams("application/openmetrics-text").needs(Access::Metrics),

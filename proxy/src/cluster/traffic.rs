@@ -30,7 +30,7 @@ impl Traffic {
                 reads.iter().map(|read| Self::of_query(&read.query)).max().unwrap_or(Self::Small)
             }
             Call::Events { .. } => Self::ShortLists,
-            Call::Admin(Admin::Export { .. }) => Self::LongLists,
+            Call::Admin(Admin::Export { .. } | Admin::Follow { .. }) => Self::LongLists,
             _ => Self::Small,
         }
     }

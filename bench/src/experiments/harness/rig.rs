@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
+use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::time::Instant;
 
@@ -116,6 +117,18 @@ impl Rig {
     /// In the order of their ports: the first datacenter's come first.
     pub fn proxy(&self, number: usize) -> &Target {
         &self.cluster.proxies[number]
+    }
+
+    /// One of the operator's commands, aimed at the first proxy.
+    pub fn operator(&self, arguments: &[&str]) -> Command {
+        let mut command = self.cluster.kidoku();
+        command.args(arguments).arg(format!("--url={}", self.proxy(0)));
+        command
+    }
+
+    /// A path in the folder that goes with the rig.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.cluster.folder().join(name)
     }
 
     /// A metric of the first proxy. `name` lacks the prefix `kidoku_`.

@@ -9,6 +9,7 @@ use proptest::prelude::*;
 use super::books::{Books, assert_places_are_exact, assert_stock_is_conserved};
 use super::deed::{BUYERS, Deed, ITEMS, opening};
 use crate::chat::calls::user;
+use crate::follow::Followed;
 use crate::property::check;
 use crate::site::{Site, converge};
 
@@ -141,6 +142,29 @@ fn facts_in_any_order_with_any_repeats_give_one_state() {
             other.assert_recount_is_clean();
             assert_eq!(other.cart_answers(&ITEMS, &BUYERS), sites[0].cart_answers(&ITEMS, &BUYERS));
             assert_eq!(other.digests(), sites[0].digests());
+        }
+    });
+}
+
+#[test]
+fn a_base_and_the_log_after_it_restore_the_carts_of_a_moment_and_nothing_forgotten() {
+    check(60, history(Deed::random_or_count), |turns| {
+        let (mut site, mut books) = (Site::alone(2), Books::default());
+        open(&mut site);
+        let (mut followed, mut moments) = (Followed::from_base(&site), Vec::new());
+        for (number, turn) in turns.into_iter().enumerate() {
+            play(&mut site, &mut books, number, turn);
+            if number == 5 {
+                followed = Followed::from_base(&site);
+            } else if number % 20 == 19 {
+                moments.push((site.now, site.cart_answers(&ITEMS, &BUYERS)));
+            }
+        }
+        followed.catch_up(&site);
+        for (moment, expected) in moments {
+            let restored = followed.replay(moment);
+            restored.assert_recount_is_clean();
+            assert_eq!(restored.cart_answers(&ITEMS, &BUYERS), expected);
         }
     });
 }

@@ -12,6 +12,7 @@ use proptest::prop_oneof;
 use super::action::{CHATS, REACTIONS, Turn, USERS, heavy_history, history, twin_history};
 use super::calls::{EVERYTHING, come_to_rest, draft, inbox, newest, read, user};
 use super::world::World;
+use crate::follow::Followed;
 use crate::property::check;
 use crate::site::Site;
 
@@ -234,4 +235,26 @@ fn a_lower_id_sent_after_a_rollback_is_unread_despite_the_lost_read() {
     let unread = site.page(chat, PageQuery { audience, ..newest(9) }).unwrap().messages;
     assert_eq!(unread.iter().map(|message| message.id.0).collect::<Vec<_>>(), [50]);
     site.assert_recount_is_clean();
+}
+
+#[test]
+fn a_base_and_the_log_after_it_restore_the_answers_of_a_moment() {
+    check(20, prop_oneof![history(2), twin_history()], |(step, turns)| {
+        let mut world = World::new(step, true, |_, _| {});
+        let (early, rest) = turns.split_at(turns.len() / 4);
+        let (followed_turns, late) = rest.split_at(rest.len() * 2 / 3);
+        early.iter().for_each(|turn| world.play(turn, |_, _| {}));
+        let mut followed = Followed::from_base(&world.sites[0]);
+        followed_turns.iter().for_each(|turn| world.play(turn, |_, _| {}));
+        world.settle(&mut |_, _| {});
+        let (moment, expected) = (world.sites[0].now, answers(&world.sites[0]));
+        late.iter().for_each(|turn| world.play(turn, |_, _| {}));
+        followed.catch_up(&world.sites[0]);
+
+        let restored = followed.restore(moment);
+        restored.assert_recount_is_clean();
+        for (ours, theirs) in answers(&restored).into_iter().zip(expected) {
+            assert_eq!(ours, theirs);
+        }
+    });
 }

@@ -1,7 +1,7 @@
 //! Histories that once failed, and races that few seeds reach. Each gets all the checks of a random one.
 
 use kidoku_model::cart::HoldMove;
-use kidoku_model::{Home, Origin};
+use kidoku_model::{Home, Origin, Span};
 
 use super::play;
 use super::turn::Event::{self, *};
@@ -9,6 +9,8 @@ use super::turn::Outage::*;
 use super::turn::Turn;
 use super::world::World;
 use crate::cart::deed::Deed;
+use crate::follow::Followed;
+use crate::site::Site;
 
 const TAKE_OVER: Event = Press(4);
 const SETTLE: Event = Run(Nothing, 8);
@@ -39,6 +41,21 @@ impl World {
 fn a_takeover_keeps_what_was_shown_and_voids_the_rest() {
     let world = tell(&[(0, buy(1)), (0, Ship(3)), (0, buy(2)), (0, Read), (1, TAKE_OVER)]);
     assert_eq!((world.state(0).homes.current.datacenter, world.held()), (Origin::Second, 1));
+}
+
+#[test]
+fn a_backup_that_follows_the_old_home_gets_no_void_fact() {
+    let world = tell(&[(0, buy(1)), (0, Ship(3)), (0, buy(2)), (1, TAKE_OVER)]);
+    let mut followed = Followed::from_base(&Site::alone(2));
+    followed.catch_up(&world.datacenters[0].site);
+    assert_eq!(
+        followed
+            .replay(world.datacenters[0].site.now + Span::seconds(60))
+            .item("shoe")
+            .unwrap()
+            .held,
+        1
+    );
 }
 
 #[test]

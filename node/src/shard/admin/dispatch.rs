@@ -6,6 +6,7 @@ use kidoku_model::protocol::{Admin, Answer, Call, Response};
 use kidoku_model::{Decider, Error, Position, Refusal, sites};
 
 use super::failover::{failover, silence};
+use super::follow::{LastFollower, read_run};
 use super::restore::restore;
 use super::sessions::{Session, Sessions};
 use super::status::status;
@@ -20,11 +21,12 @@ const EXPORT_CHUNK_BYTES: usize = 256 << 10;
 pub struct AdminCalls {
     data: ShardData,
     sessions: Sessions,
+    follower: LastFollower,
 }
 
 impl AdminCalls {
     pub fn new(data: ShardData) -> Self {
-        Self { data, sessions: Sessions::default() }
+        Self { data, sessions: Sessions::default(), follower: LastFollower::default() }
     }
 
     /// Runs until dropped.
@@ -47,10 +49,18 @@ impl AdminCalls {
             Admin::Export { session: None } => {
                 let leader = leader()?;
                 let view = leader.reader.fresh_view(caller).await?;
+                view.check_whole()?;
                 leader.standby.confirm_read(view.state().unconfirmed(), caller).await?;
                 self.export(Session { view, export: Export::default() }).await
             }
-            Admin::Status => status(data, &*leader()?, caller).await.map(Answer::Status),
+            Admin::Follow { after, saved } => {
+                let leader = leader()?;
+                self.follower.note(saved);
+                read_run(data, &leader, after, caller).await.map(Answer::Followed)
+            }
+            Admin::Status => {
+                status(data, &*leader()?, &self.follower, caller).await.map(Answer::Status)
+            }
             Admin::Carts => Ok(Answer::Carts(leader()?.standby.health(caller).await)),
             Admin::PeerStatus => leader()?.peer.call(Call::Admin(Admin::Status), caller).await,
             Admin::Cut(lasts) => {

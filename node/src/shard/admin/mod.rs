@@ -7,6 +7,7 @@
 
 mod dispatch;
 mod failover;
+mod follow;
 mod restore;
 mod sessions;
 mod status;

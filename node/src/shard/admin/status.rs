@@ -6,6 +6,7 @@ use futures_util::future::join_all;
 use kidoku_model::protocol::{Failure, ReplicaState, ReplicaStatus, ShardStatus};
 use kidoku_model::{Role, Span};
 
+use super::follow::LastFollower;
 use crate::shard::caller::{Caller, Via};
 use crate::shard::data::ShardData;
 use crate::shard::group::{Group, Member};
@@ -16,6 +17,7 @@ const PROBE_TIMEOUT: Duration = Duration::from_millis(400);
 pub async fn status(
     data: &ShardData,
     leader: &Leader,
+    follower: &LastFollower,
     caller: Caller,
 ) -> Result<ShardStatus, Failure> {
     let (backlog, _) =
@@ -72,6 +74,7 @@ pub async fn status(
         carts,
         refused,
         clocks: data.host.clock.status(data.host.endpoint.directory()),
+        follower: follower.seen(data.host.clock.now()),
     })
 }
 

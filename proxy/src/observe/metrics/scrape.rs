@@ -66,6 +66,7 @@ impl Collector for Scrape {
         self.encode_proxy(&mut out)?;
         self.encode_shards(&mut out)?;
         self.encode_carts(&mut out)?;
+        self.encode_backup(&mut out)?;
         encode_process(&mut out, self.reload_failed, &self.status.refused)?;
         encode_clocks(&mut out, &self.status.clocks)?;
         let up = self.nodes.iter().map(|(name, status)| (name, status.is_some().into()));
@@ -200,6 +201,22 @@ impl Scrape {
             "conflicts",
             "Conflicts that have not been dismissed.",
             one(status.conflicts as f64),
+        )
+    }
+
+    fn encode_backup(&self, out: &mut DescriptorEncoder<'_>) -> fmt::Result {
+        let backup = &self.status.backup;
+        gauge(
+            out,
+            "backup_following",
+            "Whether `kidoku backup --follow` is reading from this datacenter.",
+            one(backup.following.into()),
+        )?;
+        gauge(
+            out,
+            "backup_lag_seconds",
+            "Writes older than this can be restored from the follower's folder.",
+            backup.lag_seconds.map(|lag| one(seconds(lag))).unwrap_or_default(),
         )
     }
 

@@ -1,6 +1,6 @@
 //! Downloading a backup, and the steps of a restore.
 
-use kidoku_model::Refusal;
+use kidoku_model::{Refusal, sites};
 use schemars::{JsonSchema, json_schema};
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +34,8 @@ enum RestoreStep {
     Begin,
     /// Takes the content of one frame of a backup.
     Frame,
+    /// The same for a backup that followed the log, which also holds all that its facts set off.
+    Replay,
     Finish,
 }
 
@@ -72,7 +74,8 @@ pub fn restore(call: Call<'_, RestoreOptions, Frame>) -> Result<Action, Refusal>
         let restorer = admin::backup::Restorer { cluster: &services.cluster, backup };
         match step {
             RestoreStep::Begin => restorer.begin().await?,
-            RestoreStep::Frame => restorer.import(&frame).await?,
+            RestoreStep::Frame => restorer.import(&frame, sites::RestoreStep::Import).await?,
+            RestoreStep::Replay => restorer.import(&frame, sites::RestoreStep::Replay).await?,
             RestoreStep::Finish => restorer.finish().await?,
         }
         Ok(HttpReply::ok(&Restoring { ticket }))

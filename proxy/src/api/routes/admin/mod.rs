@@ -5,6 +5,7 @@ pub mod blocks;
 pub mod conflicts;
 pub mod dashboard;
 pub mod failover;
+pub mod follow;
 pub mod health;
 pub mod replicas;
 pub mod status;
