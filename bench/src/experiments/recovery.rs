@@ -22,9 +22,9 @@ use crate::report::{Report, throughput};
 
 const CONNECTIONS: usize = 64;
 const CHATS: usize = 2_000;
-const ROUNDS: usize = 10;
+const ROUNDS: usize = 8;
 /// In the smaller of the two restores.
-const MESSAGES: usize = 200_000;
+const MESSAGES: usize = 100_000;
 const POLL: Duration = Duration::from_millis(10);
 const SAVED_WITHIN: Duration = Duration::from_secs(120);
 /// A restore's memory is bounded by the server's memtables and cache. These are small enough that
