@@ -54,6 +54,8 @@ pub struct Refusal {
     /// The other datacenter may hold what was named. The node catches up and tries again, so a
     /// caller sees this set only when the link was down.
     pub stale: bool,
+    /// The shard that was called is now two, and did nothing. The proxy then turns to those.
+    pub is_split: bool,
     pub shown: Option<Box<Shown>>,
     /// How long until the same call can succeed, where that is known.
     pub retry_after: Option<Span>,
@@ -85,7 +87,14 @@ impl Refusal {
     }
 
     pub fn new(code: Code, detail: impl Into<String>) -> Self {
-        Self { code, detail: detail.into(), stale: false, shown: None, retry_after: None }
+        Self {
+            code,
+            detail: detail.into(),
+            stale: false,
+            is_split: false,
+            shown: None,
+            retry_after: None,
+        }
     }
 
     pub fn invalid(detail: impl Into<String>) -> Self {

@@ -10,7 +10,7 @@
 //!
 //! ```text
 //! damage < codec < value < error, tables < precondition, shard < chat, cart
-//!        < block, conflict < engine < sites, export, placement < follow < format, protocol
+//!        < block, conflict < engine < split < sites, export, placement < follow < format, protocol
 //! ```
 //!
 //! Begin with `engine/decide.rs`; `tables/table.rs` lists every row.
@@ -31,6 +31,7 @@ mod precondition;
 pub mod protocol;
 mod shard;
 pub mod sites;
+pub mod split;
 pub mod tables;
 mod value;
 
@@ -42,8 +43,8 @@ pub use engine::{
 pub use error::{Code, Error, Refusal, Shown};
 pub use precondition::{ETag, ETags, Precondition};
 pub use shard::{
-    CartPolicy, Effects, Fate, Grant, Home, Homes, LinkState, Policy, Recount, Restore, Role,
-    ShardState, SyncMode, SyncState, Touched, Unconfirmed,
+    CartPolicy, Effects, Fate, Grant, Home, Homes, Lineage, LinkState, Policy, Recount, Restore,
+    Role, ShardState, SyncMode, SyncState, Touched, Unconfirmed,
 };
 pub use tables::Tables;
 pub use value::{

@@ -36,6 +36,8 @@ pub type Response = Result<Answer, Failure>;
 pub enum Failure {
     /// Nothing was done, so the call may go elsewhere: to the named leader, if this node knows it.
     Elsewhere(Option<String>),
+    /// Nothing was done, since the shard has been split.
+    Split,
     /// The call may or may not have taken effect.
     Lost(String),
     Refused(Refusal),
@@ -140,6 +142,14 @@ pub enum Admin {
     Replicas(ReplicaCount),
     /// Begins a change to the shard's group, which goes on in the background.
     Place(Step),
+    /// For the shard of the first slot: how many shards there should be.
+    WantShards(u16),
+    /// Splits the shard, and has the other datacenter do so at the same moment if it can.
+    Split,
+    /// For any node, whatever the shard: begins the moves that share out the halves of splits evenly.
+    Spread,
+    /// Has every replica write its memtable out, so that a split then has little to write.
+    Flush,
     Digest,
     Verify,
     /// Keeps a view of any replica's tables, once it has reached `index` and `after`.
@@ -243,6 +253,8 @@ pub struct Feed {
     /// The nodes that hold a voting replica.
     pub replicas: Vec<String>,
     pub decides_carts: bool,
+    /// See [`Admin::WantShards`]. Zero if nobody has said.
+    pub shards_wanted: u16,
 }
 
 // From best to worst.

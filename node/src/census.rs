@@ -9,6 +9,8 @@ use parking_lot::Mutex;
 #[derive(Default)]
 pub struct Census {
     replicas: Mutex<Option<usize>>,
+    shards: Mutex<Vec<ShardId>>,
+    pub spreading: tokio::sync::Mutex<()>,
     leaders: Mutex<BTreeMap<ShardId, Vec<String>>>,
 }
 
@@ -17,11 +19,17 @@ impl Census {
         let (leaders, mut replicas) = (layout.leaders(), self.replicas.lock());
         *replicas = layout.replicas().or(*replicas);
         *self.leaders.lock() = leaders;
+        *self.shards.lock() = layout.shards.keys().copied().collect();
     }
 
     /// How many replicas the datacenter keeps of each shard, once that is known.
     pub fn replicas(&self) -> Option<usize> {
         *self.replicas.lock()
+    }
+
+    /// The shards that any node which answered holds.
+    pub fn shards(&self) -> Vec<ShardId> {
+        self.shards.lock().clone()
     }
 
     /// The shard's nodes, in the order in which they should lead it. Empty until that is known.

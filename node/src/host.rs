@@ -14,6 +14,7 @@ use crate::fitness::Fitness;
 use crate::halt::Halt;
 use crate::queries::Queries;
 use crate::raft::bulk::Bulk;
+use crate::raft::fork::Forks;
 use crate::settings::Settings;
 use crate::store::{Budget, TableReads};
 use crate::wal::Wal;
@@ -33,6 +34,7 @@ pub struct Host {
     pub memtable_budget: Arc<Budget>,
     pub table_reads: Arc<TableReads>,
     pub halt: Halt,
+    pub forks: Forks,
     pub fitness: Fitness,
     pub census: Census,
     /// How many queries the node has taken.

@@ -7,6 +7,7 @@ use kidoku_model::{Damage, Entry};
 use openraft::type_config::alias;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::uptime::UptimeRuntime;
 
@@ -17,6 +18,20 @@ openraft::declare_raft_types!(
 /// Random, and new whenever a replica starts from nothing, so that one which lost its disk cannot
 /// break the promises that it made under its old id.
 pub type ReplicaId = u64;
+
+/// Ids stay exact in any reader of JSON.
+const ID_BITS: u32 = 53;
+
+pub fn new_replica_id() -> ReplicaId {
+    fastrand::u64(1..1 << ID_BITS)
+}
+
+/// The id of a node's first replica of the right half `number`, from that of its replica of the shard
+/// that was split. Every member can work out every other's, so the half has a group from the start.
+pub fn forked_replica_id(parent: ReplicaId, number: u16) -> ReplicaId {
+    (xxh3_64_with_seed(&number.to_le_bytes(), parent) >> (u64::BITS - ID_BITS)).max(1)
+}
+
 pub type LogId = alias::LogIdOf<Types>;
 pub type LogEntry = alias::EntryOf<Types>;
 pub type Vote = alias::VoteOf<Types>;

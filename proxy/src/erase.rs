@@ -13,8 +13,6 @@ use crate::http::{HttpReply, RequestOptions};
 use crate::read::Reader;
 use crate::write::Writer;
 
-/// Holds the list of erasures that may not have reached every shard.
-const FIRST_SHARD: ShardId = ShardId(0);
 /// How long the proxy that began an erasure has it to itself. Joining in sooner would be harmless.
 const HEAD_START: Duration = Duration::from_secs(2);
 
@@ -31,7 +29,8 @@ impl Eraser {
 
     pub async fn erase(&self, user: User, options: &RequestOptions) -> Result<HttpReply, Refusal> {
         let options = self.for_long_job(options).await?;
-        let begun = self.writer.write_one(FIRST_SHARD, Command::Erase(user.clone()), &options);
+        let begun =
+            self.writer.write_one(self.cluster.first(), Command::Erase(user.clone()), &options);
         let Reply::Erasing(call) = begun.await?.outcome.result? else {
             return Err(unexpected_answer());
         };
@@ -54,30 +53,32 @@ impl Eraser {
             self.writer.write_one(shard, Command::EraseInShard(user.clone(), call), options)
         };
         let mut reply = HttpReply::empty();
-        for written in try_join_all(self.cluster.ids().map(erase)).await? {
+        for written in self.cluster.in_every_shard(erase).await? {
             written.outcome.result?;
             reply.token.add(written.shard, written.position);
         }
-        self.writer.write_one(FIRST_SHARD, Command::EndErasure(user, call), options).await?;
+        self.writer
+            .write_one(self.cluster.first(), Command::EndErasure(user, call), options)
+            .await?;
         Ok(reply)
     }
 
     pub async fn finish_abandoned(self: Arc<Self>) {
-        let changes = &self.cluster.shard(FIRST_SHARD).changes;
         loop {
-            if let Ok(Some(version)) = self.finish_listed().await {
-                changes.wait_for_change(Topic::ERASURES, version).await;
+            // It holds the list of erasures that may not have reached every shard.
+            let first = self.cluster.first();
+            if let Ok(Some(version)) = self.finish_listed(first).await {
+                self.cluster.shard(first).changes.wait_for_change(Topic::ERASURES, version).await;
             }
             sleep(HEAD_START).await;
         }
     }
 
     /// Returns the version of the list, if it was empty.
-    async fn finish_listed(&self) -> Result<Option<Version>, Refusal> {
-        let (era, deadline) =
-            (self.cluster.shard(FIRST_SHARD).changes.era(), self.cluster.deadline());
+    async fn finish_listed(&self, first: ShardId) -> Result<Option<Version>, Refusal> {
+        let (era, deadline) = (self.cluster.shard(first).changes.era(), self.cluster.deadline());
         let list = self.reader.ask(
-            FIRST_SHARD,
+            first,
             Query::Erasures,
             Position::default(),
             Freshness::Fresh,

@@ -43,7 +43,7 @@ mod tests;
 mod write;
 
 pub use admin::verify::Verification;
-pub use admin::{DrillReport, Status, WitnessHealth};
+pub use admin::{DrillReport, Shard, Status, WitnessHealth};
 pub use api::{Bots, Restoring, Top, TopKey};
 pub use cart::{BackendSettings, LaneLimits};
 pub use http::{Access, HttpClient, Keys, http_client};

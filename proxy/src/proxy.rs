@@ -11,7 +11,7 @@ use kidoku_model::cart::Lane;
 use kidoku_model::protocol::Node;
 use kidoku_net::{Clock, Endpoint, Purpose, Stream};
 
-use crate::admin::{Drills, Readiness};
+use crate::admin::{Drills, Readiness, growth};
 use crate::api::{ROUTER, RequestHandler, Services};
 use crate::cart::{BackendSettings, Blocks, Claims, LaneLimits, Orders, Worker};
 use crate::cluster::{Cluster, Datacenters, Nodes};
@@ -31,6 +31,7 @@ pub struct Settings {
     pub cluster: String,
     pub datacenters: Vec<String>,
     pub origin: Origin,
+    /// How many the cluster started with.
     pub shards: u16,
     /// `host:port`, for HTTP.
     pub listen: String,
@@ -158,10 +159,10 @@ fn spawn_loops(
     shutdown: &Shutdown,
 ) {
     let Services { cluster, blocks, siblings, cache, worker, .. } = services;
-    for shard in cluster.ids() {
-        tokio::spawn(cluster.clone().follow(shard));
-        tokio::spawn(services.orders.clone().run_tasks(shard));
-    }
+    let (followed, orders) = (cluster.clone(), services.orders.clone());
+    cluster.spawn_for_each(move |shard| followed.clone().follow(shard));
+    cluster.spawn_for_each(move |shard| orders.clone().run_tasks(shard));
+    tokio::spawn(growth::keep_splitting(cluster.clone()));
     tokio::spawn(blocks.clone().run());
     tokio::spawn(services.eraser.clone().finish_abandoned());
     tokio::spawn(siblings.clone().run());

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use futures_util::future::BoxFuture;
 use http::StatusCode;
 use http::header::LOCATION;
 use kidoku_model::cart::LineFound;
@@ -53,6 +54,7 @@ impl Writer {
     }
 
     /// Runs commands on one shard, in order. If the shard fails part way, `written` has those before.
+    /// If it has split, they follow their slots; a command that has none is refused.
     /// A shard may answer in parts; `go_on` is told the weight of each that leaves commands to run.
     pub async fn write_many(
         &self,
@@ -60,7 +62,7 @@ impl Writer {
         commands: Vec<Command>,
         options: &RequestOptions,
         written: &mut Vec<Written>,
-        go_on: impl Fn(usize) -> Result<(), Refusal>,
+        go_on: impl Fn(usize) -> Result<(), Refusal> + Sync,
     ) -> Result<(), Refusal> {
         let changes = &self.cluster.shard(shard).changes;
         let repeatable = commands.iter().all(Command::is_repeatable);
@@ -78,6 +80,12 @@ impl Writer {
             if answer.as_ref().is_err_and(|refusal| options.stale.excuses(refusal)) {
                 *after = Position::default();
                 continue;
+            }
+            if answer.as_ref().is_err_and(|refusal| refusal.is_split)
+                && commands.iter().all(|command| command.slot().is_some())
+            {
+                let commands = std::mem::take(commands);
+                return self.write_to_halves(shard, commands, options, written, &go_on).await;
             }
             let Answer::Written(outcomes, moment) = answer? else {
                 return Err(unexpected_answer());
@@ -106,6 +114,35 @@ impl Writer {
             }
             go_on(weight)?;
         }
+    }
+
+    /// Goes on with [`Self::write_many`] in the halves of a shard that has split.
+    fn write_to_halves<'a>(
+        &'a self,
+        whole: ShardId,
+        commands: Vec<Command>,
+        options: &'a RequestOptions,
+        written: &'a mut Vec<Written>,
+        go_on: &'a (dyn Fn(usize) -> Result<(), Refusal> + Sync),
+    ) -> BoxFuture<'a, Result<(), Refusal>> {
+        let [left, right] = whole.halves();
+        let is_left = move |command: &Command| command.slot().is_some_and(|slot| left.holds(slot));
+        let write = async move |half, commands: Vec<_>| {
+            let mut written = Vec::new();
+            let ended = match commands.is_empty() {
+                true => Ok(()),
+                false => self.write_many(half, commands, options, &mut written, go_on).await,
+            };
+            (written.into_iter(), ended)
+        };
+        Box::pin(async move {
+            let sides = Vec::from_iter(commands.iter().map(is_left));
+            let (lefts, rights) = commands.into_iter().partition(is_left);
+            let (mut lefts, mut rights) = tokio::join!(write(left, lefts), write(right, rights));
+            let next = |is_left| if is_left { lefts.0.next() } else { rights.0.next() };
+            written.extend(sides.into_iter().map_while(next));
+            lefts.1.and(rights.1)
+        })
     }
 
     pub async fn write_one(

@@ -195,6 +195,11 @@ impl<S: Shard> Link<S> {
             leader.filter(|_| self.health() == LinkHealth::Up).ok_or(Failure::Elsewhere(None))?;
         let request = Request { shard: self.id, patience: patience.into(), call };
         let response = self.while_up(self.peer.callers.to(&leader).call_node(&request)).await;
-        response.unwrap_or_else(|LinkDown| Err(Failure::Lost("the link went down".to_owned())))
+        match response {
+            // The link is about to break, and this side to split as well.
+            Ok(Err(Failure::Split)) => Err(Failure::Elsewhere(None)),
+            Ok(response) => response,
+            Err(LinkDown) => Err(Failure::Lost("the link went down".to_owned())),
+        }
     }
 }

@@ -12,6 +12,7 @@ mod nodes;
 mod placement;
 mod recovery;
 mod replicas;
+mod shards;
 mod status;
 mod top;
 mod verify;
@@ -80,6 +81,12 @@ pub enum Command {
         #[command(flatten)]
         target: Target,
     },
+    /// Split shards until there are so many, in both datacenters, under traffic
+    Shards {
+        count: usize,
+        #[command(flatten)]
+        target: Target,
+    },
     /// Change how many replicas this datacenter keeps of each shard, under traffic
     Replicas {
         /// 1 or 3
@@ -137,6 +144,7 @@ pub async fn run(command: Command) -> Result<()> {
             ensure!(until.is_none(), "{needs_folder}, and {} is no folder", path.display());
             backup::restore(&Client::new(target)?, &path).await
         }
+        Command::Shards { count, target } => shards::run(&Client::new(target)?, count).await,
         Command::Replicas { count, target } => replicas::run(&Client::new(target)?, count).await,
         Command::Node(NodeCommand::Add { name, target }) => {
             nodes::rebalance(&Client::new(target)?, &name, placement::next_move_onto).await

@@ -66,7 +66,8 @@ async fn move_replica(client: &Client, planned: &Move) -> Result<()> {
     let mut last_progress = Instant::now();
     loop {
         let status = client.status().await?;
-        let shard = status.shards.get(usize::from(planned.shard)).context("the shard is gone")?;
+        let shard = status.shards.iter().find(|shard| shard.shard == planned.shard);
+        let shard = shard.context("the shard is gone")?;
         let state = |node: &str| {
             shard.replicas.iter().find(|replica| replica.node == node).map(|replica| replica.state)
         };

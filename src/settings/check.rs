@@ -5,12 +5,11 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
+use kidoku_model::ShardId;
 use kidoku_net::{Process, Role};
 
 use super::Settings;
 
-/// A consistency token holds a log position in every shard, and has to fit in a header.
-const MAX_SHARDS: u16 = 256;
 const A_YEAR: Duration = Duration::from_secs(365 * 86_400);
 
 /// Names go on certificates and into file names.
@@ -37,7 +36,7 @@ pub fn check_shape(datacenters: &[String], shards: u16, replicas: usize) -> Resu
             "{name:?} in `datacenters` must be {LABEL_RULE}"
         );
     }
-    ensure!((1..=MAX_SHARDS).contains(&shards), "`shards` must be from 1 to {MAX_SHARDS}");
+    ensure!((1..=ShardId::MOST).contains(&shards), "`shards` must be from 1 to {}", ShardId::MOST);
     ensure!(matches!(replicas, 1 | 3), "`replicas` must be 1 or 3");
     Ok(())
 }

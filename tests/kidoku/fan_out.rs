@@ -48,7 +48,7 @@ fn an_inbox_asks_each_node_once() {
 fn an_inbox_page_is_full_when_one_shard_holds_every_chat() {
     let dev = Dev::start(&["--datacenters", "tokyo", "--shards", "16"], &[]);
     let names = (0..).map(|n| format!("dm:a,u{n}"));
-    let in_first_shard = names.filter(|name| Slot::of(name).shard(16) == ShardId(0));
+    let in_first_shard = names.filter(|name| Slot::of(name).shard(16) == ShardId::initial(0, 16));
     let mut names: Vec<_> = in_first_shard.take(120).collect();
     dev.tokyo.batch(names.iter().enumerate().map(|(n, name)| {
         let sent_at = format!("2026-01-01T00:{:02}:{:02}Z", n / 60, n % 60);

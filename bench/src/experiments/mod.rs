@@ -16,6 +16,7 @@ mod overload;
 mod reactions;
 mod recovery;
 mod slowdown;
+mod split;
 mod streams;
 mod visibility;
 mod witness;
@@ -52,6 +53,8 @@ pub enum Experiment {
     Streams(Options),
     /// Start a server, grow one chat to 10 million messages, and see what gets slower
     Growth(Options),
+    /// Start servers, and time sends across the split of a small shard and of a large one
+    Split(Options),
     /// Start servers, measure what a backup's follower costs, and restore two sizes of backup
     Recovery(Options),
     /// Start clusters of several shapes, and measure the CPU time of each operation
@@ -77,6 +80,7 @@ impl Experiment {
             Self::Orders(options) => options.run_experiment("orders", orders::run).await,
             Self::Streams(options) => options.run_experiment("streams", streams::run).await,
             Self::Growth(options) => options.run_experiment("growth", growth::run).await,
+            Self::Split(options) => options.run_experiment("split", split::run).await,
             Self::Recovery(options) => options.run_experiment("recovery", recovery::run).await,
             Self::Costs(options) => options.run_experiment("costs", costs::run).await,
             Self::Slowdown(options) => {

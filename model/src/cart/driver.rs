@@ -35,15 +35,15 @@ pub trait Shards: Send {
 #[derive(Debug)]
 pub struct OrderReply {
     pub order: OrderView,
-    pub lines_at: Vec<(Slot, Position)>,
+    pub lines_at: Vec<([Slot; 2], Position)>,
     /// This call made it.
     pub is_new: bool,
 }
 
 pub struct Driver<S> {
     pub shards: S,
-    /// For the lines last stepped: in each shard, one of their slots and the position that shows them.
-    lines_at: BTreeMap<ShardId, (Slot, Position)>,
+    /// For the lines last stepped: in each shard, by its range, the position that shows them.
+    lines_at: BTreeMap<[Slot; 2], Position>,
     has_changed_a_line: bool,
 }
 
@@ -200,9 +200,7 @@ impl<S: Shards> Driver<S> {
         // An order that was reserved has had its user checked, who may since have been erased.
         let user = (row.phase == Phase::Preparing).then(|| row.user.clone());
         let step = match self.pin_all(&row.lines, &pin, user).await? {
-            Pinning::Done => {
-                OrderStep::Reserve(row.attempt, self.lines_at.values().copied().collect())
-            }
+            Pinning::Done => OrderStep::Reserve(row.attempt, Vec::from_iter(self.lines_at.clone())),
             Pinning::Sold(line) => OrderStep::NoteSale(row.attempt, line),
             Pinning::NotHeld(lines) => {
                 not_held = lines;
@@ -323,7 +321,7 @@ impl<S: Shards> Driver<S> {
         if found.row.is_settled && !self.has_changed_a_line && unsold == found.row.unsold {
             return Ok(found);
         }
-        let lines_at = self.lines_at.values().copied().collect();
+        let lines_at = Vec::from_iter(self.lines_at.clone());
         self.step(order, OrderStep::Settle { attempt, phase, lines_at, unsold }).await
     }
 
@@ -345,9 +343,8 @@ impl<S: Shards> Driver<S> {
     ) -> Result<Vec<LineState>, Refusal> {
         let commands = lines.iter().map(|line| CartCommand::Line(*line, step.clone())).collect();
         let mut states = Vec::with_capacity(lines.len());
-        for (line, (found, shard, position)) in lines.iter().zip(self.shards.lines(commands).await?)
-        {
-            let (_, reached) = self.lines_at.entry(shard).or_insert((line.slot(), position));
+        for (found, shard, position) in self.shards.lines(commands).await? {
+            let reached = self.lines_at.entry(shard.range()).or_default();
             *reached = reached.join(position);
             self.has_changed_a_line |= found.changed.is_some();
             states.push(found.state);

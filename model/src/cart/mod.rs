@@ -43,7 +43,7 @@ pub use rows::{
 };
 pub(crate) use rows::{
     CartConflict, CartNote, Disagreement, Field, HeldRow, Item, ItemSettings, OrderRow, Overwrite,
-    Request, RequestVersions, Restock, Ticket, Totals, Version,
+    Owned, Request, RequestVersions, Restock, Ticket, Totals, Version,
 };
 pub(crate) use rules::{
     CartDecider, Registration, StockNews, cancel, claim, delete_item, detect_conflict, erase_owner,

@@ -41,7 +41,8 @@ mod settings;
 mod thread;
 
 pub(crate) use apply::{
-    OutdatedEntries, apply, apply_note, backfill_heavy, backfill_twin, forget_sends, merge_erased,
+    OutdatedEntries, apply, apply_note, backfill_heavy, backfill_twin, drop_foreign_entry,
+    forget_sends, merge_erased,
 };
 pub(crate) use arrival::Arrival;
 pub use command::ChatCommand;

@@ -1,4 +1,4 @@
-//! The chore that fills a new derived table from the rows that an earlier release stored.
+//! The chore that fills a new derived table from the rows that an earlier release stored, or mends one after a split.
 //!
 //! The leader logs one note for each step, and every replica takes that step as it applies the note.
 //! Rows and progress are committed together, so a crash or an election only pauses the work.
@@ -43,6 +43,12 @@ const BACKFILLS: &[Backfill] = &[
         derive: |batch, row| chat::backfill_twin(batch, row).map(|()| None),
     },
     Backfill { table: Table::Heavy, source: Table::UserChat, derive: chat::backfill_heavy },
+    // Begun again by every split.
+    Backfill {
+        table: Table::InboxEntry,
+        source: Table::InboxEntry,
+        derive: |batch, row| chat::drop_foreign_entry(batch, row).map(|()| None),
+    },
 ];
 
 /// The number of the next table to fill, if any.

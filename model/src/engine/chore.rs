@@ -83,6 +83,7 @@ fn record_progress(
 /// Takes one step, and returns what is left.
 fn advance(decider: &mut Decider<'_>, chore: Chore) -> Result<Option<Chore>, Damage> {
     Ok(match chore {
+        _ if !decider.state().lineage.keeps(chore.slot()) => None,
         Chore::Clear { chat, mark } => {
             chat::clear_step(decider, &chat, mark)?.then_some(Chore::Clear { chat, mark })
         }

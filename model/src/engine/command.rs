@@ -43,10 +43,9 @@ impl Command {
             }
             Self::Cart(command) => command.slot(),
             Self::Block { .. } | Self::Unblock { .. } => Some(Slot::FIRST),
+            Self::Erase(_) | Self::EndErasure(..) => Some(Slot::FIRST),
             Self::Dismiss(id) => Some(id.slot()),
-            Self::Erase(_) | Self::EraseInShard(..) | Self::EndErasure(..) | Self::Continue(_) => {
-                None
-            }
+            Self::EraseInShard(..) | Self::Continue(_) => None,
         }
     }
 

@@ -6,7 +6,7 @@ use crate::chat::Event;
 use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::tables::Tables;
-use crate::value::Stamp;
+use crate::value::{Slot, Stamp};
 
 /// An event of either topic.
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode)]
@@ -28,6 +28,13 @@ impl AnyEvent {
         match self {
             Self::Chat(event) => event.stamp,
             Self::Cart(event) => event.stamp,
+        }
+    }
+
+    pub fn slot(&self) -> Slot {
+        match self {
+            Self::Chat(event) => event.chat.slot(),
+            Self::Cart(event) => Slot::of(&event.item),
         }
     }
 

@@ -12,8 +12,8 @@ use crate::codec::Stored;
 use crate::conflict::About;
 use crate::damage::Damage;
 use crate::shard::{
-    Batch, ConflictUpdate, Effects, Home, LinkState, Restore, SyncMode, SyncState, tail_after,
-    void_key,
+    Batch, ConflictUpdate, Effects, Filled, Home, LinkState, Restore, SyncMode, SyncState,
+    tail_after, void_key,
 };
 use crate::tables::{Order, Table, Tables};
 use crate::value::{Position, Stamp, Topic, Uid};
@@ -185,6 +185,12 @@ impl<'a> Ledger<'a> {
             Note::Link(link) => self.set_link(link)?,
             Note::Sync(sync) => self.set_sync(sync)?,
             Note::Yield { to, cut, through } => self.yield_to(to, cut, through)?,
+            Note::Split(half) => {
+                (state.lineage.half, state.lineage.split_at) = (Some(half), state.clock);
+                self.batch.overlay.put(Filled::key(Table::InboxEntry), &Filled::Nothing);
+                self.batch.touched.everything = true;
+            }
+            Note::WantShards(count) => state.lineage.wanted = count,
             Note::Chore(id, chore) => self.set_chore(id, chore),
             Note::Cart(note) => {
                 let schedule = self.agenda.as_deref_mut().map(|agenda| &mut agenda.carts);

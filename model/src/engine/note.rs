@@ -4,7 +4,7 @@ use crate::cart::CartNote;
 use crate::chat::{ChatName, ChatNote, Erasure, FollowUp, Mark};
 use crate::codec::{Archive, Decode, Encode, ToBytes};
 use crate::shard::{Home, LinkState, ReplicaCount, ReseedProgress, Restore, SyncState};
-use crate::value::{Name, Origin, Slot, Stamp, Tally, Uid, User};
+use crate::value::{Name, Origin, ShardId, Slot, Stamp, Tally, Uid, User};
 
 /// Notes have one writer, so unlike facts they apply in order, and the last one stands.
 #[derive(Clone, Debug, Archive, Encode, Decode)]
@@ -38,6 +38,9 @@ pub(crate) enum Note {
         through: Stamp,
     },
     Replicas(ReplicaCount),
+    /// The shard is now this half of what it was.
+    Split(ShardId),
+    WantShards(u16),
 }
 
 /// Work too large for one batch, with how far it has come.
@@ -68,5 +71,15 @@ impl Chore {
     /// joins the chore under way.
     pub fn id(&self) -> Uid {
         Uid::derive(Slot::FIRST, &[&self.to_bytes()])
+    }
+
+    /// `None` for one that goes through all of a shard's rows.
+    pub fn slot(&self) -> Option<Slot> {
+        match self {
+            Self::Clear { chat, .. } | Self::Disband { chat, .. } => Some(chat.slot()),
+            Self::FollowUp(follow_up) => follow_up.chat().map(ChatName::slot),
+            Self::Reorder(item, _) => Some(Slot::of(item)),
+            Self::Erase(_) | Self::EraseCarts(..) | Self::AuditOrders(..) => None,
+        }
     }
 }

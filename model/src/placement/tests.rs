@@ -15,7 +15,7 @@ fn layout(nodes: usize, used: usize, shards: u16, replicas: usize) -> Layout {
     };
     Layout {
         nodes: (0..nodes).map(|node| (name(node), Presence::Up)).collect(),
-        shards: (0..shards).map(ShardId).zip((0..).map(holders)).collect(),
+        shards: ShardId::all_initial(shards).zip((0..).map(holders)).collect(),
     }
 }
 
@@ -107,7 +107,10 @@ fn a_learner_on_a_lost_node_is_given_up() {
     choose(&mut layout, 3);
     begin(&mut layout, false);
     layout.nodes.insert(name(2), Presence::Lost);
-    assert_eq!(layout.plan(|_| false), [(ShardId(0), Step::Abandon { lost: name(2) })]);
+    assert_eq!(
+        layout.plan(|_| false),
+        [(*layout.shards.keys().next().unwrap(), Step::Abandon { lost: name(2) })]
+    );
 }
 
 #[test]

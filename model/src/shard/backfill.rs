@@ -28,6 +28,12 @@ impl Filled {
         Ok(state.upgraded_at == Position::default() || Self::load(tables, table)? == Self::All)
     }
 
+    /// Whether heavy users' summaries count only this shard's chats. After a split they count the
+    /// other half's too, until a walk through [`Table::InboxEntry`] has taken those out.
+    pub fn are_summaries_own(tables: &dyn Tables, state: &ShardState) -> Result<bool, Damage> {
+        Ok(state.lineage.half.is_none() || Self::load(tables, Table::InboxEntry)? == Self::All)
+    }
+
     pub fn load(tables: &dyn Tables, table: Table) -> Result<Self, Damage> {
         tables.load_or_default(&Self::key(table))
     }

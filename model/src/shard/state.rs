@@ -1,6 +1,7 @@
 //! The one row that describes a shard as a whole.
 
 use super::home::{Homes, Role};
+use super::lineage::Lineage;
 use super::link::LinkState;
 use super::lost::Lost;
 use super::policy::Policy;
@@ -30,6 +31,7 @@ pub struct ShardState {
     pub carts_at: Position,
     /// `None` until an operator has chosen; the group then keeps the size that it was founded with.
     pub replicas: Option<ReplicaCount>,
+    pub lineage: Lineage,
 }
 
 impl ShardState {

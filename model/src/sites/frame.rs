@@ -6,7 +6,8 @@ use crate::codec::{Archive, Decode, Encode, Stored};
 use crate::damage::Damage;
 use crate::engine::{Decider, Entry, Kind, Note, Records};
 use crate::error::{Code, Error, Refusal};
-use crate::shard::{Context, tail_after};
+use crate::shard::{Context, ShardState, tail_after};
+use crate::split;
 use crate::tables::{Order, Row, Table, Tables};
 use crate::value::{Origin, Stamp, Tally};
 
@@ -74,9 +75,10 @@ impl Frame {
             return Ok(None);
         };
         let mut frame = Self { through: stored.through, ..Self::after(previous) };
+        let lineage = ShardState::load(tables)?.lineage;
         for record in stored.facts.iter() {
             let record = record?;
-            if record.stamp > previous.stamp {
+            if record.stamp > previous.stamp && split::is_own(&lineage, &record)? {
                 frame.facts.copy(Kind::Received, record);
             }
         }

@@ -129,6 +129,19 @@ impl<'a> Parts<'a> {
         str::from_utf8(bytes).map(Name::unchecked).map_err(|_| Self::MALFORMED)
     }
 
+    pub fn skip(self, bytes: usize) -> Result<Self, Damage> {
+        self.0.get(bytes..).map(Self).ok_or(Self::MALFORMED)
+    }
+
+    pub fn skip_name(mut self) -> Result<Self, Damage> {
+        let length = u16::from_be_bytes(self.take()?);
+        self.skip(length.into())
+    }
+
+    pub fn slot(&mut self) -> Result<Slot, Damage> {
+        self.take().map(u16::from_be_bytes).map(Slot)
+    }
+
     pub fn subject(&mut self) -> Result<Name, Damage> {
         self.take::<2>()?;
         self.name()

@@ -1,10 +1,10 @@
 //! Every table of a shard, what its rows hold, and how far they travel.
 
-use strum::VariantArray;
+use strum::{FromRepr, VariantArray};
 
 /// The first byte of a key. A number is never changed or used again: it is in stored keys, and in
 /// the ids of conflicts, which hash keys.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, FromRepr, VariantArray)]
 #[repr(u8)]
 pub enum Table {
     /// The one `ShardState`.

@@ -1,4 +1,4 @@
-//! Where things live: a name hashes (XXH3, seed 0) to a slot, and a shard is a range of slots.
+//! Where things live: a name hashes (XXH3, seed 0) to a slot. `shard.rs` groups those into shards.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -11,7 +11,9 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 use super::name::parse_text_or_integer;
 use crate::codec::{Archive, Decode, Encode};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Archive, Encode, Decode)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Archive, Encode, Decode,
+)]
 pub struct Slot(pub(crate) u16);
 
 impl Slot {
@@ -24,33 +26,11 @@ impl Slot {
     }
 
     pub fn of(name: &str) -> Self {
-        Self((xxh3_64(name.as_bytes()) >> 52) as u16)
+        Self::of_bytes(name.as_bytes())
     }
 
-    pub fn shard(self, shards: u16) -> ShardId {
-        ShardId((u32::from(self.0) * u32::from(shards) / u32::from(Self::COUNT)) as u16)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Archive, Encode, Decode)]
-pub struct ShardId(pub u16);
-
-impl ShardId {
-    pub fn index(self) -> usize {
-        self.0.into()
-    }
-
-    /// Its first slot and its last.
-    pub fn slots(self, shards: u16) -> [u16; 2] {
-        let first =
-            |shard: u16| (u32::from(shard) * u32::from(Slot::COUNT)).div_ceil(shards.into());
-        [first(self.0) as u16, (first(self.0 + 1) - 1) as u16]
-    }
-}
-
-impl fmt::Display for ShardId {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(formatter)
+    pub(crate) fn of_bytes(name: &[u8]) -> Self {
+        Self((xxh3_64(name) >> 52) as u16)
     }
 }
 
@@ -80,7 +60,7 @@ impl Topic {
 pub struct Uid(pub(crate) u128);
 
 impl Uid {
-    const SLOT_SHIFT: u32 = 116;
+    pub(crate) const SLOT_SHIFT: u32 = 116;
 
     pub(crate) fn derive(slot: Slot, parts: &[&[u8]]) -> Self {
         let mut bytes = Vec::with_capacity(128);
@@ -144,21 +124,5 @@ impl JsonSchema for Uid {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({ "type": "string", "pattern": "^[0-9a-f]{32}$" })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_shard_lists_just_the_slots_that_lead_to_it() {
-        for shards in [1, 3, 7, 16, 255] {
-            let listed = (0..shards).map(ShardId).flat_map(|shard| {
-                let [first, last] = shard.slots(shards);
-                (first..=last).map(move |slot| (slot, shard))
-            });
-            assert!(listed.eq((0..Slot::COUNT).map(|slot| (slot, Slot(slot).shard(shards)))));
-        }
     }
 }

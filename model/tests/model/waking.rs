@@ -4,7 +4,7 @@ use fastrand::Rng;
 use kidoku_model::chat::{ChatCommand, MessageId, Preferences, UserCursor, WakingOptions};
 use kidoku_model::codec::Stored;
 use kidoku_model::tables::Table;
-use kidoku_model::{Name, Policy, Query, Reply, Span};
+use kidoku_model::{Name, Policy, Query, Reply, ShardId, Span};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -169,14 +169,15 @@ fn the_longest_cursor_of_256_shards_is_under_7000_bytes() {
     // One site plays every shard, and each is left half done after the longest name.
     let options = WakingOptions { user: user(&name), limit: 1, messages: 0, include: EVERYTHING };
     let (mut cursor, mut most, mut listed) = (UserCursor::default(), 0, 0);
+    let shards = Vec::from_iter(ShardId::all_initial(SHARDS));
     while listed < 2 * SHARDS {
-        let queries = cursor.queries(SHARDS, &options).into_iter().take(1);
+        let queries = cursor.queries(&shards, &options).into_iter().take(1);
         let answers =
             queries.map(|(_, query)| match site.ask(&Query::UserChanges(Box::new(query))) {
                 Ok(Reply::UserChanges(answer)) => *answer,
                 reply => panic!("{reply:?}"),
             });
-        let page = cursor.advance(SHARDS, 1, answers.collect()).unwrap();
+        let page = cursor.advance(&shards, 1, answers.collect()).unwrap();
         assert_eq!(page.changes.len(), 1);
         (cursor, listed) = (page.cursor, listed + 1);
         most = most.max(cursor.encode().len());

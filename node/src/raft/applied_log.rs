@@ -1,9 +1,9 @@
 //! The applied part of the log, read by position: the source of shipped frames and of events.
 
 use kidoku_model::sites::{Frame, Void};
-use kidoku_model::{AnyEvent, Change, Damage, Entry, Kind, Origin, Position, Tally};
+use kidoku_model::{AnyEvent, Change, Damage, Entry, Kind, Origin, Position, Tally, split};
 
-use super::log::Log;
+use super::history::History;
 use crate::raft_types::Batch;
 use crate::store::View;
 
@@ -12,11 +12,11 @@ const FRAME_BYTES: usize = 256 << 10;
 const SCAN_BYTES: usize = 4 << 20;
 const MOST_EVENTS: usize = 4_096;
 
-/// The log up to the entry that `view` reflects.
+/// The log up to the entry that `view` reflects, without what a split gave to the other half.
 #[derive(Clone, Copy)]
 pub struct AppliedLog<'a> {
     pub view: &'a View,
-    pub log: &'a Log,
+    pub log: &'a History,
 }
 
 impl<'a> AppliedLog<'a> {
@@ -24,7 +24,9 @@ impl<'a> AppliedLog<'a> {
     pub fn batches_from(self, index: u64) -> impl Iterator<Item = Result<Entry, Damage>> + 'a {
         let entries =
             (index..=self.view.index()).map_while(|index| self.log.entry(index).transpose());
-        entries.filter_map(|entry| entry.map(|entry| Batch::of(&entry).cloned()).transpose())
+        let batches =
+            entries.filter_map(|entry| entry.map(|entry| Batch::of(&entry).cloned()).transpose());
+        batches.map(|batch| split::own_entry(&self.view.state().lineage, batch?))
     }
 
     /// The batches from the first whose position `is_new`. The search doubles its steps back from
@@ -33,7 +35,7 @@ impl<'a> AppliedLog<'a> {
         self,
         is_new: impl Fn(Position) -> bool,
     ) -> Result<impl Iterator<Item = Result<Entry, Damage>> + 'a, Damage> {
-        let (mut low, mut high, mut stride) = (self.log.held().start, self.view.index() + 1, 1_u64);
+        let (mut low, mut high, mut stride) = (self.log.start(), self.view.index() + 1, 1_u64);
         while low < high {
             let middle = high.saturating_sub(stride).max(low.midpoint(high));
             let next = self.batches_from(middle).next().transpose()?;

@@ -135,6 +135,23 @@ impl WalIndex {
         self.places.is_empty() || self.first == self.purged().map_or(0, |purged| purged.index + 1)
     }
 
+    /// Has a blank log begin after an entry that the tables reflect, as a snapshot would.
+    pub async fn begin_after(&mut self, last: LogId, id: ReplicaId, wal: &Wal) -> io::Result<()> {
+        let vote = Vote::new(last.leader_id.term, last.leader_id.node_id);
+        let record = Record::HardState(HardState { vote: Some(vote), purged: Some(last) });
+        self.apply(wal.append(id, &encode(&record)), &record).map_err(io::Error::other)?;
+        wal.sync().await
+    }
+
+    /// Whether this replica may have answered a leader, and so have backed its lease.
+    pub fn has_followed(&self) -> bool {
+        let HardState { vote, purged } = self.hard_state;
+        let is_as_forked = vote.zip(purged).is_some_and(|(vote, last)| {
+            vote == Vote::new(last.leader_id.term, last.leader_id.node_id)
+        });
+        !(self.is_blank() || (is_as_forked && self.places.is_empty()))
+    }
+
     /// Whether this replica has never voted or taken an entry.
     pub fn is_blank(&self) -> bool {
         self.hard_state_at.is_none() && self.places.is_empty()
@@ -179,6 +196,10 @@ impl Log {
 
     pub fn vote(&self) -> Option<Vote> {
         self.index.lock().hard_state.vote
+    }
+
+    pub fn purged(&self) -> Option<LogId> {
+        self.index.lock().purged()
     }
 
     /// `None` if the log does not hold it. May read the disk.

@@ -5,17 +5,18 @@ use std::sync::Arc;
 
 use futures_util::{Stream, TryStreamExt};
 use kidoku_model::tables::Writes;
-use kidoku_model::{Damage, Effects, Entry, Ledger, ShardState, Touched};
+use kidoku_model::{Damage, Effects, Entry, Ledger, ShardState, Touched, split};
 use openraft::EntryPayload;
 use openraft::storage::{EntryResponder, RaftSnapshotBuilder, RaftStateMachine};
 use openraft::type_config::alias::{SnapshotMetaOf, SnapshotOf};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
+use super::fork::{Fork, Forks};
 use super::snapshot::Rows;
 use crate::halt::Halt;
 use crate::raft_types::{LogEntry, LogId, StoredMembership, Types};
-use crate::store::{Budget, Feed, ShardFolder, Store, TableReads};
+use crate::store::{Budget, Feed, ShardFolder, Store, TableReads, View};
 
 pub type Raft = openraft::Raft<Types, Machine>;
 
@@ -45,6 +46,7 @@ pub struct Applier {
     halt: Halt,
     budget: Arc<Budget>,
     table_reads: Arc<TableReads>,
+    forks: Forks,
 }
 
 #[derive(Clone)]
@@ -57,6 +59,7 @@ impl Machine {
         halt: Halt,
         budget: Arc<Budget>,
         table_reads: Arc<TableReads>,
+        forks: Forks,
     ) -> Self {
         let view = store.view();
         let (feed, progress) =
@@ -70,6 +73,7 @@ impl Machine {
             halt,
             budget,
             table_reads,
+            forks,
         }))
     }
 
@@ -85,36 +89,45 @@ impl Machine {
 }
 
 impl Applier {
-    fn apply(&self, entry: LogEntry) -> Result<(), Damage> {
+    async fn apply(&self, entry: LogEntry) -> io::Result<()> {
+        let failed = |damage| self.halt.io_error(damage);
         let view = self.store.view();
-        let (mut applied, mut state, mut outcome) = (view.applied().clone(), *view.state(), None);
+        let (mut applied, before) = (view.applied().clone(), *view.state());
         applied.log_id = Some(entry.log_id);
-        match entry.payload {
-            EntryPayload::Blank => {}
+        let prepared = match entry.payload {
+            EntryPayload::Blank => None,
             EntryPayload::Membership(members) => {
                 applied.membership = Arc::new(StoredMembership::new(applied.log_id, members));
+                None
             }
-            EntryPayload::Normal(batch) => {
-                self.store.add_unflushed_log(batch.0.as_bytes().len());
-                let prepared = self.prepared.lock().take().filter(|ours| ours.entry == batch.0);
-                let prepared = match prepared {
-                    Some(prepared) => prepared,
-                    None => self.table_reads.run(|| -> Result<_, Damage> {
-                        let mut ledger = Ledger::open(&view)?;
-                        ledger.replay(&batch.0)?;
-                        Ok(Prepared::new(batch.0, ledger.close()?))
-                    })?,
-                };
-                // Before the rows show, so that no answer is newer than what the feed has told.
-                self.feed.lock().push(entry.log_id.index, prepared.touched);
-                state = prepared.state;
-                outcome = Some((prepared.writes, state));
-            }
-        }
+            EntryPayload::Normal(batch) => Some(self.prepare(&view, batch.0).map_err(failed)?),
+        };
         drop(view);
+        let mut outcome = None;
+        if let Some(Prepared { writes, state, touched, .. }) = prepared {
+            if let Some(half) = split::right_half(&before, (&writes, &state)) {
+                Fork::new(half, &applied).map_err(failed)?.hand_to(&self.forks).await?;
+            }
+            // Before the rows show, so that no answer is newer than what the feed has told.
+            self.feed.lock().push(entry.log_id.index, touched);
+            outcome = Some((writes, state));
+        }
+        let state = outcome.as_ref().map_or(before, |(_, state)| *state);
         self.store.commit(applied, outcome);
         self.progress.send_replace(state);
         Ok(())
+    }
+
+    fn prepare(&self, view: &View, batch: Entry) -> Result<Prepared, Damage> {
+        self.store.add_unflushed_log(batch.as_bytes().len());
+        if let Some(ours) = self.prepared.lock().take().filter(|ours| ours.entry == batch) {
+            return Ok(ours);
+        }
+        self.table_reads.run(|| {
+            let mut ledger = Ledger::open(view)?;
+            ledger.replay(&batch)?;
+            Ok(Prepared::new(batch, ledger.close()?))
+        })
     }
 
     fn install(&self, rows: Rows) -> Result<(), Damage> {
@@ -145,7 +158,7 @@ impl RaftStateMachine<Types> for Machine {
         while let Some((entry, responder)) = entries.try_next().await? {
             self.0.budget.wait_for_space().await;
             self.0.store.run_budget.wait_for_space().await;
-            self.0.apply(entry).map_err(|damage| self.0.halt.io_error(damage))?;
+            self.0.apply(entry).await?;
             match responder {
                 Some(responder) => responder.send(()),
                 // A follower may have a long run to apply, and heartbeats to answer meanwhile.

@@ -13,8 +13,10 @@
 pub mod applied_log;
 pub mod bulk;
 pub mod config;
+pub mod fork;
 #[cfg(test)]
 mod golden;
+pub mod history;
 pub mod log;
 pub mod machine;
 pub mod network;

@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
 
 use super::bulk::{Bulk, LARGE_APPEND, LARGE_APPEND_TIMEOUT, Turns};
+use super::history::History;
 use super::log::Log;
 use super::promise::StartingPromise;
 use super::snapshot::{Header, Outgoing, Rows};
@@ -38,6 +39,10 @@ pub enum Message {
     Probe,
     /// About the whole node, so any of its replicas can answer.
     Handicap,
+    /// Likewise: which of the shards that it holds have any of this one's slots.
+    Overlapping(ShardId),
+    /// Write the memtable out.
+    Flush,
     /// With whether the leader is warm; see `Group::is_warm`.
     Append(ReplicaId, AppendEntriesRequest<Types>, bool),
     Vote(ReplicaId, VoteRequest<Types>),
@@ -61,7 +66,7 @@ async fn call<T: DeserializeOwned>(
     message: &Message,
     limit: Duration,
 ) -> Result<T, String> {
-    let reply = timeout(limit, node.call(&encode(&(shard.0, message)))).await;
+    let reply = timeout(limit, node.call(&encode(&(shard.number(), message)))).await;
     let reply = reply.map_err(|_| "no answer")?.map_err(|error| error.to_string())?;
     decode::<Result<T, String>>(&reply).map_err(|error| error.to_string())?
 }
@@ -71,7 +76,20 @@ pub async fn probe(node: &Caller, shard: ShardId, limit: Duration) -> Option<Pro
 }
 
 pub async fn ask_handicap(node: &Caller, limit: Duration) -> Option<Handicap> {
-    call(node, ShardId(0), &Message::Handicap, limit).await.ok()
+    call(node, ShardId::WHOLE, &Message::Handicap, limit).await.ok()
+}
+
+pub async fn ask_overlapping(
+    node: &Caller,
+    shard: ShardId,
+    limit: Duration,
+) -> Option<Vec<ShardId>> {
+    call(node, shard, &Message::Overlapping(shard), limit).await.ok()
+}
+
+/// Returns once the node has done so, or has failed to.
+pub async fn ask_to_flush(node: &Caller, shard: ShardId, limit: Duration) {
+    call::<()>(node, shard, &Message::Flush, limit).await.ok();
 }
 
 #[derive(Clone)]
@@ -84,6 +102,7 @@ pub struct Network {
     pub ships: Option<Origin>,
     pub shard: ShardId,
     pub log: Log,
+    pub history: History,
     pub halt: Halt,
     pub warm: Arc<AtomicBool>,
     /// Set once Raft runs.
@@ -204,15 +223,15 @@ impl RaftNetworkV2<Types> for Client {
         cancel: impl Future<Output = ReplicationClosed> + Send + 'static,
         _: RPCOption,
     ) -> Result<SnapshotResponse<Types>, StreamingError<Types>> {
-        let Network { endpoint, ships, shard, log, halt, .. } = &self.network;
+        let Network { endpoint, ships, shard, log, history, halt, .. } = &self.network;
         let Rows::Local(view) = snapshot.snapshot else {
             return Err(unreachable("only a live replica is a source").into());
         };
         let (to, meta, transfer) = (self.to, snapshot.meta, fastrand::u64(..));
-        let header = Header { shard: shard.0, to, vote, meta, transfer, is_resumed: false };
+        let header = Header { shard: shard.number(), to, vote, meta, transfer, is_resumed: false };
         let send = async {
             let _turn = self.turns.for_snapshot().await?;
-            Outgoing { endpoint, node: &self.node, header, view, log, ships: *ships, halt }
+            Outgoing { endpoint, node: &self.node, header, view, log, history, ships: *ships, halt }
                 .send()
                 .await
         };

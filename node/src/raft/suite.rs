@@ -20,14 +20,17 @@ use crate::wal::{RealDisk, Tail, Wal};
 fn open_machine(path: &Path) -> Machine {
     let cache = Arc::new(lsm_tree::Cache::with_capacity_bytes(1 << 20));
     let is_new = !path.join("replica.json").exists();
-    let open = if is_new { ShardFolder::create } else { ShardFolder::open };
-    let (folder, tree) = open(path.to_owned(), cache).unwrap();
+    let path = path.to_owned();
+    let opened =
+        if is_new { ShardFolder::create(path, 1, cache) } else { ShardFolder::open(path, cache) };
+    let (folder, tree) = opened.unwrap();
     Machine::new(
         Store::open(tree).unwrap(),
         folder,
         Halt::default(),
         Arc::default(),
         Arc::default(),
+        tokio::sync::mpsc::channel(1).0,
     )
 }
 

@@ -31,7 +31,7 @@ pub(super) fn wal_path(settings: &Settings) -> PathBuf {
 }
 
 pub(super) fn shard_path(settings: &Settings, shard: ShardId) -> PathBuf {
-    settings.folder.join(format!("shard-{}", shard.0))
+    settings.folder.join(format!("shard-{shard}"))
 }
 
 /// What a node can expect to find in its folder.
@@ -52,6 +52,10 @@ struct Label {
     format: u8,
     #[serde(default)]
     stage: Stage,
+    /// The numbers of the shards that splits have added to the folder, parents first. A shard's
+    /// folder that is not listed was left by a crash, and has never been used.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    halves: Vec<u16>,
     #[serde(flatten)]
     owner: Owner,
 }
@@ -85,12 +89,26 @@ impl Folder {
         let lock = lock_folder(folder)?;
         let (mut label, found) = (Label::of(settings), Label::find(settings)?);
         label.stage = found.as_ref().map_or(Stage::New, |found| found.stage);
-        let found_format = found.map(|found| found.format);
+        let found_format = found.as_ref().map(|found| found.format);
+        label.halves = found.map(|found| found.halves).unwrap_or_default();
         Ok(Self { _lock: lock, label, label_path: folder.join(LABEL), found_format })
     }
 
     pub(super) fn stage(&self) -> Stage {
         self.label.stage
+    }
+
+    /// Each as it was born, parents first.
+    pub(super) fn shards(&self) -> Vec<ShardId> {
+        let initial = self.label.owner.shards;
+        let numbers = (0..initial).chain(self.label.halves.iter().copied());
+        numbers.map(|number| ShardId::born(number, initial)).collect()
+    }
+
+    /// Called once the half's own folder is whole, and before its replica speaks to any other.
+    pub(super) fn add(&mut self, half: ShardId) -> Result<(), OpenError> {
+        self.label.halves.push(half.number());
+        write_json(&self.label_path, &self.label)
     }
 
     /// Called before anything else is written to the folder.
@@ -105,7 +123,7 @@ impl Folder {
         let wal = wal_path(settings);
         create_folder(&wal).at(&wal)?;
         // The folder itself may be a mount point that another user owns, so those in it count too.
-        let shards = (0..settings.shards).map(|shard| shard_path(settings, ShardId(shard)));
+        let shards = self.shards().into_iter().map(|shard| shard_path(settings, shard));
         for path in [settings.folder.clone(), wal].into_iter().chain(shards) {
             if path.exists()
                 && let Err(cause) = make_private(&path)
@@ -117,11 +135,12 @@ impl Folder {
     }
 
     /// Called once the WAL and the shards are open, and before any data is stored in them.
-    pub(super) fn set_ready(&self) -> Result<(), OpenError> {
+    pub(super) fn set_ready(&mut self) -> Result<(), OpenError> {
         if self.stage() == Stage::Ready {
             return Ok(());
         }
-        write_json(&self.label_path, &Label { stage: Stage::Ready, ..self.label.clone() })
+        self.label.stage = Stage::Ready;
+        write_json(&self.label_path, &self.label)
     }
 }
 
@@ -133,7 +152,7 @@ impl Label {
             datacenter: settings.policy.origin as usize,
             shards: settings.shards,
         };
-        Self { format: FORMAT, stage: Stage::New, owner }
+        Self { format: FORMAT, stage: Stage::New, halves: Vec::new(), owner }
     }
 
     /// The folder's label, if this node may use the folder. `None` if no node has run there.
@@ -141,7 +160,7 @@ impl Label {
         let (path, wal) = (settings.folder.join(LABEL), wal_path(settings));
         let has_wal = Wal::exists(&RealDisk(wal.clone()));
         let Some(bytes) = read(&path)? else {
-            let is_used = has_wal || shard_path(settings, ShardId(0)).exists();
+            let is_used = has_wal || shard_path(settings, ShardId::WHOLE).exists();
             return if is_used { Err(OpenError::missing(&path)) } else { Ok(None) };
         };
         check_format(&path, &bytes)?;
@@ -161,6 +180,13 @@ impl Label {
             let Owner { node, cluster, datacenter, shards } = owner;
             format!("{node} (cluster {cluster}, datacenter {}, {shards} shards)", datacenter + 1)
         });
-        Err(format!("this folder belongs to {theirs}, not to {ours}"))
+        let is_only_count =
+            Owner { shards: self.owner.shards, ..found.owner.clone() } == self.owner;
+        let hint =
+            ". `cluster.shards` stays what the cluster started with; `kidoku shards` adds more";
+        Err(format!(
+            "this folder belongs to {theirs}, not to {ours}{}",
+            if is_only_count { hint } else { "" }
+        ))
     }
 }

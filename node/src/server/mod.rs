@@ -6,9 +6,10 @@
 //! - A folder is used by one process at a time, and only by the node that it is labelled for.
 //! - Nothing that is damaged is served, nor deleted until another node is seen to lead its shard.
 //!
-//! Begin at [`Folder::lock`] and [`Node::start`].
+//! Begin at [`Folder::lock`] and [`Node::start`]. `halves.rs` adds the replicas that splits make.
 
 mod folder;
+mod halves;
 mod node;
 mod rebuild;
 mod status;

@@ -11,11 +11,12 @@ use kidoku_model::{Refusal, ShardId};
 use kidoku_net::{CallReply, Callers, Clock, Endpoint, Purpose, Role, Stream, serve_calls};
 use kidoku_replication::{Incoming, Peer};
 use parking_lot::Mutex;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, mpsc};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::folder::Folder;
+use super::halves::Halves;
 use super::rebuild::Neighbours;
 use super::status::status;
 use super::storage::Storage;
@@ -26,6 +27,7 @@ use crate::halt::Halt;
 use crate::host::Host;
 use crate::queries::Queries;
 use crate::raft::bulk::Bulk;
+use crate::raft_types::new_replica_id;
 use crate::settings::Settings;
 use crate::shard::{Caller, Replica, Replicas, Via, read_each};
 use crate::store::TableReads;
@@ -43,13 +45,13 @@ pub struct Node {
     replicas: Arc<Replicas>,
     neighbours: Neighbours,
     tasks: Mutex<JoinSet<()>>,
-    _folder: Folder,
+    folder: Arc<Mutex<Folder>>,
 }
 
 impl Node {
     pub async fn start(
         settings: Settings,
-        folder: Folder,
+        mut folder: Folder,
         endpoint: Endpoint,
     ) -> Result<Arc<Self>, OpenError> {
         let callers = |purpose| Callers::new(endpoint.clone(), purpose);
@@ -60,7 +62,7 @@ impl Node {
             Arc::new(lsm_tree::Cache::with_capacity_bytes(settings.block_cache_bytes));
         let halt = Halt::default();
         let storage = Storage { settings: &settings, cache: &block_cache, halt: &halt };
-        let (wal, shards) = storage.open(&folder, &neighbours).await?;
+        let (wal, shards) = storage.open(&mut folder, &neighbours).await?;
 
         let clock = Clock::new(&settings.name, settings.max_skew);
         let peer = settings.policy.paired.then(|| Peer {
@@ -69,7 +71,9 @@ impl Node {
             clock: clock.clone(),
             origin: settings.policy.origin,
         });
+        let (forks, forks_to_do) = mpsc::channel(1);
         let host = Arc::new(Host {
+            forks,
             raft_callers: neighbours.callers.clone(),
             raft_bulk: Arc::new(Bulk::new(endpoint.clone())),
             node_callers: callers(Purpose::NodeCalls),
@@ -90,27 +94,42 @@ impl Node {
             block_cache,
             halt,
         });
-        let (replicas, mut started) = (Arc::new(Replicas::new(host.settings.shards)), Vec::new());
-        for (shard, stored) in (0..).map(ShardId).zip(shards) {
-            started.push(match stored {
-                Ok(stored) => Ok(Replica::start(host.clone(), shard, stored).await?),
+        let (replicas, mut started) = (Arc::new(Replicas::new(folder.shards())), Vec::new());
+        for (shard, stored) in folder.shards().into_iter().zip(shards) {
+            let parent = replicas.parent_of(shard);
+            let replica = match stored {
+                Ok(stored) => {
+                    Ok(Replica::start(host.clone(), shard, stored, parent.as_deref()).await?)
+                }
                 Err(damage) => Err(damage),
-            });
+            };
+            replica.iter().cloned().for_each(|replica| replicas.insert(replica));
+            started.push((shard, replica));
         }
-        started.iter().flatten().cloned().for_each(|replica| replicas.insert(replica));
-        let tasks = Mutex::default();
-        let node = Arc::new(Self { host, replicas, neighbours, tasks, _folder: folder });
+        let (tasks, folder) = (Mutex::default(), Arc::new(Mutex::new(folder)));
+        let node = Arc::new(Self { host, replicas, neighbours, tasks, folder });
         node.spawn_tasks(started);
+        let halves = Halves {
+            host: node.host.clone(),
+            replicas: node.replicas.clone(),
+            folder: node.folder.clone(),
+            tasks: JoinSet::new(),
+        };
+        let halt = node.host.halt.clone();
+        node.tasks.lock().spawn(async move {
+            let Err(error) = halves.run(forks_to_do).await;
+            halt.because(error);
+        });
         Ok(node)
     }
 
-    fn spawn_tasks(self: &Arc<Self>, shards: Vec<Result<Arc<Replica>, OpenError>>) {
+    fn spawn_tasks(self: &Arc<Self>, shards: Vec<(ShardId, Result<Arc<Replica>, OpenError>)>) {
         let mut tasks = self.tasks.lock();
         tasks.spawn(self.host.clock.clone().run(self.host.endpoint.clone()));
         tasks.spawn(run_upkeep(self.host.clone(), self.replicas.clone()));
         tasks.spawn(health::run(self.host.clone(), self.replicas.clone()));
         tasks.spawn(placement::run(self.host.clone(), self.replicas.clone()));
-        for (shard, started) in (0..).map(ShardId).zip(shards) {
+        for (shard, started) in shards {
             let node = self.clone();
             tasks.spawn(async move {
                 let Err(error) = node.run_shard(shard, started).await;
@@ -137,8 +156,8 @@ impl Node {
             Err(damage) => {
                 self.neighbours.can_rebuild(&[shard], damage).await?;
                 let Host { settings, block_cache: cache, halt, .. } = &*self.host;
-                let blank = Storage { settings, cache, halt }.create(shard)?;
-                let replica = Replica::start(self.host.clone(), shard, blank).await?;
+                let blank = Storage { settings, cache, halt }.create(shard, new_replica_id())?;
+                let replica = Replica::start(self.host.clone(), shard, blank, None).await?;
                 self.replicas.insert(replica.clone());
                 replica
             }
@@ -211,10 +230,14 @@ impl Node {
             Call::Admin(Admin::Holdings) => {
                 Ok(Answer::Holdings(placement::holdings(&self.host, &self.replicas)))
             }
+            Call::Admin(Admin::Spread) => {
+                Box::pin(placement::spread(&self.host, &self.replicas)).await;
+                Ok(Answer::Done)
+            }
             Call::ReadEach(reads) => Ok(read_each(&self.replicas, reads, caller).await),
             call => {
                 let replica = self.replicas.get(shard).ok_or(Failure::Elsewhere(None))?;
-                replica.call(call, caller).await
+                replica.call(shard, call, caller).await
             }
         }
     }

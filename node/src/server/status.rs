@@ -2,7 +2,6 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use kidoku_model::ShardId;
 use kidoku_model::protocol::NodeStatus;
 
 use crate::fitness::{Unfit, Unreached};
@@ -37,7 +36,7 @@ fn replica_trouble(host: &Host, replicas: &Replicas) -> Option<String> {
     // With nodes to spare, a blank replica is of a shard that others hold.
     let kept = host.census.replicas().unwrap_or(host.settings.replicas);
     let holds_every_shard = host.nodes().len() <= kept;
-    (0..host.settings.shards).map(ShardId).find_map(|shard| {
+    replicas.expected().into_iter().find_map(|shard| {
         let trouble = match replicas.get(shard) {
             None => "is damaged",
             Some(replica) if replica.is_leading() => return None,

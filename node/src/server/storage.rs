@@ -10,11 +10,12 @@ use super::folder::{Folder, Stage, shard_path, wal_path};
 use super::rebuild::Neighbours;
 use crate::files::OpenError;
 use crate::halt::Halt;
+use crate::raft_types::{ReplicaId, new_replica_id};
 use crate::settings::Settings;
 use crate::shard::Stored;
 use crate::wal::{RealDisk, Tail, Wal};
 
-/// In shard order.
+/// In the order of [`Folder::shards`].
 type Shards = Vec<Result<Stored, OpenError>>;
 
 pub(super) struct Storage<'a> {
@@ -28,10 +29,10 @@ impl Storage<'_> {
     /// no other: they may need those for their own majorities.
     pub async fn open(
         &self,
-        folder: &Folder,
+        folder: &mut Folder,
         neighbours: &Neighbours,
     ) -> Result<(Wal, Shards), OpenError> {
-        let all: Vec<_> = (0..self.settings.shards).map(ShardId).collect();
+        let all = folder.shards();
         let refuse_if_alone = |shard: Result<Stored, OpenError>| match shard {
             Err(OpenError::Damaged(_)) if !neighbours.names.is_empty() => Ok(shard),
             shard => shard.map(Ok),
@@ -39,7 +40,7 @@ impl Storage<'_> {
         // Merely opening the tables or the WAL writes to them.
         folder.claim(self.settings)?;
         let open = |shard: &ShardId| match folder.stage() {
-            Stage::New => self.create(*shard),
+            Stage::New => self.create(*shard, new_replica_id()),
             _ => Stored::open(shard_path(self.settings, *shard), self.cache.clone()),
         };
         let mut shards =
@@ -53,7 +54,7 @@ impl Storage<'_> {
                 // New ids first, so that whatever a crash leaves of the WAL belongs to nobody.
                 shards.clear();
                 for shard in all {
-                    shards.push(Ok(self.create(shard)?));
+                    shards.push(Ok(self.create(shard, new_replica_id())?));
                 }
                 Wal::delete(&RealDisk(wal_path(self.settings)))?;
                 self.replay(&mut shards, Tail::Padded)?
@@ -66,8 +67,8 @@ impl Storage<'_> {
     }
 
     /// A blank replica. All that the shard's folder held is deleted.
-    pub fn create(&self, shard: ShardId) -> Result<Stored, OpenError> {
-        let blank = Stored::create(shard_path(self.settings, shard), self.cache.clone())?;
+    pub fn create(&self, shard: ShardId, id: ReplicaId) -> Result<Stored, OpenError> {
+        let blank = Stored::create(shard_path(self.settings, shard), id, self.cache.clone())?;
         blank.tidy()?;
         Ok(blank)
     }

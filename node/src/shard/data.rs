@@ -12,6 +12,7 @@ use tokio::time::{Instant, timeout_at};
 use super::caller::{Caller, Via};
 use crate::host::Host;
 use crate::raft::applied_log::AppliedLog;
+use crate::raft::history::History;
 use crate::raft::log::Log;
 use crate::raft::machine::Applier;
 use crate::store::{Store, View};
@@ -24,6 +25,7 @@ pub struct ShardData {
     pub host: Arc<Host>,
     pub applier: Arc<Applier>,
     pub log: Log,
+    pub history: History,
 }
 
 impl ShardData {
@@ -94,13 +96,19 @@ impl ShardData {
         finish(Box::pin(answer).await?)
     }
 
+    /// Writes the memtable out, on another thread.
+    pub async fn flush(&self) -> Result<(), Failure> {
+        let applier = self.applier.clone();
+        self.host.read_blocking(move || applier.store.flush()).await
+    }
+
     /// Reads the log, up to the entry that `view` reflects, on another thread.
     pub async fn read_log<T: Send + 'static>(
         &self,
         view: View,
         read: impl FnOnce(AppliedLog<'_>) -> Result<T, Damage> + Send + 'static,
     ) -> Result<T, Failure> {
-        let log = self.log.clone();
+        let log = self.history.clone();
         self.host.read_blocking(move || read(AppliedLog { view: &view, log: &log })).await
     }
 

@@ -93,7 +93,7 @@ fn size(answer: &Option<ShardAnswer>) -> usize {
 
 async fn read_one(replicas: &Replicas, read: ShardRead, caller: Caller) -> Option<ShardAnswer> {
     let ShardRead { shard, query, after, freshness } = read;
-    match replicas.get(shard)?.call(Call::Read { query, after, freshness }, caller).await {
+    match replicas.get(shard)?.call(shard, Call::Read { query, after, freshness }, caller).await {
         Ok(Answer::Read(result, moment)) => Some((result, moment)),
         Err(Failure::Refused(refusal)) => Some((Err(refusal), Moment::default())),
         _ => None,

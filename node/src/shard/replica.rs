@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use kidoku_model::protocol::{Answer, Call, Failure, Freshness, Response};
+use kidoku_model::protocol::{Admin, Answer, Call, Failure, Freshness, Response};
 use kidoku_model::{Position, ShardId};
 use kidoku_replication::Incoming;
 
@@ -12,11 +12,13 @@ use super::admin::AdminCalls;
 use super::caller::{Caller, Via};
 use super::data::ShardData;
 use super::follower;
-use super::group::{Group, Lease, Membership, inbound, lifecycle};
-use super::leader::Leadership;
+use super::group::lifecycle::{self, Founder};
+use super::group::{Group, Lease, Membership, halves, inbound};
+use super::leader::{Leader, Leadership};
 use super::stored::Stored;
 use crate::files::{At, OpenError};
 use crate::host::Host;
+use crate::raft::history::History;
 use crate::raft::log::Log;
 use crate::raft::machine::Machine;
 use crate::raft::network::Message;
@@ -29,29 +31,48 @@ pub struct Replica {
 }
 
 impl Replica {
+    /// `parent` is this node's replica of the shard that this one came from, if any.
     pub async fn start(
         host: Arc<Host>,
-        shard: ShardId,
+        born: ShardId,
         Stored { folder, store, log }: Stored,
+        parent: Option<&Replica>,
     ) -> Result<Arc<Self>, OpenError> {
-        let (id, path) = (folder.replica, folder.path().to_owned());
+        let (id, path, has_history) =
+            (folder.replica, folder.path().to_owned(), log.has_followed());
         let log = Log::new(id, host.wal.clone(), log, host.halt.clone());
+        let inherited = parent.map(|parent| parent.data.history.clone());
+        let history = History::new(log.clone(), inherited).at(&path)?;
         let (budget, reads) = (host.memtable_budget.clone(), host.table_reads.clone());
-        let machine = Machine::new(store, folder, host.halt.clone(), budget, reads);
-        let data = ShardData { host: host.clone(), applier: machine.0.clone(), log: log.clone() };
-        let group = Arc::new(Group::start(host, shard, id, log, machine).await.at(&path)?);
+        let machine =
+            Machine::new(store, folder, host.halt.clone(), budget, reads, host.forks.clone());
+        let data = ShardData { host, applier: machine.0.clone(), log, history };
+        let logs = (data.log.clone(), data.history.clone());
+        let group = Group::start(data.host.clone(), born, id, logs, machine, has_history);
+        let group = Arc::new(group.await.at(&path)?);
         let leadership = Leadership::new(data.clone(), group.clone());
         Ok(Arc::new(Self { admin: AdminCalls::new(data.clone()), data, group, leadership }))
     }
 
+    /// Which shard its tables are now.
+    pub fn shard(&self) -> ShardId {
+        self.data.view().state().lineage.half.unwrap_or(self.group.born)
+    }
+
     /// Returns once this replica has been moved to another node, or is no longer needed.
-    pub(super) async fn run_until_removed(&self) {
+    pub(super) async fn run_until_removed(&self, overlapping: &(dyn Fn() -> Vec<ShardId> + Sync)) {
         let serve = async { tokio::join!(self.leadership.run(), self.admin.run()) };
-        let is_leading = || self.is_leading();
+        let founder =
+            Founder { group: &self.group, folder: &self.data.applier.folder, overlapping };
         tokio::select! {
-            () = lifecycle::run_until_removed(&self.group, is_leading) => {}
+            () = lifecycle::run_until_removed(founder, || self.is_leading()) => {}
             _ = serve => std::future::pending().await,
         }
+    }
+
+    /// See [`halves::stand_at_once`].
+    pub async fn stand_at_once(self: Arc<Self>) {
+        halves::stand_at_once(&self.group).await;
     }
 
     pub async fn stop(&self) {
@@ -81,21 +102,60 @@ impl Replica {
     }
 
     pub(super) async fn answer_raft(&self, message: Message) -> Vec<u8> {
+        if matches!(message, Message::Flush) {
+            return inbound::reply(self.data.flush().await.map_err(|_| "it could not flush"));
+        }
         let leader = self.leadership.current();
         inbound::answer(&self.group, leader.as_ref().map(|leader| &leader.lease), message).await
     }
 
     pub async fn receive_link(&self, incoming: Incoming) {
-        match self.leadership.current() {
-            Some(leader) => leader.peer.receive(incoming).await,
-            None => incoming.redirect(self.group.leader_node()).await,
+        match self.leader_of(incoming.shard, Via::Link) {
+            Ok(leader) => leader.peer.receive(incoming).await,
+            Err(_) => incoming.redirect(self.group.leader_node()).await,
         }
     }
 
-    pub async fn call(&self, call: Call, caller: Caller) -> Response {
-        let leader = || self.leadership.leader();
-        if caller.via == Via::Link && leader()?.peer.link().is_none_or(|link| link.is_cut()) {
+    /// A caller who names a half knows of a split, in either datacenter, that this shard has yet to make.
+    fn leader_of(&self, shard: ShardId, via: Via) -> Result<Arc<Leader>, Failure> {
+        let leader = self.leadership.leader()?;
+        if via == Via::Link && leader.peer.link().is_none_or(|link| link.is_cut()) {
             return Err(Failure::Elsewhere(None));
+        }
+        if leader.shard == shard {
+            return Ok(leader);
+        }
+        if leader.shard.contains(shard) {
+            leader.splitting.begin(via);
+        }
+        Err(Failure::Elsewhere(None))
+    }
+
+    pub async fn call(&self, shard: ShardId, call: Call, caller: Caller) -> Response {
+        // These read a view that was taken earlier, and so are whole whatever has happened since.
+        let is_pinned =
+            matches!(call, Call::Admin(Admin::Export { session: Some(_) } | Admin::Inspect { .. }));
+        if is_pinned {
+            return self.answer(|| self.leadership.leader(), call, caller).await;
+        }
+        let is_write = matches!(call, Call::Write { .. });
+        let response = match self.shard() == shard {
+            true => self.answer(|| self.leader_of(shard, caller.via), call, caller).await,
+            false => self.leader_of(shard, caller.via).and(Err(Failure::Elsewhere(None))),
+        };
+        // Any call but a write may have seen only the left half, if it overlapped with the split.
+        let may_repeat = !is_write || matches!(response, Err(Failure::Elsewhere(_)));
+        if may_repeat && !self.shard().contains(shard) { Err(Failure::Split) } else { response }
+    }
+
+    async fn answer(
+        &self,
+        leader: impl Fn() -> Result<Arc<Leader>, Failure> + Sync,
+        call: Call,
+        caller: Caller,
+    ) -> Response {
+        if caller.via == Via::Link {
+            leader()?;
         }
         // The rarer calls are boxed, so that the futures of reads and writes stay small.
         match call {
@@ -120,9 +180,7 @@ impl Replica {
             Call::Events { carts, after } => {
                 Box::pin(leader()?.polls.events(after, carts, caller)).await
             }
-            Call::Admin(admin) => {
-                Box::pin(self.admin.answer(&self.leadership, admin, caller)).await
-            }
+            Call::Admin(admin) => Box::pin(self.admin.answer(&leader, admin, caller)).await,
             Call::ReadPeer(query) => {
                 let read =
                     Call::Read { query, after: Position::default(), freshness: Freshness::Fresh };

@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use kidoku_model::Damage;
 use lsm_tree::Cache;
 
 use crate::files::{At, OpenError};
+use crate::raft::fork::Fork;
 use crate::raft::log::WalIndex;
 use crate::raft_types::ReplicaId;
 use crate::store::{ShardFolder, Store};
@@ -19,9 +21,24 @@ pub struct Stored {
 
 impl Stored {
     /// A new replica, in place of whatever the folder named.
-    pub fn create(path: PathBuf, cache: Arc<Cache>) -> Result<Self, OpenError> {
-        let (folder, tree) = ShardFolder::create(path, cache)?;
+    pub fn create(path: PathBuf, id: ReplicaId, cache: Arc<Cache>) -> Result<Self, OpenError> {
+        let (folder, tree) = ShardFolder::create(path, id, cache)?;
         let store = Store::open(tree).at(folder.path())?;
+        Ok(Self { folder, store, log: WalIndex::default() })
+    }
+
+    /// A right half's replica, from the tables of its `parent`, which applies nothing meanwhile. Blocks.
+    pub fn fork(folder: ShardFolder, parent: &Store, fork: Fork) -> Result<Self, OpenError> {
+        let build = || {
+            parent.flush()?;
+            let store = Store::open(folder.linked_tree(&parent.tree())?)?;
+            store.commit(fork.applied, Some((fork.writes, fork.state)));
+            store.flush()?;
+            [parent, &store].iter().try_for_each(|half| half.tree().mark_files_inherited())?;
+            Ok::<_, Damage>(store)
+        };
+        let store = build().at(folder.path())?;
+        folder.adopt(&store.tree())?;
         Ok(Self { folder, store, log: WalIndex::default() })
     }
 

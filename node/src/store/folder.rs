@@ -55,10 +55,19 @@ impl ShardFolder {
         Ok((Self { path, replica, is_checked: label.checksum.is_some(), cache }, tree))
     }
 
-    /// Starts a new, empty replica in place of whatever is there.
-    pub fn create(path: PathBuf, cache: Arc<Cache>) -> Result<(Self, Tree), OpenError> {
+    /// For a replica that is to take the place of whatever is there, once it adopts a tree.
+    pub fn new(path: PathBuf, replica: ReplicaId, cache: Arc<Cache>) -> Result<Self, OpenError> {
         create_folder(&path).at(&path)?;
-        let folder = Self { path, replica: fastrand::u64(1..1 << 53), is_checked: true, cache };
+        Ok(Self { path, replica, is_checked: true, cache })
+    }
+
+    /// Starts a new, empty replica in place of whatever is there.
+    pub fn create(
+        path: PathBuf,
+        replica: ReplicaId,
+        cache: Arc<Cache>,
+    ) -> Result<(Self, Tree), OpenError> {
+        let folder = Self::new(path, replica, cache)?;
         let tree = folder.new_tree().at(&folder.path)?;
         folder.adopt(&tree)?;
         Ok((folder, tree))
@@ -74,7 +83,21 @@ impl ShardFolder {
 
     /// A tree that is deleted again unless it is adopted.
     pub fn new_tree(&self) -> Result<Tree, Damage> {
-        let path = self.path.join(format!("{TREE_PREFIX}{:016x}", fastrand::u64(..)));
+        self.open_new_tree(self.new_tree_path())
+    }
+
+    /// The same, with the rows that `source` has in its files.
+    pub fn linked_tree(&self, source: &Tree) -> Result<Tree, Damage> {
+        let path = self.new_tree_path();
+        source.link_to(&path)?;
+        self.open_new_tree(path)
+    }
+
+    fn new_tree_path(&self) -> PathBuf {
+        self.path.join(format!("{TREE_PREFIX}{:016x}", fastrand::u64(..)))
+    }
+
+    fn open_new_tree(&self, path: PathBuf) -> Result<Tree, Damage> {
         Tree::open(path, self.cache.clone()).inspect(|tree| tree.set_delete_on_drop(true))
     }
 

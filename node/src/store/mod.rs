@@ -14,6 +14,7 @@ mod applied;
 mod budget;
 mod feed;
 mod folder;
+mod foreign_rows;
 mod memtable;
 mod table_reads;
 #[cfg(test)]
@@ -23,7 +24,6 @@ mod tree_files;
 mod versions;
 mod view;
 
-#[cfg(test)]
 pub use applied::Applied;
 pub use budget::Budget;
 pub use feed::Feed;

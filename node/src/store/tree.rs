@@ -6,12 +6,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use kidoku_model::tables::{Blob, Order, Rows};
-use kidoku_model::{Damage, Timestamp};
+use kidoku_model::{Damage, ShardId, Timestamp};
 use lsm_tree::compaction::Leveled;
 use lsm_tree::config::PinningPolicy;
 use lsm_tree::{
     AbstractTree, AnyIngestion, AnyTree, Cache, Config, Guard, SeqNo, SequenceNumberCounter,
 };
+
+use super::foreign_rows::ForeignRows;
+use super::tree_files::{inherited_through, link_tree, mark_inherited};
 
 /// A flush spans all tables, so merging flushes rewrites the whole first level. It is therefore
 /// about as large as they are together.
@@ -33,6 +36,7 @@ pub struct Tree {
     visible: SequenceNumberCounter,
     path: PathBuf,
     delete_on_drop: AtomicBool,
+    foreign_rows: Arc<ForeignRows>,
 }
 
 impl Drop for Tree {
@@ -53,19 +57,46 @@ impl Tree {
         // Ingested files take the policies of level 1. Partitioning keeps indexes and filters
         // inside the block cache's budget, however large the tree grows. A whole index also holds
         // on to the blocks that its keys came from, until a compaction has finished the file.
+        let foreign_rows = Arc::<ForeignRows>::default();
         let config = Config::new(&path, next.clone(), visible.clone())
             .use_cache(cache)
+            .with_compaction_filter_factory(Some(foreign_rows.clone()))
             .index_block_partitioning_policy(PinningPolicy::all(true))
             .filter_block_partitioning_policy(PinningPolicy::new([false, false, true]));
         let tree = config.open().map_err(|cause| damage(&path, cause))?;
         next.set(tree.get_highest_persisted_seqno().map_or(1, |highest| highest + 1));
         visible.set(next.get());
-        Ok(Self { tree, visible, path, delete_on_drop: false.into() })
+        Ok(Self { tree, visible, path, delete_on_drop: false.into(), foreign_rows })
     }
 
     /// Whether the tree deletes its files once the last view of it is gone.
     pub fn set_delete_on_drop(&self, delete: bool) {
         self.delete_on_drop.store(delete, Relaxed);
+    }
+
+    /// From now on compactions drop the rows that do not belong to `half`.
+    pub fn keep_only(&self, half: Option<ShardId>) {
+        self.foreign_rows.keep_only(half);
+    }
+
+    /// Makes a tree at `path` that shares this one's files as they are now. Each deletes only its
+    /// own names for them.
+    pub fn link_to(&self, path: &Path) -> Result<(), Damage> {
+        // No flush or compaction can change the manifest, or let go of a file in it, meanwhile.
+        let _history = self.tree.get_version_history_lock();
+        link_tree(&self.path, path).map_err(|cause| damage(path, cause.into()))
+    }
+
+    /// Whether it has a file from before its last split, which may hold the other half's rows.
+    pub fn has_inherited_files(&self) -> bool {
+        let Some(last) = inherited_through(&self.path) else { return false };
+        self.tree.current_version().iter_tables().any(|table| table.id() <= last)
+    }
+
+    /// Called at a split, for both halves.
+    pub fn mark_files_inherited(&self) -> Result<(), Damage> {
+        let last = self.tree.current_version().iter_tables().map(|table| table.id()).max();
+        mark_inherited(&self.path, last.unwrap_or(0)).map_err(|it| damage(&self.path, it.into()))
     }
 
     pub fn path(&self) -> &Path {

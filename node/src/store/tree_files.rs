@@ -1,12 +1,15 @@
-//! What lsm-tree needs done to a tree's folder before it can be trusted to open it.
+//! What is done to a tree's folder behind lsm-tree's back: checking it before it is opened, and
+//! sharing its files at a split.
 //!
 //! ```text
 //! current     the manifest's number, and its XXH3-128
 //! vN          manifests, each listing table files
 //! tables/N    table files, whose blocks are checked as they are read
+//! inherited   ours: the number of the last table file from before the shard's last split
 //! ```
 
-use std::fs;
+use std::fs::{self, File};
+use std::io;
 use std::path::Path;
 
 use bytes::Buf;
@@ -31,6 +34,36 @@ pub fn check_manifest(tree: &Path) -> Result<(), OpenError> {
         None => "is missing, yet named by",
     };
     Err(OpenError::Damaged(format!("{} {why} {}", manifest.display(), path.display())))
+}
+
+/// Files that the manifest does not list are linked too, and the new tree drops them when it opens.
+pub fn link_tree(from: &Path, to: &Path) -> io::Result<()> {
+    let tables = to.join("tables");
+    create_folder(&tables)?;
+    for file in fs::read_dir(from.join("tables"))? {
+        let file = file?;
+        match fs::hard_link(file.path(), tables.join(file.file_name())) {
+            // An earlier manifest's, which its last reader has just let go.
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
+            linked => linked?,
+        }
+    }
+    File::open(tables)?.sync_all()?;
+    // Both are synced, and lsm-tree replaces them rather than write to them.
+    let number = (&fs::read(from.join("current"))?[..]).try_get_u64_le()?;
+    for name in [&format!("v{number}"), "current"] {
+        fs::hard_link(from.join(name), to.join(name))?;
+    }
+    File::open(to)?.sync_all()
+}
+
+/// Not synced: should it be lost, the daily rewrite frees the space.
+pub fn mark_inherited(tree: &Path, last_file: u64) -> io::Result<()> {
+    fs::write(tree.join("inherited"), last_file.to_string())
+}
+
+pub fn inherited_through(tree: &Path) -> Option<u64> {
+    fs::read_to_string(tree.join("inherited")).ok()?.parse().ok()
 }
 
 /// Moves what others left in the tree's folder to a new one beside it. lsm-tree refuses any such

@@ -4,8 +4,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
+use kidoku_model::codec::Stored;
 use kidoku_model::tables::{Blob, Table, Writes};
-use kidoku_model::{Damage, Restore, ShardState, Tables};
+use kidoku_model::{Damage, Restore, ShardId, ShardState, Tables};
 use lsm_tree::SeqNo;
 use parking_lot::{Mutex, MutexGuard, RwLock};
 
@@ -225,6 +226,7 @@ impl Store {
             if is_rewrite { Some(self.compacting.lock()) } else { self.compacting.try_lock() };
         let Some(_compacting) = turn else { return Ok(false) };
         let tree = self.tree();
+        tree.keep_only(self.flushed_half()?);
         self.is_rewriting.store(is_rewrite, Relaxed);
         let changed = tree.compact(extent, self.oldest_read())?;
         self.is_rewriting.store(false, Relaxed);
@@ -235,6 +237,17 @@ impl Store {
         }
         tree.release(self.oldest_read())?;
         Ok(changed)
+    }
+
+    /// Which half the files say that they are. A restart from before a split forks the tree again,
+    /// and needs all of its rows for that.
+    fn flushed_half(&self) -> Result<Option<ShardId>, Damage> {
+        let view = self.view();
+        if view.state().lineage.half.is_none() {
+            return Ok(None);
+        }
+        let row = view.0.tree.get(&Table::State.key().done(), view.0.seqno)?;
+        Ok(row.map(|row| ShardState::decode(&row)).transpose()?.and_then(|it| it.lineage.half))
     }
 
     fn count_runs(&self) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use kidoku_model::protocol::Moment;
 use kidoku_model::tables::{Blob, Memo, Order, Rows, shadow};
-use kidoku_model::{Damage, Refusal, Restore, ShardState, Tables};
+use kidoku_model::{Damage, Refusal, Restore, ShardState, Tables, split};
 use lsm_tree::SeqNo;
 
 use super::applied::Applied;
@@ -61,6 +61,9 @@ impl View {
 
 impl Tables for View {
     fn get(&self, key: &Blob) -> Result<Option<Blob>, Damage> {
+        if self.state().lineage.half.is_some_and(|half| !split::is_own_row(half, key)) {
+            return Ok(None);
+        }
         match self.memtables().find_map(|memtable| memtable.get(key, self.0.batch)) {
             Some(value) => Ok(value),
             None => self.0.tree.get(key, self.0.seqno),
@@ -68,10 +71,16 @@ impl Tables for View {
     }
 
     fn scan(&self, range: Range<Blob>, order: Order) -> Rows<'_> {
-        let flushed = self.0.tree.scan(range.clone(), order, self.0.seqno);
-        self.memtables().rev().fold(flushed, |older, memtable| {
-            shadow(memtable.scan(range.clone(), order, self.0.batch), older, order)
-        })
+        let scan = |range: Range<Blob>| {
+            let flushed = self.0.tree.scan(range.clone(), order, self.0.seqno);
+            self.memtables().rev().fold(flushed, |older, memtable| {
+                shadow(memtable.scan(range.clone(), order, self.0.batch), older, order)
+            })
+        };
+        match self.state().lineage.half {
+            Some(half) => split::own_rows(half, range, scan),
+            None => scan(range),
+        }
     }
 
     fn memo(&self) -> Option<&Memo> {

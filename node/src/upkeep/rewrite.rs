@@ -1,4 +1,5 @@
-//! Rewrites whole trees, one at a time, so that removed text leaves the table files.
+//! Rewrites whole trees, one at a time, so that removed text leaves the table files, as do the rows
+//! that a split gave to the other half.
 //!
 //! A rewrite can take minutes, so it has a loop apart from the compactions that other shards need.
 //! It is due by the age of a tree's files, which no restart resets.
@@ -44,6 +45,7 @@ fn is_due(tree: &Tree, now: Timestamp) -> bool {
     // A file from the future was dated by a wrong clock, and may be of any age.
     let is_old = |written: Timestamp| written.max(now) - written.min(now) > OLDEST_FILE;
     (deletions > MANY_DELETIONS && 3 * deletions > entries)
+        || tree.has_inherited_files()
         || tree.written_at().into_iter().any(is_old)
 }
 

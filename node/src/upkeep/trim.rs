@@ -60,7 +60,7 @@ impl Trimmer<'_> {
         let may_pin = self.wal.bytes() <= self.keep_bytes.saturating_add(self.table_bytes());
         let (mut holders, mut behind) = (Vec::new(), Vec::new());
         for replica in self.replicas.all() {
-            let Some(last) = replica.data.log.last_before(end) else { continue };
+            let Some(last) = replica.data.history.last_before(end) else { continue };
             let applied = replica.data.view().index();
             if applied < last {
                 behind.push((applied, replica.clone()));
@@ -82,7 +82,10 @@ impl Trimmer<'_> {
             if replica.data.store().flushed() < last {
                 blocking(&replica.data, |data| data.store().flush()).await?;
             }
-            replica.group.purge_log_through(last).await;
+            replica.data.history.forget_inherited_through(last);
+            if replica.data.log.last_before(end).is_some() {
+                replica.group.purge_log_through(last).await;
+            }
         }
         for replica in self.replicas.all() {
             if replica.data.log.last_before(end).is_some()
@@ -126,7 +129,7 @@ impl Trimmer<'_> {
 fn is_wanted(data: &ShardData, last: u64) -> Result<bool, Damage> {
     let (view, policy) = (data.view(), data.policy());
     let next =
-        AppliedLog { view: &view, log: &data.log }.batches_from(last + 1).next().transpose()?;
+        AppliedLog { view: &view, log: &data.history }.batches_from(last + 1).next().transpose()?;
     let position = next.map_or(view.state().position(), |batch| batch.before());
     let is_unshipped = policy.paired && position[policy.origin] > view.state().link.confirmed.stamp;
     let (now, keep) = (data.host.clock.settled_now(), Span::from(data.host.settings.events_keep));

@@ -6,8 +6,8 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use kidoku_model::codec::FORMAT;
-use kidoku_model::sites::sync::{Holders, Record};
-use kidoku_model::{Home, Origin, Stamp};
+use kidoku_model::sites::sync::{Holders, Record, Records};
+use kidoku_model::{Home, Origin, ShardId, Stamp};
 use serde::{Deserialize, Serialize};
 
 use crate::files::{
@@ -35,6 +35,8 @@ struct Contents {
 
 #[derive(Serialize, Deserialize)]
 struct StoredRecord {
+    /// The code of its shard.
+    shard: u16,
     version: u64,
     /// Whether each datacenter holds all that was shown. Neither means that it is unknown.
     holders: [bool; 2],
@@ -43,11 +45,11 @@ struct StoredRecord {
     forced: (u32, u64, bool, bool),
 }
 
-impl From<&Record> for StoredRecord {
-    fn from(&Record { version, holders, forced: home }: &Record) -> Self {
+impl From<&(ShardId, Record)> for StoredRecord {
+    fn from(&(shard, Record { version, holders, forced: home }): &(ShardId, Record)) -> Self {
         let holds = |origin| holders == Holders::Both || holders == Holders::Only(origin);
         let forced = (home.epoch, home.stamp.0, home.datacenter == Origin::Second, home.forced);
-        Self { version, holders: Origin::BOTH.map(holds), forced }
+        Self { shard: shard.code(), version, holders: Origin::BOTH.map(holds), forced }
     }
 }
 
@@ -85,10 +87,11 @@ impl WitnessFolder {
 
     /// The records, once they are on disk. They are written again even if they were there, since
     /// the last process may have died before it synced them.
-    pub(super) fn open(&self) -> Result<Vec<Record>, OpenError> {
+    pub(super) fn open(&self) -> Result<Records, OpenError> {
         let WitnessSettings { shards, folder, .. } = &self.settings;
-        let unknown = |_| Record { version: fastrand::u64(..), ..Record::default() };
-        let records = find(&self.settings)?.unwrap_or_else(|| (0..*shards).map(unknown).collect());
+        let unknown = |shard| (shard, Record { version: fastrand::u64(..), ..Record::default() });
+        let new = || ShardId::all_initial(*shards).map(unknown).collect();
+        let records = find(&self.settings)?.unwrap_or_else(new);
         if let Err(cause) = make_private(folder) {
             tracing::warn!("cannot close {} to other users: {cause}", folder.display());
         }
@@ -96,7 +99,7 @@ impl WitnessFolder {
         Ok(records)
     }
 
-    pub(super) fn save(&self, records: &[Record]) -> Result<(), OpenError> {
+    pub(super) fn save(&self, records: &Records) -> Result<(), OpenError> {
         let WitnessSettings { cluster, shards, folder, .. } = self.settings.clone();
         let records = records.iter().map(StoredRecord::from).collect();
         write_json(&folder.join(FILE), &Contents { format: FORMAT, cluster, shards, records })
@@ -104,7 +107,7 @@ impl WitnessFolder {
 }
 
 /// `None` if no witness has run in the folder.
-fn find(settings: &WitnessSettings) -> Result<Option<Vec<Record>>, OpenError> {
+fn find(settings: &WitnessSettings) -> Result<Option<Records>, OpenError> {
     if settings.folder.join("node.json").exists() {
         return Err("this folder belongs to a node, not to a witness").at(&settings.folder);
     }
@@ -120,7 +123,15 @@ fn find(settings: &WitnessSettings) -> Result<Option<Vec<Record>>, OpenError> {
         );
         return Err(cause).at(&path);
     }
-    Ok(Some(records.into_iter().map(Record::from).collect()))
+    let read =
+        |stored: StoredRecord| Some((ShardId::of_code(stored.shard, shards)?, stored.into()));
+    records
+        .into_iter()
+        .map(read)
+        .collect::<Option<_>>()
+        .ok_or("it names no such shard")
+        .at(&path)
+        .map(Some)
 }
 
 fn parse(path: &Path, bytes: &[u8]) -> Result<Contents, OpenError> {
@@ -132,8 +143,7 @@ fn parse(path: &Path, bytes: &[u8]) -> Result<Contents, OpenError> {
             .to_owned(),
     };
     let found = parse_json::<Contents>(path, bytes).ok().filter(|found| found.checksum.is_some());
-    let contents = found.map(|found| found.value);
-    contents.filter(|it| it.records.len() == usize::from(it.shards)).ok_or_else(damaged)
+    found.map(|found| found.value).ok_or_else(damaged)
 }
 
 #[cfg(test)]
@@ -145,7 +155,7 @@ mod tests {
         WitnessSettings { cluster, datacenters: Vec::new(), shards: 4, folder }
     }
 
-    fn open(settings: &WitnessSettings) -> Result<Vec<Record>, OpenError> {
+    fn open(settings: &WitnessSettings) -> Result<Records, OpenError> {
         WitnessFolder::lock(settings.clone())?.open()
     }
 
@@ -154,19 +164,22 @@ mod tests {
         let scratch = tempfile::tempdir().unwrap();
         let settings = settings(scratch.path());
         let mut records = open(&settings).unwrap();
-        assert!(records.iter().all(|record| record.holders == Holders::Unknown));
+        assert!(records.iter().all(|(_, record)| record.holders == Holders::Unknown));
         assert_eq!(open(&settings).unwrap(), records);
 
         let [first, second] = Origin::BOTH.map(Holders::Only);
-        records.iter_mut().zip([Holders::Both, first, second]).for_each(|(it, to)| it.holders = to);
-        records[1].forced =
+        records
+            .iter_mut()
+            .zip([Holders::Both, first, second])
+            .for_each(|(it, to)| it.1.holders = to);
+        records[1].1.forced =
             Home { epoch: 3, stamp: Stamp(u64::MAX), datacenter: Origin::Second, forced: true };
         WitnessFolder::lock(settings.clone()).unwrap().save(&records).unwrap();
         assert_eq!(open(&settings).unwrap(), records);
 
         std::fs::remove_file(settings.folder.join(FILE)).unwrap();
         let fresh = open(&settings).unwrap();
-        assert!(fresh.iter().zip(&records).all(|(new, old)| new.version != old.version));
+        assert!(fresh.iter().zip(&records).all(|(new, old)| new.1.version != old.1.version));
     }
 
     #[test]

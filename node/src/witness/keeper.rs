@@ -2,7 +2,7 @@
 //!
 //! Changes that arrive during one save share the next.
 
-use kidoku_model::sites::sync::{Record, Witness, WitnessCall, WitnessReply};
+use kidoku_model::sites::sync::{Records, Witness, WitnessCall, WitnessReply};
 use kidoku_model::{Origin, Span, Timestamp};
 use parking_lot::Mutex;
 use tokio::sync::watch;
@@ -20,7 +20,7 @@ pub(super) struct Keeper {
 
 impl Keeper {
     /// `records` are on disk.
-    pub fn new(records: Vec<Record>) -> Self {
+    pub fn new(records: Records) -> Self {
         Self {
             began: Instant::now(),
             witness: Mutex::new(Witness::new(records, Timestamp::default())),
@@ -45,7 +45,7 @@ impl Keeper {
     }
 
     /// Returns only if a save fails. No reply leaves after that.
-    pub async fn keep_saving<E, F>(&self, save: impl Fn(Vec<Record>) -> F) -> E
+    pub async fn keep_saving<E, F>(&self, save: impl Fn(Records) -> F) -> E
     where
         F: Future<Output = Result<(), E>>,
     {
@@ -55,7 +55,7 @@ impl Keeper {
             changes.wait_for(|accepted| *accepted > saved).await.ok();
             let (records, accepted) = {
                 let witness = self.witness.lock();
-                (witness.records().to_vec(), *self.accepted.borrow())
+                (witness.records(), *self.accepted.borrow())
             };
             if let Err(error) = save(records).await {
                 return error;
@@ -73,14 +73,18 @@ mod tests {
     use futures_util::FutureExt;
     use futures_util::future::join_all;
     use kidoku_model::ShardId;
-    use kidoku_model::sites::sync::Holders;
+    use kidoku_model::sites::sync::{Holders, Record};
     use tokio::sync::Semaphore;
 
     use super::*;
 
+    fn keeper() -> Keeper {
+        Keeper::new(ShardId::all_initial(256).map(|shard| (shard, Record::default())).collect())
+    }
+
     fn call(shard: u16, holders: Option<Holders>) -> WitnessCall {
         WitnessCall {
-            shard: ShardId(shard),
+            shard: ShardId::initial(shard, 256),
             claim: Some(Default::default()),
             write: holders.map(|holders| Record { holders, ..Record::default() }),
             patience: Span::seconds(5),
@@ -89,11 +93,11 @@ mod tests {
 
     #[tokio::test]
     async fn writes_that_arrive_during_a_save_share_the_next_and_wait_for_it() {
-        let keeper = Keeper::new(vec![Record::default(); 256]);
+        let keeper = keeper();
         let (disk, saves) = (Semaphore::new(0), RefCell::new(Vec::new()));
         let mut saving = pin!(keeper.keep_saving(async |records| {
             disk.acquire().await.unwrap().forget();
-            saves.borrow_mut().push(records.iter().filter(|it| it.version > 0).count());
+            saves.borrow_mut().push(records.iter().filter(|it| it.1.version > 0).count());
             Ok::<_, ()>(())
         }));
         let keeper = &keeper;
@@ -126,7 +130,7 @@ mod tests {
 
     #[tokio::test]
     async fn after_a_failed_save_nothing_is_answered() {
-        let keeper = Keeper::new(vec![Record::default(); 2]);
+        let keeper = keeper();
         let (write, read) = (call(0, Some(Holders::Both)), call(1, None));
         let mut written = pin!(keeper.answer(Origin::First, &write));
         assert!((&mut written).now_or_never().is_none());

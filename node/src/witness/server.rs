@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use kidoku_model::Origin;
 use kidoku_model::codec::{FromBytes, ToBytes};
-use kidoku_model::sites::sync::{Record, WitnessCall};
+use kidoku_model::sites::sync::{Records, WitnessCall};
 use kidoku_net::{Endpoint, Listing, Stream, serve_calls};
 use tokio::task::JoinSet;
 
@@ -47,7 +47,7 @@ fn origin_of(caller: &Listing, datacenters: &[String]) -> Option<Origin> {
     origins.find_map(|(name, origin)| (*name == caller.datacenter).then_some(origin))
 }
 
-async fn save(folder: Arc<WitnessFolder>, records: Vec<Record>) -> Result<(), String> {
+async fn save(folder: Arc<WitnessFolder>, records: Records) -> Result<(), String> {
     let saved = tokio::task::spawn_blocking(move || folder.save(&records)).await;
     saved.map_err(|cause| cause.to_string())?.map_err(|cause| cause.to_string())
 }

@@ -1,5 +1,6 @@
 //! Backups out, and back in. Both go a chunk at a time, so memory stays flat at any size.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
@@ -42,11 +43,18 @@ async fn write_backup(
     };
     let mut writer = BackupWriter::default();
     write(BackupWriter::header()).await?;
-    for shard in cluster.ids() {
+    let mut waiting = Vec::from_iter(cluster.ids().rev());
+    while let Some(shard) = waiting.pop() {
         let mut session = None;
         loop {
             let call = protocol::Call::Admin(Admin::Export { session });
-            match cluster.call(shard, &call, false, Instant::now() + CHUNK_TIMEOUT).await? {
+            let answer = cluster.call(shard, &call, false, Instant::now() + CHUNK_TIMEOUT).await;
+            // What was written of it does no harm, since facts may be repeated.
+            if answer.as_ref().is_err_and(|refusal| refusal.is_split) {
+                waiting.extend(shard.halves().into_iter().rev());
+                break;
+            }
+            match answer? {
                 Answer::Export { facts: None, .. } => break,
                 Answer::Export { session: next, facts } => {
                     write(writer.frame(facts.as_ref())).await?;
@@ -80,8 +88,7 @@ impl Restorer<'_> {
     ) -> Result<(), Refusal> {
         let shares = split_by_shard(self.cluster, frame)
             .map_err(|damage| Refusal::invalid(format!("not a frame of a backup: {damage}")))?;
-        let shares = self.cluster.ids().zip(shares).filter(|(_, facts)| !facts.is_empty());
-        let steps = shares.map(|(shard, facts)| (shard, step(facts)));
+        let steps = shares.into_iter().map(|(shard, facts)| (shard, step(facts)));
         // The last step may have been cut short, and have reached only these shards.
         if self.had_finished(steps.collect()).await? {
             self.everywhere(RestoreStep::Check).await?;
@@ -122,16 +129,20 @@ impl Restorer<'_> {
 }
 
 /// Sorts facts into this cluster's shards, which need not be as many as the backup's.
-fn split_by_shard(cluster: &Cluster, frame: &[u8]) -> Result<Vec<Records>, Damage> {
-    let mut shares = vec![Records::default(); cluster.shard_count()];
+fn split_by_shard(cluster: &Cluster, frame: &[u8]) -> Result<BTreeMap<ShardId, Records>, Damage> {
+    let mut shares = BTreeMap::<_, Records>::new();
     for record in Records::decode(frame)?.iter() {
         let record = record?;
         let change = record.fact()?.change;
         match change.slot() {
-            Some(slot) => shares[cluster.shard_of(slot).index()].copy(Kind::Imported, record),
+            Some(slot) => {
+                shares.entry(cluster.shard_of(slot)).or_default().copy(Kind::Imported, record)
+            }
             // Every shard's clock and epoch must pass those of the shards that its rows came from.
             None if matches!(change, Change::Nothing | Change::Home(_)) => {
-                shares.iter_mut().for_each(|share| share.copy(Kind::Imported, record));
+                cluster
+                    .ids()
+                    .for_each(|id| shares.entry(id).or_default().copy(Kind::Imported, record));
             }
             // One shard's watermark or record of an erasure says nothing of another's rows.
             None => {}

@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
-use crate::cluster::{Cluster, unexpected_answer};
+use crate::cluster::{Cluster, across_splits, unexpected_answer};
 
 /// Long enough for an election, or for a home to go on without its standby.
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -25,14 +25,19 @@ pub async fn read(
     slot: Slot,
     admin: Admin,
 ) -> Result<(SlotRange, Content), Refusal> {
-    let (shard, is_repeatable) = (cluster.shard_of(slot), matches!(admin, Admin::Follow { .. }));
+    let is_repeatable = matches!(admin, Admin::Follow { .. });
     let (call, deadline) = (Call::Admin(admin), Instant::now() + TIMEOUT);
-    let content = match cluster.call(shard, &call, is_repeatable, deadline).await? {
+    let ask = || async {
+        let shard = cluster.shard_of(slot);
+        Ok((shard, cluster.call(shard, &call, is_repeatable, deadline).await?))
+    };
+    let (shard, answer) = across_splits(ask).await?;
+    let content = match answer {
         Answer::Followed(run) => Content::Log(run),
         Answer::Export { session, facts } => Content::Rows { session, facts },
         _ => return Err(unexpected_answer()),
     };
-    Ok((shard.slots(cluster.shard_count() as u16), content))
+    Ok((shard.slots(), content))
 }
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]

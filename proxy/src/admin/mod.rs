@@ -9,6 +9,7 @@ mod carts;
 pub mod dashboard;
 mod drill;
 pub mod follow;
+pub mod growth;
 mod readiness;
 mod status;
 pub mod verify;

@@ -5,7 +5,6 @@
 
 use std::sync::Arc;
 
-use futures_util::future::try_join_all;
 use kidoku_model::protocol::{Admin, Answer, Call};
 use kidoku_model::{Code, Refusal};
 use parking_lot::Mutex;
@@ -57,7 +56,7 @@ async fn check_carts(cluster: &Cluster, deadline: Instant) -> Verdict {
         why_unserved(shard, Some(health))
             .map_or(Ok(()), |why| Err(Refusal::new(Code::HomeUnreachable, why)))
     };
-    try_join_all(cluster.ids().map(check)).await.map(drop)
+    cluster.in_every_shard(check).await.map(drop)
 }
 
 /// The last round's verdict, once it has one.

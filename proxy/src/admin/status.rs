@@ -14,7 +14,8 @@ use tokio::time::{Instant, timeout};
 
 use super::carts::{Carts, why_unserved};
 use super::follow::BackupStatus;
-use crate::cluster::{Cluster, NodeHandle};
+use super::growth::shards_wanted;
+use crate::cluster::{Cluster, NodeHandle, across_splits};
 
 /// Status and readiness are asked for most when something is wrong, so they do not wait long.
 pub const PROBE_TIMEOUT: Duration = Duration::from_secs(1);
@@ -41,7 +42,11 @@ pub struct Status {
     pub conflicts: u64,
     /// How many voters each shard should have. Null while no shard has a leader.
     pub replicas: Option<usize>,
+    /// By number.
     pub shards: Vec<Shard>,
+    /// More than there are, while `kidoku shards` has splits left to make.
+    #[serde(default)]
+    pub shards_wanted: usize,
     /// All of this datacenter's, with or without replicas.
     pub nodes: Vec<String>,
     /// Processes, in either datacenter, that this one's nodes or this proxy cannot work with.
@@ -108,10 +113,18 @@ impl Status {
         let call = protocol::Call::Admin(if is_ours { Admin::Status } else { Admin::PeerStatus });
         let deadline =
             if is_ours { deadline.min(Instant::now() + PROBE_TIMEOUT) } else { deadline };
-        let (answers, mut refused) = tokio::join!(
-            join_all(cluster.ids().map(|shard| cluster.call(shard, &call, true, deadline))),
-            async { if is_ours { refused_by_nodes(cluster).await } else { Vec::new() } },
-        );
+        let ask_all = async || {
+            let mut ids = Vec::from_iter(cluster.ids());
+            ids.sort_by_key(|id| id.number());
+            let asks = ids.iter().map(|id| cluster.call(*id, &call, true, deadline));
+            let answers = join_all(asks).await;
+            let split = answers.iter().find_map(|it| it.as_ref().err().filter(|it| it.is_split));
+            split.cloned().map_or(Ok((ids, answers)), Err)
+        };
+        let (asked, mut refused) = tokio::join!(across_splits(ask_all), async {
+            if is_ours { refused_by_nodes(cluster).await } else { Vec::new() }
+        },);
+        let (ids, answers) = asked?;
         if let Some(Err(refusal)) =
             answers.first().filter(|_| !is_ours && answers.iter().all(Result::is_err))
         {
@@ -138,9 +151,9 @@ impl Status {
         let in_doubt = backlogs().map(|backlog| backlog.in_doubt).sum();
         let conflicts = backlogs().map(|backlog| backlog.conflicts).sum();
         let health: Vec<_> = found.iter().map(|shard| Some(shard.as_ref()?.carts)).collect();
-        let carts_unserved = cluster.ids().zip(&found).find_map(|(id, shard)| match shard {
+        let carts_unserved = ids.iter().zip(&found).find_map(|(&id, shard)| match shard {
             Some(shard) if !shard.serving => Some(format!("shard {id} is not serving")),
-            _ => why_unserved(id, health[id.index()]),
+            _ => why_unserved(id, shard.as_ref().map(|shard| shard.carts)),
         });
         let carts_waiting = found.iter().flatten().find_map(|shard| shard.carts_waiting.clone());
         let clocks = ClockStatus::merge(found.iter().flatten().map(|shard| &shard.clocks));
@@ -153,8 +166,8 @@ impl Status {
         refused.dedup_by(|a, b| a.peer == b.peer);
         let latest = found.iter().flatten().max_by_key(|shard| shard.replica_count);
         let replicas = latest.map(|shard| shard.wanted_voters as usize);
-        let shards: Vec<_> = cluster
-            .ids()
+        let shards: Vec<_> = ids
+            .into_iter()
             .zip(found)
             .map(|(id, found)| Shard::describe(cluster, id, found, is_ours, replicas))
             .collect();
@@ -171,6 +184,11 @@ impl Status {
             in_doubt,
             conflicts,
             replicas,
+            shards_wanted: shards.len().max(if is_ours {
+                shards_wanted(cluster).into()
+            } else {
+                0
+            }),
             shards,
             refused,
             carts_waiting,
@@ -183,7 +201,7 @@ impl Status {
 /// Asks each node itself, since refusals may have left it with no shard to lead.
 async fn refused_by_nodes(cluster: &Cluster) -> Vec<RefusedPeer> {
     let ask = async |node: Arc<NodeHandle>| {
-        let call = node.call(ShardId(0), protocol::Call::Admin(Admin::Node), NODE_TIMEOUT);
+        let call = node.call(ShardId::WHOLE, protocol::Call::Admin(Admin::Node), NODE_TIMEOUT);
         match timeout(NODE_TIMEOUT, call).await {
             Ok(Ok(Answer::Node(status))) => status.refused,
             _ => Vec::new(),
@@ -200,14 +218,14 @@ impl Shard {
         is_ours: bool,
         wanted_voters: Option<usize>,
     ) -> Shard {
-        let slots = id.slots(cluster.shard_count() as u16);
+        let slots = id.slots();
         let Some(found) = found else {
             let last_known = cluster.shard(id).placement.borrow().replica_names();
             let down = |node| Replica { node, state: ReplicaState::Down, lag: 0, version: None };
             let missing_voters = wanted_voters.unwrap_or(last_known.len());
             let replicas = last_known.into_iter().filter(|_| is_ours).map(down).collect();
             return Shard {
-                shard: id.0,
+                shard: id.number(),
                 slots,
                 leader: None,
                 serving: false,
@@ -224,7 +242,7 @@ impl Shard {
         });
         let cart_home = Some(cluster.datacenters.name(found.home.datacenter).to_owned());
         Shard {
-            shard: id.0,
+            shard: id.number(),
             slots,
             leader: Some(found.leader),
             serving: found.serving,

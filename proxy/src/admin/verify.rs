@@ -37,9 +37,14 @@ pub struct Verification {
 pub async fn verify(cluster: &Cluster, deadline: Instant) -> Result<Verification, Refusal> {
     let mut all = Verification::default();
     // One shard at a time, to leave the nodes room for traffic.
-    for shard in cluster.ids() {
-        let answer = cluster.call(shard, &Call::Admin(Admin::Verify), true, deadline).await?;
-        let Answer::Verified(verified) = answer else { return Err(unexpected_answer()) };
+    let mut waiting = Vec::from_iter(cluster.ids().rev());
+    while let Some(shard) = waiting.pop() {
+        let answer = cluster.call(shard, &Call::Admin(Admin::Verify), true, deadline).await;
+        if answer.as_ref().is_err_and(|refusal| refusal.is_split) {
+            waiting.extend(shard.halves());
+            continue;
+        }
+        let Answer::Verified(verified) = answer? else { return Err(unexpected_answer()) };
         all.copies += verified.copies;
         all.counters += verified.counters;
         all.skipped_slots += verified.skipped_slots;

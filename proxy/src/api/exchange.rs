@@ -200,6 +200,7 @@ impl RequestHandler {
         }
         if reply.token.is_present() {
             reply.token.merge(&options.token);
+            reply.token.follow_splits(|shard| services.cluster.is_split(shard));
             reply.token.shed(|shard| services.cluster.shard(shard).settled.position());
         }
         Ok(reply)

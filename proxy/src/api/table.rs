@@ -12,7 +12,8 @@ use super::openapi;
 use super::route::Route;
 use super::router::Router;
 use super::routes::admin::{
-    backup, blocks, conflicts, dashboard, failover, follow, health, replicas, status, verify,
+    backup, blocks, conflicts, dashboard, failover, follow, health, replicas, shards, status,
+    verify,
 };
 use super::routes::{
     bans, batch, chats, events, holds, insights, items, members, messages, metrics, orders, pins,
@@ -115,6 +116,7 @@ fn routes() -> Vec<Route> {
         post("/v1/admin/failover", failover::failover).summary("Move the cart home").returns::<Status>().unbatchable(),
         post("/v1/admin/drill", failover::drill).summary("Rehearse a cut link and a failover").returns::<DrillReport>().refuses(&[Conflict]).unbatchable(),
         put("/v1/admin/replicas", replicas::set_count).summary("Set how many replicas this datacenter keeps").returns::<Status>(),
+        put("/v1/admin/shards", shards::set_count).summary("Split shards until there are so many").returns::<Status>().unbatchable(),
         post("/v1/admin/moves", replicas::move_replica).summary("Begin moving a replica to another node").refuses(&[Conflict]),
         get("/v1/admin/conflicts", conflicts::list).summary("List what merges could not settle").returns::<render::Conflicts>(),
         delete("/v1/admin/conflicts/{id}", conflicts::dismiss).summary("Dismiss a conflict").refuses(&[NotFound]),

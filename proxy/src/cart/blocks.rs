@@ -6,15 +6,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kidoku_model::protocol::{Freshness, Moment};
-use kidoku_model::{Name, Position, Query, Refusal, Reply, ShardId, Span, Timestamp, Topic};
+use kidoku_model::{Name, Position, Query, Refusal, Reply, Span, Timestamp, Topic};
 use kidoku_net::Clock;
 use parking_lot::RwLock;
 use tokio::time::{Instant, sleep, timeout_at};
 
-use crate::cluster::{Cluster, Version, unexpected_answer};
+use crate::cluster::{Cluster, Version, across_splits, unexpected_answer};
 use crate::read::Reader;
 
-const SHARD: ShardId = ShardId(0);
 const PAGE: u16 = 4_000;
 /// The wait that a source is told when its block lasts until it is lifted.
 const INDEFINITE: Span = Span::seconds(3_600);
@@ -51,8 +50,8 @@ impl Blocks {
 
     /// Keeps the copy current for as long as the proxy runs.
     pub async fn run(self: Arc<Self>) {
-        let changes = &self.cluster.shard(SHARD).changes;
         loop {
+            let changes = &self.cluster.shard(self.cluster.first()).changes;
             match self.refresh(self.cluster.deadline()).await {
                 Ok(version) => changes.wait_for_change(Topic::BLOCKS, version).await,
                 Err(_) => sleep(Duration::from_millis(100)).await,
@@ -64,7 +63,7 @@ impl Blocks {
     pub async fn refresh(&self, deadline: Instant) -> Result<Version, Refusal> {
         let late = |_| Refusal::unavailable("the list of blocks did not load in time");
         let mut copied = timeout_at(deadline, self.copied.lock()).await.map_err(late)?;
-        let era = self.cluster.shard(SHARD).changes.era();
+        let era = self.cluster.shard(self.cluster.first()).changes.era();
         let since = copied.filter(|copied| copied.era == era).map(|copied| copied.through);
         let (Reply::BlockChanges(changes), moment) =
             self.ask(Query::BlockChanges(since), deadline).await?
@@ -108,6 +107,9 @@ impl Blocks {
     }
 
     async fn ask(&self, query: Query, deadline: Instant) -> Result<(Reply, Moment), Refusal> {
-        self.reader.ask(SHARD, query, Position::default(), Freshness::Fresh, deadline).await
+        let ask = |shard| {
+            self.reader.ask(shard, query.clone(), Position::default(), Freshness::Fresh, deadline)
+        };
+        across_splits(|| ask(self.cluster.first())).await
     }
 }

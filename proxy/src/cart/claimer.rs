@@ -3,7 +3,7 @@
 //! A claim that a shard has committed cannot be given back. So the shards are first asked side by
 //! side what they have, which takes nothing, and the limit is then divided among those with work.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use futures_util::future::{join_all, select_all};
 use futures_util::stream::FuturesUnordered;
@@ -29,10 +29,11 @@ const SHARDS_AT_ONCE: usize = 16;
 pub struct Claimer<'a> {
     pub(super) queues: ShardQueues<'a>,
     pub(super) stopping: &'a CancellationToken,
-    /// By shard.
-    pub(super) backlogs: Vec<Option<Backlog>>,
+    pub(super) backlogs: Backlogs,
     pub token: Token,
 }
+
+pub(super) type Backlogs = BTreeMap<ShardId, Backlog>;
 
 /// What one search of the shards came to.
 #[derive(Default)]
@@ -52,14 +53,13 @@ impl<'a> Claimer<'a> {
         lane: Option<Lane>,
         lease: Span,
     ) -> Self {
-        let (queues, backlogs) =
-            (ShardQueues { cluster, writer, lane, lease }, vec![None; cluster.shard_count()]);
-        Self { queues, stopping, backlogs, token: Token::default() }
+        let queues = ShardQueues { cluster, writer, lane, lease };
+        Self { queues, stopping, backlogs: Backlogs::new(), token: Token::default() }
     }
 
     /// Remembers a shard's answer, and returns the requests in it.
     pub(super) fn note(&mut self, shard: ShardId, answered: Answered) -> Vec<RequestView> {
-        self.backlogs[shard.index()] = Some(answered.backlog);
+        self.backlogs.insert(shard, answered.backlog);
         self.token.add(shard, answered.position);
         answered.requests
     }
@@ -113,6 +113,7 @@ impl<'a> Claimer<'a> {
             for (shard, answer) in join_all(claims).await {
                 match answer {
                     Ok(answered) => haul.requests.extend(self.note(shard, answered)),
+                    Err(refusal) if refusal.is_split => _ = haul.failure.get_or_insert(refusal),
                     Err(refusal) => {
                         haul.failure.get_or_insert(refusal);
                         haul.unanswered.push(shard);
@@ -133,17 +134,20 @@ impl<'a> Claimer<'a> {
         key: Option<&Name>,
         wanted: impl Fn(ShardId) -> bool,
     ) -> (VecDeque<(ShardId, u64)>, Vec<ShardId>) {
-        let (cluster, shards) = (self.queues.cluster, self.backlogs.len());
+        let (cluster, shards) = (self.queues.cluster, self.queues.cluster.ids());
+        let count = shards.len();
+        self.backlogs.retain(|shard, _| !cluster.is_split(*shard));
         // Two calls with one key meet in the same shard, which answers both alike.
         let first =
-            key.map_or_else(|| fastrand::u64(..), |key| xxh3_64(key.as_bytes())) as usize % shards;
+            key.map_or_else(|| fastrand::u64(..), |key| xxh3_64(key.as_bytes())) as usize % count;
         let (mut ready, mut unknown) = (VecDeque::new(), Vec::new());
-        for shard in cluster.ids().cycle().skip(first).take(shards) {
-            let backlog = &mut self.backlogs[shard.index()];
-            match *backlog {
+        for shard in shards.cycle().skip(first).take(count) {
+            match self.backlogs.get(&shard).copied() {
                 // Left outdated and never asked, it would end every `wait` at once.
-                _ if !wanted(shard) => *backlog = None,
-                _ if cluster.shard(shard).down_since().is_some() => *backlog = Some(Backlog::DOWN),
+                _ if !wanted(shard) => _ = self.backlogs.remove(&shard),
+                _ if cluster.shard(shard).down_since().is_some() => {
+                    _ = self.backlogs.insert(shard, Backlog::DOWN)
+                }
                 Some(known) if known.is_ready() => ready.push_back((shard, known.queued)),
                 Some(known) if self.queues.is_current(shard, &known) => {}
                 // The first may have all that is needed, which saves asking any.
@@ -157,8 +161,7 @@ impl<'a> Claimer<'a> {
     /// Returns when a shard may have work, or at `latest`.
     pub(super) async fn wait(&self, latest: Instant) {
         let cluster = self.queues.cluster;
-        let known =
-            cluster.ids().zip(&self.backlogs).filter_map(|(id, known)| Some((id, (*known)?)));
+        let known = self.backlogs.iter().map(|(id, known)| (*id, *known));
         let wake = known.clone().filter_map(|(_, known)| known.ready_at).fold(latest, Instant::min);
         let changes = known.map(|(shard, known)| {
             cluster.shard(shard).changes.wait_for_change(Topic::WORK, known.version).boxed()

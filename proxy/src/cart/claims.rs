@@ -4,6 +4,8 @@
 //! same however many wait. One who finds more work than it can take calls two others from the line,
 //! which reaches them all in a few steps when a rush begins.
 
+use std::iter::successors;
+
 use futures_util::future::join_all;
 use kidoku_model::cart::RequestView;
 use kidoku_model::{Name, Refusal, ShardId};
@@ -11,7 +13,7 @@ use moka::policy::EvictionPolicy;
 use tokio::sync::{Mutex, Notify};
 use tokio::time::{Instant, sleep_until};
 
-use super::claimer::Claimer;
+use super::claimer::{Backlogs, Claimer};
 use super::shard_queue::Backlog;
 use crate::cluster::Cluster;
 use crate::http::RequestOptions;
@@ -40,7 +42,7 @@ impl Default for Claims {
 #[derive(Default)]
 struct Line {
     /// Held by the head, in the order of arrival. It passes on what each shard had last.
-    head: Mutex<Vec<Option<Backlog>>>,
+    head: Mutex<Backlogs>,
     more_work: Notify,
 }
 
@@ -54,14 +56,17 @@ impl Claims {
         let (cluster, stopping, deadline) =
             (claimer.queues.cluster, claimer.stopping, options.deadline);
         let line = &self.lines[claimer.queues.lane.map_or(0, |lane| 1 + lane as usize)];
-        let mut head = None::<tokio::sync::MutexGuard<'_, Vec<_>>>;
+        let mut head = None::<tokio::sync::MutexGuard<'_, Backlogs>>;
         loop {
-            let mut taken = self.search(claimer, limit, &options).await?;
+            let mut taken = match self.search(claimer, limit, &options).await {
+                Err(refusal) if refusal.is_split => continue,
+                taken => taken?,
+            };
             if let Some(head) = &mut head {
                 claimer.backlogs.clone_into(head);
             }
             if !taken.is_empty() {
-                if claimer.backlogs.iter().flatten().any(Backlog::is_ready) {
+                if claimer.backlogs.values().any(Backlog::is_ready) {
                     (0..2).for_each(|_| line.more_work.notify_one());
                 }
                 taken.sort_by_key(|request| request.born);
@@ -126,7 +131,9 @@ impl Claims {
         let given_up = async |id| {
             let shard = queues.cluster.shard(id);
             shard.down_for(election).await;
-            if self.unanswered.contains_key(&(key.clone(), id)) {
+            if successors(Some(id), |id| id.parent())
+                .any(|id| self.unanswered.contains_key(&(key.clone(), id)))
+            {
                 shard.down_for(queues.lease.into()).await;
             }
         };
@@ -146,11 +153,10 @@ impl Claims {
 }
 
 /// Takes over what the last head knew, where one's own knowledge has become outdated in the line.
-fn adopt(claimer: &mut Claimer<'_>, passed_on: &[Option<Backlog>]) {
-    let queues = claimer.queues;
-    for ((shard, own), theirs) in queues.cluster.ids().zip(&mut claimer.backlogs).zip(passed_on) {
-        if theirs.is_some() && own.is_none_or(|own| !queues.is_current(shard, &own)) {
-            *own = *theirs;
+fn adopt(claimer: &mut Claimer<'_>, passed_on: &Backlogs) {
+    for (&shard, &theirs) in passed_on {
+        if claimer.backlogs.get(&shard).is_none_or(|own| !claimer.queues.is_current(shard, own)) {
+            claimer.backlogs.insert(shard, theirs);
         }
     }
 }
@@ -159,17 +165,16 @@ fn adopt(claimer: &mut Claimer<'_>, passed_on: &[Option<Backlog>]) {
 /// election. One that has been down for a whole `proxy.deadline` no longer delays a claim.
 fn elections_end(claimer: &Claimer<'_>) -> Option<Instant> {
     let cluster = claimer.queues.cluster;
-    let passed_over = cluster.ids().zip(&claimer.backlogs).filter(|(_, backlog)| {
-        backlog.is_some_and(|backlog| backlog.version == Backlog::DOWN.version)
-    });
+    let passed_over =
+        claimer.backlogs.iter().filter(|(_, backlog)| backlog.version == Backlog::DOWN.version);
     let since =
-        passed_over.map(|(id, _)| cluster.shard(id).down_since().unwrap_or_else(Instant::now));
+        passed_over.map(|(id, _)| cluster.shard(*id).down_since().unwrap_or_else(Instant::now));
     since.max().map(|since| since + cluster.timeout)
 }
 
 fn no_work(cluster: &Cluster) -> Result<Vec<RequestView>, Refusal> {
     match cluster.ids().all(|shard| cluster.shard(shard).down_since().is_some()) {
-        true => Err(cluster.timed_out(ShardId(0))),
+        true => Err(cluster.timed_out(cluster.first())),
         false => Ok(Vec::new()),
     }
 }

@@ -14,7 +14,7 @@ use kidoku_model::cart::{
 use kidoku_model::{Command, Name, Position, Query, Refusal, Reply, ShardId, Slot, Topic};
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::cluster::{Cluster, unexpected_answer};
+use crate::cluster::{Cluster, across_splits, unexpected_answer};
 use crate::http::{HttpReply, RequestOptions, Token};
 use crate::read::Reader;
 use crate::write::Writer;
@@ -44,7 +44,7 @@ impl Shards for Calls<'_> {
         let shard = self.orders.shard_of(&command)?;
         let written =
             self.orders.writer.write_one(shard, Command::Cart(command), self.options).await?;
-        self.token.add(shard, written.position);
+        self.token.add(written.shard, written.position);
         let Reply::Order(found) = written.outcome.result? else { return Err(unexpected_answer()) };
         Ok(found.map(|found| *found))
     }
@@ -98,8 +98,9 @@ impl Orders {
     }
 
     fn reply(&self, reply: OrderReply, mut token: Token) -> HttpReply {
-        for (slot, position) in reply.lines_at {
-            token.add(self.cluster.shard_of(slot), position);
+        for (slots, position) in reply.lines_at {
+            let shards = ShardId::around(slots, self.cluster.initial_count());
+            shards.for_each(|shard| token.add(shard, position));
         }
         let status = if reply.is_new { StatusCode::CREATED } else { StatusCode::OK };
         HttpReply { status, token, ..HttpReply::ok(&reply.order) }
@@ -129,14 +130,12 @@ impl Orders {
 
     /// Either datacenter answers by itself, unless the order is half way through a change.
     pub async fn get(&self, order: &Name, options: &RequestOptions) -> Result<HttpReply, Refusal> {
-        let (own, query) =
-            (self.cluster.shard_of(Slot::of(order)), Query::Cart(CartQuery::Order(order.clone())));
-        let answer = self
-            .reader
-            .ask_each(|shard| (shard == own).then(|| query.clone()), options)
-            .try_next()
-            .await?;
-        let Some((_, Reply::Order(found), moment)) = answer else {
+        let ask = || async {
+            let own = self.cluster.shard_of(Slot::of(order));
+            let query = Query::Cart(CartQuery::Order(order.clone()));
+            self.reader.ask_each([(own, query)], options).try_next().await
+        };
+        let Some((own, Reply::Order(found), moment)) = across_splits(ask).await? else {
             return Err(unexpected_answer());
         };
         let mut driver = self.driver(options);

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::Duration;
 
 use kidoku_model::protocol::Feed;
-use kidoku_model::{Position, Topic};
+use kidoku_model::{Position, ShardId, Slot, Topic};
 use parking_lot::RwLock;
 use tokio::sync::Notify;
 use tokio::time::Instant;
@@ -57,6 +57,8 @@ struct Era {
     stripes: Box<[AtomicU64]>,
     /// When the feed was last heard, and where it stood.
     feed_position: Option<(Instant, Position)>,
+    /// The shard has split, so no feed will come.
+    is_last: bool,
 }
 
 impl Era {
@@ -71,16 +73,20 @@ pub struct ChangeTracker {
 }
 
 impl ChangeTracker {
-    pub fn new(shards: u16) -> Self {
-        let stripes = (0..STRIPES / usize::from(shards)).map(|_| AtomicU64::new(0)).collect();
+    pub fn new(shard: ShardId) -> Self {
+        let [first, last] = shard.slots().map(usize::from);
+        let stripes = STRIPES / usize::from(Slot::COUNT) * (last + 1 - first);
+        let stripes = (0..stripes).map(|_| AtomicU64::new(0)).collect();
         // Until the first feed, no follower can claim to be recent enough.
         let era = Era {
-            number: 0,
+            // No era is another shard's, so nothing that was cached before a split outlives it.
+            number: u64::from(shard.code()) << u32::BITS,
             floor: u64::MAX.into(),
             any_topic: 0.into(),
             highest: u64::MAX.into(),
             stripes,
             feed_position: None,
+            is_last: false,
         };
         Self { era: RwLock::new(era), wakers: (0..WAKERS).map(|_| Notify::new()).collect() }
     }
@@ -132,6 +138,13 @@ impl ChangeTracker {
         era.stripes.iter_mut().for_each(|stripe| *stripe.get_mut() = 0);
     }
 
+    /// For a shard that has split: any answer may now be out of date.
+    pub fn end(&self) {
+        self.begin_era();
+        self.era.write().is_last = true;
+        self.wakers.iter().for_each(Notify::notify_waiters);
+    }
+
     /// Notes what the leader's feed says has changed, and wakes whoever waits for that.
     pub fn apply_feed(&self, feed: &Feed) {
         let mut era = self.era.write();
@@ -168,7 +181,9 @@ impl ChangeTracker {
         loop {
             let woken = self.waker(topic).notified();
             let required = self.required(Some(topic));
-            if required.feed_position.is_some() && !version.satisfies(required.version) {
+            if (required.feed_position.is_some() && !version.satisfies(required.version))
+                || self.era.read().is_last
+            {
                 return;
             }
             woken.await;
@@ -190,12 +205,13 @@ mod tests {
             everywhere: moment.position,
             replicas: Vec::new(),
             decides_carts: false,
+            shards_wanted: 0,
         }
     }
 
     #[test]
     fn an_erasure_counts_though_it_overtakes_the_first_answer_of_a_feed() {
-        let changes = ChangeTracker::new(256);
+        let changes = ChangeTracker::new(ShardId::initial(0, 256));
         let required = || [None, Some(Topic(7))].map(|topic| changes.required(topic).version.index);
         changes.apply_feed(&first_feed(5));
         changes.begin_era();

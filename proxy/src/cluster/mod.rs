@@ -3,11 +3,13 @@
 //! `settled.rs` says what a token may leave out.
 //!
 //! Every call has a deadline. One that may have taken effect is sent again only if its caller says
-//! that a repeat is harmless.
+//! that a repeat is harmless. One to a shard that has split is refused as
+//! [split](Refusal::is_split), having done nothing, and its caller turns to the halves.
 
 mod backoff;
 mod changes;
 mod datacenters;
+mod map;
 mod nodes;
 mod settled;
 mod shard;
@@ -16,12 +18,15 @@ mod traffic;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use futures_util::future::{join_all, try_join_all};
 use kidoku_model::protocol::{Admin, Answer, Call, Failure, Freshness};
 use kidoku_model::{Position, Query, Refusal, ShardId, Slot};
+use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use changes::FEED_TIMEOUT;
+use map::ShardMap;
 use shard::{Placement, RETRY_AFTER, Shard};
 
 pub use changes::Version;
@@ -32,7 +37,7 @@ pub use nodes::{NodeHandle, Nodes};
 const JOB_TIMEOUT: Duration = Duration::from_secs(24 * 3_600);
 
 pub struct Cluster {
-    shards: Vec<Shard>,
+    map: ShardMap,
     pub nodes: Nodes,
     pub datacenters: Datacenters,
     /// How long an ordinary call may take: the setting `proxy.deadline`.
@@ -44,13 +49,48 @@ pub fn unexpected_answer() -> Refusal {
     Refusal::unavailable("a node gave an answer that this proxy does not understand")
 }
 
+/// Does repeatable `work` again whenever a shard has split under it.
+pub async fn across_splits<T, F: Future<Output = Result<T, Refusal>>>(
+    mut work: impl FnMut() -> F,
+) -> Result<T, Refusal> {
+    loop {
+        match work().await {
+            Err(refusal) if refusal.is_split => {}
+            done => return done,
+        }
+    }
+}
+
 impl Cluster {
     pub fn new(shards: u16, nodes: Nodes, datacenters: Datacenters, timeout: Duration) -> Self {
-        let shards = (0..shards).map(|id| Shard::new(ShardId(id), shards)).collect();
-        Self { shards, nodes, datacenters, timeout }
+        Self { map: ShardMap::new(shards), nodes, datacenters, timeout }
     }
 
-    /// Keeps track of a shard for as long as the proxy runs.
+    /// Runs a task for each shard for as long as the proxy does. A split ends the shard's, and starts
+    /// one for each half.
+    pub fn spawn_for_each<F>(self: &Arc<Self>, task: impl Fn(ShardId) -> F + Send + 'static)
+    where
+        F: Future<Output = ()> + Send + 'static,
+    {
+        let cluster = self.clone();
+        tokio::spawn(async move {
+            let (mut tasks, mut new) = (JoinSet::new(), Vec::from_iter(cluster.ids()));
+            loop {
+                for id in new {
+                    let (cluster, task) = (cluster.clone(), task(id));
+                    tasks.spawn(async move {
+                        cluster.shard(id).split.run_until_cancelled(task).await;
+                        cluster.shard(id).split.cancelled().await;
+                        id
+                    });
+                }
+                let Some(Ok(split)) = tasks.join_next().await else { return };
+                new = split.halves().to_vec();
+            }
+        });
+    }
+
+    /// Keeps track of a shard.
     pub async fn follow(self: Arc<Self>, id: ShardId) {
         self.shard(id).follow(&self.nodes).await;
     }
@@ -60,20 +100,36 @@ impl Cluster {
         Instant::now() + self.timeout
     }
 
-    pub fn shard_count(&self) -> usize {
-        self.shards.len()
+    /// How many shards the cluster started with.
+    pub fn initial_count(&self) -> u16 {
+        self.map.initial_count()
     }
 
-    pub fn ids(&self) -> impl Iterator<Item = ShardId> + Clone + use<> {
-        (0..self.shards.len() as u16).map(ShardId)
+    /// In the order of their slots.
+    pub fn ids(&self) -> std::vec::IntoIter<ShardId> {
+        self.map.parts(ShardId::all_initial(self.initial_count())).into_iter()
+    }
+
+    /// The shards that this one has become; itself, unless it has split.
+    pub fn parts_of(&self, id: ShardId) -> Vec<ShardId> {
+        self.map.parts([id].into_iter())
+    }
+
+    pub fn is_split(&self, id: ShardId) -> bool {
+        self.map.is_split(id)
     }
 
     pub fn shard_of(&self, slot: Slot) -> ShardId {
-        slot.shard(self.shards.len() as u16)
+        self.map.shard_of(slot)
+    }
+
+    /// The shard that holds what belongs to no chat or item.
+    pub fn first(&self) -> ShardId {
+        self.shard_of(Slot::FIRST)
     }
 
     pub fn shard(&self, id: ShardId) -> &Shard {
-        &self.shards[id.index()]
+        self.map.get(id)
     }
 
     /// Calls the shard's leader, waiting out elections. A call that may have taken effect is made
@@ -89,10 +145,14 @@ impl Cluster {
         let attempts = async {
             loop {
                 let leader = placements
-                    .wait_for(|placement| placement.is_current)
+                    .wait_for(|placement| placement.is_current || self.is_split(id))
                     .await
                     .ok()
                     .and_then(|placement| placement.leader.clone());
+                if self.is_split(id) {
+                    let refusal = Refusal::unavailable(format!("shard {id} has just been split"));
+                    return Err(Refusal { is_split: true, ..refusal });
+                }
                 let leader = leader.ok_or_else(unexpected_answer)?;
                 let is_replaced = |placement: &Placement| {
                     placement.leader.as_ref().is_some_and(|now| !Arc::ptr_eq(now, &leader))
@@ -110,6 +170,7 @@ impl Cluster {
                 match response {
                     Ok(answer) => return Ok(answer),
                     Err(Failure::Refused(refusal)) => return Err(refusal),
+                    Err(Failure::Split) => self.shard(id).note_split(),
                     Err(Failure::Lost(why)) if !repeatable => {
                         return Err(Refusal::unavailable(format!("shard {id}: {why}")));
                     }
@@ -153,17 +214,21 @@ impl Cluster {
     pub async fn check_ready(&self, deadline: Instant) -> Result<(), Refusal> {
         let query = Query::Blocks { after: None, limit: 0 };
         let call = Call::Read { query, after: Position::default(), freshness: Freshness::Fresh };
-        try_join_all(self.ids().map(|shard| self.call(shard, &call, true, deadline)))
-            .await
-            .map(drop)
+        self.in_every_shard(|shard| self.call(shard, &call, true, deadline)).await.map(drop)
     }
 
     /// The same repeatable call to every shard. It fails if any of them does.
     pub async fn admin_all(&self, admin: Admin, deadline: Instant) -> Result<Vec<Answer>, Refusal> {
         let call = Call::Admin(admin);
-        join_all(self.ids().map(|id| self.call(id, &call, true, deadline)))
-            .await
-            .into_iter()
-            .collect()
+        let each = || join_all(self.ids().map(|id| self.call(id, &call, true, deadline)));
+        across_splits(|| each().map(Result::from_iter)).await
+    }
+
+    /// Does repeatable `work` for all shards at once. It ends at the first failure.
+    pub async fn in_every_shard<T, F: Future<Output = Result<T, Refusal>>>(
+        &self,
+        work: impl Fn(ShardId) -> F,
+    ) -> Result<Vec<T>, Refusal> {
+        across_splits(|| try_join_all(self.ids().map(&work))).await
     }
 }

@@ -173,7 +173,7 @@ mod tests {
             let node = RemoteNode::<Clogged>(Default::default());
             let node = NodeHandle::new("node".to_owned(), Arc::new(node));
             let is_first =
-                |call| node.call(ShardId(0), call, Duration::ZERO).now_or_never().is_some();
+                |call| node.call(ShardId::WHOLE, call, Duration::ZERO).now_or_never().is_some();
             let calls = [list(1_000), list(1_000), list(50), list(50), small];
             assert_eq!(calls.map(is_first), [true, false, true, false, true]);
         }

@@ -2,6 +2,7 @@
 //! changed and where the replicas are.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -10,12 +11,14 @@ use kidoku_model::ShardId;
 use kidoku_model::protocol::{Answer, Call, Failure, Feed, Response};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
+use tokio_util::sync::CancellationToken;
 
 use super::changes::{ChangeTracker, FEED_TIMEOUT};
 use super::nodes::{NodeHandle, Nodes};
 use super::settled::{Asked, Settled};
 
-const SEARCH_INTERVAL: Duration = Duration::from_millis(50);
+/// A search begins at the first interval, for a handover or a split is over within a few of those.
+const SEARCH_INTERVALS: [Duration; 2] = [Duration::from_millis(5), Duration::from_millis(50)];
 pub const RETRY_AFTER: Duration = Duration::from_millis(20);
 
 /// Where a shard's replicas are, as far as this proxy knows.
@@ -30,6 +33,8 @@ pub struct Placement {
     pub replicas: Vec<Arc<NodeHandle>>,
     /// Whether this datacenter is the shard's cart home.
     pub decides_carts: bool,
+    /// How many shards an operator has asked for, if this shard was told.
+    pub shards_wanted: u16,
 }
 
 impl Placement {
@@ -43,13 +48,30 @@ pub struct Shard {
     pub placement: watch::Sender<Placement>,
     pub changes: ChangeTracker,
     pub settled: Settled,
+    /// Cancelled once it is known to have split. Calls look at `is_split`, which takes no lock.
+    pub split: CancellationToken,
+    is_split: AtomicBool,
 }
 
 impl Shard {
-    pub fn new(id: ShardId, shards: u16) -> Self {
+    pub fn new(id: ShardId) -> Self {
         let placement = Placement { lost_at: Some(Instant::now()), ..Placement::default() };
-        let (changes, settled) = (ChangeTracker::new(shards), Settled::new());
-        Self { id, placement: watch::Sender::new(placement), changes, settled }
+        let (changes, settled) = (ChangeTracker::new(id), Settled::new());
+        let (placement, split, is_split) =
+            (watch::Sender::new(placement), Default::default(), false.into());
+        Self { id, placement, changes, settled, split, is_split }
+    }
+
+    pub fn is_split(&self) -> bool {
+        self.is_split.load(SeqCst)
+    }
+
+    /// Also wakes all who wait for its leader or for a change in it.
+    pub fn note_split(&self) {
+        self.is_split.store(true, SeqCst);
+        self.split.cancel();
+        self.placement.send_modify(|placement| placement.is_current = false);
+        self.changes.end();
     }
 
     /// `None` unless it still answers its feed.
@@ -76,7 +98,7 @@ impl Shard {
         }
     }
 
-    /// Polls the shard's feed for good, finding its leader again whenever that fails.
+    /// Polls the shard's feed until it splits, finding its leader again whenever that fails.
     pub async fn follow(&self, nodes: &Nodes) {
         loop {
             let mut asked = Asked::now();
@@ -85,6 +107,9 @@ impl Shard {
             else {
                 continue;
             };
+            if matches!(polled, Err(Failure::Split)) {
+                return self.note_split();
+            }
             self.placement.send_modify(|placement| {
                 (placement.leader, placement.is_current) = (Some(leader.clone()), true)
             });
@@ -97,6 +122,7 @@ impl Shard {
                         self.apply_feed(&feed, nodes);
                         self.settled.note_feed(asked, feed.everywhere);
                     }
+                    Err(Failure::Split) => return self.note_split(),
                     // It leads, but does not serve yet.
                     Err(Failure::Refused(_)) if after.is_none() => sleep(RETRY_AFTER).await,
                     _ => break,
@@ -116,25 +142,31 @@ impl Shard {
         self.changes.apply_feed(feed);
         self.placement.send_if_modified(|placement| {
             let is_same = placement.decides_carts == feed.decides_carts
+                && placement.shards_wanted == feed.shards_wanted
                 && placement.replicas.iter().map(|node| &node.name).eq(&feed.replicas);
             if !is_same {
                 placement.replicas =
                     feed.replicas.iter().filter_map(|name| nodes.named(name)).collect();
                 placement.decides_carts = feed.decides_carts;
+                placement.shards_wanted = feed.shards_wanted;
             }
             !is_same
         });
     }
 }
 
-/// Asks every node for the feed, until one answers as its leader.
+/// Asks every node for the feed, until one answers as its leader, or knows that the shard has split.
 async fn find_leader(nodes: &Nodes, id: ShardId) -> (Arc<NodeHandle>, Response) {
     let ask = async |node: Arc<NodeHandle>| {
+        let [mut pause, longest] = SEARCH_INTERVALS;
         loop {
             match poll(&node, id, None).await {
-                polled @ (Ok(_) | Err(Failure::Refused(_))) => return (node, polled),
-                _ => sleep(SEARCH_INTERVAL).await,
+                polled @ (Ok(_) | Err(Failure::Refused(_) | Failure::Split)) => {
+                    return (node, polled);
+                }
+                _ => sleep(pause).await,
             }
+            pause = longest.min(pause * 5 / 4);
         }
     };
     let asking = nodes.all().into_iter().map(|node| ask(node).boxed());

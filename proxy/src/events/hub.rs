@@ -9,7 +9,7 @@ use std::time::Duration;
 use kidoku_model::chat::ChatName;
 use kidoku_model::protocol::{Answer, Call};
 use kidoku_model::{AnyEvent, Code, Position, Refusal, ShardId};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
@@ -61,7 +61,7 @@ impl ShardListeners {
         self.position = through;
         let overflows = |(id, events)| {
             let queue = &self.by_id.get(&id)?.queue;
-            (!queue.try_send(Delivery { shard, events, through })).then_some(id)
+            (!queue.try_send(Delivery::new(shard, events, through))).then_some(id)
         };
         by_listener.into_iter().filter_map(overflows).collect()
     }
@@ -75,7 +75,7 @@ pub struct Hub {
     /// Listeners with a backlog take turns to write it out, so that however many there are, other
     /// calls wait behind only a few of them.
     pub(super) backlog_turn: tokio::sync::Mutex<()>,
-    /// For each shard, `None` while nobody listens.
+    /// By the shard's code; `None` while nobody listens.
     shards: Vec<Mutex<Option<ShardListeners>>>,
 }
 
@@ -87,19 +87,21 @@ pub enum Joined {
 
 impl Hub {
     pub fn new(cluster: Arc<Cluster>, carts: bool, stopping: CancellationToken) -> Self {
-        let shards = cluster.ids().map(|_| Mutex::default()).collect();
+        let shards = (0..ShardId::CODES).map(|_| Mutex::default()).collect();
         Self { shards, cluster, carts, stopping, backlog_turn: ().into() }
     }
 
-    pub fn leave(&self, id: u64) {
-        self.shards.iter().for_each(|listeners| {
-            listeners.lock().iter_mut().for_each(|listeners| listeners.remove(id))
-        });
+    fn listeners_of(&self, shard: ShardId) -> MutexGuard<'_, Option<ShardListeners>> {
+        self.shards[usize::from(shard.code())].lock()
     }
 
-    /// How far the listener has been served in a shard, unless it was dropped there.
+    pub fn leave(&self, shard: ShardId, id: u64) {
+        self.listeners_of(shard).iter_mut().for_each(|listeners| listeners.remove(id));
+    }
+
+    /// How far the listener has been served in a shard, unless it was dropped there, or handed back.
     pub fn position(&self, shard: ShardId, id: u64) -> Option<Position> {
-        let listeners = self.shards[shard.index()].lock();
+        let listeners = self.listeners_of(shard);
         listeners
             .as_ref()
             .filter(|listeners| listeners.by_id.contains_key(&id))
@@ -122,7 +124,7 @@ impl Hub {
         (filter, selection, groups): (&Filter, &Selection, &HashSet<ChatName>),
         queue: &Sender,
     ) -> Joined {
-        let mut listeners = self.shards[shard.index()].lock();
+        let mut listeners = self.listeners_of(shard);
         let listeners = listeners.get_or_insert_with(|| {
             tokio::spawn(self.clone().broadcast(shard, at));
             ShardListeners { position: at, by_id: HashMap::new(), index: Index::default() }
@@ -130,7 +132,7 @@ impl Hub {
         if !at.includes(listeners.position) {
             return Joined::Behind;
         }
-        let ours = groups.iter().filter(|group| self.cluster.shard_of(group.slot()) == shard);
+        let ours = groups.iter().filter(|group| shard.holds(group.slot()));
         let listener = Listener {
             filter: filter.clone(),
             selection: selection.clone(),
@@ -162,27 +164,35 @@ impl Hub {
     async fn broadcast(self: Arc<Self>, shard: ShardId, mut position: Position) {
         loop {
             let polled = self.events_after(shard, Some(position)).await;
-            if polled.as_ref().is_err_and(|refusal| refusal.code != Code::CursorExpired) {
+            if polled
+                .as_ref()
+                .is_err_and(|refusal| refusal.code != Code::CursorExpired && !refusal.is_split)
+            {
                 sleep(Duration::from_millis(100)).await;
             }
-            let mut slot = self.shards[shard.index()].lock();
+            let mut slot = self.listeners_of(shard);
             let Some(listeners) = slot.as_mut() else { return };
             let dropped = match polled {
                 Ok((events, through)) => {
                     position = position.join(through);
                     listeners.deliver(shard, events, position)
                 }
+                // Each listener goes on in the halves from here, as if it had just resumed.
+                Err(refusal) if refusal.is_split => {
+                    for (_, Listener { groups, queue, .. }) in listeners.by_id.drain() {
+                        let last = Delivery::new(shard, Vec::new(), position);
+                        queue.try_send(Delivery { handed_back: Some(groups), ..last });
+                    }
+                    Vec::new()
+                }
                 Err(refusal) if refusal.code == Code::CursorExpired => {
+                    listeners.by_id.values().for_each(|listener| listener.queue.end());
                     listeners.by_id.keys().copied().collect()
                 }
                 Err(_) => Vec::new(),
             };
             dropped.iter().for_each(|id| listeners.remove(*id));
-            let is_unused = slot.take_if(|listeners| listeners.by_id.is_empty()).is_some();
-            drop(slot);
-            // Out of every shard, which closes the queue and so ends the stream.
-            dropped.into_iter().for_each(|id| self.leave(id));
-            if is_unused {
+            if slot.take_if(|listeners| listeners.by_id.is_empty()).is_some() {
                 return;
             }
         }

@@ -1,12 +1,15 @@
 //! What waits for one listener. A delivery may hold one event or thousands, so both are bounded.
 
+use std::collections::HashSet;
 use std::future::poll_fn;
 use std::sync::Arc;
 use std::task::Poll;
 
+use kidoku_model::chat::ChatName;
 use kidoku_model::{AnyEvent, Position, ShardId};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+use tokio_util::sync::CancellationToken;
 
 /// How far a listener may fall behind before it is disconnected.
 const MOST_DELIVERIES: usize = 1_024;
@@ -19,6 +22,14 @@ pub struct Delivery {
     pub shard: ShardId,
     pub events: Vec<Arc<AnyEvent>>,
     pub through: Position,
+    /// Set in the last delivery of a shard that has split: the listener's groups there by then.
+    pub handed_back: Option<HashSet<ChatName>>,
+}
+
+impl Delivery {
+    pub fn new(shard: ShardId, events: Vec<Arc<AnyEvent>>, through: Position) -> Self {
+        Self { shard, events, through, handed_back: None }
+    }
 }
 
 type Queued = (Delivery, OwnedSemaphorePermit);
@@ -31,6 +42,7 @@ pub struct Sender {
     deliveries: mpsc::Sender<Queued>,
     room: Arc<Semaphore>,
     waiting: Waiting,
+    ended: CancellationToken,
 }
 
 pub struct Receiver(Waiting);
@@ -38,7 +50,10 @@ pub struct Receiver(Waiting);
 pub fn new() -> (Sender, Receiver) {
     let (deliveries, receiver) = mpsc::channel(MOST_DELIVERIES);
     let (room, waiting) = (Arc::new(Semaphore::new(MOST_EVENTS)), Arc::new(Some(receiver).into()));
-    (Sender { deliveries, room, waiting: Arc::clone(&waiting) }, Receiver(waiting))
+    (
+        Sender { deliveries, room, waiting: Arc::clone(&waiting), ended: CancellationToken::new() },
+        Receiver(waiting),
+    )
 }
 
 impl Sender {
@@ -50,9 +65,19 @@ impl Sender {
         let room = self.room.clone().try_acquire_many_owned(size);
         let is_sent = room.is_ok_and(|room| self.deliveries.try_send((delivery, room)).is_ok());
         if !is_sent {
-            self.waiting.lock().take();
+            self.end();
         }
         is_sent
+    }
+
+    /// Drops what waits, which ends the stream.
+    pub fn end(&self) {
+        self.waiting.lock().take();
+        self.ended.cancel();
+    }
+
+    pub async fn ended(&self) {
+        self.ended.cancelled().await;
     }
 }
 
@@ -85,8 +110,7 @@ mod tests {
     #[tokio::test]
     async fn a_listener_that_stops_reading_is_dropped_with_all_that_waited_for_it() {
         let (sender, mut receiver) = new();
-        let delivery =
-            || Delivery { shard: ShardId(0), events: Vec::new(), through: Position::default() };
+        let delivery = || Delivery::new(ShardId::WHOLE, Vec::new(), Position::default());
         assert!((0..MOST_DELIVERIES).all(|_| sender.try_send(delivery())));
         assert!(!sender.try_send(delivery()));
         assert!(receiver.recv().await.is_none());

@@ -7,21 +7,20 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::StreamExt;
-use futures_util::future::try_join_all;
 use kidoku_model::chat::ChatName;
-use kidoku_model::{AnyEvent, Position, Query, Refusal, Reply, ShardId, User};
-use tokio::time::timeout;
+use kidoku_model::{Position, Refusal, ShardId};
+use tokio::time::sleep;
 
-use super::filter::{Filter, membership};
+use super::filter::Filter;
 use super::hub::{Hub, Joined};
 use super::queue;
 use super::queue::Delivery;
 use super::reply::event_stream;
-use super::resume::{Backlog, id_scope, resume_from};
+use super::resume::{Backlog, Start, id_scope, resume_from};
 use super::selection::Selection;
 use super::view::{Source, write_data};
-use crate::cluster::unexpected_answer;
-use crate::http::{Body, Consistency, HttpReply, RequestOptions, Scope, Seal, Token};
+use crate::cluster::across_splits;
+use crate::http::{Body, HttpReply, RequestOptions, Scope, Seal, Token};
 use crate::read::Reader;
 
 const KEEP_ALIVE: Duration = Duration::from_secs(15);
@@ -41,7 +40,7 @@ struct Subscription {
     /// The shards whose hub it has yet to reach.
     behind: VecDeque<Backlog>,
     joined: Vec<ShardId>,
-    queue: Option<queue::Sender>,
+    queue: queue::Sender,
     deliveries: queue::Receiver,
     /// What is left of a backlog.
     unwritten: Option<Delivery>,
@@ -49,7 +48,7 @@ struct Subscription {
 
 impl Drop for Subscription {
     fn drop(&mut self) {
-        self.hub.leave(self.id);
+        self.joined.iter().for_each(|shard| self.hub.leave(*shard, self.id));
     }
 }
 
@@ -62,29 +61,12 @@ pub async fn open_stream(
     last_event_id: Option<String>,
     options: RequestOptions,
 ) -> Result<HttpReply, Refusal> {
-    let shards: Vec<_> = match filter.slot() {
-        Some(slot) => vec![hub.cluster.shard_of(slot)],
-        None => hub.cluster.ids().collect(),
-    };
     let ids = [options.last_event_id.as_deref(), last_event_id.as_deref().map(str::as_bytes)];
     let last = resume_from(seal, &filter, ids)?;
-    let last = last.as_ref();
-    let behind = shards
-        .into_iter()
-        .map(|shard| Backlog::find(&hub, shard, last.map(|last| last.at(shard)), &options.stale));
-    let behind = try_join_all(Vec::from_iter(behind)).await?;
-    let (mut start, mut cursor) = (Token::default(), Token::default());
-    for &Backlog { shard, at, .. } in &behind {
-        start.add(shard, at);
-        cursor.add(shard, last.map_or(at, |last| last.at(shard)));
-    }
-
-    let groups = match &filter {
-        Filter::User(user) => groups_at(&hub, reader, user, &start, &options).await?,
-        _ => HashSet::new(),
-    };
+    let Start { behind, cursor, groups } =
+        across_splits(|| Start::find(&hub, reader, &filter, last.as_ref(), &options)).await?;
     let (queue, deliveries) = queue::new();
-    let (id, queue, joined) = (fastrand::u64(..), Some(queue), Vec::new());
+    let (id, joined) = (fastrand::u64(..), Vec::new());
     let stopping = hub.stopping.clone().cancelled_owned();
     let mut subscription = Subscription {
         hub,
@@ -104,44 +86,8 @@ pub async fn open_stream(
     let rest = futures_util::stream::unfold(subscription, async |mut subscription| {
         Some((subscription.next().await?, subscription))
     });
-    let chunks = futures_util::stream::iter(greeting).chain(rest).take_until(stopping).map(Ok);
+    let chunks = futures_util::stream::iter([greeting]).chain(rest).take_until(stopping).map(Ok);
     Ok(event_stream(Body::Stream(chunks.boxed())))
-}
-
-/// The groups that the user was in at `cursor`: those of now, with later joins and leaves undone.
-async fn groups_at(
-    hub: &Hub,
-    reader: &Reader,
-    user: &User,
-    cursor: &Token,
-    options: &RequestOptions,
-) -> Result<HashSet<ChatName>, Refusal> {
-    let options = RequestOptions {
-        consistency: Consistency::Fresh,
-        token: cursor.clone(),
-        ..options.clone()
-    };
-    let (Reply::Groups(groups), now) =
-        reader.ask_all(&Query::Groups(user.clone()), &options).await?
-    else {
-        return Err(unexpected_answer());
-    };
-    let (mut groups, mut undone) = (HashSet::from_iter(groups), HashSet::new());
-    for shard in hub.cluster.ids() {
-        let mut at = cursor.at(shard);
-        while !at.includes(now.at(shard)) {
-            let (events, through) = hub.events_after(shard, Some(at)).await?;
-            for event in events.iter().filter_map(AnyEvent::of_chat) {
-                match membership(event, user).filter(|_| undone.insert(event.chat.clone())) {
-                    Some(true) => drop(groups.remove(&event.chat)),
-                    Some(false) => drop(groups.insert(event.chat.clone())),
-                    None => {}
-                }
-            }
-            at = at.join(through);
-        }
-    }
-    Ok(groups)
 }
 
 impl Subscription {
@@ -155,13 +101,12 @@ impl Subscription {
             let delivery = match (ready, self.behind.front()) {
                 (Some(delivery), _) => delivery,
                 (_, Some(&backlog)) => self.catch_up(backlog).await?,
-                (_, None) => {
-                    self.queue = None;
-                    match timeout(KEEP_ALIVE, self.deliveries.recv()).await {
-                        Ok(delivery) => delivery?,
-                        Err(_) => return self.keep_alive(),
-                    }
-                }
+                (_, None) => tokio::select! {
+                    biased;
+                    delivery = self.deliveries.recv() => delivery?,
+                    () = self.queue.ended() => return None,
+                    () = sleep(KEEP_ALIVE) => return Some(self.keep_alive()),
+                },
             };
             let text = match delivery.events.len() > EVENTS_PER_TURN {
                 true => self.write_part(delivery).await,
@@ -174,11 +119,9 @@ impl Subscription {
     }
 
     async fn catch_up(&mut self, Backlog { shard, at, opened }: Backlog) -> Option<Delivery> {
-        // Being dropped from one shard must end the stream, not leave a hole in it.
-        self.joined.iter().try_for_each(|joined| self.hub.position(*joined, self.id).map(drop))?;
         // A backlog is read at this listener's own pace. A hub that started with it would overflow
         // the queue, and keep live listeners waiting behind it.
-        let (wants, queue) = ((&self.filter, &self.selection, &self.groups), self.queue.as_ref()?);
+        let (wants, queue) = ((&self.filter, &self.selection, &self.groups), &self.queue);
         let joined = match at.includes(opened) {
             true => self.hub.listen(shard, at, self.id, wants, queue),
             false => Joined::Behind,
@@ -187,16 +130,34 @@ impl Subscription {
             Joined::Yes => {
                 self.behind.pop_front();
                 self.joined.push(shard);
-                Some(Delivery { shard, events: Vec::new(), through: at })
+                Some(Delivery::new(shard, Vec::new(), at))
             }
             Joined::Behind => {
-                let (events, through) = self.hub.events_after(shard, Some(at)).await.ok()?;
+                let (events, through) = match self.hub.events_after(shard, Some(at)).await {
+                    Err(refusal) if refusal.is_split => {
+                        self.behind.pop_front();
+                        self.follow_halves(Backlog { shard, at, opened });
+                        return Some(Delivery::new(shard, Vec::new(), Position::default()));
+                    }
+                    polled => polled.ok()?,
+                };
                 self.behind.front_mut()?.at = at.join(through);
                 let wanted = events.into_iter().filter(|event| {
                     self.filter.passes(event, &mut self.groups) && self.selection.takes(event)
                 });
-                Some(Delivery { shard, events: wanted.map(Arc::new).collect(), through })
+                Some(Delivery::new(shard, wanted.map(Arc::new).collect(), through))
             }
+        }
+    }
+
+    /// Goes on where it stood in a shard that has split.
+    fn follow_halves(&mut self, whole: Backlog) {
+        let told = self.cursor.throughout(whole.shard);
+        self.cursor.remove(whole.shard);
+        let is_wanted = |half: &ShardId| self.filter.slot().is_none_or(|slot| half.holds(slot));
+        for shard in whole.shard.halves().into_iter().filter(is_wanted) {
+            self.cursor.add(shard, told);
+            self.behind.push_back(Backlog { shard, ..whole });
         }
     }
 
@@ -209,15 +170,15 @@ impl Subscription {
         });
         turn.await.ok();
         let events = backlog.events.drain(..EVENTS_PER_TURN).collect();
-        let part = Delivery { shard: backlog.shard, events, through: Position::default() };
+        let part = Delivery::new(backlog.shard, events, Position::default());
         self.unwritten = Some(backlog);
         self.write(part)
     }
 
-    fn write(&mut self, Delivery { shard, events, through }: Delivery) -> Vec<u8> {
+    fn write(&mut self, Delivery { shard, events, through, handed_back }: Delivery) -> Vec<u8> {
         let mut text = Vec::new();
         for event in events {
-            if self.cursor.at(shard).holds(event.stamp()) {
+            if self.cursor.at_slot(event.slot()).holds(event.stamp()) {
                 continue;
             }
             let mut seen = Token::default();
@@ -230,6 +191,12 @@ impl Subscription {
             text.extend(b"\n\n");
         }
         self.cursor.add(shard, through);
+        if let Some(groups) = handed_back {
+            self.groups.retain(|group| !shard.holds(group.slot()));
+            self.groups.extend(groups);
+            self.joined.retain(|joined| *joined != shard);
+            self.follow_halves(Backlog { shard, at: through, opened: through });
+        }
         text
     }
 
@@ -239,15 +206,15 @@ impl Subscription {
 
     /// A `cursor` event. It gives a new listener an id to resume from, and moves a quiet one's on,
     /// so that it does not expire. It has data, because some clients ignore an id without any.
-    fn keep_alive(&mut self) -> Option<Bytes> {
+    fn keep_alive(&mut self) -> Bytes {
         let hub = &self.hub;
-        let reached: Option<Vec<_>> =
-            self.joined.iter().map(|&shard| Some((shard, hub.position(shard, self.id)?))).collect();
+        let position = |&shard: &ShardId| Some((shard, hub.position(shard, self.id)?));
+        let reached = Vec::from_iter(self.joined.iter().filter_map(position));
         // Read first: whatever the hub had queued by then must have been sent.
-        for (shard, position) in reached?.into_iter().filter(|_| self.deliveries.is_drained()) {
+        for (shard, position) in reached.into_iter().filter(|_| self.deliveries.is_drained()) {
             self.cursor.add(shard, position);
         }
         let id = self.event_id();
-        Some(format!("event: cursor\nid: {id}\ndata: {CURSOR_DATA}\n\n").into())
+        format!("event: cursor\nid: {id}\ndata: {CURSOR_DATA}\n\n").into()
     }
 }

@@ -18,6 +18,7 @@ mod reply_budget;
 mod seal;
 mod socket;
 mod stale;
+mod token;
 
 pub use access::{Access, Gate, Keys};
 pub use client::{HttpClient, http_client};
@@ -30,6 +31,7 @@ pub use options::{Consistency, LONGEST_WAIT, RequestOptions, TOKEN};
 pub use problem::{PROBLEM_TYPE, Problem, status_of};
 pub use reply::{Body, CacheResult, HttpReply};
 pub use reply_budget::{Charge, ReplyBudget, SMALL_REPLY_BYTES};
-pub use seal::{Scope, Seal, Token};
+pub use seal::{Scope, Seal};
 pub use socket::Socket;
 pub use stale::{PREFERENCE_APPLIED, Stale};
+pub use token::Token;

@@ -9,9 +9,10 @@ use tokio::time::Instant;
 
 use super::access::Access;
 use super::etag::add_tags;
-use super::seal::{Scope, Seal, Token};
+use super::seal::{Scope, Seal};
 use super::socket::SocketWatch;
 use super::stale::Stale;
+use super::token::Token;
 
 pub const TOKEN: HeaderName = HeaderName::from_static("kidoku-token");
 pub const LONGEST_WAIT: Duration = Duration::from_secs(30);

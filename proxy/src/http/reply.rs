@@ -9,7 +9,7 @@ use kidoku_model::{ETag, Position, ShardId};
 use serde::Serialize;
 
 use super::json::to_json;
-use super::seal::Token;
+use super::token::Token;
 
 pub enum Body {
     Whole(Bytes),

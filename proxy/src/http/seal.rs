@@ -4,55 +4,18 @@
 //! from another cluster, chat or list, is refused rather than misread. It is no secret, so what
 //! is inside is held to its bounds, and a forged one can only make its own request wait or skip.
 
-use std::collections::BTreeMap;
-
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use bytes::{Buf, BufMut};
 use kidoku_model::codec::{Stored, ToBytes};
-use kidoku_model::{Bounded, Damage, Position, Refusal, ShardId, Stamp};
+use kidoku_model::{Bounded, Damage, Refusal, ShardId, Stamp};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::token::Token;
 
 /// A token's first byte. Devices keep tokens across upgrades, so every earlier version stays
 /// readable; and a datacenter that is not yet upgraded refuses a later one.
 const TOKEN_VERSION: u8 = 1;
-
-/// A position in each shard that a client has dealt with. The default is no token at all, which
-/// differs from one that names no shard: that may have shed some.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Token {
-    /// None of them is zero.
-    positions: BTreeMap<ShardId, Position>,
-    is_present: bool,
-}
-
-impl Token {
-    pub fn at(&self, shard: ShardId) -> Position {
-        self.positions.get(&shard).copied().unwrap_or_default()
-    }
-
-    pub fn add(&mut self, shard: ShardId, position: Position) {
-        self.is_present = true;
-        if position != Position::default() {
-            let held = self.positions.entry(shard).or_default();
-            *held = held.join(position);
-        }
-    }
-
-    pub fn merge(&mut self, other: &Self) {
-        self.is_present |= other.is_present;
-        other.positions.iter().for_each(|(shard, position)| self.add(*shard, *position));
-    }
-
-    pub fn is_present(&self) -> bool {
-        self.is_present
-    }
-
-    /// Drops the shards in which it names nothing beyond `settled`.
-    pub fn shed(&mut self, settled: impl Fn(ShardId) -> Position) {
-        self.positions.retain(|shard, position| !settled(*shard).includes(*position));
-    }
-}
 
 /// What a token or cursor is for: its kind, and the chat or user that it belongs to, if any.
 #[derive(Clone, Copy)]
@@ -67,6 +30,7 @@ impl Scope<'_> {
 #[derive(Clone, Copy)]
 pub struct Seal {
     cluster: u64,
+    /// How many the cluster started with.
     shards: u16,
 }
 
@@ -115,10 +79,10 @@ impl Seal {
 
     /// 24 characters for each shard that it names, and so 6,151 at most.
     pub fn token(&self, scope: Scope<'_>, token: &Token) -> String {
-        let mut content = Vec::with_capacity(1 + 18 * token.positions.len() + 4);
+        let mut content = Vec::with_capacity(1 + 18 * token.positions().len() + 4);
         content.put_u8(TOKEN_VERSION);
-        for (shard, position) in &token.positions {
-            content.put_u16_le(shard.0);
+        for (shard, position) in token.positions() {
+            content.put_u16_le(shard.code());
             position.0.iter().for_each(|stamp| content.put_u64_le(stamp.0));
         }
         self.close(scope, content)
@@ -142,12 +106,12 @@ impl Seal {
     }
 
     fn read_positions(&self, mut rest: &[u8]) -> Option<Token> {
-        let mut token = Token { is_present: true, ..Token::default() };
+        let mut token = Token::present();
         while rest.has_remaining() {
-            let shard = rest.try_get_u16_le().ok().filter(|shard| *shard < self.shards)?;
+            let shard = ShardId::of_code(rest.try_get_u16_le().ok()?, self.shards)?;
             let mut stamp =
                 || rest.try_get_u64_le().ok().map(Stamp).filter(|stamp| *stamp <= Stamp::MAX);
-            token.add(ShardId(shard), kidoku_model::ByOrigin([stamp()?, stamp()?]));
+            token.add(shard, kidoku_model::ByOrigin([stamp()?, stamp()?]));
         }
         Some(token)
     }
@@ -173,7 +137,7 @@ fn too_new(parameter: &str, found: u8, reads: u8) -> Refusal {
 mod tests {
     use kidoku_model::chat::ChangesCursor;
     use kidoku_model::codec::FromBytes;
-    use kidoku_model::{Name, User};
+    use kidoku_model::{Name, Position, User};
 
     use super::*;
 
@@ -197,13 +161,15 @@ mod tests {
         let (seal, at) = (Seal::new("cluster", 256), |stamp| Position::of(Stamp(stamp)));
         let length = |token: &Token| seal.token(Scope::TOKEN, token).len();
         let mut token = Token::default();
-        (0..256).for_each(|shard| token.add(ShardId(shard), Position::default()));
+        (0..256).for_each(|shard| token.add(ShardId::initial(shard, 256), Position::default()));
         assert_eq!(length(&token), 7);
-        (0..256).for_each(|shard| token.add(ShardId(shard), at(10).join(at(11))));
+        (0..256).for_each(|shard| token.add(ShardId::initial(shard, 256), at(10).join(at(11))));
         assert_eq!(length(&token), 6_151);
 
-        token.shed(|shard| if shard == ShardId(3) { at(12) } else { at(10).join(at(13)) });
-        assert_eq!((length(&token), token.at(ShardId(3))), (31, at(10).join(at(11))));
+        token.shed(
+            |shard| if shard == ShardId::initial(3, 256) { at(12) } else { at(10).join(at(13)) },
+        );
+        assert_eq!((length(&token), token.at(ShardId::initial(3, 256))), (31, at(10).join(at(11))));
         token.shed(|_| at(10).join(at(11)));
         let text = seal.token(Scope::TOKEN, &token);
         assert!(seal.read_token(Scope::TOKEN, "token", text.as_bytes()).unwrap().is_present());
@@ -212,7 +178,7 @@ mod tests {
     #[test]
     fn a_foreign_token_is_told_from_a_damaged_one() {
         let mut token = Token::default();
-        token.add(ShardId(1), Position::of(Stamp(7)));
+        token.add(ShardId::initial(1, 4), Position::of(Stamp(7)));
         let [ours, theirs] = ["ours", "theirs"].map(|cluster| Seal::new(cluster, 4));
         let why = |text: &str| {
             ours.read_token(Scope::TOKEN, "token", text.as_bytes()).unwrap_err().detail

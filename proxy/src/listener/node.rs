@@ -104,7 +104,7 @@ impl Routes {
 
     async fn status(&self) -> Result<NodeStatus, Refusal> {
         let call = Call::Admin(Admin::Node);
-        let request = protocol::Request { shard: ShardId(0), patience: DEADLINE.into(), call };
+        let request = protocol::Request { shard: ShardId::WHOLE, patience: DEADLINE.into(), call };
         match self.node.call(request).await {
             Ok(Answer::Node(status)) => Ok(status),
             _ => Err(unexpected_answer()),

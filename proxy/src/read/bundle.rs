@@ -115,7 +115,7 @@ impl<'a> Bundle<'a> {
         }
         let calls = by_node.values().map(|(node, places)| {
             let reads = places.iter().map(|place| self.reads[*place].read.clone()).collect();
-            node.call(ShardId(0), Call::ReadEach(reads), deadline - Instant::now())
+            node.call(ShardId::WHOLE, Call::ReadEach(reads), deadline - Instant::now())
         });
         let responses = join_all(Vec::from_iter(calls)).await;
         let mut answers = vec![None; self.reads.len()];

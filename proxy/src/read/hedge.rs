@@ -169,6 +169,10 @@ impl Hedger {
             let (turn, result) = match answered {
                 (turn, Ok(answer)) => (turn, Ok(answer)),
                 (turn, Err(Failure::Refused(refusal))) => (turn, Err(refusal)),
+                (_, Err(Failure::Split)) => {
+                    self.cluster.shard(id).note_split();
+                    return None;
+                }
                 (turn, Err(_)) => {
                     declined[turn] = true;
                     if attempts.is_empty() && asked < nodes.len() {

@@ -8,7 +8,7 @@ use futures_util::{FutureExt, StreamExt, TryFutureExt, TryStreamExt};
 use http::StatusCode;
 use kidoku_model::cart::{CartQuery, Status};
 use kidoku_model::protocol::{Answer, Call, Freshness, Moment, ShardAnswer, ShardRead};
-use kidoku_model::{Position, Query, Refusal, Reply, ShardId, Topic};
+use kidoku_model::{Position, Query, Refusal, Reply, ShardId, Slot, Topic};
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
@@ -16,7 +16,7 @@ use super::bundle::Bundle;
 use super::cache::{Cache, Entry};
 use super::gather::merge;
 use super::hedge::Hedger;
-use crate::cluster::{Cluster, Version, unexpected_answer};
+use crate::cluster::{Cluster, Version, across_splits, unexpected_answer};
 use crate::http::{CacheResult, Consistency, HttpReply, RequestOptions, Stale, Token, check_read};
 use crate::render::Renderer;
 
@@ -45,15 +45,11 @@ impl Reader {
         let Some((slot, topic)) = query.subject() else {
             return Box::pin(self.gather(query, options)).await;
         };
-        let awaited = options.wait_until.map(|_| query.clone());
-        let (entry, served) =
-            self.read_shard(self.cluster.shard_of(slot), topic, query, options).await?;
+        let (entry, served) = self.read_slot(slot, topic, &query, options).await?;
         check_read(&options.only_if, entry.tag)?;
-        Ok(match awaited.filter(|_| entry.is_pending) {
-            Some(query) => {
-                Box::pin(self.await_outcome(query, entry.version, served, options)).await
-            }
-            None => served,
+        Ok(match entry.is_pending && options.wait_until.is_some() {
+            true => Box::pin(self.await_outcome(query, entry.version, served, options)).await,
+            false => served,
         })
     }
 
@@ -70,8 +66,9 @@ impl Reader {
         else {
             return served;
         };
-        let (shard, topic) = (self.cluster.shard_of(id.slot()), id.topic());
+        let (slot, topic) = (id.slot(), id.topic());
         loop {
+            let shard = self.cluster.shard_of(slot);
             let changed = timeout_at(
                 until,
                 self.cluster.shard(shard).changes.wait_for_change(topic, version),
@@ -80,8 +77,7 @@ impl Reader {
                 return served;
             };
             let options = RequestOptions { deadline: self.cluster.deadline(), ..options.clone() };
-            let Ok((entry, newer)) =
-                self.read_shard(shard, Some(topic), query.clone(), &options).await
+            let Ok((entry, newer)) = self.read_slot(slot, Some(topic), &query, &options).await
             else {
                 return served;
             };
@@ -92,11 +88,21 @@ impl Reader {
         }
     }
 
+    fn read_slot(
+        &self,
+        slot: Slot,
+        topic: Option<Topic>,
+        query: &Query,
+        options: &RequestOptions,
+    ) -> impl Future<Output = Result<(Entry, HttpReply), Refusal>> {
+        across_splits(move || self.read_shard(self.cluster.shard_of(slot), topic, query, options))
+    }
+
     async fn read_shard(
         &self,
         shard: ShardId,
         topic: Option<Topic>,
-        query: Query,
+        query: &Query,
         options: &RequestOptions,
     ) -> Result<(Entry, HttpReply), Refusal> {
         let after = options.token.at(shard).join(query.needs());
@@ -104,32 +110,35 @@ impl Reader {
         let required = self.cluster.shard(shard).changes.required(topic);
         let version = required.version;
         let freshness = needs_leader.unwrap_or(Freshness::Index(version.index));
-        let fetch = |query, stale| {
-            let read = ShardRead { shard, query, after, freshness };
+        let fetch = |stale| {
+            let read = ShardRead { shard, query: query.clone(), after, freshness };
             Box::pin(self.fetch(read, stale, version.era, options.deadline))
         };
         // The cache is of use only if the feed is live, and would report a change to this answer.
         let is_cached = needs_leader.is_none() && self.cache.is_on() && topic.is_some();
         let (entry, result) = match required.feed_position.filter(|_| is_cached) {
-            None => (fetch(query, &options.stale).await?, past_the_cache(options)),
+            None => (fetch(&options.stale).await?, past_the_cache(options)),
             Some(feed) => {
                 // An entry that nothing has outdated is as good as one read at the feed's position.
                 let is_current = |entry: &Entry| {
                     entry.version.satisfies(version) && entry.position.join(feed).includes(after)
                 };
-                match self.cache.get(&query, is_current) {
+                match self.cache.get(query, is_current) {
                     Some(entry) => (entry, CacheResult::Hit),
                     // Other callers share this fetch, so it may not settle for a stale answer.
                     None if feed.includes(after) => {
-                        let fetch = fetch(query.clone(), Stale::REFUSED);
-                        (Box::pin(self.cache.fill(query, version, fetch)).await?, CacheResult::Miss)
+                        let fetch = fetch(Stale::REFUSED);
+                        (
+                            Box::pin(self.cache.fill(query.clone(), version, fetch)).await?,
+                            CacheResult::Miss,
+                        )
                     }
                     // The token is ahead of the feed, so another caller's fetch may not reach it.
                     None => {
-                        let entry = fetch(query.clone(), &options.stale).await?;
+                        let entry = fetch(&options.stale).await?;
                         // A stale answer would pass for a whole one once the feed has caught up.
                         if !options.stale.was_applied() {
-                            self.cache.put(query, entry.clone());
+                            self.cache.put(query.clone(), entry.clone());
                         }
                         (entry, CacheResult::Miss)
                     }
@@ -204,8 +213,8 @@ impl Reader {
         HttpReply { token, cache, ..HttpReply::json(StatusCode::OK, body) }
     }
 
-    pub(super) fn shards(&self) -> u16 {
-        self.cluster.ids().count() as u16
+    pub(super) fn cluster(&self) -> &Cluster {
+        &self.cluster
     }
 
     pub(super) fn renderer(&self) -> Renderer {
@@ -219,8 +228,17 @@ impl Reader {
         query: &Query,
         options: &RequestOptions,
     ) -> Result<(Reply, Token), Refusal> {
-        // Each part is merged as it comes, so that little more than a node's answer is held.
-        let mut asks = self.ask_each(|_| Some(query.clone()), options);
+        across_splits(|| self.merge_all(query, options)).await
+    }
+
+    /// Each part is merged as it comes, so that little more than a node's answer is held.
+    async fn merge_all(
+        &self,
+        query: &Query,
+        options: &RequestOptions,
+    ) -> Result<(Reply, Token), Refusal> {
+        let queries = self.cluster.ids().map(|shard| (shard, query.clone()));
+        let mut asks = self.ask_each(queries, options);
         let (mut merged, mut token) = (None, Token::default());
         while let Some((shard, reply, moment)) = asks.try_next().await? {
             token.add(shard, moment.position);
@@ -232,21 +250,20 @@ impl Reader {
         Ok((merged.ok_or_else(unexpected_answer)?, token))
     }
 
-    /// Puts its own query, if any, to each shard, in one call to each node and past the cache.
+    /// Puts its own query to each of some shards, in one call to each node and past the cache.
     /// Yields every one's reply or refusal, in no order. Each waits for the token and for its
     /// [`Query::needs`], unless `Prefer: stale` applies.
     pub fn ask_each<'a>(
         &'a self,
-        mut query_for: impl FnMut(ShardId) -> Option<Query>,
+        queries: impl IntoIterator<Item = (ShardId, Query)>,
         options: &'a RequestOptions,
     ) -> BoxStream<'a, Result<(ShardId, Reply, Moment), Refusal>> {
-        let reads = self.cluster.ids().filter_map(|shard| {
-            let query = query_for(shard)?;
+        let reads = queries.into_iter().map(|(shard, query)| {
             let freshness = self.leader_freshness(shard, options).unwrap_or_else(|| {
                 Freshness::Index(self.cluster.shard(shard).changes.required(None).version.index)
             });
             let after = options.token.at(shard).join(query.needs());
-            Some(ShardRead { shard, query, after, freshness })
+            ShardRead { shard, query, after, freshness }
         });
         let ask_node = |bundle: Bundle<'a>| async move {
             let answers = bundle.ask(options.deadline).await;

@@ -117,6 +117,7 @@ impl Shard {
             everywhere: self.moment().position,
             replicas,
             decides_carts: true,
+            shards_wanted: 0,
         })
     }
 }

@@ -83,13 +83,13 @@ async fn a_shard_that_is_down_holds_up_no_other() {
     join_all((0..40).map(|n| order(&proxy, n))).await;
     home.shards[2].is_down.store(true, SeqCst);
     sleep(SECOND).await;
-    let healthy = (0..40).filter(|n| Slot::of(&n.to_string()).shard(4).0 != 2).count();
+    let healthy = (0..40).filter(|n| Slot::of(&n.to_string()).shard(4).number() != 2).count();
     let began = Instant::now();
     assert_eq!(claim(&proxy, 99, default_options(&proxy)).await.unwrap().len(), healthy);
     assert!(began.elapsed() < 4 * ROUND_TRIP);
 
     // A claim with a key waits out an election, and no longer.
-    let item = (0..).find(|n| Slot::of(&n.to_string()).shard(4).0 != 2).unwrap();
+    let item = (0..).find(|n| Slot::of(&n.to_string()).shard(4).number() != 2).unwrap();
     let id = order(&proxy, item).await;
     assert_eq!(claim(&proxy, 1, keyed(&proxy, 1)).await.unwrap(), [id]);
     sleep(3 * SECOND).await;

@@ -20,7 +20,7 @@ async fn erasure_that_its_proxy_only_began_finishes_by_itself() {
         field(&chat, "message_count")
     };
     let begin = Command::Erase("a".parse().unwrap());
-    proxy.writer.write_one(ShardId(0), begin, &options()).await.unwrap();
+    proxy.writer.write_one(ShardId::WHOLE, begin, &options()).await.unwrap();
     assert_eq!(count().await, 1);
     let erased = async {
         while count().await != 0 {

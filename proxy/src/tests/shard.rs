@@ -135,6 +135,7 @@ impl Shard {
             everywhere: self.moment(self.last()).position,
             replicas,
             decides_carts: true,
+            shards_wanted: 0,
         }))
     }
 }

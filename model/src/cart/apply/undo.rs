@@ -17,7 +17,7 @@ use crate::codec::{Archive, Decode, Encode};
 use crate::damage::Damage;
 use crate::shard::{Batch, ConflictUpdate, ShardState, SyncMode};
 use crate::tables::{Blob, Order, Table, Tables};
-use crate::value::{Name, Stamp, Uid, User};
+use crate::value::{Name, Slot, Stamp, Uid, User};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Archive, Encode, Decode)]
 pub(crate) enum RowId {
@@ -43,6 +43,13 @@ impl RowId {
             CartChange::Restock(id, _) => Some(Self::Restock(*id)),
             CartChange::Order(name, _) => Some(Self::Order(name.clone())),
             CartChange::Rush(..) | CartChange::Overwrite(_) | CartChange::Disagreement(_) => None,
+        }
+    }
+
+    fn slot(&self) -> Slot {
+        match self {
+            Self::Item(name) | Self::Order(name) => Slot::of(name),
+            Self::Request(id) | Self::Restock(id) => id.slot(),
         }
     }
 
@@ -166,6 +173,10 @@ pub(crate) fn undo(batch: &mut Batch<'_>, cut: Stamp) -> Result<Undone, Damage> 
             UndoRow::Redo(change) => redo.push(change),
         }
     }
+    // The log may be from before a split.
+    let lineage = batch.state.lineage;
+    rows.retain(|row, _| lineage.keeps(Some(row.slot())));
+    redo.retain(|change| lineage.keeps(Some(change.slot())));
     let (mut writer, mut users) = (Writer::new(batch, None), Vec::new());
     for row in rows.keys() {
         row.remove(&mut writer)?;

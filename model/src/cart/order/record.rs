@@ -43,7 +43,7 @@ pub enum OrderStep {
     Prepare(NewOrder),
     Look,
     /// Every line is pinned.
-    Reserve(Stamp, Vec<(Slot, Position)>),
+    Reserve(Stamp, Vec<([Slot; 2], Position)>),
     /// Gives up an attempt that is still being prepared.
     Abandon(Stamp),
     /// Cancels a reserved order that a forced failover has cost a line.
@@ -54,7 +54,7 @@ pub enum OrderStep {
     Settle {
         attempt: Stamp,
         phase: Phase,
-        lines_at: Vec<(Slot, Position)>,
+        lines_at: Vec<([Slot; 2], Position)>,
         unsold: Vec<Uid>,
     },
     /// This request was found sold under the order's name, as a line of this attempt.

@@ -55,8 +55,8 @@ pub struct OrderRow {
     pub(crate) expires_at: Timestamp,
     /// Whether every line has been told how it ended.
     pub(crate) is_settled: bool,
-    /// For each shard of its lines, by one of their slots: a position at which they show this phase.
-    pub(crate) lines_at: Vec<(Slot, Position)>,
+    /// For each shard of its lines, by its first and last slot: a position at which they show this phase.
+    pub(crate) lines_at: Vec<([Slot; 2], Position)>,
     /// After a forced failover: its lines that could not be sold, though it is confirmed.
     pub(crate) unsold: Vec<Uid>,
     /// Likewise, the requests that were found sold under its name while they were not its confirmed

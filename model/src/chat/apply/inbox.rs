@@ -13,6 +13,7 @@ use super::writer::Writer;
 use crate::chat::history::chats_of;
 use crate::chat::inbox::{Indexed, Listed, Summary};
 use crate::chat::rows::{ChatName, FollowUp, Head, user_and_chat, user_chat_row};
+use crate::codec::Stored;
 use crate::damage::Damage;
 use crate::shard::Batch;
 use crate::tables::{Row, RowLimit};
@@ -107,6 +108,18 @@ pub(crate) fn backfill_heavy(
         Some(_) => Ok(None),
         None => promote_if_heavy(batch, &user, &chat),
     }
+}
+
+/// Takes a chat out of its user's summary, if it went to the other half of a split.
+pub(crate) fn drop_foreign_entry(batch: &mut Batch<'_>, (key, entry): &Row) -> Result<(), Damage> {
+    let (user, chat) = user_and_chat(key)?;
+    if !batch.state.lineage.keeps(Some(chat.slot())) {
+        let mut summary: Summary = batch.tables().load_or_default(&Summary::key(&user))?;
+        summary.remove(&Indexed::decode(entry)?);
+        batch.overlay.put(Summary::key(&user), &summary);
+        batch.overlay.delete(key.clone());
+    }
+    Ok(())
 }
 
 /// Indexes the user's next `count` chats.

@@ -15,5 +15,5 @@ mod writer;
 
 pub(crate) use clear::forget_sends;
 pub(crate) use fact::{apply, apply_note, merge_erased};
-pub(crate) use inbox::{OutdatedEntries, backfill_heavy};
+pub(crate) use inbox::{OutdatedEntries, backfill_heavy, drop_foreign_entry};
 pub(crate) use twin::backfill_twin;

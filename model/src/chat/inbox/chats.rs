@@ -1,12 +1,12 @@
 //! A user's chats in one shard: those in their index, if they have one, and those that are scanned.
 
-use super::index::{self, SCANNED, Summary};
+use super::index::{self, Indexed, SCANNED, Summary};
 use super::listed::{Badge, InboxKey, List, Listed};
 use crate::chat::history::{Walk, chats_of};
-use crate::chat::rows::ChatName;
+use crate::chat::rows::{ChatName, user_and_chat};
 use crate::damage::Damage;
-use crate::shard::ShardState;
-use crate::tables::{Order, Tables};
+use crate::shard::{Filled, ShardState};
+use crate::tables::{Order, Table, Tables};
 use crate::value::{Origin, Position, Stamp, User};
 
 pub(super) struct UserChats<'a> {
@@ -56,8 +56,21 @@ impl<'a> UserChats<'a> {
     }
 
     /// What the indexed chats add to the badge.
-    pub fn indexed_badge(&self) -> Badge {
-        self.summary.as_ref().map(|summary| summary.badge).unwrap_or_default()
+    pub fn indexed_badge(&self) -> Result<Badge, Damage> {
+        let Some(summary) = &self.summary else { return Ok(Badge::default()) };
+        if Filled::are_summaries_own(self.tables, self.state)? {
+            return Ok(summary.badge);
+        }
+        let (entries, mut own) = (Table::InboxEntry.key().name(self.user).all(), Badge::default());
+        for row in self.tables.decoded::<Indexed>(entries, Order::Ascending) {
+            let (key, entry) = row?;
+            if entry.badge() != Badge::default()
+                && self.state.lineage.keeps(Some(user_and_chat(&key)?.1.slot()))
+            {
+                own = own + entry.badge();
+            }
+        }
+        Ok(own)
     }
 
     /// The indexed chats of one list, highest first.

@@ -27,15 +27,22 @@ impl Summary {
         Table::Heavy.key().last_name(user).done()
     }
 
+    pub fn remove(&mut self, old: &Indexed) {
+        if let Some(list) = old.list_number() {
+            self.counts[usize::from(list)] -= 1;
+        }
+        self.badge = self.badge - old.badge();
+    }
+
     /// Takes in that a chat's row was `old`, and is now `new`.
     pub fn replace(&mut self, old: Option<&Indexed>, new: &Indexed) {
-        if let Some(list) = old.and_then(Indexed::list_number) {
-            self.counts[usize::from(list)] -= 1;
+        if let Some(old) = old {
+            self.remove(old);
         }
         if let Some(list) = new.list_number() {
             self.counts[usize::from(list)] += 1;
         }
-        self.badge = self.badge + new.badge() - old.map(Indexed::badge).unwrap_or_default();
+        self.badge = self.badge + new.badge();
         if let Indexed::Entry { changed, .. } = new {
             self.changed = changed.iter().copied().fold(self.changed, Position::join);
         }
@@ -76,7 +83,7 @@ impl Indexed {
         }
     }
 
-    fn badge(&self) -> Badge {
+    pub(super) fn badge(&self) -> Badge {
         if let Self::Entry { badge, .. } = self { *badge } else { Badge::default() }
     }
 

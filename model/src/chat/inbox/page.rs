@@ -84,7 +84,7 @@ pub(crate) fn badge(
     user: &User,
 ) -> Result<(Badge, Position), Damage> {
     let chats = UserChats::open(tables, state, user)?;
-    let mut badge = chats.indexed_badge();
+    let mut badge = chats.indexed_badge()?;
     let shown = chats.scan(|listed| {
         if listed.place().is_some() {
             badge = badge + listed.count(tables)?.1;

@@ -6,12 +6,13 @@ use super::index::{Indexed, Summary};
 use super::listed::Listed;
 use crate::chat::history::chats_of;
 use crate::damage::Damage;
-use crate::shard::Recount;
+use crate::shard::{Filled, Recount, ShardState};
 use crate::tables::key::Parts;
 use crate::tables::{Order, Table, Tables};
 use crate::value::User;
 
 pub(crate) fn recount_indexes(tables: &dyn Tables, report: &mut Recount) -> Result<(), Damage> {
+    let are_own = Filled::are_summaries_own(tables, &ShardState::load(tables)?)?;
     for row in tables.decoded::<Summary>(Table::Heavy.key().all(), Order::Ascending) {
         let (key, kept) = row?;
         let user = &User(Parts::of(&key).last_name()?);
@@ -37,6 +38,7 @@ pub(crate) fn recount_indexes(tables: &dyn Tables, report: &mut Recount) -> Resu
             summary.replace(None, &indexed);
             expected.extend(indexed.index_rows(user, chat));
         }
+        let sums = if are_own { &kept } else { &summary };
         let mut strays = 0;
         for table in [Table::InboxOrder, Table::InboxChange] {
             for row in tables.rows(table.key().name(user).all(), Order::Ascending) {
@@ -46,8 +48,8 @@ pub(crate) fn recount_indexes(tables: &dyn Tables, report: &mut Recount) -> Resu
         report.compare(
             format_args!("the badge, lists, and stray and missing rows in the index of {user:?}"),
             (
-                kept.badge,
-                kept.counts,
+                sums.badge,
+                sums.counts,
                 strays,
                 expected.len(),
                 kept.changed.includes(summary.changed),

@@ -44,6 +44,7 @@ pub(crate) fn erase_step(
 ) -> Result<Option<Erasure>, Damage> {
     let (mut budget, erased) =
         (decider.policy().step, Erased::load(decider.tables(), &erasure.user)?);
+    erasure.within.take_if(|(chat, _)| !decider.state().lineage.keeps(Some(chat.slot())));
     while budget > 0 {
         let (chat, stage) = match erasure.within.take() {
             Some(within) => within,

@@ -32,6 +32,17 @@ pub(crate) enum Closing {
 }
 
 impl FollowUp {
+    pub fn chat(&self) -> Option<&ChatName> {
+        match self {
+            Self::DropReactions { chat, .. }
+            | Self::CopyReactions { chat, .. }
+            | Self::CloseThread(chat, _)
+            | Self::Unfollow { chat, .. }
+            | Self::EraseReactions { chat, .. } => Some(chat),
+            Self::IndexInbox(_) => None,
+        }
+    }
+
     pub fn close_thread(thread: ChatName) -> Self {
         Self::CloseThread(thread, Closing::Copying(None))
     }

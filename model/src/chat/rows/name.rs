@@ -111,6 +111,11 @@ impl ChatName {
         Self::from_key_bytes(Parts::of(key).subject_bytes()?)
     }
 
+    /// The slot of what [`Self::from_key_bytes`] would give.
+    pub(crate) fn slot_of_key_bytes(bytes: &[u8]) -> Slot {
+        Slot::of_bytes(bytes.split(|byte| *byte == THREAD_BYTE).next().unwrap_or_default())
+    }
+
     pub(crate) fn from_key_bytes(bytes: &[u8]) -> Result<Self, Damage> {
         let end = bytes.iter().position(|byte| *byte == THREAD_BYTE);
         let name = str::from_utf8(&bytes[..end.unwrap_or(bytes.len())]);

@@ -25,4 +25,4 @@ mod witness;
 
 pub use mirror::{Action, Ask, Contact, Mirror};
 pub use step::SyncStep;
-pub use witness::{Holders, Record, Witness, WitnessCall, WitnessReply};
+pub use witness::{Holders, Record, Records, Witness, WitnessCall, WitnessReply};

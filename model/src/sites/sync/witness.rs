@@ -2,6 +2,8 @@
 //!
 //! It judges nothing but versions and silence. The rules for what may be written are in `mirror.rs`.
 
+use std::ops::Range;
+
 use crate::codec::{Archive, Decode, Encode};
 use crate::shard::Home;
 use crate::value::{ByOrigin, Origin, ShardId, Span, Stamp, Timestamp};
@@ -24,6 +26,9 @@ pub struct Record {
     /// The last forced home that its writer knew of. A record says nothing about another's writes.
     pub forced: Home,
 }
+
+/// They are in order, and cover each slot once.
+pub type Records = Vec<(ShardId, Record)>;
 
 #[derive(Clone, Copy, Debug, Archive, Encode, Decode)]
 pub struct WitnessCall {
@@ -53,54 +58,96 @@ struct Claim {
     grant: Stamp,
 }
 
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    shard: ShardId,
+    record: Record,
+    /// They are not stored, so a witness that starts takes both sites to claim all.
+    claims: ByOrigin<Claim>,
+}
+
+/// It has an entry for the narrowest shards that either site has named, in order.
 #[derive(Clone, Debug)]
-pub struct Witness {
-    records: Vec<Record>,
-    /// For each shard. They are not stored, so a witness that starts takes both sites to claim all.
-    claims: Vec<ByOrigin<Claim>>,
+pub struct Witness(Vec<Entry>);
+
+impl Record {
+    /// What two records say of a shard that has the slots of both. The version changes with either's.
+    fn and(self, other: Self) -> Self {
+        let holders = match (self.holders, other.holders) {
+            _ if self.forced != other.forced => Holders::Unknown,
+            (Holders::Both, holders) | (holders, Holders::Both) => holders,
+            (ours, theirs) if ours == theirs => ours,
+            _ => Holders::Unknown,
+        };
+        let version = self.version.wrapping_add(other.version);
+        Self { version, holders, forced: self.forced.max(other.forced) }
+    }
 }
 
 impl Witness {
-    /// `records` has one for each shard. `now` is from any clock that does not jump.
-    pub fn new(records: Vec<Record>, now: Timestamp) -> Self {
+    /// `now` is from any clock that does not jump.
+    pub fn new(records: Records, now: Timestamp) -> Self {
         let claims = ByOrigin::from_fn(|_| Claim { at: now, grant: Stamp::ZERO });
-        Self { claims: vec![claims; records.len()], records }
+        Self(records.into_iter().map(|(shard, record)| Entry { shard, record, claims }).collect())
     }
 
-    pub fn records(&self) -> &[Record] {
-        &self.records
+    pub fn records(&self) -> Records {
+        self.0.iter().map(|entry| (entry.shard, entry.record)).collect()
+    }
+
+    /// The places of the entries that make up `shard`. A wider one is split, and its halves inherit it.
+    fn entries_of(&mut self, shard: ShardId) -> Option<Range<usize>> {
+        loop {
+            let start = self.0.iter().position(|entry| entry.shard.overlaps(shard))?;
+            let entry = self.0[start];
+            if shard.contains(entry.shard) {
+                let parts = self.0[start..].iter().take_while(|it| shard.contains(it.shard));
+                return Some(start..start + parts.count());
+            }
+            let halves = entry.shard.contains(shard).then(|| entry.shard.halves())?;
+            self.0.splice(start..=start, halves.map(|shard| Entry { shard, ..entry }));
+        }
     }
 
     /// `None` if there is no such shard. The reply may leave only once its record is on disk.
+    /// A site that has yet to split a shard is answered for all of its slots at once.
     pub fn answer(
         &mut self,
         from: Origin,
         call: &WitnessCall,
         now: Timestamp,
     ) -> Option<WitnessReply> {
-        let peer_is_alone = self.records.iter().any(|it| it.holders == Holders::Only(from.other()));
-        let (record, claims) =
-            (self.records.get_mut(call.shard.index())?, &mut self.claims[call.shard.index()]);
-        match call.claim {
-            Some(grant) => claims[from] = Claim { at: now, grant },
-            None => claims[from].grant = Stamp::ZERO,
+        let peer = from.other();
+        let peer_is_alone = self.0.iter().any(|it| it.record.holders == Holders::Only(peer));
+        let places = self.entries_of(call.shard)?;
+        let entries = &mut self.0[places];
+        let joint = |entries: &[Entry]| entries.iter().map(|it| it.record).reduce(Record::and);
+        for Entry { claims, .. } in entries.iter_mut() {
+            match call.claim {
+                Some(grant) => claims[from] = Claim { at: now, grant },
+                None => claims[from].grant = Stamp::ZERO,
+            }
         }
         let counts = |claim: &Claim| now - claim.at < call.patience;
-        let hears_peer =
-            counts(&claims[from.other()]) || (peer_is_alone && record.holders == Holders::Both);
-        let write = call.write.filter(|write| write.version == record.version);
+        let hears_peer = entries.iter().any(|Entry { record, claims, .. }| {
+            counts(&claims[peer]) || (peer_is_alone && record.holders == Holders::Both)
+        });
+        let before = joint(entries)?;
+        let write = call.write.filter(|write| write.version == before.version);
         let write = write.filter(|_| call.claim.is_some() || !hears_peer);
-        let was_alone = record.holders == Holders::Only(from);
         if let Some(write) = write {
-            *record = Record { version: record.version.wrapping_add(1), ..write };
+            for Entry { record, .. } in entries.iter_mut() {
+                *record = Record { version: record.version.wrapping_add(1), ..write };
+            }
         }
+        let record = joint(entries)?;
         // That may lift the hold on the other shards, before a home that is just back has claimed them.
-        if was_alone && record.holders == Holders::Both {
-            self.claims.iter_mut().for_each(|claims| claims[from].at = now);
+        if before.holders == Holders::Only(from) && record.holders == Holders::Both {
+            self.0.iter_mut().for_each(|entry| entry.claims[from].at = now);
         }
-        let peers = self.claims.iter().map(|claims| claims[from.other()]).filter(counts);
+        let peers = self.0.iter().map(|entry| entry.claims[peer]).filter(counts);
         let peer_grant = peers.map(|claim| claim.grant).max().unwrap_or_default();
-        Some(WitnessReply { record: *record, was_written: write.is_some(), hears_peer, peer_grant })
+        Some(WitnessReply { record, was_written: write.is_some(), hears_peer, peer_grant })
     }
 }
 
@@ -108,14 +155,48 @@ impl Witness {
 mod tests {
     use super::*;
 
+    fn witness_of(holders: [Holders; 2]) -> Witness {
+        let records = holders.map(|holders| Record { holders, ..Record::default() });
+        Witness::new(ShardId::all_initial(2).zip(records).collect(), Timestamp(0))
+    }
+
+    #[test]
+    fn a_site_that_has_not_split_takes_over_only_if_it_could_take_each_half() {
+        let (home, standby, patience) = (Origin::First, Origin::Second, Span::seconds(5));
+        let (whole, late) = (ShardId::initial(0, 2), Timestamp(0) + patience);
+        let read = |witness: &mut Witness, from, shard| {
+            let call = WitnessCall { shard, claim: None, write: None, patience };
+            witness.answer(from, &call, late).unwrap().record
+        };
+        let seize = |witness: &mut Witness, from, shard, read: Record| {
+            let write = Some(Record { holders: Holders::Only(from), ..read });
+            let call = WitnessCall { shard, claim: None, write, patience };
+            witness.answer(from, &call, late).unwrap().was_written
+        };
+        let [left, right] = whole.halves();
+        let mut witness = witness_of([Holders::Both; 2]);
+        let (of_right, of_whole) =
+            (read(&mut witness, home, right), read(&mut witness, standby, whole));
+        assert_eq!([of_right.holders, of_whole.holders], [Holders::Both; 2]);
+
+        let mut home_first = witness.clone();
+        assert!(seize(&mut home_first, home, right, of_right));
+        assert!(!seize(&mut home_first, standby, whole, of_whole));
+        assert_eq!(read(&mut home_first, standby, whole).holders, Holders::Only(home));
+
+        assert!(seize(&mut witness, standby, whole, of_whole));
+        assert!(!seize(&mut witness, home, right, of_right));
+        assert_eq!(read(&mut witness, home, left).holders, Holders::Only(standby));
+    }
+
     #[test]
     fn a_standby_that_is_behind_in_one_shard_takes_over_no_other() {
         let (home, standby) = (Origin::First, Origin::Second);
         let record = |holders| Record { holders, ..Record::default() };
-        let takes_over = |holders: [Holders; 2]| {
-            let mut witness = Witness::new(holders.map(record).to_vec(), Timestamp(0));
+        let takes_over = |holders| {
+            let mut witness = witness_of(holders);
             let (write, patience) = (Some(record(Holders::Only(standby))), Span::seconds(5));
-            let call = WitnessCall { shard: ShardId(0), claim: None, write, patience };
+            let call = WitnessCall { shard: ShardId::initial(0, 2), claim: None, write, patience };
             witness.answer(standby, &call, Timestamp(0) + patience).unwrap().was_written
         };
         assert!(takes_over([Holders::Both, Holders::Both]));
@@ -129,11 +210,10 @@ mod tests {
     fn a_home_that_is_back_in_one_shard_has_time_to_claim_the_others() {
         let (home, standby, patience) = (Origin::First, Origin::Second, Span::seconds(5));
         let record = |holders| Record { holders, ..Record::default() };
-        let mut witness =
-            Witness::new(vec![record(Holders::Both), record(Holders::Only(home))], Timestamp(0));
+        let mut witness = witness_of([Holders::Both, Holders::Only(home)]);
         let mut write = |from, shard, holders, seconds| {
             let (claim, write) = ((from == home).then_some(Stamp::ZERO), Some(record(holders)));
-            let call = WitnessCall { shard: ShardId(shard), claim, write, patience };
+            let call = WitnessCall { shard: ShardId::initial(shard, 2), claim, write, patience };
             witness.answer(from, &call, Timestamp(0) + Span::seconds(seconds)).unwrap().was_written
         };
         assert!(write(home, 1, Holders::Both, 60));

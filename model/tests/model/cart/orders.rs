@@ -22,7 +22,7 @@ impl Shards for &mut Site {
     ) -> Result<Vec<(LineFound, ShardId, Position)>, Refusal> {
         let step = |command| {
             let Reply::Line(found) = self.cart(command)? else { panic!() };
-            Ok((found, ShardId(0), self.state().position()))
+            Ok((found, ShardId::WHOLE, self.state().position()))
         };
         commands.into_iter().map(step).collect()
     }

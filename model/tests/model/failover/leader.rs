@@ -26,7 +26,8 @@ enum Doing {
 
 impl Leader {
     pub fn new(policy: &Policy, state: &ShardState, now: Timestamp) -> Self {
-        let (mirror, confirmed) = (Mirror::new(ShardId(0), policy, now), state.link.confirmed);
+        let (mirror, confirmed) =
+            (Mirror::new(ShardId::initial(0, 2), policy, now), state.link.confirmed);
         Self { mirror, doing: Doing::Nothing, confirmed, home_heard_at: now }
     }
 

@@ -233,7 +233,7 @@ impl Shards for Proxy<'_> {
     ) -> Result<Vec<(LineFound, ShardId, Position)>, Refusal> {
         let step = |command| {
             let Reply::Line(found) = self.step(command)? else { panic!("not a line") };
-            Ok((found, ShardId(0), Position::default()))
+            Ok((found, ShardId::WHOLE, Position::default()))
         };
         commands.into_iter().map(step).collect()
     }

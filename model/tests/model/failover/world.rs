@@ -103,8 +103,12 @@ impl World {
             Event::Haunt => self.haunt(at),
             Event::Neighbour => {
                 let claim = Some(Stamp::at(self.datacenters[at].site.now));
-                let call =
-                    WitnessCall { shard: ShardId(1), claim, write: None, patience: PATIENCE };
+                let call = WitnessCall {
+                    shard: ShardId::initial(1, 2),
+                    claim,
+                    write: None,
+                    patience: PATIENCE,
+                };
                 self.call_witness(Origin::BOTH[at], &call);
             }
             Event::Run(outage, rounds) => (0..rounds).for_each(|_| self.round(at, outage)),
@@ -125,7 +129,7 @@ impl World {
                 self.replace(at, Disk::default());
             }
             Event::RestartWitness => {
-                self.witness = Witness::new(self.witness.records().to_vec(), self.witness_clock)
+                self.witness = Witness::new(self.witness.records(), self.witness_clock)
             }
             Event::WipeWitness => self.wipe_witness(),
             Event::HandOver => _ = self.commit(at, |it| sites::hand_over(it, Origin::BOTH[1 - at])),
@@ -149,7 +153,7 @@ impl World {
     }
 
     pub fn record(&self) -> Record {
-        self.witness.records()[0]
+        self.witness.records()[0].1
     }
 
     pub fn commit<T>(&mut self, at: usize, decide: impl FnOnce(&mut Decider<'_>) -> T) -> T {
@@ -200,7 +204,10 @@ impl World {
     fn wipe_witness(&mut self) {
         self.witness_disks += 1;
         let record = Record { version: self.witness_disks << 32, ..Record::default() };
-        self.witness = Witness::new(vec![record; 2], self.witness_clock);
+        self.witness = Witness::new(
+            ShardId::all_initial(2).map(|shard| (shard, record)).collect(),
+            self.witness_clock,
+        );
     }
 
     fn copy(&mut self, at: usize) {

@@ -7,7 +7,7 @@ use kidoku_model::chat::{
     Audience, ChangeView, Changes, ChangesCursor, ChatName, ChatQuery, InboxQuery, InboxRow,
     Include, MessageId, MessageView, PageQuery, UserChange, UserCursor, Waking, WakingOptions,
 };
-use kidoku_model::{Error, Position, Query, Refusal, Reply, User};
+use kidoku_model::{Error, Position, Query, Refusal, Reply, ShardId, User};
 
 use crate::chat::calls::{newest, user};
 use crate::site::Site;
@@ -205,17 +205,19 @@ impl Device {
         let messages = if self.keeps_cursors { 0 } else { messages };
         let options =
             WakingOptions { user: self.user.clone(), limit, messages, include: self.include };
-        let (count, mut answers) = (shards.len() as u16, Vec::new());
-        assert!(kidoku_model::Bounded::is_in_bounds(&cursor) && cursor.fits(count), "{cursor:?}");
-        for (shard, query) in cursor.queries(count, &options) {
-            let (site, query) = (shards[usize::from(shard.0)], Query::UserChanges(Box::new(query)));
+        let (ids, mut answers) =
+            (Vec::from_iter(ShardId::all_initial(shards.len() as u16)), Vec::new());
+        assert!(kidoku_model::Bounded::is_in_bounds(&cursor), "{cursor:?}");
+        let cursor = cursor.fit(&ids).unwrap();
+        for (shard, query) in cursor.queries(&ids, &options) {
+            let (site, query) = (shards[shard.index()], Query::UserChanges(Box::new(query)));
             if !takes_stale && !site.state().position().includes(query.needs()) {
                 return None;
             }
             let Ok((Reply::UserChanges(answer), _)) = self.ask(site, &query) else { panic!() };
             answers.push(*answer);
         }
-        Some(cursor.advance(count, limit, answers))
+        Some(cursor.advance(&ids, limit, answers))
     }
 
     /// Holds its copy against calls that it never makes.

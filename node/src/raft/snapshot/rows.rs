@@ -16,6 +16,11 @@ pub enum Rows {
 }
 
 impl Rows {
+    /// Tables that hold just `rows`, which come in key order.
+    pub fn of(folder: &ShardFolder, rows: impl Iterator<Item = Row>) -> Result<Self, Damage> {
+        stage(folder, rows.map(Ok)).map(Self::Staged)
+    }
+
     pub fn into_tree(self, folder: &ShardFolder) -> Result<Tree, Damage> {
         match self {
             Self::Staged(tree) => Ok(tree),

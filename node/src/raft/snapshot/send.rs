@@ -14,6 +14,7 @@ use super::rows::{rows_after, unshipped};
 use super::wire::{Chunk, Failed, Header, RESUME_WITHIN, Welcome};
 use crate::halt::Halt;
 use crate::raft::applied_log::AppliedLog;
+use crate::raft::history::History;
 use crate::raft::log::Log;
 use crate::raft::wire::{decode, encode};
 use crate::raft_types::Types;
@@ -29,6 +30,7 @@ pub struct Outgoing<'a> {
     pub header: Header,
     pub view: View,
     pub log: &'a Log,
+    pub history: &'a History,
     /// This datacenter's origin, if there is another one.
     pub ships: Option<Origin>,
     pub halt: &'a Halt,
@@ -93,7 +95,7 @@ impl Outgoing<'_> {
         key: Vec<u8>,
         ready: mpsc::Sender<Vec<u8>>,
     ) -> JoinHandle<Result<(), Damage>> {
-        let (view, log, ships) = (self.view.clone(), self.log.clone(), self.ships);
+        let (view, log, ships) = (self.view.clone(), self.history.clone(), self.ships);
         spawn_blocking(move || {
             let applied = AppliedLog { view: &view, log: &log };
             let tail = ships.into_iter().flat_map(|origin| unshipped(applied, origin));

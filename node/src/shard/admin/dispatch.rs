@@ -1,9 +1,12 @@
 //! Routes each of the operator's calls, and keeps the views that backups and verifications read.
 
+use std::sync::Arc;
+
 use kidoku_model::export::{Digests, Export};
 use kidoku_model::placement::adopt_count;
-use kidoku_model::protocol::{Admin, Answer, Call, Response};
-use kidoku_model::{Decider, Error, Position, Refusal, sites};
+use kidoku_model::protocol::{Admin, Answer, Call, Failure, Response};
+use kidoku_model::{Decider, Error, Position, Refusal, sites, split};
+use tokio::time::timeout_at;
 
 use super::failover::{failover, silence};
 use super::follow::{LastFollower, read_run};
@@ -13,7 +16,8 @@ use super::status::status;
 use super::verify::{Verifier, audit};
 use crate::shard::caller::Caller;
 use crate::shard::data::ShardData;
-use crate::shard::leader::{Leader, Leadership};
+use crate::shard::leader::Leader;
+use crate::shard::leader::split::flush;
 use crate::store::View;
 
 const EXPORT_CHUNK_BYTES: usize = 256 << 10;
@@ -34,10 +38,16 @@ impl AdminCalls {
         self.sessions.keep_expiring().await;
     }
 
-    pub async fn answer(&self, leadership: &Leadership, admin: Admin, caller: Caller) -> Response {
-        let (data, leader) = (&self.data, || leadership.leader());
+    /// `leader` fails on a follower.
+    pub async fn answer(
+        &self,
+        leader: impl Fn() -> Result<Arc<Leader>, Failure>,
+        admin: Admin,
+        caller: Caller,
+    ) -> Response {
+        let data = &self.data;
         match admin {
-            Admin::Node | Admin::Holdings => {
+            Admin::Node | Admin::Holdings | Admin::Spread => {
                 Err(Refusal::invalid("that call is for a node, not a shard").into())
             }
             Admin::Pin { index, after } => self.pin(index, after, caller).await,
@@ -75,6 +85,17 @@ impl AdminCalls {
                 leader()?.membership.begin(step).await?;
                 Ok(Answer::Done)
             }
+            Admin::WantShards(count) => {
+                propose(&*leader()?, move |decider| Ok(split::want(decider, count)?)).await
+            }
+            Admin::Split => {
+                let leader = leader()?;
+                leader.splitting.begin(caller.via);
+                let drained = timeout_at(caller.deadline, leader.splitting.drained());
+                let drained = leader.admission.during_term(drained).await;
+                drained.and_then(Result::ok).map(|()| Answer::Done).ok_or(Failure::Elsewhere(None))
+            }
+            Admin::Flush => flush(data, &leader()?.lease).await.map(|()| Answer::Done),
             Admin::Verify => {
                 Verifier { data, leader: &*leader()? }.verify(caller).await.map(Answer::Verified)
             }

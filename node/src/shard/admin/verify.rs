@@ -49,7 +49,7 @@ struct Written {
 impl Written {
     fn since(applied: AppliedLog<'_>, index: u64) -> Result<Self, Damage> {
         let mut written =
-            Self { slots: BTreeSet::new(), anywhere: applied.log.held().start > index + 1 };
+            Self { slots: BTreeSet::new(), anywhere: applied.log.start() > index + 1 };
         for batch in applied.batches_from(index + 1) {
             for record in
                 batch?.records().filter(|record| !matches!(record, Ok(r) if r.kind == Kind::Note))
@@ -99,8 +99,7 @@ impl Verifier<'_> {
                 link.call_when_up(call, deadline).await
             }
             OtherCopy::Replica(node) => {
-                let (shard, patience) =
-                    (self.leader.lease.group().shard, deadline - Instant::now());
+                let (shard, patience) = (self.leader.shard, deadline - Instant::now());
                 let request = Request { shard, patience: patience.into(), call };
                 self.data.host.node_callers.to(node).call_node(&request).await
             }
@@ -145,7 +144,7 @@ impl Verifier<'_> {
         let (theirs, ours) = tokio::join!(join_all(theirs), audit(self.data, ours));
 
         let ((digests, recount), shard, leader) =
-            (ours?, group.shard, &self.data.host.settings.name);
+            (ours?, self.leader.shard, &self.data.host.settings.name);
         let (mut verified, mut skipped) = (Verified::default(), BTreeSet::new());
         let mut recounts = vec![(leader.clone(), recount)];
         for (copy, answer) in copies.iter().zip(theirs) {

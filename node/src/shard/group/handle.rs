@@ -16,6 +16,7 @@ use tokio::sync::watch;
 
 use crate::host::Host;
 use crate::raft::config::{STEP_DOWN_AFTER, config};
+use crate::raft::history::History;
 use crate::raft::log::Log;
 use crate::raft::machine::{Machine, Raft};
 use crate::raft::network::{self, Network, Probe};
@@ -26,7 +27,8 @@ use crate::settings::VERSION;
 use crate::uptime::Uptime;
 
 pub struct Group {
-    pub shard: ShardId,
+    /// What it was when it got its number. Splits may have narrowed it since.
+    pub born: ShardId,
     /// Of this replica.
     pub id: ReplicaId,
     pub(super) host: Arc<Host>,
@@ -46,15 +48,17 @@ pub struct Group {
 }
 
 impl Group {
+    /// A replica that `has_history` may have backed a lease before this start.
     pub async fn start(
         host: Arc<Host>,
-        shard: ShardId,
+        born: ShardId,
         id: ReplicaId,
-        log: Log,
+        (log, history): (Log, History),
         machine: Machine,
+        has_history: bool,
     ) -> Result<Self, RaftError<Types, ConfigError>> {
         let (policy, warm) = (&host.settings.policy, Arc::<AtomicBool>::default());
-        let promise = StartingPromise::new(log.is_blank(), Uptime::now());
+        let promise = StartingPromise::new(!has_history, Uptime::now());
         let network_metrics = Arc::<OnceLock<_>>::default();
         let network = Network {
             endpoint: host.endpoint.clone(),
@@ -62,8 +66,9 @@ impl Group {
             bulk: host.raft_bulk.clone(),
             promise,
             ships: policy.paired.then_some(policy.origin),
-            shard,
+            shard: born,
             log: log.clone(),
+            history,
             halt: host.halt.clone(),
             warm: warm.clone(),
             metrics: network_metrics.clone(),
@@ -73,7 +78,7 @@ impl Group {
         network_metrics.get_or_init(|| raft.metrics());
         let (metrics, released_term, heard) = (raft.metrics(), 0.into(), Mutex::default());
         Ok(Self {
-            shard,
+            born,
             id,
             host,
             raft,
@@ -86,6 +91,11 @@ impl Group {
             warm,
             heard,
         })
+    }
+
+    /// As of the last applied entry.
+    pub fn shard(&self) -> ShardId {
+        self.state.borrow().lineage.half.unwrap_or(self.born)
     }
 
     pub async fn stop(&self) {
@@ -169,7 +179,7 @@ impl Group {
         if node == self.host.settings.name {
             return Some(self.describe());
         }
-        network::probe(&self.host.raft_callers.to(node), self.shard, limit).await
+        network::probe(&self.host.raft_callers.to(node), self.born, limit).await
     }
 
     /// This replica's answer to a probe, but for what only a leader adds.

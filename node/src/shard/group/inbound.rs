@@ -15,7 +15,7 @@ use crate::raft::wire::encode;
 use crate::raft_types::Types;
 use crate::store::ShardFolder;
 
-fn reply<T: Serialize>(result: Result<T, impl ToString>) -> Vec<u8> {
+pub fn reply<T: Serialize>(result: Result<T, impl ToString>) -> Vec<u8> {
     encode(&result.map_err(|error| error.to_string()))
 }
 
@@ -34,7 +34,7 @@ pub async fn answer(group: &Group, lease: Option<&Lease>, message: Message) -> V
                     "this node holds acknowledged writes of shard {} that the other replicas have \
                      lost, as when one of them is put back to an old copy. Nothing was deleted. Move \
                      its data folder away and start it again, and it is rebuilt without those writes",
-                    group.shard
+                    group.born
                 ));
                 return refuse("this replica holds writes that its group has lost");
             }

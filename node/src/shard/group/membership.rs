@@ -28,7 +28,7 @@ pub struct Membership {
 
 impl Membership {
     pub fn new(lease: Lease) -> Self {
-        Self { shard: lease.group().shard, id: lease.group().id, lease }
+        Self { shard: lease.group().shard(), id: lease.group().id, lease }
     }
 
     fn group(&self) -> &Group {

@@ -11,6 +11,7 @@
 //! - A replica that starts from nothing joins as a learner, and votes once it has caught up.
 //! - A follower that has heard from a leader votes for no other while that leader's lease can last.
 
+pub mod halves;
 mod handle;
 pub mod inbound;
 mod lease;

@@ -1,4 +1,4 @@
-//! Begins a term whenever Raft elects this replica, and ends it on a handover or a lost lease.
+//! Begins a term whenever Raft elects this replica, and ends it on a handover, a split or a lost lease.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,7 +11,8 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::proposer::Proposer;
-use super::term::Leader;
+use super::split;
+use super::term::{Ending, Leader};
 use crate::raft_types::ReplicaId;
 use crate::shard::data::ShardData;
 use crate::shard::group::{Group, Lease, Membership};
@@ -59,18 +60,18 @@ impl Leadership {
                 None => sleep(RETRY_AFTER).await,
             }
         };
-        self.data.host.halt.because(format_args!("shard {}: {fatal}", self.group.shard));
+        self.data.host.halt.because(format_args!("shard {}: {fatal}", self.group.born));
     }
 
     pub fn end_term(&self) {
         if let Some(leader) = self.current.write().take() {
             leader.end();
-            tracing::debug!(shard = %self.group.shard, "no longer leading");
+            tracing::debug!(shard = %self.group.born, "no longer leading");
         }
     }
 
     /// Serves one term. Returns the replica to hand over to, once nothing is in flight, or `None`
-    /// if this one was deposed.
+    /// if this one was deposed or has split its shard.
     async fn lead(&self, lease: &Lease) -> Option<ReplicaId> {
         lease.commit_blank().await.ok()?;
         let view = self.data.view();
@@ -89,15 +90,23 @@ impl Leadership {
             }
             self.group.set_warm();
             *self.current.write() = Some(leader.clone());
-            tracing::debug!(shard = %self.group.shard, "leading");
+            tracing::debug!(shard = %self.group.born, "leading");
             leader.run(&self.data).await
         };
-        let successor = tokio::select! {
+        let ending = tokio::select! {
             _ = &mut proposer => return None,
-            successor = serve => successor?,
+            ending = serve => ending?,
         };
         stop.cancel();
-        proposer.await.ok();
-        Some(successor)
+        let stopped = proposer.await;
+        match ending {
+            Ending::HandOver(successor) => Some(successor),
+            Ending::Split => {
+                stopped.ok()?.ok()?;
+                self.end_term();
+                split::commit(&self.data, lease, leader.shard).await.ok();
+                None
+            }
+        }
     }
 }

@@ -20,6 +20,7 @@ mod peer;
 mod poll;
 mod proposer;
 mod read;
+pub mod split;
 mod sync;
 mod term;
 mod write;

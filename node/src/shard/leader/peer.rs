@@ -69,7 +69,7 @@ impl PeerLink {
     ) -> Self {
         let link = data.host.peer.clone().map(|peer| {
             let shard = LeaderShard { data: data.clone(), proposals: proposals.clone() };
-            Arc::new(Link::new(shard, group.shard, peer, group.is_warm()))
+            Arc::new(Link::new(shard, group.shard(), peer, group.is_warm()))
         });
         Self { link, ended }
     }

@@ -40,6 +40,7 @@ impl Polls {
             everywhere: view.state().held_everywhere(self.data.policy()),
             replicas: voters.map(|voter| voter.node.clone()).collect(),
             decides_carts: view.state().role(self.data.policy()) == Role::Decides,
+            shards_wanted: view.state().lineage.wanted,
         }))
     }
 

@@ -1,5 +1,6 @@
 //! The parts that serve one term, put together.
 
+use kidoku_model::ShardId;
 use tokio_util::sync::CancellationToken;
 
 use super::admission::Admission;
@@ -8,14 +9,23 @@ use super::peer::PeerLink;
 use super::poll::Polls;
 use super::proposer::Proposals;
 use super::read::Reader;
+use super::split::Splitting;
 use super::sync::Standby;
 use super::write::Writer;
 use crate::raft_types::ReplicaId;
 use crate::shard::data::ShardData;
 use crate::shard::group::{Lease, Membership};
 
+/// Why a leader ends its term of its own accord.
+pub(super) enum Ending {
+    HandOver(ReplicaId),
+    Split,
+}
+
 /// A replica that leads. Only `Leadership` makes one, and it hands it out only during the term.
 pub struct Leader {
+    /// A split ends the term, so this holds throughout.
+    pub shard: ShardId,
     pub lease: Lease,
     pub membership: Membership,
     pub proposals: Proposals,
@@ -25,6 +35,7 @@ pub struct Leader {
     pub reader: Reader,
     pub writer: Writer,
     pub polls: Polls,
+    pub splitting: Splitting,
     ended: CancellationToken,
 }
 
@@ -34,9 +45,16 @@ impl Leader {
         let peer = PeerLink::new(data, group, &proposals, ended.clone());
         let progress = data.applier.progress.subscribe();
         let admission = Admission::new(progress, peer.clone(), group.is_warm(), ended.clone());
-        let standby =
-            Standby::new(group.shard, data.clone(), peer.clone(), proposals.clone(), ended.clone());
+        let standby = Standby::new(
+            group.shard(),
+            data.clone(),
+            peer.clone(),
+            proposals.clone(),
+            ended.clone(),
+        );
         Self {
+            shard: group.shard(),
+            splitting: Splitting::default(),
             reader: Reader {
                 data: data.clone(),
                 lease: lease.clone(),
@@ -67,9 +85,8 @@ impl Leader {
         }
     }
 
-    /// Runs the term's loops until another replica should lead, and returns it once the writes
-    /// under way have ended.
-    pub(super) async fn run(&self, data: &ShardData) -> Option<ReplicaId> {
+    /// Runs the term's loops until it should end, and returns once the writes under way have.
+    pub(super) async fn run(&self, data: &ShardData) -> Option<Ending> {
         let retire = async {
             let successor = self.membership.run_until_handover().await;
             self.writer.drain().await;
@@ -77,7 +94,10 @@ impl Leader {
         };
         let forget = forget::run(data, &self.peer, &self.proposals);
         tokio::select! {
-            successor = retire => Some(successor),
+            successor = retire => Some(Ending::HandOver(successor)),
+            () = self.splitting.until_ready(data, &self.lease, (&self.writer, &self.peer)) => {
+                Some(Ending::Split)
+            }
             _ = async { tokio::join!(self.peer.run(), self.standby.run(), forget) } => None,
         }
     }

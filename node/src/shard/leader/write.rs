@@ -138,7 +138,7 @@ pub struct Writer {
     peer: PeerLink,
     forwarder: Forwarder,
     standby: Standby,
-    /// The writes under way; closed to new ones when a handover begins.
+    /// The writes under way; closed to new ones when a handover or a split begins.
     in_flight: TaskTracker,
 }
 
@@ -241,6 +241,10 @@ impl Writer {
                 }
                 // One hop at most: the sender finds out from our position that it is home now.
                 Some(Pause::Home(Role::Forwards)) if caller.via == Via::Link => break,
+                // The home may be waiting for this term to end.
+                Some(Pause::Home(_)) if self.in_flight.is_closed() => {
+                    return Err(Failure::Elsewhere(None));
+                }
                 Some(Pause::Home(role)) => {
                     Box::pin(self.reach_home(role, &mut run, caller, outcomes, moment)).await?;
                 }

@@ -44,7 +44,7 @@ pub async fn run(host: Arc<Host>, replicas: Arc<Replicas>) {
             has_checked_file = true;
         }
         if is_first {
-            act(&host, &replicas, &layout).await;
+            act(&host, &replicas, &layout, |_| false).await;
         }
         sleep(ROUND).await;
     }
@@ -60,8 +60,16 @@ fn check_file(host: &Host, layout: &Layout) {
     }
 }
 
-async fn act(host: &Host, replicas: &Replicas, layout: &Layout) {
-    let (count, steps) = (layout.count(), layout.plan(|_| false));
+/// Halves begin on their parent's nodes. They are spread only when asked, lest that undo a drain.
+pub async fn spread(host: &Host, replicas: &Replicas) {
+    // A second call then sees the moves that the first began.
+    let _turn = host.census.spreading.lock().await;
+    let layout = Survey::take(host, replicas).await.into_layout(|_| false);
+    act(host, replicas, &layout, |shard| shard.parent().is_some()).await;
+}
+
+async fn act(host: &Host, replicas: &Replicas, layout: &Layout, may_spread: fn(ShardId) -> bool) {
+    let (count, steps) = (layout.count(), layout.plan(may_spread));
     let shards = layout.shards.iter().map(async |(&shard, holders)| {
         let Some(leader) = &holders.leader else { return };
         let news = count.filter(|_| holders.count < count).map(Admin::Replicas);
@@ -88,7 +96,7 @@ async fn tell(
     let (call, patience) = (Call::Admin(admin), STEP_TIMEOUT.into());
     if leader == host.settings.name {
         let replica = replicas.get(shard).ok_or(Failure::Elsewhere(None))?;
-        return replica.call(call, Caller::new(Via::Direct, patience)).await.map(drop);
+        return replica.call(shard, call, Caller::new(Via::Direct, patience)).await.map(drop);
     }
     host.node_callers.to(leader).call_node(&Request { shard, patience, call }).await.map(drop)
 }

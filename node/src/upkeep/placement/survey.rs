@@ -1,6 +1,7 @@
 //! Asks every node of the datacenter what it holds, and puts the answers together.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter::successors;
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -20,11 +21,7 @@ pub fn holdings(host: &Host, replicas: &Replicas) -> Holdings {
     let holding = |replica: &Replica| {
         let (as_of, mut holders) = replica.group.holders();
         holders.leader = replica.is_leading().then(|| host.settings.name.clone());
-        (!holders.voters.is_empty()).then_some(Holding {
-            shard: replica.group.shard,
-            as_of,
-            holders,
-        })
+        (!holders.voters.is_empty()).then_some(Holding { shard: replica.shard(), as_of, holders })
     };
     let handicap = host.fitness.own();
     Holdings {
@@ -59,6 +56,12 @@ impl Survey {
         held.sort_by_key(|holding| (holding.as_of, holding.holders.leader.is_some()));
         let mut shards = BTreeMap::new();
         shards.extend(held.into_iter().map(|holding| (holding.shard, holding.holders)));
+        // A replica that lags may not have split yet.
+        let halves = Vec::from_iter(shards.keys().copied());
+        for whole in halves.into_iter().flat_map(|half| successors(half.parent(), |it| it.parent()))
+        {
+            shards.remove(&whole);
+        }
         nodes.extend(shards.values().flat_map(Holders::nodes).map(str::to_owned));
         Self { answered, nodes, shards }
     }
@@ -89,7 +92,7 @@ impl Survey {
 
 async fn ask(host: &Host, node: &str) -> Option<Holdings> {
     let call = Call::Admin(Admin::Holdings);
-    let request = Request { shard: ShardId(0), patience: ASK_TIMEOUT.into(), call };
+    let request = Request { shard: ShardId::WHOLE, patience: ASK_TIMEOUT.into(), call };
     match timeout(ASK_TIMEOUT, host.node_callers.to(node).call_node(&request)).await {
         Ok(Ok(Answer::Holdings(holdings))) => Some(holdings),
         _ => None,

@@ -137,7 +137,7 @@ pub fn run(router: &'static Router, call: Call<'_, Nothing, Unparsed>) -> Result
             options: &options,
             waits_end,
             replies: Vec::with_capacity(requests.len()),
-            share: share_of(requests.len() as u16, services.cluster.shard_count() as u16).into(),
+            share: share_of(requests.len() as u16, services.cluster.ids().len() as u16).into(),
             token: Token::default(),
             bytes: 0,
             is_full: false,

@@ -181,7 +181,11 @@ impl Worker {
     ) {
         let (cluster, writer) = (&*self.cluster, &*self.writer);
         let queues = ShardQueues { cluster, writer, lane: Some(lane), lease: self.lease.into() };
-        while !self.shutdown.stopping.is_cancelled() && Instant::now() < lease_ends + self.lease {
+        let mut waiting = vec![shard];
+        while !self.shutdown.stopping.is_cancelled()
+            && Instant::now() < lease_ends + self.lease
+            && let Some(shard) = waiting.pop()
+        {
             match queues.claim(shard, 0, key.as_ref(), &self.call_options()).await.1 {
                 Ok(answered) => {
                     // One that is no longer this worker's to run is only reported as never sent.
@@ -190,9 +194,12 @@ impl Worker {
                             Status::IsRequested => (request, lease_ends),
                             _ => (request, Instant::now()),
                         });
-                    return self.recovered[lane as usize].lock().extend(leased);
+                    self.recovered[lane as usize].lock().extend(leased);
                 }
-                Err(_) => sleep(RECHECK).await,
+                Err(_) => {
+                    waiting.extend(cluster.parts_of(shard));
+                    sleep(RECHECK).await;
+                }
             }
         }
     }

@@ -45,7 +45,7 @@ pub struct Scrape {
 /// Each node's name, with its status if it gives one within `limit`.
 pub async fn node_statuses(nodes: &Nodes, limit: Duration) -> Vec<(String, Option<NodeStatus>)> {
     let statuses = nodes.all().into_iter().map(async |node| {
-        let call = node.call(ShardId(0), protocol::Call::Admin(Admin::Node), limit);
+        let call = node.call(ShardId::WHOLE, protocol::Call::Admin(Admin::Node), limit);
         let status = match timeout(limit, call).await {
             Ok(Ok(Answer::Node(status))) => Some(status),
             _ => None,

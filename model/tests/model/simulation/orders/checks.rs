@@ -59,7 +59,7 @@ impl Shop {
             let shard = line % SHARDS;
             let mut token = reply.lines_at.iter();
             let (_, position) = token
-                .find(|(slot, _)| slot.shard(SHARDS as u16).index() == shard)
+                .find(|([slot, _], _)| slot.shard(SHARDS as u16).index() == shard)
                 .expect("a token leaves out a line's shard");
             for at in
                 (0..2).filter(|at| self.shards[shard][*at].state().position().includes(*position))

@@ -133,7 +133,11 @@ impl Shop {
         let at = if self.role(shard, at) == Role::Forwards && !self.is_cut { 1 - at } else { at };
         let site = self.leader(shard, at);
         let logged = site.log.len();
-        let answer = (site.cart(command)?, ShardId(shard as u16), site.state().position());
+        let answer = (
+            site.cart(command)?,
+            ShardId::initial(shard as u16, SHARDS as u16),
+            site.state().position(),
+        );
         if site.log.len() > logged {
             self.check_moment(shard, at);
         }

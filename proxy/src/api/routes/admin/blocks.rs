@@ -1,6 +1,5 @@
 //! Blocking a source's cart requests.
 
-use futures_util::future::try_join_all;
 use kidoku_model::cart::CartCommand;
 use kidoku_model::{Command, Name, Query, Refusal, Span};
 use schemars::JsonSchema;
@@ -44,9 +43,10 @@ pub fn block(call: Call<'_, Nothing, PutBlock>) -> Result<Action, Refusal> {
         .then_some(Command::Cart(CartCommand::TakeBack(source, None)));
     Action::run(async move {
         change_blocks(&services, block, &options).await?;
-        let in_shard = |shard| Some(services.writer.write_one(shard, take_back.clone()?, &options));
         let mut reply = HttpReply::empty();
-        for written in try_join_all(services.cluster.ids().filter_map(in_shard)).await? {
+        let Some(take_back) = take_back else { return Ok(reply) };
+        let in_shard = |shard| services.writer.write_one(shard, take_back.clone(), &options);
+        for written in services.cluster.in_every_shard(in_shard).await? {
             written.outcome.result?;
             reply.token.add(written.shard, written.position);
         }

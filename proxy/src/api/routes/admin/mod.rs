@@ -8,5 +8,6 @@ pub mod failover;
 pub mod follow;
 pub mod health;
 pub mod replicas;
+pub mod shards;
 pub mod status;
 pub mod verify;

@@ -1,8 +1,8 @@
 //! Setting the number of replicas, and moving one to another node.
 
+use kidoku_model::Refusal;
 use kidoku_model::placement::{ReplicaCount, Step};
 use kidoku_model::protocol::{self, Admin, Answer};
-use kidoku_model::{Refusal, ShardId};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -57,10 +57,10 @@ pub struct Move {
 
 pub fn move_replica(call: Call<'_, Nothing, Move>) -> Result<Action, Refusal> {
     let ((services, options), Move { shard, from, to }) = (call.owned(), call.body);
-    let shards = services.cluster.shard_count();
-    if usize::from(shard) >= shards {
+    let Some(shard) = services.cluster.ids().find(|id| id.number() == shard) else {
+        let shards = services.cluster.ids().len();
         return Err(Refusal::invalid(format!("`shard` must be below {shards}")));
-    }
+    };
     if !services.cluster.nodes.names(services.cluster.datacenters.local).contains(&to) {
         return Err(Refusal::invalid(
             "`to` is not a node of this datacenter in this proxy's cluster file",
@@ -70,7 +70,7 @@ pub fn move_replica(call: Call<'_, Nothing, Move>) -> Result<Action, Refusal> {
     Action::run(async move {
         services
             .cluster
-            .call(ShardId(shard), &call, true, options.deadline)
+            .call(shard, &call, true, options.deadline)
             .await
             .map(|_| HttpReply::empty())
     })
