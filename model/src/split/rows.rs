@@ -13,7 +13,7 @@ use crate::value::{ShardId, Slot, Uid};
 enum Placing {
     /// In their first two bytes, shifted left by this many bits. A half's rows are then one range.
     Leads(u32),
-    Within(fn(&[u8]) -> Result<Option<Slot>, Damage>),
+    Within(fn(&[u8]) -> Result<Slot, Damage>),
     /// Both halves keep every row.
     Shared,
 }
@@ -28,51 +28,45 @@ fn placing(table: Table) -> Placing {
         Request | Restock | Overwrite | Dismissal | Conflict | Disagreement => {
             Placing::Leads(Uid::SLOT_SHIFT - (u128::BITS - u16::BITS))
         }
-        Item | HotItem | OpenOrder => Placing::Within(|key| Ok(Some(Slot::of_bytes(&key[1..])))),
+        Item | HotItem | OpenOrder => Placing::Within(|key| Ok(Slot::of_bytes(&key[1..]))),
         Held | Age | ClaimKey | Unfinished => Placing::Within(last_request),
         Owned => Placing::Within(owned),
-        Unchecked => Placing::Within(unchecked),
         UserChat => Placing::Within(|key| users_chat(key, 0)),
         // Past a list, a time and an id; and past a kind, an origin and a stamp.
         InboxOrder => Placing::Within(|key| users_chat(key, 1 + 8 + 8)),
         InboxChange => Placing::Within(|key| users_chat(key, 1 + 1 + 8)),
         Expiry => Placing::Within(|key| last_chat(Parts::of(key), 8 + 8)),
         // Past a stamp, and the table of the key that follows.
-        ClearedAge => Placing::Within(|key| Parts::of(key).skip(8 + 1)?.slot().map(Some)),
-        Block | Swept | BlockJournal | Erasing => Placing::Within(|_| Ok(Some(Slot::FIRST))),
+        ClearedAge => Placing::Within(|key| Parts::of(key).skip(8 + 1)?.slot()),
+        Block | Swept | BlockJournal | Erasing => Placing::Within(|_| Ok(Slot::FIRST)),
         State | Applied | Backfill | Restore | Reseed | Forgotten | Erased | Void | Heavy => {
             Placing::Shared
         }
         // Whoever reads these passes over the other half's, and they are deleted in time.
         Chore | Undo | Tail | InboxEntry => Placing::Shared,
+        // A shard notes checks of orders and lines that lie in any other. Doing one twice is harmless.
+        Unchecked => Placing::Shared,
     }
 }
 
-fn last_request(key: &[u8]) -> Result<Option<Slot>, Damage> {
-    Ok(Some(Place::ending(key)?.id.slot()))
+fn last_request(key: &[u8]) -> Result<Slot, Damage> {
+    Ok(Place::ending(key)?.id.slot())
 }
 
-fn last_chat(parts: Parts<'_>, past: usize) -> Result<Option<Slot>, Damage> {
-    Ok(Some(ChatName::slot_of_key_bytes(parts.skip(past)?.rest())))
+fn last_chat(parts: Parts<'_>, past: usize) -> Result<Slot, Damage> {
+    Ok(ChatName::slot_of_key_bytes(parts.skip(past)?.rest()))
 }
 
-fn users_chat(key: &[u8], past: usize) -> Result<Option<Slot>, Damage> {
+fn users_chat(key: &[u8], past: usize) -> Result<Slot, Damage> {
     last_chat(Parts::of(key).skip_name()?, past)
 }
 
-fn owned(key: &[u8]) -> Result<Option<Slot>, Damage> {
+fn owned(key: &[u8]) -> Result<Slot, Damage> {
     let mut parts = Parts::of(key).skip_name()?;
     match parts.byte()? == Owned::Order as u8 {
-        true => Ok(Some(Slot::of_bytes(parts.rest()))),
+        true => Ok(Slot::of_bytes(parts.rest())),
         false => last_request(key),
     }
-}
-
-/// A check of a line is its shard's, and any other the order's. The row that numbers them is shared.
-fn unchecked(key: &[u8]) -> Result<Option<Slot>, Damage> {
-    let mut parts = Parts::of(key);
-    let order = parts.name().ok();
-    Ok(order.map(|order| parts.uid().map_or_else(|_| Slot::of(&order), Uid::slot)))
 }
 
 fn placing_of(key: &[u8]) -> Placing {
@@ -82,11 +76,11 @@ fn placing_of(key: &[u8]) -> Placing {
 /// A key that cannot be read is kept, so that whoever uses it finds the damage.
 pub fn is_own_row(half: ShardId, key: &[u8]) -> bool {
     let slot = match placing_of(key) {
-        Placing::Leads(shift) => Parts::of(key).slot().map(|slot| Some(Slot(slot.0 >> shift))),
+        Placing::Leads(shift) => Parts::of(key).slot().map(|slot| Slot(slot.0 >> shift)),
         Placing::Within(slot_of) => slot_of(key),
-        Placing::Shared => Ok(None),
+        Placing::Shared => return true,
     };
-    slot.ok().flatten().is_none_or(|slot| half.holds(slot))
+    slot.ok().is_none_or(|slot| half.holds(slot))
 }
 
 /// Those of the rows in `range`, which lies in one table, that belong to `half`.
