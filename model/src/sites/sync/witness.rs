@@ -73,14 +73,19 @@ pub struct Witness(Vec<Entry>);
 impl Record {
     /// What two records say of a shard that has the slots of both. The version changes with either's.
     fn and(self, other: Self) -> Self {
+        let later = if self.forced > other.forced { self } else { other };
         let holders = match (self.holders, other.holders) {
-            _ if self.forced != other.forced => Holders::Unknown,
+            // Each half is forced by itself, and any of them has to stop an old home that has not split.
+            _ if self.forced != other.forced => match later.holders {
+                Holders::Both => Holders::Unknown,
+                holders => holders,
+            },
             (Holders::Both, holders) | (holders, Holders::Both) => holders,
             (ours, theirs) if ours == theirs => ours,
             _ => Holders::Unknown,
         };
         let version = self.version.wrapping_add(other.version);
-        Self { version, holders, forced: self.forced.max(other.forced) }
+        Self { version, holders, forced: later.forced }
     }
 }
 
