@@ -4,11 +4,13 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use kidoku_model::tables::{Blob, Memo, MemoryTables, Order, Rows, Writes};
-use kidoku_model::{Damage, Tables};
+use kidoku_model::{Damage, ShardId, Tables, split};
 
 #[derive(Default)]
 pub struct CountingTables {
     rows: MemoryTables,
+    /// After a split the other half's rows are still there, and hidden as a node hides them.
+    pub half: Option<ShardId>,
     touched: Cell<usize>,
     memo: Memo,
 }
@@ -16,12 +18,15 @@ pub struct CountingTables {
 /// A copy is another replica, which has worked nothing out yet.
 impl Clone for CountingTables {
     fn clone(&self) -> Self {
-        Self { rows: self.rows.clone(), ..Self::default() }
+        Self { rows: self.rows.clone(), half: self.half, ..Self::default() }
     }
 }
 
 impl CountingTables {
     pub fn commit(&mut self, writes: Writes) {
+        for (key, _) in &writes {
+            assert!(self.is_own(key), "{:?} writes the other half's row {key:?}", self.half);
+        }
         self.touch(writes.len());
         self.rows.commit(writes);
     }
@@ -29,6 +34,10 @@ impl CountingTables {
     /// Gets, seeks, scanned rows and written rows so far.
     pub fn touched(&self) -> usize {
         self.touched.get()
+    }
+
+    fn is_own(&self, key: &[u8]) -> bool {
+        self.half.is_none_or(|half| split::is_own_row(half, key))
     }
 
     fn touch(&self, rows: usize) {
@@ -39,13 +48,19 @@ impl CountingTables {
 impl Tables for CountingTables {
     fn get(&self, key: &Blob) -> Result<Option<Blob>, Damage> {
         self.touch(1);
-        self.rows.get(key)
+        if self.is_own(key) { self.rows.get(key) } else { Ok(None) }
     }
 
     fn scan(&self, range: Range<Blob>, order: Order) -> Rows<'_> {
         assert!(!range.is_empty(), "storage is never asked for an empty range");
         self.touch(1);
-        Box::new(self.rows.scan(range, order).inspect(|_| self.touch(1)))
+        let scan = |range| -> Rows<'_> {
+            Box::new(self.rows.scan(range, order).inspect(|_| self.touch(1)))
+        };
+        match self.half {
+            Some(half) => split::own_rows(half, range, scan),
+            None => scan(range),
+        }
     }
 
     fn memo(&self) -> Option<&Memo> {

@@ -6,7 +6,7 @@ use kidoku_model::sites::Frame;
 use kidoku_model::tables::{Order, Row, Table};
 use kidoku_model::{
     Agenda, Command, Decider, Entry, Error, Fact, Kind, Ledger, Origin, Policy, Query, Records,
-    Refusal, Reply, Round, ShardState, Stamp, Step, Tables, Timestamp, sites,
+    Refusal, Reply, Round, ShardId, ShardState, Stamp, Step, Tables, Timestamp, sites, split,
 };
 
 use crate::counting::CountingTables;
@@ -43,6 +43,36 @@ impl Site {
 
     pub fn pair(step: usize) -> [Self; 2] {
         Origin::BOTH.map(|origin| Self::new(policy(origin, true, step)))
+    }
+
+    /// Another replica, which has just been elected.
+    pub fn copy(&self) -> Self {
+        let (tables, log) = (self.tables.clone(), self.log.clone());
+        let mut copy = Self { tables, log, now: self.now, ..Self::new(self.policy.clone()) };
+        copy.restart();
+        copy
+    }
+
+    /// The halves of this site, which is `shard`, each under a new leader. Both have all of its log.
+    pub fn split(&self, shard: ShardId) -> [Self; 2] {
+        let entry = split::entry(&self.tables, &self.policy, shard.halves()[0]).unwrap();
+        shard.halves().map(|half| {
+            let mut site = self.copy();
+            site.replay_towards(half, std::slice::from_ref(&entry));
+            assert_eq!(site.tables.half, Some(half));
+            site.log.push(entry.clone());
+            site.restart();
+            site
+        })
+    }
+
+    /// The log from an entry on, as the link and the streams read it.
+    pub fn own_log(&self, from: usize) -> impl Iterator<Item = Entry> {
+        let lineage = self.state().lineage;
+        self.log
+            .iter()
+            .skip(from)
+            .map(move |entry| split::own_entry(&lineage, entry.clone()).unwrap())
     }
 
     /// Decides one batch, logs it and commits it.
@@ -148,6 +178,21 @@ impl Site {
     pub fn replay(&mut self, entries: &[Entry]) {
         for entry in entries {
             self.follow(|ledger| ledger.replay(entry).unwrap());
+        }
+    }
+
+    /// Likewise, and at each split goes on as the half that leads to `shard`.
+    pub fn replay_towards(&mut self, shard: ShardId, entries: &[Entry]) {
+        for entry in entries {
+            let (before, mut ledger) = (self.state(), Ledger::open(&self.tables).unwrap());
+            ledger.replay(entry).unwrap();
+            let left = ledger.close().unwrap();
+            let (writes, state) = match split::right_half(&before, (&left.writes, &left.state)) {
+                Some((right, writes, state)) if right.contains(shard) => (writes, state),
+                _ => (left.writes, left.state),
+            };
+            self.tables.commit(writes);
+            self.tables.half = state.lineage.half;
         }
     }
 

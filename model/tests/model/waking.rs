@@ -4,18 +4,22 @@ use fastrand::Rng;
 use kidoku_model::chat::{ChatCommand, MessageId, Preferences, UserCursor, WakingOptions};
 use kidoku_model::codec::Stored;
 use kidoku_model::tables::Table;
-use kidoku_model::{Name, Policy, Query, Reply, ShardId, Span};
+use kidoku_model::{Name, Policy, Query, Reply, ShardId, Slot, Span};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
 use crate::chat::calls::{draft, put, user};
 use crate::property::check;
-use crate::simulation::device::{Device, EVERYTHING, Manner, Outcome, shard_of};
+use crate::simulation::device::{Device, EVERYTHING, Manner, Outcome};
 use crate::site::{Site, converge};
 
 const HEAVY: &str = "heavy";
 const LIGHT: &str = "light";
 const GREEDY: Manner = Manner { limit: 1_000, messages: 10, takes_stale: false };
+
+fn shard_of(chat: &str, shards: usize) -> usize {
+    Slot::of(chat).shard(shards as u16).index()
+}
 
 /// Each shard in both datacenters.
 struct Cluster(Vec<[Site; 2]>);

@@ -5,10 +5,10 @@ use kidoku_model::sites::sync::Holders;
 use kidoku_model::tables::Table;
 use kidoku_model::{Change, Home, Role, SyncMode};
 
+use super::split::{half, name_in_half};
 use super::turn::Outage;
 use super::world::World;
 use crate::cart::books::assert_stock_is_conserved;
-use crate::cart::calls::name;
 use crate::cart::deed::{BUYERS, ITEMS};
 use crate::site::Site;
 
@@ -23,6 +23,7 @@ impl World {
         for _ in 0..MOST_ROUNDS {
             let before = (logged(self), self.record());
             self.round(0, Outage::Nothing);
+            self.bring_other_half_in_sync();
             for at in 0..2 {
                 self.change(at, Site::tick);
                 self.record_confirmation(at);
@@ -47,6 +48,11 @@ impl World {
 
     /// The record must name someone, and neither site may be waiting to hear from the other.
     pub fn outlive_link(&mut self) {
+        // A site that has yet to split goes by the other half's record too.
+        if self.truth.follows_half && !(self.is_split(0) && self.is_split(1)) {
+            return;
+        }
+        self.bring_other_half_in_sync();
         let record = self.record();
         let is_ready = |at| {
             let state = self.state(at);
@@ -69,7 +75,7 @@ impl World {
             for site in (0..2).filter(|site| outage != Outage::Site || *site != at) {
                 let max_queue = Some(1_000 + self.truth.facts.len() as u64 + round);
                 let patch = ItemPatch { max_queue, ..ItemPatch::default() };
-                self.call(site, CartCommand::PutItem(name("probe"), patch)).ok();
+                self.call(site, CartCommand::PutItem(name_in_half("probe"), patch)).ok();
             }
             self.round(at, outage);
             if self.truth.shown.len() > shown {
@@ -83,6 +89,8 @@ impl World {
         (0..2).for_each(|at| self.read(at));
         assert!(!self.callers.is_waiting(), "an answer waits for ever");
         self.assert_converged();
+        let lineage = self.state(0).lineage;
+        self.callers.books.told.retain(|(_, it)| lineage.keeps(Some(it.id.slot())));
         let (site, truth) = (&self.datacenters[0].site, &self.truth);
         let forced = self.state(0).homes.last_forced;
         (0..2).for_each(|at| truth.assert_holds_all(at, forced, "is healed"));
@@ -121,7 +129,7 @@ impl World {
             assert_eq!(site.count(Table::Undo), 0, "the undo log is not empty");
             assert_ne!(site.state().sync.mode, SyncMode::Stalled);
             let mut follower = Site::new(site.policy.clone());
-            follower.replay(&site.log);
+            follower.replay_towards(half(), &site.log);
             assert!(follower.rows() == site.rows(), "a follower holds other rows");
         }
     }
@@ -129,7 +137,9 @@ impl World {
     /// As if one site had made them all in order, and the void ones had never been made.
     fn assert_rows_are_those_of_the_facts_that_stand(&self) {
         let mut oracle = Site::alone(3);
-        for fact in self.truth.facts.values().filter(|it| !self.truth.void.contains(&it.stamp)) {
+        let own =
+            self.truth.facts.values().filter(|it| self.state(0).lineage.keeps(it.change.slot()));
+        for fact in own.filter(|it| !self.truth.void.contains(&it.stamp)) {
             let item = matches!(fact.change, Change::Forgotten(_)).then(|| oracle.item(ITEMS[0]));
             oracle.apply([fact.clone()]);
             let is_kept = item.is_none_or(|item| item == oracle.item(ITEMS[0]));

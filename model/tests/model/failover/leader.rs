@@ -3,8 +3,9 @@
 use kidoku_model::sites::sync::{
     Action, Ask, Contact, Mirror, SyncStep, WitnessCall, WitnessReply,
 };
-use kidoku_model::{Origin, Policy, Role, ShardId, ShardState, Tally, Timestamp, sites};
+use kidoku_model::{Origin, Policy, Role, ShardState, Tally, Timestamp, sites};
 
+use super::split::shard_of;
 use super::world::{PATIENCE, World};
 
 /// What lasts for one term.
@@ -26,8 +27,7 @@ enum Doing {
 
 impl Leader {
     pub fn new(policy: &Policy, state: &ShardState, now: Timestamp) -> Self {
-        let (mirror, confirmed) =
-            (Mirror::new(ShardId::initial(0, 2), policy, now), state.link.confirmed);
+        let (mirror, confirmed) = (Mirror::new(shard_of(state), policy, now), state.link.confirmed);
         Self { mirror, doing: Doing::Nothing, confirmed, home_heard_at: now }
     }
 

@@ -8,13 +8,14 @@
 mod checks;
 mod leader;
 mod session;
+mod split;
 mod stories;
 mod traffic;
 mod truth;
 mod turn;
 mod world;
 
-use self::turn::Turn;
+use self::turn::{Event, Turn};
 use self::world::World;
 use crate::simulation::shrink;
 
@@ -23,6 +24,7 @@ const MOST_FAILURES: usize = 5;
 
 fn play(has_witness: bool, turns: &[Turn]) -> World {
     let mut world = World::new(has_witness);
+    world.truth.follows_half = turns.iter().any(|turn| matches!(turn.1, Event::Split));
     turns.iter().for_each(|turn| world.play(*turn));
     world.heal();
     world.check();

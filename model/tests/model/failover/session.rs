@@ -92,6 +92,7 @@ impl World {
     }
 
     pub fn send(&mut self, at: usize) -> bool {
+        self.split_alike();
         let (state, origin) = (*self.state(at), Origin::BOTH[at]);
         self.sessions[at].stage = match self.sessions[at].stage.clone() {
             Stage::Down => Stage::Hello(Greeting::of(&state)),
@@ -157,12 +158,12 @@ impl World {
         let (site, origin) = (&self.datacenters[at].site, Origin::BOTH[at]);
         let start = site.log.partition_point(|entry| entry.position()[origin] <= sent.stamp);
         let mut frame = Frame::after(sent);
-        let entries = site.log[start.max(self.datacenters[at].trimmed)..].iter();
+        let entries = site.own_log(start.max(self.datacenters[at].trimmed));
         for entry in entries.take(1 + sent.count as usize % 3) {
             if entry.before()[origin] > frame.through.stamp {
                 break;
             }
-            frame.extend(entry, origin).unwrap();
+            frame.extend(&entry, origin).unwrap();
         }
         (frame.through != sent).then(|| frame.without_void(&site.tables).unwrap())
     }

@@ -1,7 +1,8 @@
 //! Histories that once failed, and races that few seeds reach. Each gets all the checks of a random one.
 
 use kidoku_model::cart::HoldMove;
-use kidoku_model::{Home, Origin, Span};
+use kidoku_model::sites::sync::Holders;
+use kidoku_model::{Home, Origin, Role, Span, Stamp};
 
 use super::play;
 use super::turn::Event::{self, *};
@@ -238,4 +239,27 @@ fn a_record_from_before_a_forced_home_allows_no_takeover() {
 fn a_late_call_means_nothing_to_a_witness_with_a_new_disk() {
     let world = tell(&[(1, Run(Site, 8)), (0, buy(1)), (0, WipeWitness), (0, Stray(9))]);
     assert_eq!(world.held(), 1);
+}
+
+#[test]
+fn a_half_undoes_only_its_own_share_of_what_a_takeover_made_void() {
+    let seat = Cart(Deed::NewRequest { buyer: 0, item: 1, key: 0, quantity: 1 });
+    let world =
+        tell(&[(0, buy(1)), (0, Ship(3)), (0, seat), (0, buy(2)), (1, Split), (1, TAKE_OVER)]);
+    assert_eq!((world.state(0).homes.current.datacenter, world.held()), (Origin::Second, 1));
+    assert!(world.datacenters[0].site.item("seat").is_none(), "both items are in one half");
+}
+
+#[test]
+fn forced_halves_stop_an_old_home_that_has_not_split() {
+    let mut world = World::new(true);
+    let alone = [(0, HangUp), (1, HangUp), (0, buy(1)), (0, Press(4)), (1, Split), (1, Force)];
+    alone.into_iter().for_each(|(at, event)| world.play(Turn(at, event)));
+    assert_eq!([0, 1].map(|at| world.role(at)), [Role::Decides; 2]);
+
+    let forced = world.state(1).homes.last_forced;
+    let a_moment_later = Home { stamp: Stamp(forced.stamp.0 + 2), ..forced };
+    world.write_as_other_half(1, Holders::Only(Origin::Second), a_moment_later);
+    world.play(Turn(0, Run(Link, 8)));
+    assert_eq!([0, 1].map(|at| world.role(at)), [Role::Unsure, Role::Decides]);
 }

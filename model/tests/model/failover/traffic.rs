@@ -8,8 +8,9 @@ use kidoku_model::cart::{CartCommand, Driver, ItemPatch, LineFound, NewOrder, Or
 use kidoku_model::cart::{RequestView, Shards};
 use kidoku_model::sites::Void;
 use kidoku_model::{Command, Entry, Fate, Grant, Home, Kind, Position, Refusal, Reply, Role};
-use kidoku_model::{Round, ShardId, Span, Stamp, Unconfirmed};
+use kidoku_model::{Round, ShardId, Slot, Span, Stamp, Unconfirmed};
 
+use super::split::name_in_half;
 use super::truth::Writes;
 use super::world::World;
 use crate::cart::books::Books;
@@ -79,7 +80,8 @@ impl World {
         self.callers.calls += 1;
         let forwards = self.role(at) == Role::Forwards && self.is_link_up(at);
         let (home, ours) = (if forwards { 1 - at } else { at }, *self.state(at));
-        let is_admitted = ours.serves(true)
+        let is_admitted = ours.lineage.keeps(command.slot())
+            && ours.serves(true)
             && self.state(home).serves(true)
             && self.state(home).position().holds(ours.homes.current.stamp);
         if !is_admitted || self.role(home) != Role::Decides {
@@ -105,7 +107,8 @@ impl World {
         let requests = ITEMS.map(|item| site.requests(item)).concat();
         self.assert_stays_erased(at, &requests);
         let void = Void::after(&site.tables, Stamp::ZERO).unwrap();
-        let records = site.log.iter().flat_map(Entry::records).map(Result::unwrap).filter(|it| {
+        let log = Vec::from_iter(site.own_log(0));
+        let records = log.iter().flat_map(Entry::records).map(Result::unwrap).filter(|it| {
             matches!(it.kind, Kind::Own | Kind::Received)
                 && !state.link.events_from.holds(it.stamp)
                 && !void.holds(it).unwrap()
@@ -158,7 +161,7 @@ impl World {
     }
 
     pub fn erase(&mut self, at: usize, buyer: usize) {
-        if !self.state(at).serves(true) {
+        if !self.state(at).serves(true) || !self.state(at).lineage.keeps(Some(Slot::FIRST)) {
             return;
         }
         let (site, buyer) = (&self.datacenters[at].site, user(BUYERS[buyer]));
@@ -198,7 +201,7 @@ impl World {
         let (hold, patience) = (Span::seconds(30), Span::seconds(5));
         let new = NewOrder { user, lines: vec![line], meta: None, hold, confirm: false, patience };
         let (order, mut driver) =
-            (name(&line.to_string()), Driver::new(Proxy { world: self, at, steps }));
+            (name_in_half(&line.to_string()), Driver::new(Proxy { world: self, at, steps }));
         let work = pin!(async {
             driver.place(&order, &new).await?;
             driver.finish(&order, confirms).await

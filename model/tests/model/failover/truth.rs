@@ -9,6 +9,7 @@ use kidoku_model::cart::CartChange;
 use kidoku_model::sites::sync::Holders;
 use kidoku_model::{Change, Entry, Fact, Home, Kind, Origin, Role, ShardState, Stamp, SyncMode};
 
+use super::split::half;
 use super::traffic::Answer;
 use super::world::World;
 
@@ -35,6 +36,8 @@ pub struct Truth {
     /// Whether shown writes were lost in a way that nobody could notice.
     pub has_lost_unnoticed: bool,
     pub was_forced: bool,
+    /// Whether the shard may be split, so that only one half's facts count as writes.
+    pub follows_half: bool,
 }
 
 struct Write {
@@ -136,7 +139,9 @@ impl World {
                     truth.holds[at].extend(truth.writes.contains_key(&stamp).then_some(stamp));
                 } else if record.kind == Kind::Own {
                     let fact = record.fact().unwrap();
-                    if changes_a_cart(&fact) && std::mem::take(&mut is_first) {
+                    let is_followed = !truth.follows_half
+                        || fact.change.slot().is_some_and(|slot| half().holds(slot));
+                    if changes_a_cart(&fact) && is_followed && std::mem::take(&mut is_first) {
                         let basis = truth.holds[at].clone();
                         truth.writes.insert(stamp, Write { forced, basis });
                         truth.holds[at].insert(stamp);

@@ -57,6 +57,12 @@ pub enum Event {
     Haunt,
     /// This site claims another shard under a new grant.
     Neighbour,
+    /// The shard splits here, and this site goes on as one half.
+    Split,
+    /// The other half has the record name this site alone, or both.
+    OtherHalf {
+        is_alone: bool,
+    },
 
     /// Everything runs for this many rounds, but for what the outage takes away.
     Run(Outage, u8),
@@ -159,6 +165,15 @@ pub fn history(seed: u64) -> (bool, Vec<Turn>) {
         turns.push(Turn(at, event));
     }
     let outage = rng.choice([Site, Site, Link, WayToWitness, Witness]).unwrap();
+    if seed % 3 == 1 {
+        let mut rng = Rng::with_seed(!seed);
+        let (at, mut place) = (rng.usize(..2), 0);
+        for event in [Split, OtherHalf { is_alone: true }, OtherHalf { is_alone: rng.bool() }] {
+            place = rng.usize(place..=turns.len().min(place + 20));
+            turns.insert(place, Turn(at, event));
+            place += 1;
+        }
+    }
     turns.push(Turn(rng.usize(..2), if rng.bool() { Outlive(outage) } else { OutliveLink }));
     (has_witness, turns)
 }

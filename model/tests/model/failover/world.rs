@@ -1,11 +1,12 @@
 //! The three sites, their clocks and their misfortunes.
 
-use kidoku_model::sites::sync::{Record, Witness, WitnessCall};
+use kidoku_model::sites::sync::{Holders, Record, Witness, WitnessCall};
 use kidoku_model::{Decider, Entry, Origin, Policy, Position, Role, ShardId, ShardState};
 use kidoku_model::{Span, Stamp, Timestamp, sites};
 
 use super::leader::Leader;
 use super::session::Session;
+use super::split::{half, whole};
 use super::traffic::Callers;
 use super::truth::{Truth, Writes};
 use super::turn::{Event, Outage, Turn};
@@ -104,12 +105,18 @@ impl World {
             Event::Neighbour => {
                 let claim = Some(Stamp::at(self.datacenters[at].site.now));
                 let call = WitnessCall {
-                    shard: ShardId::initial(1, 2),
+                    shard: ShardId::initial(1 - whole().number(), 2),
                     claim,
                     write: None,
                     patience: PATIENCE,
                 };
                 self.call_witness(Origin::BOTH[at], &call);
+            }
+            Event::Split => self.split(at),
+            Event::OtherHalf { is_alone } => {
+                let holders =
+                    if is_alone { Holders::Only(Origin::BOTH[at]) } else { Holders::Both };
+                self.write_as_other_half(at, holders, self.state(at).homes.last_forced);
             }
             Event::Run(outage, rounds) => (0..rounds).for_each(|_| self.round(at, outage)),
             Event::Outlive(outage) => self.outlive(at, outage),
@@ -153,7 +160,7 @@ impl World {
     }
 
     pub fn record(&self) -> Record {
-        self.witness.records()[0].1
+        self.witness.records().into_iter().find(|(shard, _)| shard.contains(half())).unwrap().1
     }
 
     pub fn commit<T>(&mut self, at: usize, decide: impl FnOnce(&mut Decider<'_>) -> T) -> T {
@@ -226,7 +233,7 @@ impl World {
         self.callers.end_term(1 - at, true);
     }
 
-    fn elect(&mut self, at: usize) {
+    pub fn elect(&mut self, at: usize) {
         self.sessions[at].end_senders_term();
         self.sessions[1 - at].forget_frames();
         self.callers.end_term(at, false);

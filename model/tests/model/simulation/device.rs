@@ -7,18 +7,24 @@ use kidoku_model::chat::{
     Audience, ChangeView, Changes, ChangesCursor, ChatName, ChatQuery, InboxQuery, InboxRow,
     Include, MessageId, MessageView, PageQuery, UserChange, UserCursor, Waking, WakingOptions,
 };
-use kidoku_model::{Error, Position, Query, Refusal, Reply, ShardId, User};
+use kidoku_model::{Error, Position, Query, Refusal, Reply, ShardId, Slot, User};
 
 use crate::chat::calls::{newest, user};
 use crate::site::Site;
 
 pub const EVERYTHING: Include = Include { reactions: true, thread: true };
 
-/// The shards of one datacenter.
+/// The shards of one datacenter, in order.
 pub type Shards<'a> = [&'a Site];
 
-pub fn shard_of(chat: &str, shards: usize) -> usize {
-    chat.bytes().map(usize::from).sum::<usize>() % shards
+/// A datacenter either has its initial shards, or began with one.
+fn ids(shards: &Shards<'_>) -> Vec<ShardId> {
+    let initial = ShardId::all_initial(shards.len() as u16);
+    shards.iter().zip(initial).map(|(site, id)| site.tables.half.unwrap_or(id)).collect()
+}
+
+fn site_of<'a>(chat: &str, shards: &Shards<'a>) -> &'a Site {
+    shards[ids(shards).iter().position(|id| id.holds(Slot::of(chat))).unwrap()]
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -99,9 +105,7 @@ impl Device {
     /// Makes its next call.
     pub fn call(&mut self, shards: &Shards<'_>, manner: Manner) -> Outcome {
         match self.chats.iter().find_map(|(chat, held)| Some((chat.clone(), held.work?))) {
-            Some((chat, work)) => {
-                self.work_on(shards[shard_of(&chat, shards.len())], chat, work, manner)
-            }
+            Some((chat, work)) => self.work_on(site_of(&chat, shards), chat, work, manner),
             None => self.wake(shards, manner),
         }
     }
@@ -205,12 +209,13 @@ impl Device {
         let messages = if self.keeps_cursors { 0 } else { messages };
         let options =
             WakingOptions { user: self.user.clone(), limit, messages, include: self.include };
-        let (ids, mut answers) =
-            (Vec::from_iter(ShardId::all_initial(shards.len() as u16)), Vec::new());
+        let (ids, mut answers) = (ids(shards), Vec::new());
         assert!(kidoku_model::Bounded::is_in_bounds(&cursor), "{cursor:?}");
-        let cursor = cursor.fit(&ids).unwrap();
+        // The cursor knows of a split that has yet to come here, and a proxy waits only so long.
+        let Some(cursor) = cursor.fit(&ids) else { return takes_stale.then_some(None) };
         for (shard, query) in cursor.queries(&ids, &options) {
-            let (site, query) = (shards[shard.index()], Query::UserChanges(Box::new(query)));
+            let site = shards[ids.binary_search(&shard).unwrap()];
+            let query = Query::UserChanges(Box::new(query));
             if !takes_stale && !site.state().position().includes(query.needs()) {
                 return None;
             }
@@ -237,7 +242,7 @@ impl Device {
             assert_eq!(held, Some(&row.key), "{name:?} has a chat missing or out of place");
         }
         for (chat, Held { row, messages, .. }) in &self.chats {
-            let ask = |query| shards[shard_of(chat, shards.len())].ask_chat(chat, query);
+            let ask = |query| site_of(chat, shards).ask_chat(chat, query);
             let member = ask(ChatQuery::Member(name.clone()));
             assert_eq!(Ok(Reply::Member(row.member.clone())), member, "{name:?} in {chat:?}");
             let (Ok(Reply::Chat(view)), Ok(Reply::Page(page))) =

@@ -13,6 +13,7 @@ mod minutes;
 mod orders;
 mod session;
 pub mod shrink;
+mod splits;
 mod stories;
 mod turn;
 mod world;

@@ -6,8 +6,36 @@ use kidoku_model::export::Export;
 use kidoku_model::sites::{Frame, Greeting, Plan, ReseedProgress};
 use kidoku_model::{ByOrigin, Kind, Records, ShardState, Tally, sites};
 
-use super::world::{Turns, World};
+use super::losses::Losses;
 use crate::counting::CountingTables;
+use crate::site::Site;
+
+/// A set of turns, by number.
+pub type Turns = u128;
+
+/// What the simulation knows of a site's disks, apart from the site's own account.
+#[derive(Clone, Default)]
+pub struct Disk {
+    /// The turns whose writes it must hold.
+    pub holds: Turns,
+    /// For each write that it acknowledged, the length of the log by then and the turn.
+    pub acknowledged: Vec<(usize, usize)>,
+    /// How many entries of the log are gone.
+    pub trimmed: usize,
+}
+
+/// One shard in both datacenters, for the length of a turn.
+pub struct Link<'a> {
+    pub sites: [&'a mut Site; 2],
+    pub disks: [&'a mut Disk; 2],
+    /// By sender.
+    pub sessions: &'a mut [Session; 2],
+    /// One account for each part of the shard that may come to stand alone.
+    pub losses: &'a mut [Losses],
+    /// How many have begun.
+    pub reseeds: &'a mut u64,
+    pub turn: usize,
+}
 
 #[derive(Default)]
 pub struct Session {
@@ -55,7 +83,7 @@ impl Session {
     }
 }
 
-impl World {
+impl Link<'_> {
     pub fn hang_up(&mut self) {
         self.sessions.iter_mut().for_each(Session::end);
     }
@@ -106,7 +134,10 @@ impl World {
             _ => return false,
         };
         // A greeting may have told either site that it lacks nothing.
-        self.sites.iter().for_each(|site| self.losses.settle(site.policy.origin, &site.state()));
+        for site in &self.sites {
+            let state = site.state();
+            self.losses.iter_mut().for_each(|it| it.settle(site.policy.origin, &state));
+        }
         true
     }
 
@@ -116,11 +147,11 @@ impl World {
         let (origin, mut frame) = (site.policy.origin, Frame::after(sent));
         let start = site.log.partition_point(|entry| entry.position()[origin] <= sent.stamp);
         let (start, mut end) = (start.max(disk.trimmed), 0);
-        for (index, entry) in site.log.iter().enumerate().skip(start).take(1 + self.turn % 4) {
+        for (index, entry) in (start..).zip(site.own_log(start)).take(1 + self.turn % 4) {
             if entry.before()[origin] > frame.through.stamp {
                 break;
             }
-            frame.extend(entry, origin).unwrap();
+            frame.extend(&entry, origin).unwrap();
             end = index + 1;
         }
         let carried =
@@ -130,10 +161,10 @@ impl World {
     }
 
     fn reseed(&mut self, at: usize) -> Stage {
-        self.reseeds += 1;
+        *self.reseeds += 1;
         let (site, turns) = (&self.sites[at], self.disks[at].holds);
         let reseed =
-            Reseed { id: self.reseeds, tables: site.tables.clone(), state: site.state(), turns };
+            Reseed { id: *self.reseeds, tables: site.tables.clone(), state: site.state(), turns };
         self.send_reseed(at, reseed, Export::default())
     }
 
@@ -172,7 +203,8 @@ impl World {
                 receiver.batch(|decider| sites::finish_reseed(decider, held)).unwrap();
                 if was_wanted {
                     let mut records = receiver.log.last().unwrap().records().map(Result::unwrap);
-                    self.losses.reseed(records.find(|it| it.kind == Kind::Own).unwrap().stamp);
+                    let stamp = records.find(|it| it.kind == Kind::Own).unwrap().stamp;
+                    self.losses.iter_mut().for_each(|it| it.reseed(stamp));
                 }
                 self.disks[to].holds |= turns;
                 session.end();

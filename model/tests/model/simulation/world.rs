@@ -7,26 +7,12 @@ use super::chats::{self, Transcript, USERS};
 use super::device::{Device, EVERYTHING};
 use super::losses::Losses;
 use super::minutes::Minutes;
-use super::session::Session;
+use super::session::{Disk, Link, Session};
 use super::turn::{Event, Turn};
 use crate::cart::books::Books;
 use crate::cart::deed::opening;
 use crate::counting::CountingTables;
 use crate::site::{START, Site};
-
-/// A set of turns, by number.
-pub type Turns = u128;
-
-/// What the simulation knows of a site's disks, apart from the site's own account.
-#[derive(Clone, Default)]
-pub struct Disk {
-    /// The turns whose writes it must hold.
-    pub holds: Turns,
-    /// For each write that it acknowledged, the length of the log by then and the turn.
-    pub acknowledged: Vec<(usize, usize)>,
-    /// How many entries of the log are gone.
-    pub trimmed: usize,
-}
 
 pub struct World {
     pub sites: [Site; 2],
@@ -110,11 +96,13 @@ impl World {
                     .and_then(|it| self.call(at, &it).or_else(|_| self.call(1 - at, &it)).ok());
                 reply.inspect(|reply| self.books.record(self.turn, reply));
             }
-            Event::Send(steps) => (0..steps).for_each(|_| _ = self.send(at)),
-            Event::Ship(steps) => (0..steps).for_each(|_| _ = self.send(at) | self.deliver(at)),
-            Event::Deliver(count) => (0..count).for_each(|_| _ = self.deliver(at)),
-            Event::Repeat => self.repeat(at),
-            Event::Partition => self.hang_up(),
+            Event::Send(steps) => (0..steps).for_each(|_| _ = self.link().send(at)),
+            Event::Ship(steps) => {
+                (0..steps).for_each(|_| _ = self.link().send(at) | self.link().deliver(at))
+            }
+            Event::Deliver(count) => (0..count).for_each(|_| _ = self.link().deliver(at)),
+            Event::Repeat => self.link().repeat(at),
+            Event::Partition => self.link().hang_up(),
             Event::Heal => self.heal(),
             Event::Forget => {
                 self.heal();
@@ -151,6 +139,21 @@ impl World {
                 self.sites[at].batch(sites::take_over).ok();
             }
         }
+    }
+
+    fn link(&mut self) -> Link<'_> {
+        Link {
+            sites: self.sites.each_mut(),
+            disks: self.disks.each_mut(),
+            sessions: &mut self.sessions,
+            losses: std::slice::from_mut(&mut self.losses),
+            reseeds: &mut self.reseeds,
+            turn: self.turn,
+        }
+    }
+
+    pub fn heal(&mut self) {
+        self.link().heal();
     }
 
     /// Lets both sites end what their facts left to do, such as moving a thread.
@@ -198,7 +201,7 @@ impl World {
     }
 
     fn elect(&mut self, at: usize) {
-        self.hang_up();
+        self.link().hang_up();
         self.sessions[at].reseed = None;
         self.sites[at].restart();
     }

@@ -3,7 +3,7 @@
 //! Any call may be overtaken, lose an answer or die between two commands, and each shard has a link
 //! and a home of its own. The variables that steer the other histories steer these too.
 
-mod caller;
+pub mod caller;
 mod checks;
 mod shop;
 mod stories;
