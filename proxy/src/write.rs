@@ -141,7 +141,12 @@ impl Writer {
             let (mut lefts, mut rights) = tokio::join!(write(left, lefts), write(right, rights));
             let next = |is_left| if is_left { lefts.0.next() } else { rights.0.next() };
             written.extend(sides.into_iter().map_while(next));
-            lefts.1.and(rights.1)
+            // One half went on past the other's failure, so no refusal may say that the rest did not run.
+            let ran_further = lefts.0.len() + rights.0.len() > 0;
+            lefts.1.and(rights.1).map_err(|refusal| match ran_further {
+                true => Refusal::unavailable(format!("shard {whole} split, and then: {refusal}")),
+                false => refusal,
+            })
         })
     }
 

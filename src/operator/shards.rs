@@ -40,9 +40,9 @@ async fn watch_splits(client: &Client, mut reached: usize, count: usize) -> Resu
         let so_far =
             format!("{reached} of {count} shards exist, and the rest follow by themselves");
         let status = client.status().await.context(so_far.clone())?;
-        let has_leaders = status.shards.iter().all(|shard| shard.leader.is_some());
+        let is_serving = status.shards.iter().all(|shard| shard.serving);
         ensure!(
-            !has_leaders || status.shards_wanted == count,
+            !is_serving || status.shards_wanted == count,
             "someone has since asked for another number of shards"
         );
         if status.shards.len() > reached {
@@ -51,7 +51,7 @@ async fn watch_splits(client: &Client, mut reached: usize, count: usize) -> Resu
             progress.suspend(|| tell(&format!("{reached} of {count} shards\n")));
         }
         // The link joins only equal shards, so it is up once the other datacenter has them too.
-        if reached == count && has_leaders && status.link.state <= LinkHealth::Up {
+        if reached == count && is_serving && status.link.state <= LinkHealth::Up {
             progress.finish_and_clear();
             return Ok(());
         }

@@ -138,6 +138,16 @@ fn every_released_data_folder_opens_whole() {
 }
 
 #[test]
+fn a_released_data_folder_can_be_split_at_once() {
+    let mut dev = dev_on(&single(FORMATS[0]));
+    dev.restart();
+    success(&mut dev.tokyo.command(&["shards", "4"]));
+    assert_whole(&dev.tokyo);
+    dev.restart();
+    assert_whole(&dev.tokyo);
+}
+
+#[test]
 fn only_the_owner_can_read_a_data_folder_whether_new_or_released() {
     let mode = |path: PathBuf| fs::metadata(path).unwrap().permissions().mode() & 0o777;
     assert_eq!(mode(node_folder(Dev::shared(), "tokyo")), 0o700);

@@ -38,6 +38,7 @@ mod replicas;
 mod settings;
 mod shapes;
 mod signals;
+mod splits;
 mod tokens;
 mod witness;
 mod worker;

@@ -1,64 +1,13 @@
 //! The runbooks for changing the number of replicas, and for a node that stays down.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
-use std::thread::JoinHandle;
-
 use serde_json::{Value, json};
 
 use crate::harness::{
-    Api, Cluster, Process, assert_names, each, eventually, refusal, run, success, text,
+    Api, Cluster, Process, Traffic, assert_names, await_voters, each, eventually, refusal, run,
+    success, text,
 };
 
 const NODES: [&str; 4] = ["tokyo-node0", "tokyo-node1", "tokyo-node2", "tokyo-node3"];
-const CHATS: u64 = 8;
-
-/// Sends to every shard in turn, repeating each send under its key until it is taken.
-struct Traffic {
-    api: Api,
-    rounds: Arc<AtomicU64>,
-    is_over: Arc<AtomicBool>,
-    sender: JoinHandle<()>,
-}
-
-impl Traffic {
-    fn start(api: &Api) -> Self {
-        let (rounds, is_over) = (Arc::<AtomicU64>::default(), Arc::<AtomicBool>::default());
-        let shared = (api.clone(), rounds.clone(), is_over.clone());
-        let sender = std::thread::spawn(move || {
-            let (api, rounds, is_over) = shared;
-            while !is_over.load(SeqCst) {
-                let api = api.keyed(&rounds.load(SeqCst).to_string());
-                for path in (0..CHATS).map(|n| format!("/v1/chats/dm:a,{n}/messages")) {
-                    eventually("a send is taken", || {
-                        let reply = api.attempt("POST", &path, r#"{"sender": "a"}"#);
-                        reply.is_ok_and(|reply| reply.status < 300)
-                    });
-                }
-                rounds.fetch_add(1, SeqCst);
-            }
-        });
-        let traffic = Self { api: api.clone(), rounds, is_over, sender };
-        traffic.advance();
-        traffic
-    }
-
-    /// Waits until every shard has taken a further send.
-    fn advance(&self) {
-        let before = self.rounds.load(SeqCst);
-        eventually("sends are taken", || self.rounds.load(SeqCst) > before + 1);
-    }
-
-    fn assert_nothing_lost_or_doubled(self) {
-        self.advance();
-        self.is_over.store(true, SeqCst);
-        self.sender.join().unwrap();
-        for n in 0..CHATS {
-            let unread = self.api.chat(&format!("dm:a,{n}")).unread(&n.to_string());
-            assert_eq!(unread, self.rounds.load(SeqCst));
-        }
-    }
-}
 
 fn start(nodes: usize, replicas: usize, settings: &str) -> (Cluster, Api) {
     let mut cluster =
@@ -68,16 +17,6 @@ fn start(nodes: usize, replicas: usize, settings: &str) -> (Cluster, Api) {
     cluster.start(&NODES[..nodes]);
     let api = cluster.proxy(0);
     (cluster, api)
-}
-
-/// The nodes of each shard, once it has `count` replicas and all of them vote.
-fn await_voters(api: &Api, count: usize) -> Vec<Value> {
-    let mut shards = Vec::new();
-    eventually("every shard has its voters", || {
-        shards = api.status()["shards"].as_array().unwrap().clone();
-        shards.iter().all(|shard| each(&shard["replicas"], "state") == json!(vec!["voter"; count]))
-    });
-    shards.iter().map(|shard| each(&shard["replicas"], "node")).collect()
 }
 
 fn deletions(cluster: &Cluster, node: &str) -> usize {

@@ -135,6 +135,22 @@ fn a_home_that_dies_in_a_rush_is_replaced_with_nothing_lost() {
 }
 
 #[test]
+fn a_home_that_dies_among_splits_is_replaced_in_every_half() {
+    let mut sites = Sites::with_witness();
+    let mut told = vec![buy(&sites.osaka, "before")];
+    sites.tokyo.put("/v1/admin/shards", json!({"count": 6})).ok();
+    let shards = |api: &Api| api.status()["shards"].as_array().unwrap().len();
+    eventually("a shard has split", || shards(&sites.tokyo) > 2);
+    sites.cluster.kill(TOKYO);
+    eventually("Osaka sells", || sites.osaka.get("/readyz?for=carts").status == 200);
+    told.push(buy(&sites.osaka, "meanwhile"));
+
+    sites.cluster.start(&[TOKYO]);
+    eventually("the splits finish", || [&sites.tokyo, &sites.osaka].map(shards) == [6, 6]);
+    sites.check_books(&sites.osaka, &told);
+}
+
+#[test]
 fn a_home_that_has_lost_both_peers_shows_nothing_even_when_asked_for_local() {
     let mut sites = Sites::with_witness();
     sites.cluster.kill(WITNESS);

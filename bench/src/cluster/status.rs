@@ -60,6 +60,10 @@ impl Cluster {
         Ok(self.proxies[site].connection().call(Call::get("/v1/admin/status")).await?.json()?)
     }
 
+    pub async fn shard_count(&self, site: usize) -> Result<usize> {
+        retry_until_ok(async || Ok(self.status(site).await?.shards.len())).await
+    }
+
     pub async fn leader(&self, site: usize, shard: usize) -> Result<String> {
         retry_until_ok(async || {
             let shards = self.status(site).await?.shards;

@@ -65,10 +65,14 @@ impl Replicas {
         self.expected().into_iter().all(|shard| self.get(shard).is_some())
     }
 
+    /// What this node holds of the shard's slots. A half that has come off it counts even if it is
+    /// blank: a node forks each half only once, so a shard that was founded whole again would lose it.
     fn overlapping(&self, shard: ShardId) -> Vec<ShardId> {
-        let related = self.expected().into_iter().filter(|born| born.overlaps(shard));
-        let held = related.filter_map(|born| self.get(born)).filter(|it| !it.data.log.is_blank());
-        held.map(|replica| replica.shard()).filter(|held| held.overlaps(shard)).collect()
+        let held = |born: ShardId| match born != shard && shard.contains(born) {
+            true => Some(born),
+            false => self.get(born).filter(|it| !it.data.log.is_blank()).map(|it| it.shard()),
+        };
+        self.expected().into_iter().filter_map(held).filter(|held| held.overlaps(shard)).collect()
     }
 
     /// Runs a replica, and puts a blank one in its place whenever its group has no more use for it.

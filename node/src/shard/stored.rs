@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use kidoku_model::Damage;
+use kidoku_model::{Damage, ShardId};
 use lsm_tree::Cache;
 
 use crate::files::{At, OpenError};
@@ -34,7 +34,10 @@ impl Stored {
             let store = Store::open(folder.linked_tree(&parent.tree())?)?;
             store.commit(fork.applied, Some((fork.writes, fork.state)));
             store.flush()?;
-            [parent, &store].iter().try_for_each(|half| half.tree().mark_files_inherited())?;
+            let halves = fork.half.parent().into_iter().flat_map(ShardId::halves);
+            for (store, half) in [parent, &store].into_iter().zip(halves) {
+                store.tree().note_foreign_rows(half)?;
+            }
             Ok::<_, Damage>(store)
         };
         let store = build().at(folder.path())?;

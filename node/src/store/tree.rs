@@ -1,5 +1,6 @@
 //! A shard's LSM tree. Its own memtable is never used: rows arrive sorted, a whole flush at once.
 
+use std::iter::successors;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use lsm_tree::{
 };
 
 use super::foreign_rows::ForeignRows;
-use super::tree_files::{inherited_through, link_tree, mark_inherited};
+use super::tree_files::{inherited_mark, link_tree, mark_inherited};
 
 /// A flush spans all tables, so merging flushes rewrites the whole first level. It is therefore
 /// about as large as they are together.
@@ -87,16 +88,21 @@ impl Tree {
         link_tree(&self.path, path).map_err(|cause| damage(path, cause.into()))
     }
 
-    /// Whether it has a file from before its last split, which may hold the other half's rows.
-    pub fn has_inherited_files(&self) -> bool {
-        let Some(last) = inherited_through(&self.path) else { return false };
-        self.tree.current_version().iter_tables().any(|table| table.id() <= last)
+    /// Whether it may still hold rows that the split which made it `half` gave to the other one.
+    pub fn has_foreign_rows(&self, half: ShardId) -> bool {
+        inherited_mark(&self.path, half).exists()
     }
 
     /// Called at a split, for both halves.
-    pub fn mark_files_inherited(&self) -> Result<(), Damage> {
-        let last = self.tree.current_version().iter_tables().map(|table| table.id()).max();
-        mark_inherited(&self.path, last.unwrap_or(0)).map_err(|it| damage(&self.path, it.into()))
+    pub fn note_foreign_rows(&self, half: ShardId) -> Result<(), Damage> {
+        mark_inherited(&self.path, half).map_err(|cause| damage(&self.path, cause.into()))
+    }
+
+    /// Called after a rewrite that kept only `half`. One that began before a split does not count for it.
+    pub fn note_rewritten_as(&self, half: ShardId) {
+        for shard in successors(Some(half), |shard| shard.parent()) {
+            std::fs::remove_file(inherited_mark(&self.path, shard)).ok();
+        }
     }
 
     pub fn path(&self) -> &Path {

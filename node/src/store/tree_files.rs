@@ -2,17 +2,18 @@
 //! sharing its files at a split.
 //!
 //! ```text
-//! current     the manifest's number, and its XXH3-128
-//! vN          manifests, each listing table files
-//! tables/N    table files, whose blocks are checked as they are read
-//! inherited   ours: the number of the last table file from before the shard's last split
+//! current       the manifest's number, and its XXH3-128
+//! vN            manifests, each listing table files
+//! tables/N      table files, whose blocks are checked as they are read
+//! inherited-N   ours: the tree became the half with this code, and has not been rewritten as that
 //! ```
 
 use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bytes::Buf;
+use kidoku_model::ShardId;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::files::{At, OpenError, create_folder, read, sync_parent};
@@ -42,7 +43,7 @@ pub fn link_tree(from: &Path, to: &Path) -> io::Result<()> {
     create_folder(&tables)?;
     for file in fs::read_dir(from.join("tables"))? {
         let file = file?;
-        match fs::hard_link(file.path(), tables.join(file.file_name())) {
+        match link_or_copy(&file.path(), &tables.join(file.file_name())) {
             // An earlier manifest's, which its last reader has just let go.
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
             linked => linked?,
@@ -52,18 +53,23 @@ pub fn link_tree(from: &Path, to: &Path) -> io::Result<()> {
     // Both are synced, and lsm-tree replaces them rather than write to them.
     let number = (&fs::read(from.join("current"))?[..]).try_get_u64_le()?;
     for name in [&format!("v{number}"), "current"] {
-        fs::hard_link(from.join(name), to.join(name))?;
+        link_or_copy(&from.join(name), &to.join(name))?;
     }
     File::open(to)?.sync_all()
 }
 
 /// Not synced: should it be lost, the daily rewrite frees the space.
-pub fn mark_inherited(tree: &Path, last_file: u64) -> io::Result<()> {
-    fs::write(tree.join("inherited"), last_file.to_string())
+pub fn mark_inherited(tree: &Path, half: ShardId) -> io::Result<()> {
+    fs::write(inherited_mark(tree, half), "")
 }
 
-pub fn inherited_through(tree: &Path) -> Option<u64> {
-    fs::read_to_string(tree.join("inherited")).ok()?.parse().ok()
+pub fn inherited_mark(tree: &Path, half: ShardId) -> PathBuf {
+    tree.join(format!("inherited-{}", half.code()))
+}
+
+/// Copies the file where the file system has no hard links, or the two folders are on different ones.
+fn link_or_copy(from: &Path, to: &Path) -> io::Result<()> {
+    fs::hard_link(from, to).or_else(|_| fs::copy(from, to).and_then(|_| File::open(to)?.sync_all()))
 }
 
 /// Moves what others left in the tree's folder to a new one beside it. lsm-tree refuses any such

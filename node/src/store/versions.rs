@@ -225,11 +225,14 @@ impl Store {
         let turn =
             if is_rewrite { Some(self.compacting.lock()) } else { self.compacting.try_lock() };
         let Some(_compacting) = turn else { return Ok(false) };
-        let tree = self.tree();
-        tree.keep_only(self.flushed_half()?);
+        let (tree, half) = (self.tree(), self.flushed_half()?);
+        tree.keep_only(half);
         self.is_rewriting.store(is_rewrite, Relaxed);
         let changed = tree.compact(extent, self.oldest_read())?;
         self.is_rewriting.store(false, Relaxed);
+        if let Some(half) = half.filter(|_| is_rewrite) {
+            tree.note_rewritten_as(half);
+        }
         self.count_runs();
         if changed {
             // The tree may show a flush that is just ending: the frozen memtable says the same.

@@ -27,7 +27,10 @@ pub async fn run(replicas: &Replicas) -> Result<Infallible, Damage> {
         let now = Timestamp(kidoku_net::clock::micros());
         let mut due: Vec<_> = replicas.all().collect();
         let look = move || {
-            due.retain(|replica| is_due(&replica.data.store().tree(), now));
+            due.retain(|replica| {
+                let tree = replica.data.store().tree();
+                tree.has_foreign_rows(replica.shard()) || is_due(&tree, now)
+            });
             due
         };
         for replica in spawn_blocking(look).await.unwrap_or_default() {
@@ -45,7 +48,6 @@ fn is_due(tree: &Tree, now: Timestamp) -> bool {
     // A file from the future was dated by a wrong clock, and may be of any age.
     let is_old = |written: Timestamp| written.max(now) - written.min(now) > OLDEST_FILE;
     (deletions > MANY_DELETIONS && 3 * deletions > entries)
-        || tree.has_inherited_files()
         || tree.written_at().into_iter().any(is_old)
 }
 

@@ -3,6 +3,7 @@
 //! The count is stored in the first shard, and every proxy hears of it in that shard's feed. Each then
 //! asks for the same next split, which a shard makes only once. So the work goes on whoever stops.
 
+use std::iter::successors;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -18,9 +19,10 @@ const SPLIT_TIMEOUT: Duration = Duration::from_secs(30);
 const SETTLE_TIMEOUT: Duration = Duration::from_secs(3);
 const RETRY_AFTER: Duration = Duration::from_millis(20);
 
-/// Zero if nobody has asked.
+/// Zero if nobody has asked. Until a new first shard is heard from, what its parent said stands.
 pub fn shards_wanted(cluster: &Cluster) -> u16 {
-    cluster.shard(cluster.first()).placement.borrow().shards_wanted
+    let mut firsts = successors(Some(cluster.first()), |shard| shard.parent());
+    firsts.find_map(|id| cluster.shard(id).placement.borrow().shards_wanted).unwrap_or_default()
 }
 
 /// Records the count. Asking for as many as there are stops the splits that are left, and spreads the halves.
@@ -41,7 +43,7 @@ pub async fn want_shards(cluster: &Cluster, count: u64, deadline: Instant) -> Re
     let call = Call::Admin(Admin::WantShards(count));
     across_splits(|| cluster.call(cluster.first(), &call, true, deadline)).await?;
     let mut placements = cluster.shard(cluster.first()).placement.subscribe();
-    let heard = placements.wait_for(|it| it.shards_wanted == count || !it.is_current);
+    let heard = placements.wait_for(|it| it.shards_wanted == Some(count) || !it.is_current);
     timeout_at(deadline, heard).await.ok();
     if usize::from(count) == statuses.len() {
         timeout_at(deadline, spread(cluster)).await.ok();
@@ -68,7 +70,7 @@ pub async fn keep_splitting(cluster: Arc<Cluster>) {
     loop {
         let first = cluster.shard(cluster.first());
         let mut placements = first.placement.subscribe();
-        let wanted = placements.borrow_and_update().shards_wanted;
+        let wanted = placements.borrow_and_update().shards_wanted.unwrap_or_default();
         let due = || cluster.ids().filter(|id| id.is_split_at(wanted));
         match due().min_by_key(|id| id.halves()[1].number()) {
             Some(next) => {
@@ -92,17 +94,19 @@ async fn spread(cluster: &Cluster) {
 /// One at a time, so that only one shard's writes wait.
 async fn split(cluster: &Cluster, shard: ShardId) {
     let deadline = Instant::now() + SPLIT_TIMEOUT;
+    let is_unready = async |shard| {
+        let status = cluster.call(shard, &Call::Admin(Admin::Status), true, deadline).await;
+        status.is_ok_and(|status| check_ready(&status).is_err())
+    };
+    // The halves of a shard whose link is down will not link up either.
+    let was_unready = is_unready(shard).await;
     if cluster.call(shard, &Call::Admin(Admin::Split), true, deadline).await.is_err() {
         sleep(RETRY_AFTER).await;
     }
     let settle = async {
         cluster.shard(shard).split.cancelled().await;
         for half in shard.halves() {
-            while cluster
-                .call(half, &Call::Admin(Admin::Status), true, deadline)
-                .await
-                .is_ok_and(|status| check_ready(&status).is_err())
-            {
+            while !was_unready && is_unready(half).await {
                 sleep(RETRY_AFTER).await;
             }
         }

@@ -33,8 +33,8 @@ pub struct Placement {
     pub replicas: Vec<Arc<NodeHandle>>,
     /// Whether this datacenter is the shard's cart home.
     pub decides_carts: bool,
-    /// How many shards an operator has asked for, if this shard was told.
-    pub shards_wanted: u16,
+    /// How many shards an operator has asked for, or zero. `None` until the first feed.
+    pub shards_wanted: Option<u16>,
 }
 
 impl Placement {
@@ -142,13 +142,13 @@ impl Shard {
         self.changes.apply_feed(feed);
         self.placement.send_if_modified(|placement| {
             let is_same = placement.decides_carts == feed.decides_carts
-                && placement.shards_wanted == feed.shards_wanted
+                && placement.shards_wanted == Some(feed.shards_wanted)
                 && placement.replicas.iter().map(|node| &node.name).eq(&feed.replicas);
             if !is_same {
                 placement.replicas =
                     feed.replicas.iter().filter_map(|name| nodes.named(name)).collect();
                 placement.decides_carts = feed.decides_carts;
-                placement.shards_wanted = feed.shards_wanted;
+                placement.shards_wanted = Some(feed.shards_wanted);
             }
             !is_same
         });

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{Api, Ports, Process, eventually, kidoku, success};
+use super::{Api, Ports, Process, each, eventually, kidoku, success};
 
 pub struct Cluster {
     pub processes: BTreeMap<String, Process>,
@@ -73,4 +74,14 @@ impl Cluster {
         eventually("every shard answers", || api.is_ready());
         api
     }
+}
+
+/// The nodes of each shard, once it has `count` replicas and all of them vote.
+pub fn await_voters(api: &Api, count: usize) -> Vec<Value> {
+    let mut shards = Vec::new();
+    eventually("every shard has its voters", || {
+        shards = api.status()["shards"].as_array().unwrap().clone();
+        shards.iter().all(|shard| each(&shard["replicas"], "state") == json!(vec!["voter"; count]))
+    });
+    shards.iter().map(|shard| each(&shard["replicas"], "node")).collect()
 }

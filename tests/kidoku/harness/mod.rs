@@ -14,18 +14,20 @@ mod process;
 #[path = "../../../net/tests/net/relay.rs"]
 mod relay;
 mod stream;
+mod traffic;
 
 use std::time::{Duration, Instant};
 
 pub use api::Api;
 pub use backend::Backend;
-pub use cluster::Cluster;
+pub use cluster::{Cluster, await_voters};
 pub use dev::Dev;
 pub use folders::{Files, files, put_files};
 pub use http2::Http2;
 pub use ports::Ports;
 pub use process::{Process, kidoku, refusal, run, success};
 pub use relay::{Line, Relay};
+pub use traffic::Traffic;
 
 /// Reached only by a test that fails, so it can be long enough for a loaded machine.
 const PATIENCE: Duration = Duration::from_secs(60);

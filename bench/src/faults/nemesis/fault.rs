@@ -18,6 +18,8 @@ pub enum Fault {
     RollingRestart,
     /// Go down to one replica and back to three, and kill -9 a leader during each change
     Resize,
+    /// Add two shards, and perhaps kill a leader, a proxy or a site, or cut the link, meanwhile
+    Split,
     /// Stall some of a node's reads
     SlowDisk,
     /// Fail a node's writes for lack of space

@@ -10,7 +10,7 @@ use tokio::time::sleep;
 use crate::cluster::Cluster;
 use crate::faults::history::History;
 
-/// How many shards the cluster under test has.
+/// How many shards the cluster under test starts with.
 pub const SHARDS: u16 = 3;
 
 /// With these, a few seconds of traffic flush, compact and trim the WAL. A replica that was down
@@ -64,6 +64,7 @@ impl Injector<'_> {
     }
 
     pub async fn random_leader(&mut self, site: usize) -> Result<String> {
-        self.cluster.leader(site, self.random.usize(..usize::from(SHARDS))).await
+        let shards = self.cluster.shard_count(site).await?;
+        self.cluster.leader(site, self.random.usize(..shards)).await
     }
 }

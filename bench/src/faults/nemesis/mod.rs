@@ -12,6 +12,7 @@ mod machines;
 mod network;
 mod schedule;
 mod sites;
+mod splits;
 mod witness;
 
 pub use fault::Fault;

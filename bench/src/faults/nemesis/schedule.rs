@@ -90,6 +90,7 @@ impl<'a> Nemesis<'a> {
             Fault::Wipe => self.injector.wipe(site).await,
             Fault::RollingRestart => self.injector.rolling_restart(site).await,
             Fault::Resize => self.injector.resize(site).await,
+            Fault::Split => self.injector.split(site).await,
             Fault::SlowDisk => self.injector.slow_disk(site).await,
             Fault::FullDisk => self.injector.break_disk(site, "full", "No space left").await,
             Fault::FailingDisk => {

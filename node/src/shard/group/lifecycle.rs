@@ -57,7 +57,7 @@ impl Founder<'_> {
         }
     }
 
-    /// The widest form of the shard that leaves out whatever has split off it and still lives.
+    /// The widest form of the shard that leaves out whatever any node knows to have split off it.
     async fn unheld_part(&self, nodes: &[String]) -> Option<ShardId> {
         let (host, mut shard) = (&self.group.host, self.group.born);
         let others = nodes.iter().filter(|node| **node != host.settings.name).map(async |node| {

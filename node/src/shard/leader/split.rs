@@ -25,8 +25,9 @@ use crate::shard::group::{Lease, Membership, halves};
 /// The first may take a while, and the second writes what arrived meanwhile.
 const FLUSHES: usize = 2;
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(10);
-const SHIP_TIMEOUT: Duration = Duration::from_millis(500);
-const PEER_TIMEOUT: Duration = Duration::from_secs(1);
+/// For each of the steps that hold writes up. Only a busy node takes this long, and a split that
+/// did not wait for it would leave writes in doubt. A link that fails ends the wait sooner.
+const STEP_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub struct Splitting {
@@ -62,14 +63,14 @@ impl Splitting {
                 drop(tokio::join!(flush(data, lease), theirs));
             }
         }
-        writer.drain().await;
+        writer.drain(STEP_TIMEOUT).await;
         if let Some(link) = peer.link().filter(|_| peer.health() == LinkHealth::Up) {
             let own = data.state().held[data.policy().origin].stamp;
-            peer.wait(caller(SHIP_TIMEOUT), link.delivered(own)).await.ok();
+            peer.wait(caller(STEP_TIMEOUT), link.delivered(own)).await.ok();
         }
         self.drained.cancel();
         if !self.is_peer_waiting.load(Relaxed) {
-            peer.call(Call::Admin(Admin::Split), caller(PEER_TIMEOUT)).await.ok();
+            peer.call(Call::Admin(Admin::Split), caller(STEP_TIMEOUT)).await.ok();
         }
     }
 }

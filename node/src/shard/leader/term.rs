@@ -1,5 +1,7 @@
 //! The parts that serve one term, put together.
 
+use std::time::Duration;
+
 use kidoku_model::ShardId;
 use tokio_util::sync::CancellationToken;
 
@@ -15,6 +17,9 @@ use super::write::Writer;
 use crate::raft_types::ReplicaId;
 use crate::shard::data::ShardData;
 use crate::shard::group::{Lease, Membership};
+
+/// How long a handover waits for the writes under way.
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// Why a leader ends its term of its own accord.
 pub(super) enum Ending {
@@ -89,7 +94,7 @@ impl Leader {
     pub(super) async fn run(&self, data: &ShardData) -> Option<Ending> {
         let retire = async {
             let successor = self.membership.run_until_handover().await;
-            self.writer.drain().await;
+            self.writer.drain(DRAIN_TIMEOUT).await;
             successor
         };
         let forget = forget::run(data, &self.peer, &self.proposals);

@@ -18,9 +18,8 @@ use super::sync::Standby;
 use crate::shard::caller::{Caller, Via};
 use crate::shard::data::ShardData;
 
-/// Before a handover: the least time for the peer to be told, and the most for writes to end.
+/// Before a handover: the least time for the peer to be told.
 const ANNOUNCE_TIME: Duration = Duration::from_millis(10);
-const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A call is answered once its outcomes weigh this much, as repeats of large writes can make them.
 /// The caller sends the commands that are left again.
@@ -166,13 +165,13 @@ impl Writer {
 
     /// Takes no more writes, and lets those that wait for the other datacenter finish: no successor
     /// could answer them.
-    pub(super) async fn drain(&self) {
+    pub(super) async fn drain(&self, limit: Duration) {
         self.in_flight.close();
         if let Some(link) = self.peer.link() {
             link.announce_leaving();
             sleep(ANNOUNCE_TIME).await;
         }
-        timeout(DRAIN_TIMEOUT, self.in_flight.wait()).await.ok();
+        timeout(limit, self.in_flight.wait()).await.ok();
     }
 
     pub async fn write(

@@ -13,7 +13,7 @@ use futures_util::StreamExt;
 use futures_util::future::join_all;
 use futures_util::stream::FuturesOrdered;
 use http::{Method, StatusCode};
-use kidoku_model::{Code, Command, Json, Precondition, Refusal, ShardId, share_of};
+use kidoku_model::{Code, Command, Json, Precondition, Refusal, ShardId, Slot, share_of};
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -203,7 +203,7 @@ impl<'a> Batch<'a> {
                 self.flush_reads().await;
                 let room = || (Vec::with_capacity(self.share), Vec::with_capacity(self.share));
                 let (commands, waiting) =
-                    self.writes.entry(self.services.cluster.shard_of(slot)).or_insert_with(room);
+                    self.writes.entry(self.shard_for(slot)).or_insert_with(room);
                 commands.push(command);
                 waiting.push(pending);
             }
@@ -219,6 +219,13 @@ impl<'a> Batch<'a> {
                 }
             }
         }
+    }
+
+    /// If the slot's shard has just split, a write stays behind those that already wait for the whole.
+    fn shard_for(&self, slot: Slot) -> ShardId {
+        let shard = self.services.cluster.shard_of(slot);
+        let mut wider = std::iter::successors(Some(shard), |shard| shard.parent());
+        wider.find(|shard| self.writes.contains_key(shard)).unwrap_or(shard)
     }
 
     fn plan(
