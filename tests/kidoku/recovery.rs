@@ -149,30 +149,43 @@ fn the_runbook_brings_back_a_chat_that_was_deleted_by_mistake() {
 }
 
 #[test]
-fn a_follower_goes_on_through_its_own_crash_a_new_leader_and_a_new_proxy() {
+fn a_follower_goes_on_through_its_own_crash_splits_a_new_leader_and_a_new_proxy() {
     let mut cluster = Cluster::init("--datacenters tokyo");
     cluster.start(&["tokyo-node0", "tokyo-node1", "tokyo-node2", "tokyo-proxy0"]);
     let (api, folder) = (cluster.proxy(0), cluster.path("followed"));
     let mut follower = Follower::start(&api, &folder, &[]);
-    api.chat(CHAT).send("a", [1]);
+    // Enough that every half has some.
+    let chats = || (0..24).map(|user| format!("dm:a,u{user}")).chain([CHAT.to_owned()]);
+    let send = |api: &Api, id| chats().for_each(|chat| api.chat(&chat).send("a", [id]));
+    let split = || {
+        let count = api.status()["shards"].as_array().unwrap().len() + 1;
+        success(&mut api.command(&["shards", &count.to_string()]));
+    };
+    send(&api, 1);
     follower.moment();
+    split();
     let named =
         files(&folder).into_iter().filter(|(name, _)| !name.to_str().unwrap().starts_with('.'));
     let named: Vec<_> = named.collect();
     follower.process.kill();
-    api.chat(CHAT).send("a", [2]);
+    send(&api, 2);
     let while_down = moment().to_string();
+    split();
 
     let mut follower = Follower::start(&api, &folder, &[]);
+    follower.moment();
     cluster.kill(text(&api.status()["shards"][0]["leader"]));
     cluster.kill("tokyo-proxy0");
     follower.await_event("waiting");
     cluster.start(&["tokyo-proxy0"]);
-    cluster.proxy(0).chat(CHAT).send("a", [3]);
+    send(&cluster.proxy(0), 3);
     follower.moment();
     assert_eq!((follower.count("gap"), follower.count("base")), (0, 0));
-    assert_eq!(follower.restored_ids(&["--until", &while_down]), [1, 2]);
-    assert_eq!(follower.restored_ids(&[]), [1, 2, 3]);
+    for (flags, ids) in [(&["--until", &while_down][..], &[1, 2][..]), (&[], &[1, 2, 3])] {
+        let target = Dev::single(&[]);
+        success(&mut follower.restore(&target.tokyo, flags));
+        chats().for_each(|chat| assert_eq!(target.tokyo.chat(&chat).ids(""), ids, "{chat}"));
+    }
     assert!(named.iter().all(|(name, bytes)| fs::read(folder.join(name)).unwrap() == *bytes));
 }
 
@@ -265,10 +278,25 @@ fn a_folder_takes_one_follower_and_one_cluster() {
     let before: Vec<_> = named().collect();
     assert_names(&follow(&other.tokyo, &folder), "use a new folder");
     assert!(named().eq(before));
+    fs::write(folder.join("999999999999.log"), "stray").unwrap();
+    assert_names(&follow(&source.tokyo, &folder), "numbers have run out");
     assert_names(&follow(&source.tokyo, &folder.join(".lock")), "not a folder");
     assert_names(&refusal(&mut source.tokyo.command(&["backup", "x", "--keep", "7d"])), "--follow");
     source.tokyo.get("/v1/admin/backup/log?slot=4096").invalid("slot");
     source.tokyo.get("/v1/admin/backup/log?slot=0&after=1").invalid("after");
+}
+
+#[test]
+fn a_base_that_is_deleted_under_the_follower_is_replaced() {
+    let source = Dev::single(&[]);
+    source.tokyo.chat(CHAT).send("a", [1]);
+    let mut follower = Follower::start(&source.tokyo, &source.path("followed"), &[]);
+    follower.moment();
+    fs::remove_file(follower.folder.join("000000000001.base")).unwrap();
+    assert_names(text(&follower.await_event("gap")["detail"]), "000000000001.base");
+    source.tokyo.chat(CHAT).send("a", [2]);
+    follower.moment();
+    assert_eq!(follower.restored_ids(&[]), [1, 2]);
 }
 
 #[test]

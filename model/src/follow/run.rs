@@ -17,7 +17,10 @@ const RUN_BYTES: usize = 512 << 10;
 /// Why the log does not lead on from a follower's position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode, thiserror::Error)]
 pub enum Gap {
-    #[error("the cluster no longer keeps the log that follows (see `events.keep` and `wal.keep`)")]
+    #[error(
+        "the cluster no longer keeps the log that follows: a replica has moved, \
+         or it is past `events.keep` or `wal.keep`"
+    )]
     Trimmed,
     #[error("the datacenter was reseeded or restored")]
     Reseeded,

@@ -8,7 +8,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use kidoku_model::Timestamp;
 use kidoku_model::follow::{BaseLabel, Label, LogLabel, Part, Source};
 
@@ -31,6 +31,8 @@ pub struct Catalog {
     pub bases: BTreeMap<u64, Listed<BaseLabel>>,
     /// Without their positions, which would outweigh all the rest.
     pub logs: BTreeMap<u64, Listed<LogLabel>>,
+    /// The cluster that each base is of.
+    clusters: BTreeMap<u64, String>,
     /// The files that cannot be used, and why. They are in neither list above.
     pub flaws: BTreeMap<Name, String>,
 }
@@ -68,14 +70,32 @@ impl Catalog {
     }
 
     fn add(&mut self, Label { source, number, series, part, .. }: Label, bytes: u64) {
-        self.source = Some(source);
         match part {
-            Part::Base(label) => drop(self.bases.insert(number, Listed { label, series, bytes })),
+            Part::Base(label) => {
+                self.bases.insert(number, Listed { label, series, bytes });
+                self.clusters.insert(number, source.cluster.clone());
+            }
             Part::Log(label) => {
                 let label = LogLabel { positions: Vec::new(), ..label };
                 self.logs.insert(number, Listed { label, series, bytes });
             }
         }
+        self.source = Some(source);
+    }
+
+    /// Two backups that were copied to one place can both cover a time, and only one is meant.
+    pub fn check_one_cluster(&self) -> Result<()> {
+        let coverages = self.coverages();
+        let mut bases = coverages.iter().map(|it| (Name::base(it.base), &self.clusters[&it.base]));
+        if let Some((first, ours)) = bases.next()
+            && let Some((second, other)) = bases.find(|(_, cluster)| *cluster != ours)
+        {
+            bail!(
+                "it mixes two backups: {first} is of cluster {ours:?}, and {second} of {other:?}; \
+                 give each a folder of its own"
+            );
+        }
+        Ok(())
     }
 
     pub fn reject(&mut self, name: Name, error: &anyhow::Error) {
@@ -248,6 +268,15 @@ mod tests {
         assert_eq!(baseless.describe_flaws(), ["000000000001.base: it is missing"]);
         let pruned = catalog(&[4], &[4, 5], 1);
         assert!(times(&pruned) == [(45, 50)] && pruned.flaws.is_empty());
+    }
+
+    #[test]
+    fn a_folder_that_could_restore_either_of_two_clusters_is_refused() {
+        let mut mixed = catalog(&[1, 4], &[1, 2, 3, 4, 5, 6], 4);
+        assert!(mixed.check_one_cluster().is_ok());
+        mixed.clusters.insert(4, "other".to_owned());
+        let why = mixed.check_one_cluster().unwrap_err().to_string();
+        assert!(why.contains(r#"000000000004.base of "other""#), "{why}");
     }
 
     #[test]

@@ -35,8 +35,8 @@ impl Cursors {
         self.0.values().copied().collect()
     }
 
-    /// Moves the cursor's slots up to `last` past a run. Returns a cursor for the rest, if any.
-    pub fn advance(&mut self, cursor: Cursor, last: u16, run: &Run) -> Option<Cursor> {
+    /// Moves the cursor's slots up to `last` past a run. Returns their cursor, and any for the rest.
+    pub fn advance(&mut self, cursor: Cursor, last: u16, run: &Run) -> (Cursor, Option<Cursor>) {
         let rest = (last < cursor.slots[1])
             .then(|| Cursor { slots: [last + 1, cursor.slots[1]], ..cursor });
         // Stamps tell no finer times apart.
@@ -49,7 +49,7 @@ impl Cursors {
             reached,
         };
         self.0.extend([moved].into_iter().chain(rest).map(|cursor| (cursor.slots[0], cursor)));
-        rest
+        (moved, rest)
     }
 
     /// Counts a time as covered that stamps have reached, though the clocks may not have.
@@ -96,8 +96,8 @@ mod tests {
             settled_now: None,
         };
         let mut cursors = Cursors::from_now();
-        assert!(cursors.advance(cursors.all()[0], 4_095, &run(at(1))).is_none());
-        let rest = cursors.advance(cursors.all()[0], 2_047, &run(at(2))).unwrap();
+        assert!(cursors.advance(cursors.all()[0], 4_095, &run(at(1))).1.is_none());
+        let rest = cursors.advance(cursors.all()[0], 2_047, &run(at(2))).1.unwrap();
         assert_eq!(
             cursors.positions().unwrap(),
             [([0, 2_047], at(2).0), ([2_048, 4_095], at(1).0)]

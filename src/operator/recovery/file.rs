@@ -135,6 +135,11 @@ impl Draft {
         let last = self.end.frames.frame_of(&[]);
         let label = Label { source, number, series, checksum: self.end.frames.checksum(), part };
         let (name, label) = (Name::of(&label), label.encode());
+        // No reader would see it. Only a stray file with a very high number leads here.
+        ensure!(
+            Name::parse(&name.to_string()).is_some(),
+            "its files' numbers have run out; use a new folder"
+        );
         let (length, checksum) = (label.len() as u32, xxh3_64(&label));
         self.write(&[&last[..], &label, &length.to_le_bytes(), &checksum.to_le_bytes()].concat())?;
         self.file.as_file().sync_all()?;

@@ -53,6 +53,7 @@ fn bar(doing: &'static str, bytes: u64) -> Result<ProgressBar> {
 
 /// A file that turns out to be damaged is set aside, since an older base may do without it.
 fn plan(folder: &Path, catalog: &mut Catalog, until: Option<Timestamp>) -> Result<Plan> {
+    catalog.check_one_cluster()?;
     'plan: loop {
         let Some((coverage, until)) = choose(catalog, until) else {
             return refuse(folder, catalog, until);

@@ -25,11 +25,16 @@ fn moment(text: &str) -> Result<jiff::Timestamp, String> {
         PiecesOffset::Numeric(numeric) => numeric.offset(),
         _ => Offset::UTC,
     });
+    // RFC 9557 lets `Z` go with any zone, while `+00:00` is an offset like any other.
+    let is_zulu = matches!(pieces.offset(), Some(PiecesOffset::Zulu));
     let unknown = |_| "this machine knows no such zone".to_owned();
     let zone = match name {
         // Abbreviations are ambiguous, as CST is. Some programs print one after the offset.
         Some(name) if name.contains('/') => Some(TimeZone::get(&name).map_err(unknown)?),
-        Some(name) if offset.is_none() => {
+        Some(name) if ["am", "pm"].contains(&&*name.to_lowercase().replace('.', "")) => {
+            return Err("it is not on the 24-hour clock".to_owned());
+        }
+        Some(name) if offset.is_none() || is_zulu => {
             return Err(format!("{name:?} is not a zone's full name"));
         }
         _ => pieces.to_time_zone().map_err(unknown)?,
@@ -44,7 +49,7 @@ fn moment(text: &str) -> Result<jiff::Timestamp, String> {
         (Some(offset), zone) => {
             let moment = offset.to_timestamp(clock).map_err(out_of_range)?;
             match zone {
-                Some(zone) if offset != Offset::UTC && zone.to_offset(moment) != offset => {
+                Some(zone) if !is_zulu && zone.to_offset(moment) != offset => {
                     Err("its offset and its zone disagree".to_owned())
                 }
                 _ => Ok(moment),
@@ -63,21 +68,25 @@ fn normalize(text: &str) -> (String, Option<String>) {
             Some((before, "")) => *word = format!("{before}Z"),
             // As in UTC+9.
             Some((before, offset)) if offset.starts_with(['+', '-']) => {
-                let (sign, digits) = offset.split_at(1);
-                let zero = if digits.split(':').next().map(str::len) == Some(1) { "0" } else { "" };
-                *word = format!("{before}{sign}{zero}{digits}");
+                *word = format!("{before}{}", pad_hours(offset));
             }
+            None if word.starts_with(['+', '-']) => *word = pad_hours(word),
             _ => {}
         }
     }
     // As in Go's `+0000 UTC`.
-    if words.iter().nth_back(1).is_some_and(|word| word.ends_with("+0000")) {
+    let is_zero = |word: &String| word.ends_with("+0000") || word.ends_with("+00:00");
+    if words.iter().nth_back(1).is_some_and(is_zero) {
         words.pop_if(|word| word == "Z");
     }
     let is_name = |word: &mut String| word.len() > 1 && word.starts_with(char::is_alphabetic);
     let name = words.pop_if(is_name);
     let mut words = words.into_iter();
     let mut text = words.next().unwrap_or_default();
+    // The year comes first, so the order of the rest is not in doubt.
+    if text.find('/') == Some(4) {
+        text = text.replacen('/', "-", 2);
+    }
     if let Some(clock) = words.next() {
         let separator = if clock.starts_with(|c: char| c.is_ascii_digit()) { "T" } else { "" };
         let zero = if clock.find(':') == Some(1) { "0" } else { "" };
@@ -85,6 +94,13 @@ fn normalize(text: &str) -> (String, Option<String>) {
     }
     text.extend(words);
     (text, name)
+}
+
+/// Makes `+09` of `+9`.
+fn pad_hours(offset: &str) -> String {
+    let (sign, digits) = offset.split_at(1);
+    let zero = if digits.split(':').next().map(str::len) == Some(1) { "0" } else { "" };
+    format!("{sign}{zero}{digits}")
 }
 
 #[cfg(test)]
@@ -105,6 +121,8 @@ mod tests {
             "2026-01-31 09:30:00 +0900",
             "2026-01-31T09:30 +09",
             "2026-01-31 9:30 UTC+9",
+            "2026/01/31 9:30 +9",
+            "2026-01-31 00:30:00+00:00 UTC",
             "2026-01-31 06:00 GMT+5:30",
             "2026-01-30 19:30:00-05:00",
             "2026-01-31 09:30:00 +0900 JST",
@@ -126,6 +144,7 @@ mod tests {
             ("2026-10-25 02:30 Europe/Berlin", "repeated"),
             ("2026-03-29 02:30 Europe/Berlin", "skipped"),
             ("2026-01-31 09:30 +08:00 Asia/Tokyo", "disagree"),
+            ("2026-01-31 09:30 +00:00 Asia/Tokyo", "disagree"),
         ] {
             let read = parse(text).map_or_else(|why| why, show);
             assert!(read.contains(if has_zones { expected } else { "no such zone" }), "{read}");
@@ -139,7 +158,10 @@ mod tests {
             ("2026-01-31 09:30", "no time zone"),
             ("2026-01-31", "no time of day"),
             ("2026-01-31 09:30 CST", "full name"),
-            ("2026-01-31 09:30 pm", "full name"),
+            ("2026-01-31 09:30 pm", "24-hour"),
+            ("2026-01-31 09:30 +09:00 PM", "24-hour"),
+            ("2026-01-31T09:30Z JST", "full name"),
+            ("01/02/2026 09:30 UTC", "not a date"),
             ("2026-01-31 09:30 Mars/Olympus", "no such zone"),
             ("2026-01-31 09:30 ../../etc/passwd", "not a date"),
             ("2026-02-30 09:30 UTC", "not a date"),
