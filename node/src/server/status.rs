@@ -18,7 +18,7 @@ pub fn status(host: &Host, replicas: &Replicas) -> NodeStatus {
         syncs,
         sync_time: sync_time.into(),
         wal_bytes: host.wal.bytes(),
-        table_bytes: sum(|replica| replica.data.store().tree().bytes()),
+        table_bytes: sum(|replica| replica.data.store().table_bytes()),
         memtable_bytes: sum(|replica| replica.data.store().memtable_bytes()),
         queued: sum(|replica| replica.queued() as u64),
         reads: host.reads.load(Relaxed),

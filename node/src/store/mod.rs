@@ -5,7 +5,7 @@
 //!
 //! Invariants:
 //!
-//! - A [`View`] shows whole batches, never changes, and delays no write.
+//! - A [`View`] shows whole batches, never changes, and delays no write. No flush or compaction delays it.
 //! - A flush reaches the tree whole or not at all, together with its `Applied` row.
 //!
 //! Begin at `versions.rs`, where the [`Store`] commits and flushes, and then `view.rs`.
@@ -13,6 +13,7 @@
 mod applied;
 mod budget;
 mod feed;
+mod file_set;
 mod folder;
 mod foreign_rows;
 mod memtable;

@@ -215,6 +215,24 @@ fn a_flush_that_hangs_shows_how_long_it_has_waited_and_holds_up_no_read() {
 }
 
 #[test]
+fn rows_are_read_and_committed_while_a_compaction_syncs() {
+    let (folder, mut random) = (tempfile::tempdir().unwrap(), Rng::with_seed(0));
+    let (store, mut model) = (open(folder.path()), Model::new());
+    commit(&store, &mut model, &mut random);
+    store.flush().unwrap();
+    let (tree, (done, finished)) = (store.tree(), std::sync::mpsc::sync_channel(1));
+    std::thread::scope(|scope| {
+        let _syncing = tree.hold_manifest();
+        scope.spawn(|| {
+            commit(&store, &mut model, &mut random);
+            assert_shows(&store.view(), &model, &mut random);
+            done.send(store.table_bytes()).unwrap();
+        });
+        assert!(finished.recv_timeout(Duration::from_secs(30)).unwrap() > 0);
+    });
+}
+
+#[test]
 fn an_index_that_is_reordered_gathers_one_tombstone_for_each_flush_and_none_for_each_move() {
     let folder = tempfile::tempdir().unwrap();
     let store = open(folder.path());

@@ -10,10 +10,9 @@ use kidoku_model::tables::{Blob, Order, Rows};
 use kidoku_model::{Damage, ShardId, Timestamp};
 use lsm_tree::compaction::Leveled;
 use lsm_tree::config::PinningPolicy;
-use lsm_tree::{
-    AbstractTree, AnyIngestion, AnyTree, Cache, Config, Guard, SeqNo, SequenceNumberCounter,
-};
+use lsm_tree::{AbstractTree, AnyIngestion, AnyTree, Cache, Config, SeqNo, SequenceNumberCounter};
 
+use super::file_set::FileSet;
 use super::foreign_rows::ForeignRows;
 use super::tree_files::{inherited_mark, link_tree, mark_inherited};
 
@@ -109,23 +108,29 @@ impl Tree {
         &self.path
     }
 
-    /// Reads at this number see the tree as it is now, whatever is ingested or compacted later.
+    /// Rises with every flush and compaction.
     pub fn now(&self) -> SeqNo {
         self.visible.get()
+    }
+
+    /// Blocks.
+    pub(super) fn files(&self) -> Arc<FileSet> {
+        Arc::new(FileSet::of(&self.tree, &self.visible))
     }
 
     fn checked<T>(&self, result: lsm_tree::Result<T>) -> Result<T, Damage> {
         result.map_err(|cause| damage(&self.path, cause))
     }
 
-    pub fn get(&self, key: &Blob, at: SeqNo) -> Result<Option<Blob>, Damage> {
-        Ok(self.checked(self.tree.get(key, at))?.map(Blob::from))
+    pub(super) fn get(&self, key: &Blob, files: &FileSet) -> Result<Option<Blob>, Damage> {
+        let entry = self.checked((files.get)(key))?;
+        Ok(entry.filter(|entry| !entry.is_tombstone()).map(|entry| entry.value.into()))
     }
 
-    pub fn scan(&self, range: Range<Blob>, order: Order, at: SeqNo) -> Rows<'_> {
-        order.of(self.tree.range(range, at, None).map(|row| {
-            let (key, value) = self.checked(row.into_inner())?;
-            Ok((key.into(), value.into()))
+    pub(super) fn scan(&self, range: Range<Blob>, order: Order, files: &FileSet) -> Rows<'_> {
+        order.of((files.scan)(range).map(|row| {
+            let row = self.checked(row)?;
+            Ok((row.key.user_key.into(), row.value.into()))
         }))
     }
 
@@ -177,8 +182,10 @@ impl Tree {
         (self.tree.tombstone_count(), self.tree.approximate_len() as u64)
     }
 
-    pub fn bytes(&self) -> u64 {
-        self.tree.disk_space()
+    /// Holds the lock that a flush or a compaction has while it syncs.
+    #[cfg(test)]
+    pub fn hold_manifest(&self) -> impl Sized {
+        self.tree.get_version_history_lock()
     }
 
     /// No flush can finish until this is dropped.

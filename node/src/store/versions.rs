@@ -87,8 +87,8 @@ impl Store {
     }
 
     fn first_version(tree: Tree) -> Result<Version, Damage> {
-        let seqno = tree.now();
-        let applied = tree.get(&Table::Applied.key().done(), seqno)?;
+        let files = tree.files();
+        let applied = tree.get(&Table::Applied.key().done(), &files)?;
         let applied = applied.map(|row| decode(&row)).transpose()?.unwrap_or_default();
         let (active, state, is_restoring, memo) = Default::default();
         let version = Version {
@@ -96,7 +96,7 @@ impl Store {
             active,
             frozen: None,
             tree: tree.into(),
-            seqno,
+            files,
             applied,
             state,
             memo,
@@ -182,9 +182,11 @@ impl Store {
         let ingested = self.ingest(&active, &applied, &tree);
         *self.flush_step_began.lock() = None;
         ingested?;
-        self.versions
-            .write()
-            .publish(|version| (version.frozen, version.seqno) = (None, tree.now()));
+        let files = tree.files();
+        self.versions.write().publish(|version| {
+            version.frozen = None;
+            version.advance_to(files);
+        });
         self.flushed.store(applied.index(), Relaxed);
         self.count_runs();
         Ok(())
@@ -236,7 +238,8 @@ impl Store {
         self.count_runs();
         if changed {
             // The tree may show a flush that is just ending: the frozen memtable says the same.
-            self.versions.write().publish(|version| version.seqno = tree.now());
+            let files = tree.files();
+            self.versions.write().publish(|version| version.advance_to(files));
         }
         tree.release(self.oldest_read())?;
         Ok(changed)
@@ -249,7 +252,7 @@ impl Store {
         if view.state().lineage.half.is_none() {
             return Ok(None);
         }
-        let row = view.0.tree.get(&Table::State.key().done(), view.0.seqno)?;
+        let row = view.0.tree.get(&Table::State.key().done(), &view.0.files)?;
         Ok(row.map(|row| ShardState::decode(&row)).transpose()?.and_then(|it| it.lineage.half))
     }
 
@@ -261,8 +264,8 @@ impl Store {
 
     fn oldest_read(&self) -> SeqNo {
         let mut versions = self.versions.write();
-        let current = versions.current.seqno;
-        versions.in_use().map(|version| version.seqno).fold(current, SeqNo::min)
+        let current = versions.current.files.seqno;
+        versions.in_use().map(|version| version.files.seqno).fold(current, SeqNo::min)
     }
 
     pub fn tree(&self) -> Arc<Tree> {
@@ -271,6 +274,10 @@ impl Store {
 
     pub fn flushed(&self) -> u64 {
         self.flushed.load(Relaxed)
+    }
+
+    pub fn table_bytes(&self) -> u64 {
+        self.versions.read().current.files.bytes
     }
 
     pub fn memtable_bytes(&self) -> u64 {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use kidoku_model::protocol::Moment;
 use kidoku_model::tables::{Blob, Memo, Order, Rows, shadow};
 use kidoku_model::{Damage, Refusal, Restore, ShardState, Tables, split};
-use lsm_tree::SeqNo;
 
 use super::applied::Applied;
+use super::file_set::FileSet;
 use super::memtable::Memtable;
 use super::tree::Tree;
 
@@ -20,12 +20,21 @@ pub(super) struct Version {
     /// On its way into the tree.
     pub frozen: Option<Arc<Memtable>>,
     pub tree: Arc<Tree>,
-    pub seqno: SeqNo,
+    pub files: Arc<FileSet>,
     pub applied: Applied,
     pub state: ShardState,
     /// [`Restore::is_under_way`], kept here since every call asks.
     pub is_restoring: bool,
     pub memo: Arc<Memo>,
+}
+
+impl Version {
+    /// A flush and a compaction may bring theirs in either order. The later set has the work of both.
+    pub fn advance_to(&mut self, files: Arc<FileSet>) {
+        if files.seqno > self.files.seqno {
+            self.files = files;
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -66,13 +75,13 @@ impl Tables for View {
         }
         match self.memtables().find_map(|memtable| memtable.get(key, self.0.batch)) {
             Some(value) => Ok(value),
-            None => self.0.tree.get(key, self.0.seqno),
+            None => self.0.tree.get(key, &self.0.files),
         }
     }
 
     fn scan(&self, range: Range<Blob>, order: Order) -> Rows<'_> {
         let scan = |range: Range<Blob>| {
-            let flushed = self.0.tree.scan(range.clone(), order, self.0.seqno);
+            let flushed = self.0.tree.scan(range.clone(), order, &self.0.files);
             self.memtables().rev().fold(flushed, |older, memtable| {
                 shadow(memtable.scan(range.clone(), order, self.0.batch), older, order)
             })

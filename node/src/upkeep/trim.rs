@@ -98,7 +98,7 @@ impl Trimmer<'_> {
     }
 
     fn table_bytes(&self) -> u64 {
-        let bytes = |store: &Store| store.tree().bytes() + store.memtable_bytes();
+        let bytes = |store: &Store| store.table_bytes() + store.memtable_bytes();
         self.replicas.all().map(|replica| bytes(replica.data.store())).sum()
     }
 
