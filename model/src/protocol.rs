@@ -419,6 +419,8 @@ pub struct NodeStatus {
     pub wal_keep_bytes: u64,
     pub shards_led: u64,
     pub is_disk_hung: bool,
+    /// Compared with the other nodes of its datacenter.
+    pub is_disk_slow: bool,
     /// The proxies of its datacenter, and the nodes of the other, that it has no connection to.
     /// `None` if it is its datacenter's only node, as nothing depends on that and it does not look.
     pub unreached: Option<[u64; 2]>,

@@ -8,6 +8,7 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 /// A reason not to lead, from the mildest to the gravest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unfit {
+    SlowDisk,
     DoubtedClock,
     Stopping,
     HungDisk,
@@ -22,6 +24,7 @@ pub enum Unfit {
 
 impl Unfit {
     const ALL: &[(Self, &str)] = &[
+        (Self::SlowDisk, "its disk is much slower than the other nodes'"),
         (Self::DoubtedClock, "its clock is doubted"),
         (Self::Stopping, "it is stopping"),
         (Self::HungDisk, "its disk does not answer"),
@@ -80,35 +83,62 @@ impl fmt::Display for Handicap {
     }
 }
 
+/// What a node tells the others of itself.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Health {
+    handicap: Handicap,
+    /// How long its disk has lately kept work waiting, by which the others judge their own.
+    disk_wait: Option<Duration>,
+}
+
 #[derive(Default)]
 pub struct Fitness {
-    own: Mutex<Handicap>,
+    own: Mutex<Health>,
     /// What each of the other nodes last said of itself.
-    others: Mutex<HashMap<String, Handicap>>,
+    others: Mutex<HashMap<String, Health>>,
 }
 
 impl Fitness {
     pub fn own(&self) -> Handicap {
+        self.health().handicap
+    }
+
+    pub fn health(&self) -> Health {
         *self.own.lock()
     }
 
     /// Says whether this node has `fault`, and returns whether that is news.
     pub fn set(&self, fault: Unfit, is_so: bool) -> bool {
-        let mut own = self.own.lock();
+        let own = &mut self.own.lock().handicap;
         let was_so = own.has(fault);
         *own = own.with(fault, is_so);
         was_so != is_so
     }
 
     pub fn set_unreached(&self, unreached: Unreached) {
-        self.own.lock().unreached = unreached;
+        self.own.lock().handicap.unreached = unreached;
+    }
+
+    pub fn set_disk_wait(&self, wait: Option<Duration>) {
+        self.own.lock().disk_wait = wait;
+    }
+
+    pub fn disk_waits_of_others(&self) -> Vec<Duration> {
+        self.others.lock().values().filter_map(|other| other.disk_wait).collect()
     }
 
     pub fn of(&self, other: &str) -> Handicap {
-        self.others.lock().get(other).copied().unwrap_or_default()
+        self.others.lock().get(other).copied().unwrap_or_default().handicap
     }
 
-    pub fn note(&self, other: String, handicap: Handicap) {
-        self.others.lock().insert(other, handicap);
+    pub fn note(&self, other: String, health: Health) {
+        self.others.lock().insert(other, health);
+    }
+
+    /// A node that has gone silent, perhaps over its disk, is no measure for this one's.
+    pub fn note_silence(&self, other: &str) {
+        if let Some(health) = self.others.lock().get_mut(other) {
+            health.disk_wait = None;
+        }
     }
 }

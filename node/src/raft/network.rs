@@ -25,7 +25,7 @@ use super::log::Log;
 use super::promise::StartingPromise;
 use super::snapshot::{Header, Outgoing, Rows};
 use super::wire::{decode, encode};
-use crate::fitness::Handicap;
+use crate::fitness::Health;
 use crate::halt::Halt;
 use crate::raft_types::{Batch, Metrics, RaftNode, ReplicaId, Types, Vote};
 use crate::uptime::Uptime;
@@ -38,7 +38,7 @@ const APPEND_TIMEOUT: Duration = Duration::from_secs(3);
 pub enum Message {
     Probe,
     /// About the whole node, so any of its replicas can answer.
-    Handicap,
+    Health,
     /// Likewise: which of the shards that it holds have any of this one's slots.
     Overlapping(ShardId),
     /// Write the memtable out.
@@ -75,8 +75,8 @@ pub async fn probe(node: &Caller, shard: ShardId, limit: Duration) -> Option<Pro
     call(node, shard, &Message::Probe, limit).await.ok()
 }
 
-pub async fn ask_handicap(node: &Caller, limit: Duration) -> Option<Handicap> {
-    call(node, ShardId::WHOLE, &Message::Handicap, limit).await.ok()
+pub async fn ask_health(node: &Caller, limit: Duration) -> Option<Health> {
+    call(node, ShardId::WHOLE, &Message::Health, limit).await.ok()
 }
 
 pub async fn ask_overlapping(

@@ -27,6 +27,7 @@ pub fn status(host: &Host, replicas: &Replicas) -> NodeStatus {
         wal_keep_bytes: host.settings.wal_keep,
         shards_led: sum(|replica| replica.is_leading().into()),
         is_disk_hung: handicap.has(Unfit::HungDisk),
+        is_disk_slow: handicap.has(Unfit::SlowDisk),
         unreached: host.has_neighbours().then_some([proxies as u64, peer_nodes as u64]),
         unready: is_unfit.then(|| handicap.to_string()).or_else(|| replica_trouble(host, replicas)),
     }

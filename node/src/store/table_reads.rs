@@ -64,6 +64,10 @@ impl Waits {
         self.under_way.iter().map(|work| now - work.began).max().unwrap_or_default()
     }
 
+    fn stall(&self, now: Instant) -> Option<Duration> {
+        self.under_way.iter().map(|work| now - work.seen_running).max().filter(|it| *it >= STALL)
+    }
+
     /// Whether any work that has taken suspiciously long is asleep.
     fn is_stuck(&mut self, now: Instant, is_running: impl Fn(Thread) -> bool) -> bool {
         for work in self.under_way.iter_mut().filter(|it| now - it.seen_running >= SUSPECT_AFTER) {
@@ -123,6 +127,11 @@ impl TableReads {
         self.0.lock().is_stuck(Instant::now(), Thread::is_running)
     }
 
+    /// For how long work has been asleep, if any has stalled.
+    pub fn stall(&self) -> Option<Duration> {
+        self.0.lock().stall(Instant::now())
+    }
+
     /// For how long the oldest unfinished work has been under way.
     pub fn longest_wait(&self) -> Duration {
         self.0.lock().longest(Instant::now())
@@ -151,6 +160,7 @@ mod tests {
         assert!(waits.begin(SLOW, at(10), |_| false));
         assert!(!quick_work(&mut waits, 12));
         assert_eq!(waits.longest(at(2_010)), Duration::from_secs(2));
+        assert_eq!(waits.stall(at(2_010)), Some(Duration::from_secs(2)));
         waits.end(SLOW, at(10), at(2_010));
         assert_eq!(waits.longest(at(2_010)), Duration::ZERO);
         assert!(!quick_work(&mut waits, 62_000));
@@ -164,6 +174,7 @@ mod tests {
         assert!(waits.begin(SLOW, at(0), |_| true));
         assert!(!waits.is_stuck(at(450), |_| true));
         assert_eq!(waits.longest(at(450)), Duration::from_millis(450));
+        assert_eq!(waits.stall(at(451)), None);
         assert!(waits.is_stuck(at(451), |_| false));
         waits.end(SLOW, at(0), at(500));
         assert!(waits.begin(QUICK, at(501), |_| false));

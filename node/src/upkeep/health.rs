@@ -9,9 +9,10 @@ use futures_util::future::join_all;
 use kidoku_net::Role;
 use tokio::time::{sleep, timeout};
 
+use super::disk_pace::DiskPace;
 use crate::fitness::{Unfit, Unreached};
 use crate::host::Host;
-use crate::raft::network::ask_handicap;
+use crate::raft::network::ask_health;
 use crate::shard::Replicas;
 use crate::store::Budget;
 
@@ -29,6 +30,14 @@ pub async fn run(host: Arc<Host>, replicas: Arc<Replicas>) {
 
 /// Only times work that was asked for anyway, so an idle disk stays idle.
 async fn watch_disk(host: &Host, replicas: &Replicas) {
+    let (mut pace, mut syncs) = (DiskPace::default(), host.wal.syncs());
+    let mut judge = |sync_wait| {
+        judge_disk(host, replicas, sync_wait);
+        let before = std::mem::replace(&mut syncs, host.wal.syncs());
+        let mean_sync = (syncs.1 - before.1).checked_div((syncs.0 - before.0) as u32);
+        let unfinished = Some(sync_wait).filter(|wait| !wait.is_zero());
+        judge_pace(host, &mut pace, mean_sync.max(unfinished).max(host.table_reads.stall()));
+    };
     loop {
         let began = Instant::now();
         let mut sync = pin!(async {
@@ -37,10 +46,10 @@ async fn watch_disk(host: &Host, replicas: &Replicas) {
             }
         });
         while timeout(ROUND, &mut sync).await.is_err() {
-            judge_disk(host, replicas, began.elapsed());
+            judge(began.elapsed());
         }
-        judge_disk(host, replicas, Duration::ZERO);
-        sleep(ROUND).await;
+        judge(Duration::ZERO);
+        sleep(ROUND.saturating_sub(began.elapsed())).await;
     }
 }
 
@@ -54,6 +63,22 @@ fn judge_disk(host: &Host, replicas: &Replicas, sync_wait: Duration) {
         match is_hung {
             true => tracing::warn!("the disk under {folder} has not answered for {HUNG_AFTER:?}"),
             false => tracing::info!("the disk under {folder} answers again"),
+        }
+    }
+}
+
+/// `wait` is `None` if the disk had no work in this round.
+fn judge_pace(host: &Host, pace: &mut DiskPace, wait: Option<Duration>) {
+    let now = Instant::now();
+    if let Some(wait) = wait {
+        pace.note(wait, host.fitness.disk_waits_of_others(), now);
+        host.fitness.set_disk_wait(pace.long_wait());
+    }
+    if host.fitness.set(Unfit::SlowDisk, pace.is_slow(now)) {
+        let folder = host.settings.folder.display();
+        match pace.is_slow(now) {
+            true => tracing::warn!("the disk under {folder} is much slower than the other nodes'"),
+            false => tracing::info!("the disk under {folder} no longer counts as slow"),
         }
     }
 }
@@ -87,8 +112,9 @@ fn unreached(host: &Host) -> Unreached {
 
 async fn ask_others(host: &Host) {
     let ask = |node: String| async move {
-        if let Some(handicap) = ask_handicap(&host.raft_callers.to(&node), ASK_TIMEOUT).await {
-            host.fitness.note(node, handicap);
+        match ask_health(&host.raft_callers.to(&node), ASK_TIMEOUT).await {
+            Some(health) => host.fitness.note(node, health),
+            None => host.fitness.note_silence(&node),
         }
     };
     join_all(host.nodes().into_iter().filter(|node| *node != host.settings.name).map(ask)).await;

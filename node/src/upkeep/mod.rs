@@ -1,9 +1,9 @@
 //! The node's background work, as loops that serve all its shards.
 //!
 //! `flush.rs` turns memtables into table files, `compact.rs` merges those, `rewrite.rs` rids them
-//! of removed text, and `trim.rs` deletes WAL segments. `health.rs` watches the disk and the
-//! routes, and `placement/` the other nodes. Begin with whichever you need; they do not talk to
-//! each other.
+//! of removed text, and `trim.rs` deletes WAL segments. `health.rs` watches the routes and the
+//! disk, which `disk_pace.rs` compares with others, and `placement/` watches the other nodes. Begin
+//! with whichever you need; the loops do not talk to each other.
 //!
 //! Invariants:
 //!
@@ -13,6 +13,7 @@
 
 mod blocking;
 pub mod compact;
+mod disk_pace;
 pub mod flush;
 pub mod health;
 pub mod placement;

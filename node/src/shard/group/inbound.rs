@@ -27,7 +27,7 @@ pub fn refuse(why: &str) -> Vec<u8> {
 pub async fn answer(group: &Group, lease: Option<&Lease>, message: Message) -> Vec<u8> {
     match message {
         Message::Probe => reply(Ok::<_, String>(answer_probe(group, lease).await)),
-        Message::Handicap => reply(Ok::<_, String>(group.host.fitness.own())),
+        Message::Health => reply(Ok::<_, String>(group.host.fitness.health())),
         Message::Append(to, request, is_warm) if to == group.id => {
             if replaces_applied_entry(group, &request) {
                 group.host.halt.because(format_args!(

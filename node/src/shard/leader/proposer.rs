@@ -6,6 +6,7 @@
 //! datacenter.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use kidoku_model::protocol::{Failure, Moment};
@@ -84,6 +85,7 @@ pub struct Proposals {
     callers: mpsc::Sender<Box<dyn Job>>,
     /// For the link and the operator, so that neither waits behind a full queue.
     priority: mpsc::Sender<Box<dyn Job>>,
+    turns_away: Arc<AtomicBool>,
 }
 
 fn job<T: Send + 'static>(
@@ -119,6 +121,11 @@ impl Proposals {
         committed.await
     }
 
+    /// From now on, callers who wait in the queue are sent on to the next leader.
+    pub fn turn_callers_away(&self) {
+        self.turns_away.store(true, Relaxed);
+    }
+
     pub fn queued(&self) -> usize {
         QUEUE - self.callers.capacity()
     }
@@ -129,14 +136,20 @@ pub struct Proposer {
     lease: Lease,
     callers: mpsc::Receiver<Box<dyn Job>>,
     priority: mpsc::Receiver<Box<dyn Job>>,
+    turns_away: Arc<AtomicBool>,
     agenda: Agenda,
 }
 
 impl Proposer {
     pub fn new(data: ShardData, lease: Lease, agenda: Agenda) -> (Self, Proposals) {
         let (callers, priority) = (mpsc::channel(QUEUE), mpsc::channel(16));
-        let proposals = Proposals { callers: callers.0, priority: priority.0 };
-        (Self { data, lease, callers: callers.1, priority: priority.1, agenda }, proposals)
+        let turns_away = Arc::<AtomicBool>::default();
+        let proposals =
+            Proposals { callers: callers.0, priority: priority.0, turns_away: turns_away.clone() };
+        (
+            Self { data, lease, callers: callers.1, priority: priority.1, turns_away, agenda },
+            proposals,
+        )
     }
 
     /// Runs until a batch fails, or until `stop`, which it heeds between batches.
@@ -204,12 +217,15 @@ impl Proposer {
         let mut decider = Decider::open(&view, &mut self.agenda, self.data.policy(), now)?;
         kidoku_model::tick(&mut decider)?;
         // Callers get a turn in every batch, however much the link has brought.
-        for queue in [&mut self.priority, &mut self.callers] {
+        for (queue, is_callers) in [(&mut self.priority, false), (&mut self.callers, true)] {
             let start = decider.bytes();
             while jobs.len() < BATCH_CALLS
                 && decider.bytes() - start < BATCH_BYTES
                 && let Some(mut job) = first.take().or_else(|| queue.try_recv().ok())
             {
+                if is_callers && self.turns_away.load(Relaxed) {
+                    continue;
+                }
                 job.decide(&mut decider)?;
                 jobs.push(job);
             }

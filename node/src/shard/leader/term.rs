@@ -14,6 +14,7 @@ use super::read::Reader;
 use super::split::Splitting;
 use super::sync::Standby;
 use super::write::Writer;
+use crate::fitness::Unfit;
 use crate::raft_types::ReplicaId;
 use crate::shard::data::ShardData;
 use crate::shard::group::{Lease, Membership};
@@ -94,6 +95,10 @@ impl Leader {
     pub(super) async fn run(&self, data: &ShardData) -> Option<Ending> {
         let retire = async {
             let successor = self.membership.run_until_handover().await;
+            // The writes that have piled up behind a slow disk would each wait for it in turn.
+            if data.host.fitness.own().has(Unfit::SlowDisk) {
+                self.proposals.turn_callers_away();
+            }
             self.writer.drain(DRAIN_TIMEOUT).await;
             successor
         };

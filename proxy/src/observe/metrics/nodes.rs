@@ -94,6 +94,12 @@ pub fn encode_nodes(
     )?;
     gauge(
         out,
+        "node_disk_slow",
+        "Whether its disk is so much slower than the other nodes' that it leaves the lead to them.",
+        each(|node| node.is_disk_slow.into()),
+    )?;
+    gauge(
+        out,
         "node_shards_led",
         "The shards that it leads.",
         each(|node| node.shards_led as f64),
