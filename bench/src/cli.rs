@@ -57,8 +57,8 @@ pub enum Experiment {
     FlashSale(flash_sale::Options),
     /// Start a cluster, break it in every way under traffic, and check the history
     Faults(faults::Options),
-    /// Start a cluster, stall one node's disk, and read with and without hedging
-    SlowDisk(slow_disk::stalls::Options),
+    /// Start a cluster, slow one node's disk, and time reads with and without hedging, and writes
+    SlowDisk(slow_disk::Options),
     /// Start a cluster, freeze a replica, and watch the proxy's tasks and memory through many reads
     FrozenReplica(slow_disk::frozen::Options),
     #[command(flatten)]
@@ -89,7 +89,7 @@ impl Experiment {
             Self::HotItem(options) => (Workload::HotItem, options),
             Self::FlashSale(options) => return flash_sale::run(options, &target).await,
             Self::Faults(options) => return faults::run(options).await,
-            Self::SlowDisk(options) => return slow_disk::stalls::run(options).await,
+            Self::SlowDisk(options) => return slow_disk::run(options).await,
             Self::FrozenReplica(options) => return slow_disk::frozen::run(options).await,
             Self::SelfHosted(experiment) => return experiment.run().await,
         };

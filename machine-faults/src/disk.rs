@@ -35,6 +35,11 @@ fn inject_fault(file: c_int, access: Access) -> Option<c_int> {
             }
             None
         }
+        (DiskFault::Slow, Access::Sync) => {
+            is_table(file)?;
+            std::thread::sleep(switch::sync_delay());
+            None
+        }
         (DiskFault::Full, Access::Write) => is_table(file).map(|_| libc::ENOSPC),
         (DiskFault::Failing, _) => is_table(file).map(|_| libc::EIO),
         (DiskFault::Hung, _) => {

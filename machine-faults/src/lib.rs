@@ -6,6 +6,7 @@
 //! | text | |
 //! |---|---|
 //! | `slow 0.01` | that share of the reads of table files stalls for 1 to 3 seconds |
+//! | `slow 0.01 100` | so do those, and every sync takes that many milliseconds longer |
 //! | `full` | writes fail with `ENOSPC` |
 //! | `failing` | reads, writes and syncs fail with `EIO` |
 //! | `hung` | reads, writes and syncs wait until the text changes |

@@ -23,6 +23,7 @@ pub enum DiskFault {
 static DISK: AtomicU8 = AtomicU8::new(0);
 /// The bits of an `f32`: the share of reads that stall, or of sends that are lost.
 static SHARE: AtomicU32 = AtomicU32::new(0);
+static SYNC_DELAY_MILLIS: AtomicU32 = AtomicU32::new(0);
 static SECONDS_AHEAD: AtomicI64 = AtomicI64::new(0);
 /// Zero where unused. Ports past this many are ignored.
 static LOSSY_PORTS: [AtomicU16; 16] = [const { AtomicU16::new(0) }; 16];
@@ -45,6 +46,10 @@ pub fn strikes() -> bool {
     fastrand::f32() < f32::from_bits(SHARE.load(SeqCst))
 }
 
+pub fn sync_delay() -> Duration {
+    Duration::from_millis(SYNC_DELAY_MILLIS.load(SeqCst).into())
+}
+
 pub fn seconds_ahead() -> i64 {
     SECONDS_AHEAD.load(SeqCst)
 }
@@ -64,6 +69,8 @@ fn set(text: &str) {
     let (kind, amount) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
     SHARE.store(amount.parse::<f32>().unwrap_or_default().to_bits(), SeqCst);
     SECONDS_AHEAD.store(amount.parse().ok().filter(|_| kind == "clock").unwrap_or(0), SeqCst);
+    let delay = words.clone().next().filter(|_| kind == "slow");
+    SYNC_DELAY_MILLIS.store(delay.and_then(|millis| millis.parse().ok()).unwrap_or(0), SeqCst);
     let mut ports = words.filter(|_| kind == "drop").filter_map(|port| port.parse().ok());
     LOSSY_PORTS.iter().for_each(|lossy| lossy.store(ports.next().unwrap_or(0), SeqCst));
     let disk = match kind {

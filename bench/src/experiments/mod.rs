@@ -17,6 +17,7 @@ mod reactions;
 mod recovery;
 mod slowdown;
 mod split;
+mod steady;
 mod streams;
 mod visibility;
 mod witness;
@@ -53,6 +54,8 @@ pub enum Experiment {
     Streams(Options),
     /// Start a server, grow one chat to 10 million messages, and see what gets slower
     Growth(Options),
+    /// Start three replicas, send for ten minutes, and watch the p99 and the memory
+    Steady(steady::Options),
     /// Start servers, and time sends across the split of a small shard and of a large one
     Split(Options),
     /// Start servers, measure what a backup's follower costs, and restore two sizes of backup
@@ -80,6 +83,11 @@ impl Experiment {
             Self::Orders(options) => options.run_experiment("orders", orders::run).await,
             Self::Streams(options) => options.run_experiment("streams", streams::run).await,
             Self::Growth(options) => options.run_experiment("growth", growth::run).await,
+            Self::Steady(options) => {
+                let run =
+                    async |_: &Options, report: &mut Report| steady::run(options, report).await;
+                options.common.run_experiment("steady", run).await
+            }
             Self::Split(options) => options.run_experiment("split", split::run).await,
             Self::Recovery(options) => options.run_experiment("recovery", recovery::run).await,
             Self::Costs(options) => options.run_experiment("costs", costs::run).await,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::setup::{SHARDS, prepare};
+use super::setup::{NODE_SETTINGS, SHARDS, prepare};
 use crate::cluster::{Cluster, Programs, Usage, proxy};
 use crate::flags;
 use crate::http::Consistency;
@@ -49,7 +49,7 @@ pub async fn run(options: &Options) -> Result<Report> {
 
 async fn measure(options: &Options, report: &mut Report) -> Result<()> {
     let mut cluster = Cluster::init(&options.programs, 1, SHARDS)?;
-    let mut session = prepare(&mut cluster, CONNECTIONS).await?;
+    let mut session = prepare(&mut cluster, &NODE_SETTINGS, CONNECTIONS).await?;
     let frozen = cluster.leader(0, 0).await?;
     match options.freeze {
         Freeze::Process => cluster.signal(&frozen, "STOP")?,

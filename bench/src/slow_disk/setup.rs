@@ -9,7 +9,7 @@ use crate::workload::{Dataset, KidokuStore, Session, Shape, Workload};
 /// Two for each node to lead.
 pub const SHARDS: u16 = 6;
 /// So small that reads reach the table files.
-const NODE_SETTINGS: [&str; 2] = ["storage.memtables=256KiB", "storage.block_cache=0"];
+pub const NODE_SETTINGS: [&str; 2] = ["storage.memtables=256KiB", "storage.block_cache=0"];
 
 pub fn start_proxy(cluster: &mut Cluster, hedge: bool) -> Result<()> {
     // Without hedging, a read that meets several stalls can outlast the usual deadline. It is to be
@@ -19,8 +19,12 @@ pub fn start_proxy(cluster: &mut Cluster, hedge: bool) -> Result<()> {
 }
 
 /// Starts one site with the cache off, and fills it for reading unread counts.
-pub async fn prepare(cluster: &mut Cluster, connections: usize) -> Result<Session<KidokuStore>> {
-    nodes(0).iter().try_for_each(|node| cluster.start(node, &NODE_SETTINGS))?;
+pub async fn prepare(
+    cluster: &mut Cluster,
+    node_settings: &[&str],
+    connections: usize,
+) -> Result<Session<KidokuStore>> {
+    nodes(0).iter().try_for_each(|node| cluster.start(node, node_settings))?;
     start_proxy(cluster, true)?;
     cluster.wait_until_healthy().await?;
     let dataset = Dataset::new(&Shape {

@@ -1,15 +1,15 @@
-//! `run slow-disk`: what hedged reads are for. One node's disk stalls now and then, and the same
-//! reads are timed with hedging and without.
+//! The first part of `run slow-disk`: what hedged reads are for. One node's disk stalls now and
+//! then, and the same reads are timed with hedging and without.
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
-use super::setup::{SHARDS, prepare, start_proxy};
-use crate::cluster::{Cluster, Programs, proxy};
-use crate::flags;
+use super::options::Options;
+use super::setup::{NODE_SETTINGS, SHARDS, prepare, start_proxy};
+use crate::cluster::proxy;
 use crate::http::Consistency;
-use crate::load::{Pace, Plan, Until, fill_report};
+use crate::load::{Pace, Plan, Until};
 use crate::report::Report;
 use crate::workload::{KidokuStore, Workload};
 
@@ -19,36 +19,9 @@ const STALLS_END: Duration = Duration::from_secs(4);
 const LEAST_GAIN: f64 = 20.0;
 const MOST_EXTRA_READS: f64 = 0.05;
 
-#[derive(Debug, clap::Args)]
-pub struct Options {
-    #[command(flatten)]
-    pub programs: Programs,
-    /// How long to measure each way
-    #[arg(long, default_value = "30s", value_parser = flags::measured)]
-    pub duration: Duration,
-    /// Reads a second, timed from when each was due
-    #[arg(long, default_value = "1000", value_parser = flags::positive)]
-    pub rate: f64,
-    /// The share of one node's table-file reads that stall for 1 to 3 seconds
-    #[arg(long, default_value = "0.01", value_parser = flags::share)]
-    pub stalled: f64,
-}
-
-pub async fn run(options: &Options) -> Result<Report> {
-    let mut report = Report::new("A slow disk");
-    report.setting("duration", humantime::format_duration(options.duration));
-    report.setting("rate", format!("{}/s", options.rate));
-    report.setting("stalled", options.stalled);
-    fill_report(report, async |report| measure(options, report).await).await
-}
-
-async fn measure(options: &Options, report: &mut Report) -> Result<()> {
-    let mut cluster = Cluster::init(&options.programs, 1, SHARDS)?;
-    ensure!(
-        cluster.has_fault_library(),
-        "this needs the library that `cargo build -p kidoku-machine-faults` makes; see --fault-library"
-    );
-    let mut session = prepare(&mut cluster, 256).await?;
+pub async fn measure(options: &Options, report: &mut Report) -> Result<()> {
+    let mut cluster = options.cluster(SHARDS)?;
+    let mut session = prepare(&mut cluster, &NODE_SETTINGS, 256).await?;
     let slow = cluster.leader(0, 0).await?;
     let plan = Plan {
         pace: Pace::Fixed(options.rate),
@@ -78,7 +51,6 @@ async fn measure(options: &Options, report: &mut Report) -> Result<()> {
     let gain = tails[1] / tails[0];
     report.figure("p99.9 without hedging over p99.9 with it", gain);
     report.figure("extra reads, %", 100.0 * extra);
-    report.require_clean_calls();
     let detail = format!("{:.1} ms against {:.1} ms", tails[0], tails[1]);
     report.check(format!("hedging cuts p99.9 {LEAST_GAIN} times"), gain >= LEAST_GAIN, detail);
     let name = format!("it costs at most {}% more reads", 100.0 * MOST_EXTRA_READS);
