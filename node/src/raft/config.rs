@@ -6,7 +6,7 @@ use std::time::Duration;
 use openraft::{Config, SnapshotPolicy};
 
 /// Faster heartbeats cost idle shards real CPU; these notice a dead leader in about two seconds.
-const HEARTBEAT_MILLIS: u64 = 250;
+pub const HEARTBEAT: Duration = Duration::from_millis(250);
 const ELECTION_MILLIS: (u64, u64) = (750, 1_250);
 /// How long followers refuse to vote after hearing from a leader.
 pub const FOLLOWER_PROMISE: Duration = Duration::from_millis(ELECTION_MILLIS.1);
@@ -17,7 +17,9 @@ pub const STEP_DOWN_AFTER: Duration = Duration::from_secs(3);
 
 pub fn config() -> Arc<Config> {
     Arc::new(Config {
-        heartbeat_interval: HEARTBEAT_MILLIS,
+        heartbeat_interval: HEARTBEAT.as_millis() as u64,
+        // `upkeep/heartbeat.rs` asks for them instead. Elections keep their own timers.
+        enable_heartbeat: false,
         election_timeout_min: ELECTION_MILLIS.0,
         election_timeout_max: ELECTION_MILLIS.1,
         enable_pre_vote: Some(true),

@@ -114,6 +114,7 @@ impl Applier {
         }
         let state = outcome.as_ref().map_or(before, |(_, state)| *state);
         self.store.commit(applied, outcome);
+        self.budget.note_use();
         self.progress.send_replace(state);
         Ok(())
     }

@@ -33,7 +33,7 @@ use crate::shard::{Caller, Replica, Replicas, Via, read_each};
 use crate::store::TableReads;
 use crate::upkeep::flush::Flusher;
 use crate::upkeep::trim::Trimmer;
-use crate::upkeep::{compact, health, placement, rewrite};
+use crate::upkeep::{compact, health, heartbeat, placement, rewrite};
 
 const HAND_OVER_TIMEOUT: Duration = Duration::from_secs(5);
 /// After handing over, how long calls on their way here are still answered with a redirect.
@@ -128,6 +128,7 @@ impl Node {
         tasks.spawn(self.host.clock.clone().run(self.host.endpoint.clone()));
         tasks.spawn(run_upkeep(self.host.clone(), self.replicas.clone()));
         tasks.spawn(health::run(self.host.clone(), self.replicas.clone()));
+        tasks.spawn(heartbeat::run(self.replicas.clone()));
         tasks.spawn(placement::run(self.host.clone(), self.replicas.clone()));
         for (shard, started) in shards {
             let node = self.clone();

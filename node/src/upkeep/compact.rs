@@ -5,18 +5,19 @@ use std::convert::Infallible;
 use std::time::Duration;
 
 use kidoku_model::Damage;
-use tokio::time::{Instant, sleep};
+use tokio::time::Instant;
 
 use super::blocking::blocking;
+use super::rest::Rest;
 use crate::shard::Replicas;
 use crate::store::Compaction;
 
-const ROUND: Duration = Duration::from_millis(500);
 /// A node that has had no write for this long has time to compact early.
 const IDLE_AFTER: Duration = Duration::from_secs(2);
 
 pub async fn run(replicas: &Replicas) -> Result<Infallible, Damage> {
     let (mut written, mut applied) = (Instant::now(), 0);
+    let mut rest = Rest::new(replicas);
     loop {
         let (mut is_busy, mut has_time_passed) = (false, true);
         for replica in replicas.all() {
@@ -37,7 +38,7 @@ pub async fn run(replicas: &Replicas) -> Result<Infallible, Damage> {
             is_busy |= has_time_passed;
         }
         if !is_busy {
-            sleep(ROUND).await;
+            rest.take().await;
         }
     }
 }

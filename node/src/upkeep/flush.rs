@@ -29,7 +29,10 @@ impl Flusher<'_> {
             let fullest =
                 |excess: Measure| self.replicas.all().max_by_key(|r| excess(r.data.store()));
             match self.measure().and_then(fullest) {
-                None => sleep(ROUND).await,
+                None => {
+                    sleep(ROUND).await;
+                    self.budget.wait_for_use().await;
+                }
                 Some(replica) => {
                     let flushing = blocking(&replica.data, |data| data.store().flush());
                     let mut flushing = std::pin::pin!(flushing);

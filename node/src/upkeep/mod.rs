@@ -5,6 +5,8 @@
 //! disk, which `disk_pace.rs` compares with others, and `placement/` watches the other nodes. Begin
 //! with whichever you need; the loops do not talk to each other.
 //!
+//! `heartbeat.rs` has the leaders send their heartbeats together.
+//!
 //! Invariants:
 //!
 //! - A replica's log is purged no further than its last flush, which is where a restart resumes.
@@ -16,6 +18,8 @@ pub mod compact;
 mod disk_pace;
 pub mod flush;
 pub mod health;
+pub mod heartbeat;
 pub mod placement;
+mod rest;
 pub mod rewrite;
 pub mod trim;

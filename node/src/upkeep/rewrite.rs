@@ -12,16 +12,18 @@ use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 
 use super::blocking::blocking;
+use super::rest::Rest;
 use crate::shard::Replicas;
 use crate::store::{Compaction, Tree};
 
-const ROUND: Duration = Duration::from_millis(500);
+const READS_END_IN: Duration = Duration::from_millis(500);
 /// Bounds how long removed text can remain in table files.
 const OLDEST_FILE: Span = Span::seconds(24 * 3_600);
 /// A tree is rewritten at once when it holds this many deletions, and they are a third of it.
 const MANY_DELETIONS: u64 = 50_000;
 
 pub async fn run(replicas: &Replicas) -> Result<Infallible, Damage> {
+    let mut rest = Rest::new(replicas);
     loop {
         // The clock that dates the files, right or wrong; by any other they might always be old.
         let now = Timestamp(kidoku_net::clock::micros());
@@ -36,10 +38,10 @@ pub async fn run(replicas: &Replicas) -> Result<Infallible, Damage> {
         for replica in spawn_blocking(look).await.unwrap_or_default() {
             // Removals count only once they are in the tree, and the reads from before have ended.
             blocking(&replica.data, |data| data.store().flush()).await?;
-            sleep(ROUND).await;
+            sleep(READS_END_IN).await;
             blocking(&replica.data, |data| data.store().compact(Compaction::Everything)).await?;
         }
-        sleep(ROUND).await;
+        rest.take().await;
     }
 }
 

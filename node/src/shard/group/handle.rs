@@ -106,6 +106,16 @@ impl Group {
         read(&self.metrics.borrow_watched())
     }
 
+    /// Whether Raft has this replica as leader. Only a lease says that it still is.
+    pub fn is_elected(&self) -> bool {
+        self.metrics(|metrics| metrics.state.is_leader())
+    }
+
+    /// Returns once Raft has been asked to. It ignores that unless it leads.
+    pub async fn send_heartbeat(&self) {
+        self.raft.trigger().heartbeat().await.ok();
+    }
+
     pub fn is_voter(&self) -> bool {
         self.metrics(|metrics| metrics.membership_config.voter_ids().any(|id| id == self.id))
     }

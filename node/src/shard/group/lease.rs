@@ -13,15 +13,14 @@ use openraft::errors::Fatal;
 use openraft::impls::ProgressResponder;
 use openraft::type_config::alias::CommittedLeaderIdOf;
 use openraft::{Instant as _, ReadPolicy};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::handle::Group;
+use super::round;
 use crate::raft::config::{FOLLOWER_PROMISE, LEASE, STEP_DOWN_AFTER};
 use crate::raft::promise::Backing;
-use crate::raft_types::{Batch, ReplicaId, Types};
+use crate::raft_types::{Batch, ReplicaId, Types, Vote};
 use crate::uptime::Uptime;
-
-const WATCH_EVERY: Duration = Duration::from_millis(250);
 
 /// A term, and the replica that won it.
 type LeaderId = CommittedLeaderIdOf<Types>;
@@ -60,16 +59,22 @@ impl Lease {
 
     /// Waits until this replica leads. Fails only if Raft has stopped.
     pub async fn acquire(group: &Arc<Group>) -> Result<Self, Fatal<Types>> {
-        let mut changes = group.raft.server_metrics();
+        let (mut changes, mut votes) =
+            (group.raft.server_metrics(), group.raft.watch_vote_progress());
+        let is_own =
+            |vote: &Option<Vote>| vote.is_some_and(|it| it.leader_id().node_id == group.id);
         loop {
+            // A follower sleeps here, since `changes` shows every message from its leader. The wait
+            // also ends if Raft stops.
+            votes.wait_until(is_own).await.ok();
             group.metrics(|metrics| metrics.running_state.clone().err()).map_or(Ok(()), Err)?;
             if let Some(lease) = Self::backed_within(group, LEASE) {
                 return Ok(lease);
             }
             // The first answers to a new leader do not show in `changes`.
-            let is_elected = group.metrics(|metrics| metrics.state.is_leader());
-            let pause = if is_elected { Duration::from_millis(5) } else { WATCH_EVERY };
-            timeout(pause, changes.changed()).await.ok();
+            let soon = Instant::now() + Duration::from_millis(5);
+            let until = if group.is_elected() { soon } else { round::next() };
+            timeout_at(until, changes.changed()).await.ok();
         }
     }
 
@@ -90,7 +95,7 @@ impl Lease {
     pub async fn until_lost(&self) {
         let mut changes = self.group.raft.server_metrics();
         while self.is_backed_within(STEP_DOWN_AFTER) {
-            timeout(WATCH_EVERY, changes.changed()).await.ok();
+            timeout_at(round::next(), changes.changed()).await.ok();
         }
     }
 

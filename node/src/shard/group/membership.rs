@@ -6,17 +6,17 @@ use std::time::{Duration, Instant};
 use kidoku_model::placement::Step;
 use kidoku_model::{Code, Refusal, ShardId};
 use openraft::{ChangeMembers, Instant as _};
-use tokio::time::{sleep, timeout};
+use tokio::time::{sleep_until, timeout};
 
 use super::handle::Group;
 use super::lease::Lease;
 use super::resize::{self, Resize, joiners};
+use super::round;
 use super::succession::{Member, Reason, Succession, replacement};
 use crate::fitness::Unfit;
 use crate::raft::config::{LEASE, STEP_DOWN_AFTER};
 use crate::raft_types::{RaftNode, ReplicaId};
 
-const ROUND: Duration = Duration::from_millis(200);
 const PROBE_TIMEOUT: Duration = Duration::from_millis(500);
 
 pub struct Membership {
@@ -80,7 +80,7 @@ impl Membership {
     /// Returns the replica to hand over to, once this one's disk hangs and there is such a replica.
     pub async fn until_disk_hangs(&self) -> ReplicaId {
         loop {
-            sleep(ROUND).await;
+            sleep_until(round::next()).await;
             if self.group().host.fitness.own().has(Unfit::HungDisk)
                 && let Some(successor) = self.successor()
             {
@@ -95,7 +95,7 @@ impl Membership {
         let choose = async {
             let mut succession = Succession::new(self.id);
             loop {
-                sleep(ROUND).await;
+                sleep_until(round::next()).await;
                 if let Some((successor, reason)) = succession.due(&self.members(), Instant::now()) {
                     if matches!(reason, Reason::Fault | Reason::Routes) {
                         let handicap = self.group().host.fitness.own();
@@ -107,7 +107,7 @@ impl Membership {
         };
         let repair = async {
             loop {
-                sleep(ROUND).await;
+                sleep_until(round::next()).await;
                 self.repair().await;
             }
         };

@@ -18,6 +18,7 @@ mod lease;
 pub mod lifecycle;
 mod membership;
 mod resize;
+mod round;
 mod succession;
 
 pub use handle::Group;

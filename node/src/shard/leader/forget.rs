@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use kidoku_model::{Round, Span};
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 
 use super::peer::PeerLink;
 use super::proposer::Proposals;
@@ -12,15 +12,26 @@ use crate::shard::data::ShardData;
 
 /// Between rounds, and after a step that found nothing.
 const PAUSE: Duration = Duration::from_millis(500);
+/// A shard that has had no write for some time waits this part of that time more between rounds. So
+/// what is kept for seconds goes promptly, and what is kept for days is not looked for twice a second.
+const QUIET_PART: u32 = 4;
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
 /// Runs until dropped.
 pub async fn run(data: &ShardData, peer: &PeerLink, proposals: &Proposals) {
     let mut round = Round::default();
+    let (mut index, mut written) = (0, Instant::now());
     loop {
         sleep(PAUSE).await;
         while forget_some(data, peer, proposals, &mut round).await.is_some()
             && round != Round::default()
         {}
+        if std::mem::replace(&mut index, data.view().index()) != index {
+            written = Instant::now();
+        } else if round == Round::default() {
+            let until = Instant::now() + LONGEST_PAUSE.min(written.elapsed() / QUIET_PART);
+            data.view_when(until, |view| view.index() != index).await.ok();
+        }
     }
 }
 
