@@ -31,16 +31,44 @@ struct Plan {
 pub async fn run(client: &Client, folder: &Path, until: Option<Timestamp>) -> Result<()> {
     let unusable = || format!("cannot restore from {}", folder.display());
     let mut catalog = Catalog::read(folder).with_context(unusable)?;
-    let plan = plan(folder, &mut catalog, until).with_context(unusable)?;
+    let mut plan = make_plan(folder, &mut catalog, until, None).with_context(unusable)?;
+    let (restoring, base) = begin(client, &catalog, until, plan.coverage).await?;
+    if base != plan.coverage.base {
+        plan = make_plan(folder, &mut catalog, until, Some(base)).with_context(unusable)?;
+    }
     for flaw in catalog.describe_flaws() {
         tracing::warn!("this restore does without {flaw}");
     }
-    // The folder may grow before an interrupted restore is run again. A later moment only adds facts.
-    let asked = until.unwrap_or(Timestamp::NEVER).0.to_le_bytes();
-    let backup = xxh3_64_with_seed(&asked, catalog.bases[&plan.coverage.base].series);
-    let restoring = Restoring::begin(client, backup).await?;
     let facts = send(&restoring, folder, &plan).await.context(Restoring::STOPPED)?;
     report(client, folder, &catalog, &plan, facts)
+}
+
+/// Returns the base to restore from: that of `newest`, or that of the restore which is under way.
+///
+/// The folder may grow before an interrupted restore is run again. More log only adds facts, but a
+/// newer base would not take away the rows of the older one that have been removed since.
+async fn begin<'a>(
+    client: &'a Client,
+    catalog: &Catalog,
+    until: Option<Timestamp>,
+    newest: Coverage,
+) -> Result<(Restoring<'a>, u64)> {
+    let begin_from = async |base: u64| {
+        let asked = [until.unwrap_or(Timestamp::NEVER).0.to_le_bytes(), base.to_le_bytes()];
+        let backup = xxh3_64_with_seed(asked.as_flattened(), catalog.bases[&base].series);
+        anyhow::Ok((Restoring::begin(client, backup).await?, base))
+    };
+    let refusal = match begin_from(newest.base).await {
+        Ok(begun) => return Ok(begun),
+        Err(refusal) => refusal,
+    };
+    let leads_to_newest = |it: &Coverage| it.base < newest.base && it.last_log == newest.last_log;
+    for older in catalog.coverages().into_iter().rev().filter(leads_to_newest) {
+        if let Ok(begun) = begin_from(older.base).await {
+            return Ok(begun);
+        }
+    }
+    Err(refusal)
 }
 
 fn bar(doing: &'static str, bytes: u64) -> Result<ProgressBar> {
@@ -52,10 +80,15 @@ fn bar(doing: &'static str, bytes: u64) -> Result<ProgressBar> {
 }
 
 /// A file that turns out to be damaged is set aside, since an older base may do without it.
-fn plan(folder: &Path, catalog: &mut Catalog, until: Option<Timestamp>) -> Result<Plan> {
+fn make_plan(
+    folder: &Path,
+    catalog: &mut Catalog,
+    until: Option<Timestamp>,
+    base: Option<u64>,
+) -> Result<Plan> {
     catalog.check_one_cluster()?;
     'plan: loop {
-        let Some((coverage, until)) = choose(catalog, until) else {
+        let Some((coverage, until)) = choose(catalog, until, base) else {
             return refuse(folder, catalog, until);
         };
         let logs = catalog.logs.range(coverage.base..=coverage.last_log);
@@ -78,9 +111,14 @@ fn plan(folder: &Path, catalog: &mut Catalog, until: Option<Timestamp>) -> Resul
     }
 }
 
-/// The newest base that can restore the moment.
-fn choose(catalog: &Catalog, until: Option<Timestamp>) -> Option<(Coverage, Timestamp)> {
-    let mut newest_first = catalog.coverages().into_iter().rev();
+/// The newest base that can restore the moment, unless it has to be `base`.
+fn choose(
+    catalog: &Catalog,
+    until: Option<Timestamp>,
+    base: Option<u64>,
+) -> Option<(Coverage, Timestamp)> {
+    let mut newest_first =
+        catalog.coverages().into_iter().rev().filter(|it| base.is_none_or(|base| base == it.base));
     match until {
         Some(until) => newest_first.find(|it| it.from <= until && until <= it.to).zip(Some(until)),
         // The newest moment is lost with a later file, and an earlier one must not pass for it.
