@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use kidoku_model::protocol::{Failure, Moment};
 use kidoku_model::sites::Frame;
-use kidoku_model::tables::RowLimit;
+use kidoku_model::tables::{RowLimit, Spent};
 use kidoku_model::{Damage, Error, Policy, Query, Refusal, Reply, ShardState, Tally};
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 
-use super::caller::{Caller, Via};
+use super::caller::Caller;
 use crate::host::Host;
 use crate::raft::applied_log::AppliedLog;
 use crate::raft::history::History;
@@ -19,6 +19,7 @@ use crate::store::{Store, View};
 
 /// Enough for a page of a hundred, from both origins.
 const SHORT_QUERY_ROWS: usize = 128;
+const SHORT_QUERY_BYTES: usize = 128 << 10;
 
 #[derive(Clone)]
 pub struct ShardData {
@@ -65,8 +66,8 @@ impl ShardData {
         }
     }
 
-    /// Queries run on another thread, so that a slow disk cannot tie up the network's. A short one
-    /// from a proxy in this process skips that hop: the proxy has no other replica to turn to.
+    /// Queries run on another thread, so that a slow disk cannot tie up the network's. That hop
+    /// costs more than a short query does, so those skip it while the disk is quick.
     pub async fn answer(
         &self,
         query: &Query,
@@ -79,13 +80,11 @@ impl ShardData {
             Ok((reply, position)) => Ok((Ok(reply), Moment { position, ..moment })),
             Err(refusal) => Ok((Err(refusal), moment)),
         };
-        if caller.via == Via::Direct
-            && let Some(answer) = self.host.table_reads.run(|| {
-                RowLimit::attempt(view, &|spent| spent.rows <= SHORT_QUERY_ROWS, |tables| {
-                    query.answer(tables, &state, now)
-                })
-            })
-        {
+        let is_short =
+            |spent: Spent| spent.rows <= SHORT_QUERY_ROWS && spent.bytes <= SHORT_QUERY_BYTES;
+        let attempt =
+            || RowLimit::attempt(view, &is_short, |tables| query.answer(tables, &state, now));
+        if let Some(answer) = self.host.table_reads.run_if_quick(attempt).flatten() {
             return finish(answer);
         }
         let (query, view) = (query.clone(), view.clone());

@@ -123,6 +123,15 @@ impl TableReads {
         done
     }
 
+    /// Like [`Self::run`], but only if the work may keep its thread.
+    pub fn run_if_quick<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let (thread, began) = (Thread::current(), Instant::now());
+        let keeps_thread = self.0.lock().begin(thread, began, Thread::is_running);
+        let done = keeps_thread.then(work);
+        self.0.lock().end(thread, began, Instant::now());
+        done
+    }
+
     fn is_stuck(&self) -> bool {
         self.0.lock().is_stuck(Instant::now(), Thread::is_running)
     }
