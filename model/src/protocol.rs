@@ -68,6 +68,11 @@ pub enum Call {
     Feed {
         after: Option<u64>,
     },
+    /// Whether a `Fresh` read would find a topic as it was at a log index. When in doubt, no.
+    IsUnchanged {
+        topic: Topic,
+        since: u64,
+    },
     /// The events of chats or of carts past a position, or from now. Waits like `Feed`.
     Events {
         carts: bool,
@@ -186,6 +191,7 @@ pub enum Answer {
     /// In the order of the reads. `None` where this node cannot answer, or has no room left to.
     Each(Vec<Option<ShardAnswer>>),
     Feed(Feed),
+    IsUnchanged(bool),
     /// With the position that they lead up to.
     Events(Vec<AnyEvent>, Position),
     Position(Position),

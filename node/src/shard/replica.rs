@@ -174,6 +174,9 @@ impl Replica {
                     (leader, _) => leader?.reader.read(query, after, freshness, caller).await,
                 }
             }
+            Call::IsUnchanged { topic, since } => {
+                leader()?.reader.is_unchanged(topic, since, caller).await
+            }
             // The node takes these apart.
             Call::ReadEach(_) => Err(Failure::Elsewhere(None)),
             Call::Feed { after } => Box::pin(leader()?.polls.feed(after, caller)).await,

@@ -38,6 +38,12 @@ impl Feed {
         }
     }
 
+    /// Whether it is known that no entry past `after` touched `topic`.
+    pub fn spares(&self, topic: Topic, after: u64) -> bool {
+        let mut later = self.batches.iter().rev().take_while(|(index, _)| *index > after);
+        self.from <= after && later.all(|(_, touched)| !touched.topics.contains_key(&topic))
+    }
+
     /// What the entries in `(after, through]` touched, or `None` if that is no longer known.
     pub fn between(&self, after: u64, through: u64) -> Option<Vec<(Topic, u64)>> {
         let start = self.batches.partition_point(|(index, _)| *index <= after);

@@ -42,6 +42,8 @@ pub struct Required {
     /// Where the feed stands, or `None` if it has gone silent. An answer of that version is still
     /// right at this position, since nothing that it depends on has changed in between.
     pub feed_position: Option<Position>,
+    /// The log index up to which the feed has told of every change.
+    pub feed_index: u64,
 }
 
 /// What has been learnt since the feed was last found.
@@ -57,6 +59,7 @@ struct Era {
     stripes: Box<[AtomicU64]>,
     /// When the feed was last heard, and where it stood.
     feed_position: Option<(Instant, Position)>,
+    feed_index: u64,
     /// The shard has split, so no feed will come.
     is_last: bool,
 }
@@ -86,6 +89,7 @@ impl ChangeTracker {
             highest: u64::MAX.into(),
             stripes,
             feed_position: None,
+            feed_index: 0,
             is_last: false,
         };
         Self { era: RwLock::new(era), wakers: (0..WAKERS).map(|_| Notify::new()).collect() }
@@ -104,7 +108,11 @@ impl ChangeTracker {
             .floor
             .load(SeqCst)
             .max(topic.map_or(&era.highest, |topic| era.stripe(topic)).load(SeqCst));
-        Required { version: Version { era: era.number, index }, feed_position }
+        Required {
+            version: Version { era: era.number, index },
+            feed_position,
+            feed_index: era.feed_index,
+        }
     }
 
     pub fn era(&self) -> u64 {
@@ -156,6 +164,7 @@ impl ChangeTracker {
                 era.stripes.iter_mut().map(|stripe| *stripe.get_mut()).fold(floor, u64::max);
             (*era.floor.get_mut(), *era.highest.get_mut()) = (floor, noted);
         }
+        era.feed_index = index;
         era.highest.fetch_max(index, SeqCst);
         if feed.changed.is_none() {
             era.floor.fetch_max(index, SeqCst);

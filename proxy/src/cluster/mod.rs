@@ -29,7 +29,7 @@ use changes::FEED_TIMEOUT;
 use map::ShardMap;
 use shard::{Placement, RETRY_AFTER, Shard};
 
-pub use changes::Version;
+pub use changes::{Required, Version};
 pub use datacenters::Datacenters;
 pub use nodes::{NodeHandle, Nodes};
 

@@ -37,7 +37,7 @@ impl NodeHandle {
     pub async fn call(&self, shard: ShardId, call: Call, timeout: Duration) -> Response {
         let [reads, writes, polls, others] = &self.calls;
         let count = match call {
-            Call::Read { .. } | Call::ReadEach(_) => reads,
+            Call::Read { .. } | Call::ReadEach(_) | Call::IsUnchanged { .. } => reads,
             Call::Write { .. } => writes,
             Call::Feed { .. } | Call::Events { .. } => polls,
             Call::Position | Call::ReadPeer(_) | Call::Admin(_) => others,

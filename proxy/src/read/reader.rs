@@ -7,6 +7,7 @@ use futures_util::stream::{BoxStream, FuturesUnordered, select_all};
 use futures_util::{FutureExt, StreamExt, TryFutureExt, TryStreamExt};
 use http::StatusCode;
 use kidoku_model::cart::{CartQuery, Status};
+use kidoku_model::chat::ChatQuery;
 use kidoku_model::protocol::{Answer, Call, Freshness, Moment, ShardAnswer, ShardRead};
 use kidoku_model::{Position, Query, Refusal, Reply, ShardId, Slot, Topic};
 use tokio::time::{Instant, timeout_at};
@@ -16,7 +17,7 @@ use super::bundle::Bundle;
 use super::cache::{Cache, Entry};
 use super::gather::merge;
 use super::hedge::Hedger;
-use crate::cluster::{Cluster, Version, across_splits, unexpected_answer};
+use crate::cluster::{Cluster, Required, Version, across_splits, unexpected_answer};
 use crate::http::{CacheResult, Consistency, HttpReply, RequestOptions, Stale, Token, check_read};
 use crate::render::Renderer;
 
@@ -115,15 +116,29 @@ impl Reader {
             Box::pin(self.fetch(read, stale, version.era, options.deadline))
         };
         // The cache is of use only if the feed is live, and would report a change to this answer.
-        let is_cached = needs_leader.is_none() && self.cache.is_on() && topic.is_some();
-        let (entry, result) = match required.feed_position.filter(|_| is_cached) {
-            None => (fetch(&options.stale).await?, past_the_cache(options)),
-            Some(feed) => {
-                // An entry that nothing has outdated is as good as one read at the feed's position.
-                let is_current = |entry: &Entry| {
-                    entry.version.satisfies(version) && entry.position.join(feed).includes(after)
+        let watched = required.feed_position.zip(topic).filter(|_| self.cache.is_on());
+        // An entry that nothing has outdated is as good as one read at the feed's position.
+        let current = |feed| {
+            self.cache.get(query, |entry| {
+                entry.version.satisfies(version) && entry.position.join(feed).includes(after)
+            })
+        };
+        let (entry, result) = match (watched, needs_leader) {
+            // A page costs far more to read again than to ask the leader about.
+            (Some((feed, topic)), Some(Freshness::Fresh))
+                if matches!(query, Query::Chat(_, ChatQuery::Page(_))) =>
+            {
+                let entry = match current(feed) {
+                    Some(entry) if self.still_stands(shard, topic, required, options).await? => {
+                        entry
+                    }
+                    _ => self.keep(query, fetch(&options.stale).await?, options),
                 };
-                match self.cache.get(query, is_current) {
+                (entry, past_the_cache(options))
+            }
+            (None, _) | (_, Some(_)) => (fetch(&options.stale).await?, past_the_cache(options)),
+            (Some((feed, _)), None) => {
+                match current(feed) {
                     Some(entry) => (entry, CacheResult::Hit),
                     // Other callers share this fetch, so it may not settle for a stale answer.
                     None if feed.includes(after) => {
@@ -135,12 +150,7 @@ impl Reader {
                     }
                     // The token is ahead of the feed, so another caller's fetch may not reach it.
                     None => {
-                        let entry = fetch(&options.stale).await?;
-                        // A stale answer would pass for a whole one once the feed has caught up.
-                        if !options.stale.was_applied() {
-                            self.cache.put(query.clone(), entry.clone());
-                        }
-                        (entry, CacheResult::Miss)
+                        (self.keep(query, fetch(&options.stale).await?, options), CacheResult::Miss)
                     }
                 }
             }
@@ -148,6 +158,30 @@ impl Reader {
         let served = HttpReply::json(StatusCode::OK, entry.body.clone()).at(shard, entry.position);
         let served = HttpReply { cache: Some(result), tag: entry.tag, ..served };
         Ok((entry, served))
+    }
+
+    fn keep(&self, query: &Query, entry: Entry, options: &RequestOptions) -> Entry {
+        // A stale answer would pass for a whole one once the feed has caught up.
+        if !options.stale.was_applied() {
+            self.cache.put(query.clone(), entry.clone());
+        }
+        entry
+    }
+
+    /// Whether the leader, under its lease, knows of no change to `topic` beyond what the feed had
+    /// told when an answer was found to meet `required`.
+    async fn still_stands(
+        &self,
+        shard: ShardId,
+        topic: Topic,
+        required: Required,
+        options: &RequestOptions,
+    ) -> Result<bool, Refusal> {
+        let call = Call::IsUnchanged { topic, since: required.feed_index };
+        let answer = Box::pin(self.cluster.call(shard, &call, true, options.deadline)).await?;
+        // In another era, the same index may be of another log.
+        let is_same_era = self.cluster.shard(shard).changes.era() == required.version.era;
+        Ok(is_same_era && matches!(answer, Answer::IsUnchanged(true)))
     }
 
     /// `None` if the cache or any replica may answer, at the version that is required after this call.

@@ -33,6 +33,12 @@ async fn count(proxy: &Arc<Services>, options: &RequestOptions) -> Option<(u64, 
     Some((field(&served, "message_count").as_u64().unwrap(), served.cache.unwrap()))
 }
 
+/// The same from a page, which even a fresh read may take from the cache.
+async fn listed(proxy: &Arc<Services>, options: &RequestOptions) -> Option<(u64, CacheResult)> {
+    let served = call(proxy, Method::GET, &format!("{CHAT}/messages"), "", options).await.ok()?;
+    Some((field(&served, "messages").as_array().unwrap().len() as u64, served.cache.unwrap()))
+}
+
 /// Returns how many reads were hits.
 async fn race(seed: u64) -> usize {
     fastrand::seed(seed);
@@ -86,7 +92,11 @@ async fn race(seed: u64) -> usize {
                 }
                 _ => newest(&|sent| sent.proxy == which),
             };
-            let Some((seen, result)) = count(&proxies[which], &options).await else { continue };
+            let read = match fastrand::bool() {
+                true => count(&proxies[which], &options).await,
+                false => listed(&proxies[which], &options).await,
+            };
+            let Some((seen, result)) = read else { continue };
             let least = if result == CacheResult::Hit { least.max(long_ago) } else { least };
             assert!(
                 seen >= least,
@@ -110,6 +120,23 @@ fn no_read_is_older_than_its_level_or_token_allows() {
     };
     let hits: usize = (0..24).map(|seed| runtime().block_on(race(seed))).sum();
     assert!(hits > 500, "only {hits} hits, which would not test the cache");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_fresh_page_is_read_again_only_once_its_chat_has_changed() {
+    let replicas = replicas(1, false);
+    let [writer, reader] = [(); 2].map(|()| proxy(&replicas, Duration::from_secs(60)));
+    let fresh = || RequestOptions { consistency: Consistency::Fresh, ..default_options(&reader) };
+    for sent in 1..=2 {
+        let (path, options) = (format!("{CHAT}/messages"), default_options(&writer));
+        call(&writer, Method::POST, &path, r#"{"sender":"a"}"#, &options).await.unwrap();
+        assert_eq!(listed(&reader, &fresh()).await, Some((sent, CacheResult::Bypass)));
+        sleep(Duration::from_millis(500)).await;
+        listed(&reader, &fresh()).await;
+        let reads = replicas[0].reads.load(SeqCst);
+        assert_eq!(listed(&reader, &fresh()).await, Some((sent, CacheResult::Bypass)));
+        assert_eq!(replicas[0].reads.load(SeqCst), reads);
+    }
 }
 
 #[tokio::test(start_paused = true)]

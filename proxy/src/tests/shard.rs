@@ -155,6 +155,11 @@ impl Replica {
             Call::Write { commands, .. } if leads => Ok(shard.write(&commands[0])),
             Call::Feed { .. } if self.swallows_feeds.load(SeqCst) => std::future::pending().await,
             Call::Feed { after } if leads => shard.feed(after).await,
+            Call::IsUnchanged { topic, since } if leads => {
+                let log = shard.log.borrow();
+                let mut later = log.iter().skip(since as usize + 1);
+                Ok(Answer::IsUnchanged(later.all(|(_, topics)| !topics.contains(&topic))))
+            }
             Call::Read { query, after, freshness } => {
                 self.reads.fetch_add(1, SeqCst);
                 if self.swallows_reads.load(SeqCst) {

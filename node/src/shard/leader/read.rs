@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use kidoku_model::protocol::{Answer, Failure, Freshness, Response, ShardAnswer};
-use kidoku_model::{Position, Query, Refusal};
+use kidoku_model::{Position, Query, Refusal, Topic};
 
 use super::admission::Admission;
 use super::peer::PeerLink;
@@ -56,6 +56,14 @@ impl Reader {
         let result =
             result.map_err(|refusal| Refusal { stale: refusal.stale && !caught_up, ..refusal });
         Ok(Answer::Read(result, moment))
+    }
+
+    /// Whether an answer about `topic` from the log index `since` is what a fresh read would give.
+    pub async fn is_unchanged(&self, topic: Topic, since: u64, caller: Caller) -> Response {
+        let view = self.fresh_view(caller).await?;
+        view.check_whole()?;
+        let is_spared = self.data.applier.feed.lock().spares(topic, since);
+        Ok(Answer::IsUnchanged(since <= view.index() && is_spared))
     }
 
     async fn answer(&self, query: &Query, caller: Caller) -> Result<ShardAnswer, Failure> {
