@@ -175,6 +175,7 @@ impl Replica {
                 }
             }
             Call::IsUnchanged { topic, since } => {
+                self.data.host.reads.fetch_add(1, Relaxed);
                 leader()?.reader.is_unchanged(topic, since, caller).await
             }
             // The node takes these apart.

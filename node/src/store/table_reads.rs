@@ -21,6 +21,8 @@ const SUSPECT_AFTER: Duration = Duration::from_millis(1);
 /// After this long it has stalled, and the disk is not trusted for a while.
 const STALL: Duration = Duration::from_millis(100);
 const DISTRUST_FOR: Duration = Duration::from_secs(60);
+/// Queries have threads of their own to go to, so even a short wait sends them there for this long.
+const QUERIES_LEAVE_FOR: Duration = Duration::from_secs(1);
 const WATCH_EVERY: Duration = Duration::from_millis(50);
 
 /// A thread, by the kernel's number for it. Where there is no `/proc`, it has none.
@@ -57,6 +59,7 @@ struct Work {
 struct Waits {
     under_way: Vec<Work>,
     distrusted_until: Option<Instant>,
+    last_stuck: Option<Instant>,
 }
 
 impl Waits {
@@ -72,6 +75,7 @@ impl Waits {
     fn is_stuck(&mut self, now: Instant, is_running: impl Fn(Thread) -> bool) -> bool {
         for work in self.under_way.iter_mut().filter(|it| now - it.seen_running >= SUSPECT_AFTER) {
             if !is_running(work.thread) {
+                self.last_stuck = Some(now);
                 return true;
             }
             work.seen_running = now;
@@ -123,11 +127,15 @@ impl TableReads {
         done
     }
 
-    /// Like [`Self::run`], but only if the work may keep its thread.
+    /// Like [`Self::run`], but only if the work may keep its thread and none has waited lately.
     pub fn run_if_quick<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
         let (thread, began) = (Thread::current(), Instant::now());
-        let keeps_thread = self.0.lock().begin(thread, began, Thread::is_running);
-        let done = keeps_thread.then(work);
+        let is_quick = {
+            let mut waits = self.0.lock();
+            waits.begin(thread, began, Thread::is_running)
+                && waits.last_stuck.is_none_or(|stuck| began - stuck >= QUERIES_LEAVE_FOR)
+        };
+        let done = is_quick.then(work);
         self.0.lock().end(thread, began, Instant::now());
         done
     }

@@ -18,12 +18,15 @@ const TIMES_SLOWER: u32 = 5;
 const HARMLESS: Duration = Duration::from_millis(10);
 /// A disk that is slow only now and then must not get the lead back in between.
 const SLOW_FOR: Duration = Duration::from_secs(30);
+/// Nor may one that is slow only while it leads, so each relapse within this time doubles that.
+const LONGEST_SLOW_FOR: Duration = Duration::from_secs(30 * 60);
 
 #[derive(Default)]
 pub struct DiskPace {
     /// Of the last rounds in which the disk had work.
     waits: VecDeque<Duration>,
     slow_until: Option<Instant>,
+    relapses: u32,
 }
 
 impl DiskPace {
@@ -38,7 +41,13 @@ impl DiskPace {
         if let (Some(own), Some(&usual)) = (self.ranked(FLUKES), others.get(others.len() / 2))
             && own > HARMLESS.max(usual.saturating_mul(TIMES_SLOWER))
         {
-            self.slow_until = Some(now + SLOW_FOR);
+            self.relapses = match self.slow_until {
+                Some(until) if now < until => self.relapses,
+                Some(until) if now - until < LONGEST_SLOW_FOR => self.relapses + 1,
+                _ => 0,
+            };
+            let slow_for = SLOW_FOR.saturating_mul(2_u32.saturating_pow(self.relapses));
+            self.slow_until = Some(now + slow_for.min(LONGEST_SLOW_FOR));
         }
     }
 
@@ -90,6 +99,14 @@ mod tests {
         let changes =
             verdicts::<3>(|node, round| if node == 1 && is_lapse(round) { 50 } else { 1 });
         assert_eq!(changes, [(45, 1, true), (321, 1, false)]);
+    }
+
+    #[test]
+    fn a_disk_that_relapses_is_distrusted_for_twice_as_long() {
+        let is_lapse = |round| (0..8).contains(&round) || (160..168).contains(&round);
+        let changes =
+            verdicts::<3>(|node, round| if node == 1 && is_lapse(round) { 50 } else { 1 });
+        assert_eq!(changes, [(9, 1, true), (129, 1, false), (165, 1, true)]);
     }
 
     #[test]

@@ -157,6 +157,10 @@ impl Proposer {
         stop.run_until_cancelled(self.data.host.clock.compared()).await;
         let (host, mut jobs) = (self.data.host.clone(), Vec::new());
         while !stop.is_cancelled() {
+            if self.turns_away.load(Relaxed) {
+                self.callers.close();
+                while self.callers.try_recv().is_ok() {}
+            }
             let first = match self.next_ready() {
                 Some(job) => Some(job),
                 None => self.wait(&stop).await,
@@ -199,7 +203,7 @@ impl Proposer {
         tokio::select! {
             biased;
             job = self.priority.recv() => job,
-            job = self.callers.recv() => job,
+            Some(job) = self.callers.recv() => Some(job),
             () = timer => None,
             () = stop.cancelled() => None,
         }
@@ -217,15 +221,12 @@ impl Proposer {
         let mut decider = Decider::open(&view, &mut self.agenda, self.data.policy(), now)?;
         kidoku_model::tick(&mut decider)?;
         // Callers get a turn in every batch, however much the link has brought.
-        for (queue, is_callers) in [(&mut self.priority, false), (&mut self.callers, true)] {
+        for queue in [&mut self.priority, &mut self.callers] {
             let start = decider.bytes();
             while jobs.len() < BATCH_CALLS
                 && decider.bytes() - start < BATCH_BYTES
                 && let Some(mut job) = first.take().or_else(|| queue.try_recv().ok())
             {
-                if is_callers && self.turns_away.load(Relaxed) {
-                    continue;
-                }
                 job.decide(&mut decider)?;
                 jobs.push(job);
             }
