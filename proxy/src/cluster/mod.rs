@@ -32,6 +32,7 @@ use shard::{Placement, RETRY_AFTER, Shard};
 pub use changes::{Required, Version};
 pub use datacenters::Datacenters;
 pub use nodes::{NodeHandle, Nodes};
+pub use traffic::SHORT_LIST;
 
 /// Erasure and admin jobs take as long as they take; this only ends one that is stuck.
 const JOB_TIMEOUT: Duration = Duration::from_secs(24 * 3_600);

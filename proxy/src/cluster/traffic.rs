@@ -9,7 +9,7 @@ use kidoku_model::chat::ChatQuery;
 use kidoku_model::protocol::{Admin, Call};
 
 /// A list of more rows is more than a screen shows.
-const SHORT_LIST: u16 = 100;
+pub const SHORT_LIST: u16 = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Traffic {

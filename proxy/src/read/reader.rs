@@ -17,7 +17,7 @@ use super::bundle::Bundle;
 use super::cache::{Cache, Entry};
 use super::gather::merge;
 use super::hedge::Hedger;
-use crate::cluster::{Cluster, Required, Version, across_splits, unexpected_answer};
+use crate::cluster::{Cluster, Required, SHORT_LIST, Version, across_splits, unexpected_answer};
 use crate::http::{CacheResult, Consistency, HttpReply, RequestOptions, Stale, Token, check_read};
 use crate::render::Renderer;
 
@@ -124,9 +124,9 @@ impl Reader {
             })
         };
         let (entry, result) = match (watched, needs_leader) {
-            // A page costs far more to read again than to ask the leader about.
-            (Some((feed, topic)), Some(Freshness::Fresh))
-                if matches!(query, Query::Chat(_, ChatQuery::Page(_))) =>
+            // A page costs far more to read again than to ask the leader about. Long ones are
+            // those of scans, which would only push others out of the cache.
+            (Some((feed, topic)), Some(Freshness::Fresh)) if matches!(query, Query::Chat(_, ChatQuery::Page(page)) if page.limit <= SHORT_LIST) =>
             {
                 let entry = match current(feed) {
                     Some(entry) if self.still_stands(shard, topic, required, options).await? => {
