@@ -20,8 +20,9 @@ pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
     let members = members.max(1_000);
     report.setting("members", members);
     report.setting("messages", 10 * million);
-    // One shard, so that every other chat shares the huge one's.
-    let mut flags = vec!["--shards=1"];
+    // One shard, so that every other chat shares the huge one's. No cache, which would answer even a
+    // fresh page that is asked for again.
+    let mut flags = vec!["--shards=1", "--set=cache.ttl=0s"];
     if options.scale < 1.0 {
         // A trial writes too little to fill the default memtables, and would see no flush.
         flags.push("--set=storage.memtables=4MiB");
