@@ -120,22 +120,22 @@ impl TableReads {
 
     /// Runs short work that may read table files. The calling task waits for it; others need not.
     pub fn run<T>(&self, work: impl FnOnce() -> T) -> T {
-        let (thread, began) = (Thread::current(), Instant::now());
-        let keeps_thread = self.0.lock().begin(thread, began, Thread::is_running);
-        let done = if keeps_thread { work() } else { block_in_place(work) };
-        self.0.lock().end(thread, began, Instant::now());
-        done
+        self.watched(|keeps_thread| if keeps_thread { work() } else { block_in_place(work) })
     }
 
     /// Like [`Self::run`], but only if the work may keep its thread and none has waited lately.
     pub fn run_if_quick<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        if self.0.lock().last_stuck.is_some_and(|stuck| stuck.elapsed() < QUERIES_LEAVE_FOR) {
+            return None;
+        }
+        self.watched(|keeps_thread| keeps_thread.then(work))
+    }
+
+    /// `work` is told whether it may keep its thread.
+    fn watched<T>(&self, work: impl FnOnce(bool) -> T) -> T {
         let (thread, began) = (Thread::current(), Instant::now());
-        let is_quick = {
-            let mut waits = self.0.lock();
-            waits.begin(thread, began, Thread::is_running)
-                && waits.last_stuck.is_none_or(|stuck| began - stuck >= QUERIES_LEAVE_FOR)
-        };
-        let done = is_quick.then(work);
+        let keeps_thread = self.0.lock().begin(thread, began, Thread::is_running);
+        let done = work(keeps_thread);
         self.0.lock().end(thread, began, Instant::now());
         done
     }

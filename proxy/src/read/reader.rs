@@ -124,10 +124,7 @@ impl Reader {
             })
         };
         let (entry, result) = match (watched, needs_leader) {
-            // A page costs far more to read again than to ask the leader about. Long ones are
-            // those of scans, which would only push others out of the cache.
-            (Some((feed, topic)), Some(Freshness::Fresh)) if matches!(query, Query::Chat(_, ChatQuery::Page(page)) if page.limit <= SHORT_LIST) =>
-            {
+            (Some((feed, topic)), Some(Freshness::Fresh)) if is_worth_revalidating(query) => {
                 let entry = match current(feed) {
                     Some(entry) if self.still_stands(shard, topic, required, options).await? => {
                         entry
@@ -343,6 +340,12 @@ impl Reader {
         self.cluster.shard(shard).changes.note_read(moment.index);
         Ok((result?, moment))
     }
+}
+
+/// A page costs far more to read again than to ask the leader about. Long ones are those of scans,
+/// which would only push others out of the cache.
+fn is_worth_revalidating(query: &Query) -> bool {
+    matches!(query, Query::Chat(_, ChatQuery::Page(page)) if page.limit <= SHORT_LIST)
 }
 
 fn past_the_cache(options: &RequestOptions) -> CacheResult {

@@ -16,10 +16,16 @@ pub fn member(number: usize) -> String {
     format!("member{number}")
 }
 
-/// Makes a group of two, and returns the ids of its messages.
-pub async fn small_chat(target: &Target, chat: &str, messages: usize) -> Result<Vec<u64>> {
+/// Makes a group of the sender and the first member.
+pub async fn create_pair(target: &Target, chat: &str) -> Result<()> {
     let body = serde_json::json!({"members": [SENDER, member(0)]}).to_string();
     target.connection().call(Call::put(&format!("/v1/chats/{chat}"), &body)).await?.success()?;
+    Ok(())
+}
+
+/// Makes such a group, and returns the ids of its messages.
+pub async fn small_chat(target: &Target, chat: &str, messages: usize) -> Result<Vec<u64>> {
+    create_pair(target, chat).await?;
     let title = if messages > SMALL { "sending" } else { "" };
     fill(title, target, 0..messages, |batch, _| batch.send(chat, SENDER)).await
 }

@@ -3,6 +3,7 @@
 //! Begin with [`run`], which takes the parts in the order that they depend on.
 
 mod chats;
+mod cold;
 mod operations;
 mod pages;
 mod volume;
@@ -31,6 +32,7 @@ pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
     let target = rig.proxy(0).clone();
 
     let flushed = small_chat(&target, "flushed", SMALL).await?;
+    let ordinary = cold::make_ordinary_chats(&target).await?;
     let mut connection = target.connection();
     let names: Vec<_> = (1..members).map(member).chain([SENDER.to_owned()]).collect();
     for names in names.chunks(1_000) {
@@ -38,6 +40,7 @@ pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
         connection.call(Call::put(&format!("/v1/chats/{HUGE}"), &body)).await?.success()?;
     }
     let mut ids = volume::fill_and_restart(&mut rig, million, report).await?;
+    cold::run(&target, &ordinary, &ids, report).await?;
     operations::run(&target, &mut ids, report).await?;
     worst_cases::run(&target, &ids, million, report).await?;
     ensure!(rig.metric("node_table_bytes").await? > 0.0, "the fill caused no flush");

@@ -6,15 +6,15 @@
 //! datacenter.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use kidoku_model::protocol::{Failure, Moment};
-use kidoku_model::{Agenda, Code, Damage, Decider, Error, Refusal, Timestamp, Touched};
-use tokio::sync::{mpsc, oneshot};
+use kidoku_model::protocol::Failure;
+use kidoku_model::{Agenda, Code, Damage, Decider, Error, Refusal, Timestamp};
+use tokio::sync::mpsc;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
+use super::proposal::{self, Commit, Committed, Job};
 use crate::raft::machine::Prepared;
 use crate::raft_types::Batch;
 use crate::shard::data::ShardData;
@@ -28,72 +28,13 @@ const BATCH_CALLS: usize = 1_024;
 /// Timers are looked at this often at least, in case the time jumps or becomes settled.
 const LONGEST_SLEEP: Duration = Duration::from_secs(1);
 
-/// A batch that is applied.
-pub struct Commit {
-    pub moment: Moment,
-    pub touched: Arc<Touched>,
-}
-
-/// A [`Proposal`] of any type, as the queues hold it.
-trait Job: Send {
-    fn decide(&mut self, decider: &mut Decider<'_>) -> Result<(), Damage>;
-    fn finish(&mut self, commit: &Arc<Commit>);
-}
-
-type Committed<T> = Result<(T, Arc<Commit>), Failure>;
-
-struct Proposal<F, T> {
-    decide: Option<F>,
-    decided: Option<Result<T, Refusal>>,
-    reply: Option<oneshot::Sender<Committed<T>>>,
-}
-
-impl<F, T> Job for Proposal<F, T>
-where
-    F: FnOnce(&mut Decider<'_>) -> Result<T, Error> + Send,
-    T: Send,
-{
-    fn decide(&mut self, decider: &mut Decider<'_>) -> Result<(), Damage> {
-        let is_awaited = self.reply.as_ref().is_some_and(|reply| !reply.is_closed());
-        if let Some(decide) = self.decide.take().filter(|_| is_awaited) {
-            self.decided = Some(Error::split(decide(decider))?);
-        }
-        Ok(())
-    }
-
-    fn finish(&mut self, commit: &Arc<Commit>) {
-        if let (Some(decided), Some(reply)) = (self.decided.take(), self.reply.take()) {
-            reply.send(decided.map(|value| (value, commit.clone())).map_err(Failure::Refused)).ok();
-        }
-    }
-}
-
-/// However the term ends, a caller learns whether their command can have reached the log.
-impl<F, T> Drop for Proposal<F, T> {
-    fn drop(&mut self) {
-        let failure = || match self.decide {
-            Some(_) => Failure::Elsewhere(None),
-            None => Failure::Lost("the shard's leader changed during the write".to_owned()),
-        };
-        self.reply.take().map(|reply| reply.send(Err(failure())));
-    }
-}
-
 /// The way in to a proposer.
 #[derive(Clone)]
 pub struct Proposals {
     callers: mpsc::Sender<Box<dyn Job>>,
     /// For the link and the operator, so that neither waits behind a full queue.
     priority: mpsc::Sender<Box<dyn Job>>,
-    turns_away: Arc<AtomicBool>,
-}
-
-fn job<T: Send + 'static>(
-    decide: impl FnOnce(&mut Decider<'_>) -> Result<T, Error> + Send + 'static,
-) -> (Box<dyn Job>, impl Future<Output = Committed<T>>) {
-    let (reply, replied) = oneshot::channel();
-    let job = Box::new(Proposal { decide: Some(decide), decided: None, reply: Some(reply) });
-    (job, async { replied.await.unwrap_or(Err(Failure::Elsewhere(None))) })
+    leaving: CancellationToken,
 }
 
 impl Proposals {
@@ -102,13 +43,13 @@ impl Proposals {
         &self,
         decide: impl FnOnce(&mut Decider<'_>) -> Result<T, Error> + Send + 'static,
     ) -> Committed<T> {
-        let (job, committed) = job(decide);
+        let (job, receipt) = proposal::new(decide);
         if let Err(mpsc::error::TrySendError::Full(_)) = self.callers.try_send(job) {
             return Err(
                 Refusal::new(Code::Unavailable, "the shard has too many writes waiting").into()
             );
         }
-        committed.await
+        receipt.committed(self.leaving.cancelled()).await
     }
 
     /// The same, but ahead of the callers' queue, and waiting for a place instead of being refused.
@@ -116,14 +57,14 @@ impl Proposals {
         &self,
         decide: impl FnOnce(&mut Decider<'_>) -> Result<T, Error> + Send + 'static,
     ) -> Committed<T> {
-        let (job, committed) = job(decide);
+        let (job, receipt) = proposal::new(decide);
         self.priority.send(job).await.ok();
-        committed.await
+        receipt.committed(std::future::pending()).await
     }
 
-    /// From now on, callers who wait in the queue are sent on to the next leader.
+    /// From now on, callers whose batch has not been proposed are sent on to the next leader.
     pub fn turn_callers_away(&self) {
-        self.turns_away.store(true, Relaxed);
+        self.leaving.cancel();
     }
 
     pub fn queued(&self) -> usize {
@@ -136,20 +77,15 @@ pub struct Proposer {
     lease: Lease,
     callers: mpsc::Receiver<Box<dyn Job>>,
     priority: mpsc::Receiver<Box<dyn Job>>,
-    turns_away: Arc<AtomicBool>,
     agenda: Agenda,
 }
 
 impl Proposer {
     pub fn new(data: ShardData, lease: Lease, agenda: Agenda) -> (Self, Proposals) {
         let (callers, priority) = (mpsc::channel(QUEUE), mpsc::channel(16));
-        let turns_away = Arc::<AtomicBool>::default();
-        let proposals =
-            Proposals { callers: callers.0, priority: priority.0, turns_away: turns_away.clone() };
-        (
-            Self { data, lease, callers: callers.1, priority: priority.1, turns_away, agenda },
-            proposals,
-        )
+        let leaving = CancellationToken::new();
+        let proposals = Proposals { callers: callers.0, priority: priority.0, leaving };
+        (Self { data, lease, callers: callers.1, priority: priority.1, agenda }, proposals)
     }
 
     /// Runs until a batch fails, or until `stop`, which it heeds between batches.
@@ -157,10 +93,6 @@ impl Proposer {
         stop.run_until_cancelled(self.data.host.clock.compared()).await;
         let (host, mut jobs) = (self.data.host.clone(), Vec::new());
         while !stop.is_cancelled() {
-            if self.turns_away.load(Relaxed) {
-                self.callers.close();
-                while self.callers.try_recv().is_ok() {}
-            }
             let first = match self.next_ready() {
                 Some(job) => Some(job),
                 None => self.wait(&stop).await,
@@ -169,6 +101,13 @@ impl Proposer {
             tokio::task::yield_now().await;
             let prepared = host.table_reads.run(|| self.decide(first, &mut jobs));
             let prepared = prepared.map_err(|damage| host.halt.because(damage))?;
+            if !jobs.iter_mut().all(|job| job.bind()) {
+                // The agenda has taken in what was withdrawn, so nothing more can be decided.
+                jobs.iter_mut().for_each(|job| job.send_elsewhere());
+                drop(self);
+                stop.cancelled().await;
+                break;
+            }
             let touched =
                 prepared.as_ref().map(|prepared| prepared.touched.clone()).unwrap_or_default();
             match prepared {

@@ -114,6 +114,7 @@ impl Leader {
 
     /// Releases every call that is waiting.
     pub(super) fn end(&self) {
+        self.proposals.turn_callers_away();
         self.ended.cancel();
     }
 }
