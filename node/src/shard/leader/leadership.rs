@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kidoku_model::protocol::Failure;
-use kidoku_model::{Agenda, sites};
+use kidoku_model::sites;
 use parking_lot::RwLock;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::proposer::Proposer;
+use super::proposer::{Proposer, read_agenda};
 use super::split;
 use super::term::{Ending, Leader};
 use crate::raft_types::ReplicaId;
@@ -74,12 +74,12 @@ impl Leadership {
     /// if this one was deposed or has split its shard.
     async fn lead(&self, lease: &Lease) -> Option<ReplicaId> {
         lease.commit_blank().await.ok()?;
-        let view = self.data.view();
-        let agenda = self.data.host.read_blocking(move || Agenda::rebuild(&view)).await.ok()?;
+        let agenda = read_agenda(&self.data).await.ok()?;
         let (proposer, proposals) = Proposer::new(self.data.clone(), lease.clone(), agenda);
         let leader = Arc::new(Leader::new(&self.data, lease.clone(), proposals));
 
         let stop = CancellationToken::new();
+        let _stop_with_the_term = stop.drop_guard_ref();
         let mut proposer = AbortOnDropHandle::new(tokio::spawn(proposer.run(stop.clone())));
         let serve = async {
             if leader.peer.link().is_some() && !self.group.is_warm() {

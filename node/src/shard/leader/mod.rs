@@ -8,7 +8,7 @@
 //!
 //! - A leader decides only after it has applied an entry of its own term.
 //! - Every reply waits for the entry that it rests on, or for a check of the lease.
-//! - A caller is sent to another leader only if their command cannot reach the log (`proposal.rs`).
+//! - A proposal is sent to another leader only if it cannot reach this one's log (`proposal.rs`).
 //! - One about carts also waits until the standby has them (`sync.rs`).
 //! - Waiting for the other datacenter happens in the caller's task, never in the proposer, and
 //!   ends with the term.

@@ -80,6 +80,12 @@ pub struct Proposer {
     agenda: Agenda,
 }
 
+/// What the tables say is left to do.
+pub async fn read_agenda(data: &ShardData) -> Result<Agenda, Failure> {
+    let view = data.view();
+    data.host.read_blocking(move || Agenda::rebuild(&view)).await
+}
+
 impl Proposer {
     pub fn new(data: ShardData, lease: Lease, agenda: Agenda) -> (Self, Proposals) {
         let (callers, priority) = (mpsc::channel(QUEUE), mpsc::channel(16));
@@ -88,7 +94,7 @@ impl Proposer {
         (Self { data, lease, callers: callers.1, priority: priority.1, agenda }, proposals)
     }
 
-    /// Runs until a batch fails, or until `stop`, which it heeds between batches.
+    /// Runs until a batch fails, or until `stop`, after which it proposes nothing more.
     pub async fn run(mut self, stop: CancellationToken) -> Result<(), Failure> {
         stop.run_until_cancelled(self.data.host.clock.compared()).await;
         let (host, mut jobs) = (self.data.host.clone(), Vec::new());
@@ -101,12 +107,15 @@ impl Proposer {
             tokio::task::yield_now().await;
             let prepared = host.table_reads.run(|| self.decide(first, &mut jobs));
             let prepared = prepared.map_err(|damage| host.halt.because(damage))?;
-            if !jobs.iter_mut().all(|job| job.bind()) {
-                // The agenda has taken in what was withdrawn, so nothing more can be decided.
-                jobs.iter_mut().for_each(|job| job.send_elsewhere());
-                drop(self);
-                stop.cancelled().await;
-                break;
+            // Deciding may have waited for the disk, and outlasted its callers or the whole term.
+            if prepared.is_some() && (stop.is_cancelled() || !jobs.iter_mut().all(|job| job.bind()))
+            {
+                jobs.drain(..).for_each(|mut job| job.send_elsewhere());
+                // The agenda has taken in that batch. Forwarded writes still need the link's facts.
+                if let Some(rebuilt) = stop.run_until_cancelled(read_agenda(&self.data)).await {
+                    self.agenda = rebuilt?;
+                }
+                continue;
             }
             let touched =
                 prepared.as_ref().map(|prepared| prepared.touched.clone()).unwrap_or_default();
