@@ -14,7 +14,7 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
 /// The name, media type and content of each.
-const FILES: [(&str, &str, &str); 12] = [
+const FILES: &[(&str, &str, &str)] = &[
     ("index.html", "text/html; charset=utf-8", include_str!("index.html")),
     ("style.css", "text/css; charset=utf-8", include_str!("style.css")),
     ("icon.svg", "image/svg+xml", include_str!("icon.svg")),
@@ -30,7 +30,7 @@ const FILES: [(&str, &str, &str); 12] = [
 ];
 
 pub fn file(wanted: &str) -> Result<HttpReply, Refusal> {
-    let Some((_, media_type, content)) = FILES.into_iter().find(|(name, ..)| *name == wanted)
+    let Some((_, media_type, content)) = FILES.iter().copied().find(|(name, ..)| *name == wanted)
     else {
         return Err(Refusal::new(Code::NotFound, "the dashboard has no such file"));
     };
