@@ -19,10 +19,15 @@ export async function startCluster(port, ...flags) {
   for (const output of [server.stdout, server.stderr]) output.on("data", (text) => (log += text));
 
   /** @param {number} port */
-  const proxy = (port) =>
+  const proxy =
+    (port) =>
     /** @param {string} method @param {string} path @param {object} [body] @param {Record<string, string>} [headers] */
     async (method, path, body, headers) => {
-      const request = { method, body: JSON.stringify(body), headers: { authorization: `Bearer ${ADMIN_KEY}`, ...headers } };
+      const request = {
+        method,
+        body: JSON.stringify(body),
+        headers: { authorization: `Bearer ${ADMIN_KEY}`, ...headers },
+      };
       const reply = await fetch(`http://127.0.0.1:${port}${path}`, request);
       await reply.arrayBuffer();
       return reply.status;

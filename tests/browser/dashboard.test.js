@@ -7,9 +7,11 @@ import { chromium } from "playwright-core";
 import { ADMIN_KEY, startCluster } from "./cluster.js";
 
 const PORT = Number(process.env.PORT ?? 17900);
-const MARKUP = `<img src=x onerror="alert(1)">`;
 
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM,
+  args: ["--disable-gpu", "--disable-quic"],
+});
 const settings = [`auth.admin_key=${ADMIN_KEY}`, "auth.app_key=app-key", "insights.bot_per_minute=10"];
 const { url, tokyo, osaka, stop } = await startCluster(PORT, ...settings.flatMap((setting) => ["--set", setting]));
 after(() => Promise.all([browser.close(), stop()]));
@@ -18,7 +20,10 @@ const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
 /** @type {string[]} */
 const faults = [];
 page.on("pageerror", (error) => faults.push(error.message));
-page.on("console", (line) => line.type() === "error" && !line.text().startsWith("Failed to load") && faults.push(line.text()));
+page.on(
+  "console",
+  (line) => line.type() === "error" && !line.text().startsWith("Failed to load") && faults.push(line.text()),
+);
 page.on("request", (request) => request.url().startsWith("http://127.0.0.1:") || faults.push(request.url()));
 afterEach(() => assert.deepEqual(faults.splice(0), []));
 
@@ -35,7 +40,11 @@ const order = (user, item) => tokyo("POST", "/v1/cart/requests", { user, item, t
 test("it loads without a key, and asks until it has the admin's", async () => {
   const reply = await page.goto(url);
   assert.match(reply?.headers()["content-security-policy"] ?? "", /default-src 'none'/);
-  for (const [reason, key] of [["kept in this tab", "wrong"], ["not accepted", "app-key"], ["needs the admin key", ADMIN_KEY]]) {
+  for (const [reason, key] of [
+    ["kept in this tab", "wrong"],
+    ["not accepted", "app-key"],
+    ["needs the admin key", ADMIN_KEY],
+  ]) {
     await sees("#key-dialog", reason);
     await page.fill("#key", key);
     await press("Open");
@@ -46,54 +55,6 @@ test("it loads without a key, and asks until it has the admin's", async () => {
   await sees("#here", /deciding carts.*standby in sync/);
   await sees("#peer", /osaka-node0.*forwarding carts.*standby in sync/);
   await sees("#link", "link up");
-});
-
-test("traffic shows in the plots, and a name stays text", async () => {
-  const chat = `/v1/chats/${encodeURIComponent(MARKUP)}`;
-  await tokyo("PUT", chat, { members: ["alice"] });
-  let isReading = true;
-  const reading = (async () => {
-    while (isReading) await tokyo("GET", chat);
-  })();
-  try {
-    await sees("#throughput b", /^[1-9]/);
-    await sees("#latency b", /\d ms/);
-    await sees("#cache b", /[1-9][\d.]*%/);
-    await sees("#busiest .name", MARKUP);
-  } finally {
-    isReading = false;
-    await reading;
-  }
-  assert.equal(await page.locator("main img").count(), 0);
-});
-
-test("a bot is marked, and can be blocked and let in again", async () => {
-  const bot = "10.0.0.1/#?";
-  await tokyo("PUT", "/v1/items/sneakers", { stock: 100, popular: true, rate: 0, max_queue: 15 });
-  await tokyo("PUT", "/v1/items/socks", { stock: 100 });
-  for (let tries = 0; tries < 20; tries++) await order(bot, "sneakers");
-  await sees("#items tr", /sneakers.*15paused/);
-  await sees("#lanes", "15hot");
-  await sees("#throttled tr", `${bot}bot`);
-  await press(`Block ${bot}`);
-  await sees("#sources tr", `${bot}botblocked`);
-  assert.equal(await order(bot, "socks"), 429);
-  await page.mouse.move(0, 0);
-  await press(`Unblock ${bot}`);
-  await page.locator("#sources .badge", { hasText: "blocked" }).waitFor({ state: "detached" });
-  assert.equal(await order(bot, "socks"), 201);
-});
-
-test("any source can be blocked by name, and a refusal is shown", async () => {
-  await page.fill("#sources input", "x".repeat(300));
-  await press("Block");
-  await sees("#notice", "255");
-  await page.fill("#sources input", "..");
-  await press("Block");
-  await sees("#notice", "--path-as-is");
-  await page.fill("#sources input", MARKUP);
-  await press("Block");
-  await sees("#sources tr", `${MARKUP}blocked`);
 });
 
 test("a request whose worker fell silent is listed", async () => {

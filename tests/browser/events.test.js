@@ -10,7 +10,10 @@ import { startCluster } from "./cluster.js";
 const PORT = Number(process.env.PORT ?? 17900) + 60;
 const RELAY_PORT = PORT + 39;
 
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM,
+  args: ["--disable-gpu", "--disable-quic"],
+});
 const { tokyo, osaka, stop } = await startCluster(PORT);
 
 /** @type {Set<import("node:net").Socket>} */
@@ -21,7 +24,9 @@ const relay = createServer((client) => {
   client.pipe(server).pipe(client);
 });
 await once(relay.listen(RELAY_PORT, "127.0.0.1"), "listening");
-const breakConnections = () => sockets.forEach((socket) => socket.destroy());
+const breakConnections = () => {
+  for (const socket of sockets) socket.destroy();
+};
 after(() => Promise.all([browser.close(), stop(), relay.close(), breakConnections()]));
 
 const page = await browser.newPage();
@@ -48,7 +53,8 @@ async function listen(query) {
 }
 
 /** @param {typeof tokyo} site @param {string} chat @param {number} id */
-const send = async (site, chat, id) => assert.equal(await site("POST", `/v1/chats/${chat}/messages`, { sender: "a", id }), 201);
+const send = async (site, chat, id) =>
+  assert.equal(await site("POST", `/v1/chats/${chat}/messages`, { sender: "a", id }), 201);
 /** @param {Heard[]} events */
 const brief = (events) => events.map(({ type, id }) => id ?? type);
 

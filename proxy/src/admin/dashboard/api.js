@@ -26,12 +26,14 @@ export const explain = (error) => (error instanceof Problem ? error.message : "t
  * @param {object} [body]
  */
 export async function call(method, path, body) {
-  // A browser resolves these as it would a folder's, even when they are percent-encoded.
-  if (/\/\.\.?$/.test(path)) throw new Problem(400, `a browser cannot send this name; use curl --path-as-is -X ${method} on /${path}`);
   const reply = await fetch(path, {
     method,
-    // Fresh reads bypass the cache, so the page does not skew the hit rate that it plots.
-    headers: { "kidoku-consistency": "fresh", ...(hasKey() && { authorization: `Bearer ${sessionStorage.getItem(KEY)}` }) },
+    headers: {
+      // The proxy leaves these reads out of the figures that the page plots.
+      "kidoku-monitor": "1",
+      "kidoku-consistency": "fresh",
+      ...(hasKey() && { authorization: `Bearer ${sessionStorage.getItem(KEY)}` }),
+    },
     body: body && JSON.stringify(body),
     cache: "no-store",
     signal: method === "GET" ? AbortSignal.timeout(READ_PATIENCE_MS) : null,

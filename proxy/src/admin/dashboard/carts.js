@@ -29,7 +29,11 @@ export async function refreshItems() {
     ...[available, held, sold, queued].map(count),
     rate === null ? "on demand" : rate === 0 ? "paused" : `${rate}/s`,
   ]);
-  show("#items > div", table(["Item", "Available", "Held", "Sold", "Queued", "Starts"], rows, "No item is popular."), more(next));
+  show(
+    "#items > div",
+    table(["Item", "Available", "Held", "Sold", "Queued", "Starts"], rows, "No item is popular."),
+    more(next),
+  );
 }
 
 export async function refreshDoubts() {
@@ -40,7 +44,11 @@ export async function refreshDoubts() {
     html("small", {}, id),
     moment(created_at),
   ]);
-  show("#doubts > div", table(["User and item", "Request", "Made"], rows, "Every worker has reported in time."), more(next));
+  show(
+    "#doubts > div",
+    table(["User and item", "Request", "Made"], rows, "Every worker has reported in time."),
+    more(next),
+  );
 }
 
 /** @param {Conflict} conflict */

@@ -22,7 +22,9 @@ let peer;
 /** @param {Status} status @param {string} node */
 function nodeRow({ shards }, node) {
   const held = shards.flatMap(({ shard, slots, leader, replicas }) =>
-    replicas.filter((replica) => replica.node === node).map((replica) => ({ ...replica, shard, slots, leads: leader === node })),
+    replicas
+      .filter((replica) => replica.node === node)
+      .map((replica) => ({ ...replica, shard, slots, leads: leader === node })),
   );
   const marks = held.map(({ shard, slots, leads, state, lag }) => {
     const title = `shard ${shard}, slots ${slots.join("–")}: ${leads ? "leader" : state.replace("_", " ")}, ${count(lag)} entries behind`;
@@ -37,8 +39,14 @@ function nodeRow({ shards }, node) {
 /** @param {Status} status */
 function cartBadges({ carts, carts_unserved, link }) {
   return [
-    carts_unserved ? badge("bad", "carts not served") : badge("good", carts.deciding ? "deciding carts" : "forwarding carts"),
-    link.state === "none" ? "" : carts.in_sync ? badge("good", "standby in sync") : badge("warn", "standby not in sync"),
+    carts_unserved
+      ? badge("bad", "carts not served")
+      : badge("good", carts.deciding ? "deciding carts" : "forwarding carts"),
+    link.state === "none"
+      ? ""
+      : carts.in_sync
+        ? badge("good", "standby in sync")
+        : badge("warn", "standby not in sync"),
     carts.witness === "none" ? "" : badge(carts.witness === "up" ? "good" : "warn", `witness ${carts.witness}`),
   ];
 }
@@ -73,11 +81,14 @@ function verdict({ shards, link, cart_home, carts, carts_unserved }) {
   if (link.state !== "none" && !carts.in_sync) return badge("warn", "The standby is not in sync");
   const isWhole = shards.every((shard) => shard.replicas.every((replica) => replica.state === "voter"));
   if (!isWhole) return badge("warn", "Some replicas are down or behind");
-  return shards.some((shard) => shard.missing_voters > 0) ? badge("warn", "Some shards lack replicas") : badge("good", "Healthy");
+  return shards.some((shard) => shard.missing_voters > 0)
+    ? badge("warn", "Some shards lack replicas")
+    : badge("good", "Healthy");
 }
 
 export async function refreshHere() {
-  const status = (here = /** @type {Status} */ (await get("v1/admin/status")));
+  const status = /** @type {Status} */ (await get("v1/admin/status"));
+  here = status;
   const { state, lag_seconds, pending } = status.link;
   const tone = state === "up" ? "good" : "bad";
   document.title = `Kidoku · ${status.datacenter}`;
@@ -115,8 +126,16 @@ export async function runDrill() {
   report("info", "running", note("Cutting the link, healing it, failing over and back."));
   try {
     const { passed, steps } = /** @type {Drill} */ (await (await call("POST", "v1/admin/drill")).json());
-    const rows = steps.map(({ name, error, seconds, lost }) => [error ? `${name}: ${error}` : name, duration(seconds), count(lost)]);
-    report(passed ? "good" : "bad", passed ? "passed" : "failed", table(["Step", "Took", "Writes lost"], rows, "No step ran."));
+    const rows = steps.map(({ name, error, seconds, lost }) => [
+      error ? `${name}: ${error}` : name,
+      duration(seconds),
+      count(lost),
+    ]);
+    report(
+      passed ? "good" : "bad",
+      passed ? "passed" : "failed",
+      table(["Step", "Took", "Writes lost"], rows, "No step ran."),
+    );
   } catch (error) {
     report("bad", "did not finish", note(explain(error)));
   }

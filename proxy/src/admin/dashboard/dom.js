@@ -43,19 +43,30 @@ export const badge = (tone, text) => html("span", { class: `badge ${tone}` }, te
 export const note = (text) => html("p", { class: "note" }, text);
 
 /** Spells out control characters, and those that reorder text. @param {string} text */
-const visible = (text) => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, (mark) => `\\u{${mark.charCodeAt(0).toString(16)}}`);
+const visible = (text) =>
+  text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, (mark) => `\\u{${mark.charCodeAt(0).toString(16)}}`);
 
 /**
  * A tag for text with names in it. Each stands apart, so one written right to left moves no other.
  * @param {TemplateStringsArray} words @param {(string | number)[]} names
  */
 export const phrase = (words, ...names) =>
-  html("span", {}, words[0], ...names.flatMap((name, index) => [html("bdi", {}, visible(String(name))), words[index + 1]]));
+  html(
+    "span",
+    {},
+    words[0],
+    ...names.flatMap((name, index) => [html("bdi", {}, visible(String(name))), words[index + 1]]),
+  );
 
 /** A user's, chat's or item's name, or a phrase, cut to fit. @param {string | HTMLElement} name @param {Child[]} marks */
 export function named(name, ...marks) {
   const text = typeof name === "string" ? phrase`${name}` : name;
-  return html("span", { class: "named" }, html("span", { class: "name", title: text.textContent ?? "" }, text), ...marks);
+  return html(
+    "span",
+    { class: "named" },
+    html("span", { class: "name", title: text.textContent ?? "" }, text),
+    ...marks,
+  );
 }
 
 /** @param {string} label @param {string} subject For a screen reader. @param {() => unknown} act */

@@ -16,4 +16,10 @@ export function duration(seconds) {
 
 /** In the viewer's time zone. @param {string} time */
 export const moment = (time) =>
-  new Date(time).toLocaleString("en", { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+  new Date(time).toLocaleString("en", {
+    month: "short",
+    day: "numeric",
+    hour: "2-digit",
+    minute: "2-digit",
+    hourCycle: "h23",
+  });

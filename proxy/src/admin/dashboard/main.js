@@ -1,6 +1,6 @@
 // Keeps each panel fresh on a loop of its own, so that one slow call holds up no other.
 
-import { Problem, explain, hasKey, setKey } from "./api.js";
+import { explain, hasKey, Problem, setKey } from "./api.js";
 import { refreshConflicts, refreshDoubts, refreshItems } from "./carts.js";
 import { refreshHere, refreshPeer, runDrill } from "./cluster.js";
 import { badge, find, note, show } from "./dom.js";
@@ -12,7 +12,9 @@ const drillDialog = find("#drill-dialog", HTMLDialogElement);
 const changeKey = find("#change-key", HTMLButtonElement);
 /** Ends the pause of every loop. @type {Set<() => void>} */
 const sleepers = new Set();
-const refreshNow = () => sleepers.forEach((wake) => wake());
+const refreshNow = () => {
+  for (const wake of sleepers) wake();
+};
 /** Counts the keys entered, so that a late refusal of an old one is not held against the new. */
 let keysEntered = 0;
 
@@ -45,7 +47,11 @@ async function keepFresh(seconds, refresh, onFailure) {
 }
 
 /** @param {string[]} cards @returns {(why: string) => void} */
-const sayIn = (...cards) => (why) => cards.forEach((card) => show(`${card} > div`, note(`Not available: ${why}.`)));
+const sayIn =
+  (...cards) =>
+  (why) => {
+    for (const card of cards) show(`${card} > div`, note(`Not available: ${why}.`));
+  };
 
 find("#key-dialog form", HTMLFormElement).addEventListener("submit", () => {
   const input = find("#key", HTMLInputElement);
@@ -79,10 +85,14 @@ for (const select of document.querySelectorAll("h2 select")) select.addEventList
 document.addEventListener("visibilitychange", refreshNow);
 
 const panels = find("main", HTMLElement).classList;
-keepFresh(1, () => refreshHere().then(() => panels.remove("stale")), (why) => {
-  panels.add("stale");
-  show("#health", badge("bad", `Out of date: ${why}`));
-});
+keepFresh(
+  1,
+  () => refreshHere().then(() => panels.remove("stale")),
+  (why) => {
+    panels.add("stale");
+    show("#health", badge("bad", `Out of date: ${why}`));
+  },
+);
 keepFresh(1, refreshPeer, (why) => show("#peer", note(why)));
 keepFresh(1, refreshTraffic, sayIn("#throughput", "#latency", "#cache", "#lanes"));
 keepFresh(2, refreshInsights, sayIn("#busiest", "#throttled", "#sources"));
