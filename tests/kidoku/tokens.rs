@@ -47,6 +47,25 @@ fn a_call_that_prefers_stale_goes_on_and_its_token_still_waits() {
 }
 
 #[test]
+fn a_list_of_tokens_is_merged_into_one() {
+    let dev @ Dev { tokyo, osaka, .. } = &Dev::pair(&[]);
+    dev.cut();
+    let (east, west) = (send(tokyo, 1), send(osaka, 2));
+    let list = format!("{east}, {west},{east}");
+    let batch = tokyo.with("Kidoku-Token", &list).post("/v1/batch", json!({"requests": []}));
+    assert_eq!(batch.ok()["responses"], json!([]));
+    let merged = batch.header("kidoku-token");
+    assert_eq!(merged.len(), east.len());
+    for (api, own) in [(tokyo, &east), (osaka, &west)] {
+        api.with("Kidoku-Token", own).get(CHAT).ok();
+        for both in [&list, merged] {
+            api.with("Kidoku-Token", both).get(CHAT).refused(503, "token_not_reached");
+        }
+    }
+    tokyo.with("Kidoku-Token", &format!("{east},oops")).get(CHAT).invalid("Kidoku-Token");
+}
+
+#[test]
 fn a_batch_or_any_of_its_calls_may_prefer_stale() {
     let dev @ Dev { tokyo, osaka, .. } = &Dev::pair(&[]);
     dev.cut();

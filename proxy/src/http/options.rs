@@ -82,7 +82,10 @@ impl RequestOptions {
         use Consistency::*;
         match name {
             "kidoku-token" => {
-                self.token.merge(&seal.read_token(Scope::TOKEN, "Kidoku-Token", value)?)
+                // Calls that ran at once each bring back a token that lacks the others' writes.
+                for text in value.split(|byte| *byte == b',').map(<[u8]>::trim_ascii) {
+                    self.token.merge(&seal.read_token(Scope::TOKEN, "Kidoku-Token", text)?);
+                }
             }
             "last-event-id" => self.last_event_id = Some(value.to_vec()),
             "kidoku-consistency" => {
