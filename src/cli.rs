@@ -36,6 +36,8 @@ pub enum Command {
     /// Manage the certificates that processes show each other
     #[command(subcommand)]
     Cert(CertCommand),
+    /// Print the OpenAPI document of the HTTP interface
+    Openapi,
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }

@@ -60,6 +60,7 @@ async fn run(command: Command) -> Result<()> {
         Command::Cert(CertCommand::Issue { name, config }) => cert::issue(&config, &name),
         Command::Cert(CertCommand::NewAuthority { config }) => cert::new_authority(&config),
         Command::Operator(command) => operator::run(command).await,
+        Command::Openapi => output::print(format!("{:#}\n", kidoku_proxy::openapi_document())),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "kidoku", &mut script);

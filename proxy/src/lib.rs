@@ -44,7 +44,7 @@ mod write;
 
 pub use admin::verify::Verification;
 pub use admin::{DrillReport, Shard, Status, WitnessHealth};
-pub use api::{Bots, Restoring, Top, TopKey};
+pub use api::{Bots, Restoring, Top, TopKey, openapi_document};
 pub use cart::{BackendSettings, LaneLimits};
 pub use http::{Access, HttpClient, Keys, http_client};
 pub use lifecycle::StartError;

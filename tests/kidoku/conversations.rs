@@ -169,9 +169,9 @@ fn openapi_describes_a_threads_routes_and_events() {
         reply("/v1/chats/{chat}/threads/{root}/messages"),
         reply("/v1/chats/{chat}/messages")
     );
-    let wrapper = &schemas["Event"]["anyOf"][0]["properties"];
+    let wrapper = &schemas["ThreadEvent"]["properties"];
     assert_eq!(wrapper["type"]["const"], "thread");
-    assert_eq!(wrapper["event"]["$ref"], "#/components/schemas/ChatEvent");
+    assert_eq!(wrapper["event"]["$ref"], "#/components/schemas/ThreadActivity");
     assert_names(text(&schemas["Message"]["description"]), "A message");
 }
 

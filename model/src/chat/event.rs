@@ -34,11 +34,12 @@ pub enum EventKind {
     Banned,
     Unbanned,
     /// Wraps any event of a thread.
+    #[schemars(skip)]
     Thread,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
-#[schemars(rename = "ChatEvent")]
+#[schemars(rename = "ThreadActivity")]
 pub struct Event {
     #[serde(rename = "type")]
     pub kind: EventKind,
@@ -72,7 +73,6 @@ pub struct Event {
 #[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Wrapped<'a> {
-    // First, since a generated client takes the first shape that fits, and this fits both.
     /// `event` happened in the thread under the message `root`.
     Thread {
         #[serde(rename = "type")]
@@ -82,6 +82,8 @@ pub enum Wrapped<'a> {
         root: MessageId,
         event: &'a Event,
     },
+    /// Something happened in a chat itself.
+    #[schemars(title = "ChatEvent")]
     Chat(&'a Event),
 }
 

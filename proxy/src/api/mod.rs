@@ -27,4 +27,4 @@ pub use exchange::RequestHandler;
 pub use routes::admin::backup::Restoring;
 pub use routes::insights::{Bots, Top, TopKey};
 pub use services::Services;
-pub use table::ROUTER;
+pub use table::{ROUTER, openapi_document};

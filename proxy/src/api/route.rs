@@ -38,6 +38,9 @@ pub struct Route {
     pub method: Method,
     pub path: &'static str,
     pub access: Access,
+    /// Its `operationId`, and so the name of its method in each client. A route without one is no
+    /// part of the interface.
+    pub name: Option<&'static str>,
     pub summary: &'static str,
     pub query: Describe,
     pub body: Option<(&'static str, Describe)>,
@@ -79,6 +82,7 @@ impl Route {
             method,
             path,
             access,
+            name: None,
             summary: "",
             query: Q::json_schema,
             body: B::describe(),
@@ -96,6 +100,10 @@ impl Route {
                 })
             }),
         }
+    }
+
+    pub fn named(self, name: &'static str) -> Self {
+        Self { name: Some(name), ..self }
     }
 
     pub fn summary(self, summary: &'static str) -> Self {

@@ -10,7 +10,8 @@ use crate::http::PROBLEM_TYPE;
 fn a_batch_is_not_mistaken_for_the_list_of_cart_requests() {
     let file = openapi::describe(&ROUTER.routes);
     let body = &file["paths"]["/v1/batch"]["post"]["requestBody"]["content"];
-    let calls = &body["application/json"]["schema"]["properties"]["requests"];
+    assert_eq!(body["application/json"]["schema"]["$ref"], "#/components/schemas/Batch");
+    let calls = &file["components"]["schemas"]["Batch"]["properties"]["requests"];
     assert_eq!(calls["items"]["$ref"], "#/components/schemas/BatchRequest");
     assert!(file["components"]["schemas"]["BatchRequest"]["properties"]["body"].is_object());
 }

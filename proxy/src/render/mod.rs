@@ -24,6 +24,7 @@ pub use page::Page;
 pub use user::{Changes, Inbox, Threads, UserChanges};
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "CountedUsers")]
 pub struct Readers<'a> {
     count: u64,
     users: &'a [User],

@@ -18,6 +18,7 @@ const REST_BYTES: usize = 128;
 const KEY_BYTES: usize = r#","key":"""#.len();
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "MessagePage")]
 pub struct Page<'a> {
     /// In ascending id order.
     pub(super) messages: &'a [MessageView],

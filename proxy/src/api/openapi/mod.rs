@@ -1,6 +1,7 @@
 //! `/openapi.json`, worked out from the table of routes and the types that they take and give.
 
 pub mod examples;
+mod unions;
 
 use std::collections::BTreeMap;
 
@@ -40,11 +41,8 @@ pub fn describe(routes: &[Route]) -> Value {
         taken: settings.clone().into_generator(),
         given: settings.for_serialize().into_generator(),
     };
-    // Replies take their names first; see `Schemas::body`.
-    routes.iter().for_each(|route| drop(schemas.responses(route)));
     let mut paths = BTreeMap::<_, Map<_, _>>::new();
-    // A route without a summary is no part of the interface: the dashboard's own files.
-    for route in routes.iter().filter(|route| !route.summary.is_empty()) {
+    for route in routes.iter().filter(|route| route.name.is_some()) {
         paths
             .entry(route.path)
             .or_default()
@@ -54,6 +52,8 @@ pub fn describe(routes: &[Route]) -> Value {
     schemas.given.subschema_for::<CartEventView<'_>>();
     let mut components = schemas.taken.take_definitions(true);
     components.extend(schemas.given.take_definitions(true));
+    unions::name_variants(&mut components);
+    unions::add_stream_event(&mut components);
     for (name, example) in examples::replies() {
         components[name]["examples"] = json!([example]);
     }
@@ -90,17 +90,26 @@ fn join_words(schema: &mut Schema) {
         json_schema!({ "type": "string", "enum": words, "description": description.join("\n\n") });
 }
 
-/// The name that a generated client gives the call: `get_chats_chat_messages`.
-fn operation_id(route: &Route) -> String {
-    if route.path == "/" {
-        return "get_dashboard".into();
-    }
-    let words = route
-        .path
-        .split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|word| !["", "v1"].contains(word));
-    let words: Vec<_> = std::iter::once(route.method.as_str()).chain(words).collect();
-    words.join("_").to_lowercase()
+fn tag(route: &Route) -> &'static str {
+    let tags = [
+        ("/threads/", "threads"),
+        ("/v1/users", "users"),
+        ("/members", "members"),
+        ("/bans", "members"),
+        ("}/read", "members"),
+        ("/messages", "messages"),
+        ("/pins", "messages"),
+        ("/changes", "messages"),
+        ("/v1/chats", "chats"),
+        ("/v1/events", "events"),
+        ("/v1/batch", "batch"),
+        ("/v1/items", "items"),
+        ("/v1/cart", "requests"),
+        ("/v1/orders", "orders"),
+        ("/v1/insights", "insights"),
+        ("/v1/admin", "admin"),
+    ];
+    tags.iter().find(|(part, _)| route.path.contains(part)).map_or("service", |(_, tag)| tag)
 }
 
 fn header(name: &str, description: &str, schema: Value) -> Value {
@@ -147,7 +156,7 @@ fn headers(route: &Route) -> Vec<Value> {
             true,
             header(
                 "Kidoku-Token",
-                "From an earlier reply; this call sees at least that state.",
+                "From an earlier reply; this call sees at least that state. Several, with commas between them, are merged.",
                 text.clone(),
             ),
         ),
@@ -221,15 +230,10 @@ impl Schemas {
             tracing_headers(),
         ]
         .concat();
-        let tag = route
-            .path
-            .strip_prefix("/v1/")
-            .and_then(|rest| rest.split('/').next())
-            .unwrap_or("service");
         let mut operation = json!({
-            "operationId": operation_id(route),
+            "operationId": route.name,
             "summary": route.summary,
-            "tags": [tag],
+            "tags": [tag(route)],
             "parameters": parameters,
             "responses": self.responses(route),
         });
@@ -237,6 +241,9 @@ impl Schemas {
             // A cluster without keys takes calls without one.
             operation["security"] = json!([{ "key": [] }, {}]);
             operation["description"] = format!("Needs {}.", route.access.keys()).into();
+        }
+        if let Some(field) = self.items_field(route) {
+            operation["x-kidoku-items"] = field.into();
         }
         if let Some((media_type, describe)) = route.body {
             let (schema, is_required) = self.body(describe);
@@ -246,13 +253,21 @@ impl Schemas {
         operation
     }
 
-    /// With whether it is required. One that shares its name with a reply is spelt out in place.
+    /// With whether it is required.
     fn body(&mut self, describe: Describe) -> (Value, bool) {
         let schema = describe(&mut self.taken).to_value();
-        let name = schema["$ref"].as_str().and_then(|path| path.rsplit('/').next()).unwrap_or("");
-        let resolved = self.taken.definitions().get(name).unwrap_or(&schema);
-        let is_taken = self.given.definitions().contains_key(name);
-        (if is_taken { resolved } else { &schema }.clone(), resolved.get("required").is_some())
+        let resolved = self.taken.definitions().get(name_of(&schema)).unwrap_or(&schema);
+        let is_required = resolved.get("required").is_some();
+        (schema, is_required)
+    }
+
+    /// The field that holds the rows, if the reply is one page of a list.
+    fn items_field(&mut self, route: &Route) -> Option<String> {
+        let Success::Json(describe, _) = route.success else { return None };
+        let reply = describe(&mut self.given).to_value();
+        let fields = self.given.definitions().get(name_of(&reply))?["properties"].as_object()?;
+        let (rows, _) = fields.iter().find(|(_, field)| field["type"] == "array")?;
+        fields.contains_key("next").then(|| rows.clone())
     }
 
     fn path_parameters(&mut self, route: &Route) -> Vec<Value> {
@@ -288,8 +303,8 @@ impl Schemas {
         match route.success {
             Success::NoContent => responses.extend([(204, json!({ "description": "Done." }))]),
             Success::Other(media_type @ "text/event-stream") => {
-                let description = "Each event's `data` is an `Event` or a `CartEvent`, but for those named `cursor`.";
-                responses.extend([(200, reply(description, media_type, json!({})))])
+                let description = "Server-sent events. The schema is that of each one's `data`.";
+                responses.extend([(200, reply(description, media_type, reference("StreamEvent")))])
             }
             Success::Other(media_type) => {
                 responses.extend([(200, reply("Done.", media_type, json!({})))])
@@ -356,4 +371,13 @@ fn without_null(schema: &Value) -> Value {
         schema["type"] = kind.clone();
     }
     schema
+}
+
+fn reference(name: &str) -> Value {
+    json!({ "$ref": format!("#{SCHEMAS}/{name}") })
+}
+
+/// The name of the schema that this one refers to; empty if it is spelt out in place.
+fn name_of(schema: &Value) -> &str {
+    schema["$ref"].as_str().and_then(|path| path.rsplit('/').next()).unwrap_or_default()
 }

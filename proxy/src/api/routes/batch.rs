@@ -44,6 +44,7 @@ const READS_AT_ONCE: usize = 16;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(example = serde_json::json!({"requests": [{"method": "GET", "path": "/v1/users/bob/unread"}]}))]
+#[schemars(rename = "Batch")]
 struct Requests<'a> {
     #[serde(borrow)]
     requests: List<BatchRequest<'a>>,
@@ -82,6 +83,7 @@ impl BatchRequest<'_> {
 // The reply itself is pieced together from bytes that are already JSON.
 #[derive(JsonSchema)]
 #[expect(dead_code, reason = "it only describes")]
+#[schemars(rename = "BatchResponses")]
 pub struct Responses {
     responses: Vec<BatchResponse>,
 }

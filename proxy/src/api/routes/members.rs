@@ -12,6 +12,7 @@ use crate::api::input::{Call, Nothing, Paging, sized};
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(example = serde_json::json!({"user": "bob"}))]
+#[schemars(rename = "MarkRead")]
 pub struct Read {
     user: User,
     /// By default, the newest message.
@@ -41,6 +42,7 @@ pub fn get(call: Call<'_>) -> Result<Action, Refusal> {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(example = serde_json::json!({"history": false}))]
+#[schemars(rename = "PutMember")]
 pub struct Join {
     /// Whether the member sees what came before; true by default.
     history: Option<bool>,

@@ -49,6 +49,7 @@ pub fn set_count(call: Call<'_, Nothing, PutReplicas>) -> Result<Action, Refusal
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(example = serde_json::json!({"shard": 0, "from": "tokyo-node0", "to": "tokyo-node3"}))]
+#[schemars(rename = "ReplicaMove")]
 pub struct Move {
     shard: u16,
     from: String,
