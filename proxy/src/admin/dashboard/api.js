@@ -1,7 +1,9 @@
 // Calls to the proxy that served this page. The key lasts as long as the tab.
 
+import { parse, stringify } from "./json.js";
+
 const KEY = "kidoku-key";
-const READ_PATIENCE_MS = 10_000;
+const PATIENCE_MS = 10_000;
 
 /** A reply that is not a 2xx. */
 export class Problem extends Error {
@@ -24,8 +26,9 @@ export const explain = (error) => (error instanceof Problem ? error.message : "t
  * @param {string} method
  * @param {string} path Relative, so that the page also works behind a prefix.
  * @param {object} [body]
+ * @param {?number} [patience] In milliseconds; null for a job that takes as long as it takes.
  */
-export async function call(method, path, body) {
+export async function call(method, path, body, patience = PATIENCE_MS) {
   const reply = await fetch(path, {
     method,
     headers: {
@@ -34,9 +37,9 @@ export async function call(method, path, body) {
       "kidoku-consistency": "fresh",
       ...(hasKey() && { authorization: `Bearer ${sessionStorage.getItem(KEY)}` }),
     },
-    body: body && JSON.stringify(body),
+    body: body && stringify(body),
     cache: "no-store",
-    signal: method === "GET" ? AbortSignal.timeout(READ_PATIENCE_MS) : null,
+    signal: patience === null ? null : AbortSignal.timeout(patience),
   });
   if (reply.ok) return reply;
   const problem = await reply.json().catch(() => ({}));
@@ -44,11 +47,52 @@ export async function call(method, path, body) {
 }
 
 /** @param {string} path @returns {Promise<any>} */
-export const get = async (path) => (await call("GET", path)).json();
+export const get = async (path) => parse(await (await call("GET", path)).text());
+
+/**
+ * A tag for paths, which percent-encodes the names in them.
+ * @param {TemplateStringsArray} parts @param {(string | number)[]} names
+ */
+export const route = (parts, ...names) => String.raw(parts, ...names.map(encodeURIComponent));
+
+/**
+ * Carries calls about named things. In a URL, a browser would resolve the names `.` and `..` as folders.
+ * @param {{method: string, path: string, body?: object, headers?: Record<string, string>}[]} requests
+ * @returns {Promise<{status: number, body: any}[]>}
+ */
+async function batch(requests) {
+  const reply = await call("POST", "v1/batch", { requests: requests.map((it) => ({ ...it, path: `/${it.path}` })) });
+  return parse(await reply.text()).responses;
+}
+
+/** @param {{status: number, body: any}} reply */
+function bodyOf({ status, body }) {
+  if (status >= 400) throw new Problem(status, body.detail);
+  return body;
+}
+
+/** What is at each path, or null where there is nothing. @param {string[]} paths At most 1,000. */
+export async function lookUp(...paths) {
+  if (paths.length === 0) return [];
+  const replies = await batch(paths.map((path) => ({ method: "GET", path })));
+  return replies.map((reply) => ([404, 410].includes(reply.status) ? null : bodyOf(reply)));
+}
+
+/**
+ * @param {string} method @param {string} path @param {object} [body]
+ * @param {string} [key] Makes a repeat harmless, also one by another operator.
+ */
+export async function write(method, path, body, key) {
+  const [reply] = await batch([{ method, path, body, headers: key ? { "idempotency-key": key } : {} }]);
+  bodyOf(reply);
+}
 
 /** Makes a change, and tells the page how it went. @param {Parameters<typeof call>} what */
 export async function change(...what) {
-  const failure = await call(...what).then(() => null, explain);
+  const failure = await call(...what).then(
+    () => null,
+    (error) => `That did not go through: ${explain(error)}.`,
+  );
   dispatchEvent(new CustomEvent("changed", { detail: failure }));
   return failure === null;
 }

@@ -1,5 +1,8 @@
 // Builds the page from nodes. A string only ever becomes a text node, so users' text stays text.
 
+import { stringify } from "./json.js";
+import { redraw } from "./redraw.js";
+
 /** @typedef {Node | string} Child */
 /** @typedef {"good" | "warn" | "bad" | "info" | "faint"} Tone */
 
@@ -24,22 +27,13 @@ export function find(selector, kind) {
   throw new Error(`the page lacks ${selector}`);
 }
 
-/**
- * Replaces an element's content, unless that would move a button that someone is about to press.
- * @param {string} selector @param {Child[]} children
- */
-export function show(selector, ...children) {
-  const place = find(selector, HTMLElement);
-  if (place.querySelector("button:enabled:is(:hover, :focus-visible)")) return;
-  const fresh = /** @type {Element} */ (place.cloneNode());
-  fresh.append(...children);
-  if (!fresh.isEqualNode(place)) place.replaceChildren(...fresh.childNodes);
-}
+/** Gives an element this content, as `redraw` describes. @param {string} selector @param {Child[]} children */
+export const show = (selector, ...children) => redraw(find(selector, HTMLElement), html("div", {}, ...children));
 
-/** @param {Tone} tone @param {string} text */
+/** @param {Tone} tone @param {Child} text */
 export const badge = (tone, text) => html("span", { class: `badge ${tone}` }, text);
 
-/** @param {string} text */
+/** @param {Child} text */
 export const note = (text) => html("p", { class: "note" }, text);
 
 /** Spells out control characters, and those that reorder text. @param {string} text */
@@ -69,12 +63,20 @@ export function named(name, ...marks) {
   );
 }
 
-/** @param {string} label @param {string} subject For a screen reader. @param {() => unknown} act */
+/** A user's JSON, whole. @param {unknown} value */
+export const json = (value) => html("pre", {}, stringify(value, 2).split("\n").map(visible).join("\n"));
+
+/** Unlike `disabled`, this lets a button keep the focus. @param {Element} node @param {boolean} isEnabled */
+export function enable(node, isEnabled) {
+  node.ariaDisabled = isEnabled ? null : "true";
+}
+
+/** @param {string} label @param {string} subject What its row is about. @param {() => unknown} act */
 export function button(label, subject, act) {
-  const node = html("button", { "aria-label": `${label} ${subject}` }, label);
-  node.addEventListener("click", () => {
-    node.toggleAttribute("disabled", true);
-    act();
+  const node = html("button", { "aria-label": `${label} ${subject}`, "data-subject": subject }, label);
+  node.addEventListener("click", ({ detail: clicks }) => {
+    // By the second half of a double click, another row may have taken this one's place.
+    if (clicks <= 1) act();
   });
   return node;
 }

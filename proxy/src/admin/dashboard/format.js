@@ -3,6 +3,15 @@
 /** @param {number} value */
 export const count = (value) => (Number.isNaN(value) ? "–" : Math.round(value).toLocaleString("en"));
 
+/** @param {number} value @param {string} noun */
+export const plural = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+
+/** As in "a, b, and c". @param {(string | number)[]} things */
+export const list = (things) => new Intl.ListFormat("en").format(things.map(String));
+
+/** @param {string} name Such as `in_doubt`. */
+export const words = (name) => name.replaceAll("_", " ");
+
 /** @param {number} share */
 export const percent = (share) => (Number.isNaN(share) ? "–" : `${Number((share * 100).toFixed(1))}%`);
 
@@ -23,3 +32,7 @@ export const moment = (time) =>
     minute: "2-digit",
     hourCycle: "h23",
   });
+
+/** To the second and with the zone, for comparing with another system's log. @param {string} time */
+export const instant = (time) =>
+  new Date(time).toLocaleString("en", { dateStyle: "medium", timeStyle: "long", hourCycle: "h23" });

@@ -1,14 +1,17 @@
 // Keeps each panel fresh on a loop of its own, so that one slow call holds up no other.
 
 import { explain, hasKey, Problem, setKey } from "./api.js";
-import { refreshConflicts, refreshDoubts, refreshItems } from "./carts.js";
-import { refreshHere, refreshPeer, runDrill } from "./cluster.js";
-import { badge, find, note, show } from "./dom.js";
+import { refreshHere, refreshPeer } from "./cluster.js";
+import { refreshConflicts } from "./conflicts.js";
+import { find, note, show } from "./dom.js";
+import { refreshDoubts } from "./doubts.js";
 import { block, refreshInsights } from "./insights.js";
+import { refreshItems } from "./items.js";
+import { refreshReview, showReviewStale } from "./review.js";
 import { refreshTraffic } from "./traffic.js";
+import { showOutOfDate } from "./warnings.js";
 
 const keyDialog = find("#key-dialog", HTMLDialogElement);
-const drillDialog = find("#drill-dialog", HTMLDialogElement);
 const changeKey = find("#change-key", HTMLButtonElement);
 /** Ends the pause of every loop. @type {Set<() => void>} */
 const sleepers = new Set();
@@ -64,12 +67,6 @@ keyDialog.addEventListener("close", refreshNow);
 changeKey.hidden = !hasKey();
 changeKey.addEventListener("click", () => askForKey("It replaces the key that this tab holds."));
 
-find("#drill", HTMLButtonElement).addEventListener("click", () => {
-  drillDialog.returnValue = "";
-  drillDialog.showModal();
-});
-drillDialog.addEventListener("close", () => drillDialog.returnValue === "run" && runDrill());
-
 find("#sources form", HTMLFormElement).addEventListener("submit", async (event) => {
   event.preventDefault();
   const input = find("#sources input", HTMLInputElement);
@@ -78,24 +75,20 @@ find("#sources form", HTMLFormElement).addEventListener("submit", async (event) 
 addEventListener("changed", (event) => {
   const failure = /** @type {CustomEvent<?string>} */ (event).detail;
   find("#notice", HTMLElement).hidden = failure === null;
-  show("#notice", `That did not go through: ${failure}.`);
+  show("#notice span", failure ?? "");
   refreshNow();
+});
+find("#notice button", HTMLButtonElement).addEventListener("click", () => {
+  find("#notice", HTMLElement).hidden = true;
 });
 for (const select of document.querySelectorAll("h2 select")) select.addEventListener("change", refreshNow);
 document.addEventListener("visibilitychange", refreshNow);
 
-const panels = find("main", HTMLElement).classList;
-keepFresh(
-  1,
-  () => refreshHere().then(() => panels.remove("stale")),
-  (why) => {
-    panels.add("stale");
-    show("#health", badge("bad", `Out of date: ${why}`));
-  },
-);
+keepFresh(1, refreshHere, showOutOfDate);
 keepFresh(1, refreshPeer, (why) => show("#peer", note(why)));
 keepFresh(1, refreshTraffic, sayIn("#throughput", "#latency", "#cache", "#lanes"));
 keepFresh(2, refreshInsights, sayIn("#busiest", "#throttled", "#sources"));
 keepFresh(2, refreshItems, sayIn("#items"));
-keepFresh(5, refreshDoubts, sayIn("#doubts"));
-keepFresh(5, refreshConflicts, sayIn("#conflicts"));
+keepFresh(2, refreshDoubts, sayIn("#doubts"));
+keepFresh(2, refreshConflicts, sayIn("#conflicts"));
+keepFresh(2, refreshReview, showReviewStale);

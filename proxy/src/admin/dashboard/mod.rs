@@ -12,21 +12,42 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
     require-trusted-types-for 'script'; trusted-types 'none'";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
+const STYLE: &str = "text/css; charset=utf-8";
 
 /// The name, media type and content of each.
 const FILES: &[(&str, &str, &str)] = &[
     ("index.html", "text/html; charset=utf-8", include_str!("index.html")),
-    ("style.css", "text/css; charset=utf-8", include_str!("style.css")),
     ("icon.svg", "image/svg+xml", include_str!("icon.svg")),
-    ("main.js", SCRIPT, include_str!("main.js")),
+    ("base.css", STYLE, include_str!("base.css")),
+    ("manual.css", STYLE, include_str!("manual.css")),
+    ("panels.css", STYLE, include_str!("panels.css")),
+    ("review.css", STYLE, include_str!("review.css")),
     ("api.js", SCRIPT, include_str!("api.js")),
-    ("dom.js", SCRIPT, include_str!("dom.js")),
-    ("format.js", SCRIPT, include_str!("format.js")),
-    ("plot.js", SCRIPT, include_str!("plot.js")),
     ("cluster.js", SCRIPT, include_str!("cluster.js")),
-    ("traffic.js", SCRIPT, include_str!("traffic.js")),
+    ("conflict-message.js", SCRIPT, include_str!("conflict-message.js")),
+    ("conflict-order.js", SCRIPT, include_str!("conflict-order.js")),
+    ("conflict-request.js", SCRIPT, include_str!("conflict-request.js")),
+    ("conflict-stock.js", SCRIPT, include_str!("conflict-stock.js")),
+    ("conflicts.js", SCRIPT, include_str!("conflicts.js")),
+    ("dom.js", SCRIPT, include_str!("dom.js")),
+    ("doubts.js", SCRIPT, include_str!("doubts.js")),
+    ("drill.js", SCRIPT, include_str!("drill.js")),
+    ("format.js", SCRIPT, include_str!("format.js")),
     ("insights.js", SCRIPT, include_str!("insights.js")),
-    ("carts.js", SCRIPT, include_str!("carts.js")),
+    ("items.js", SCRIPT, include_str!("items.js")),
+    ("json.js", SCRIPT, include_str!("json.js")),
+    ("main.js", SCRIPT, include_str!("main.js")),
+    ("plot.js", SCRIPT, include_str!("plot.js")),
+    ("redraw.js", SCRIPT, include_str!("redraw.js")),
+    ("review.js", SCRIPT, include_str!("review.js")),
+    ("runbooks.js", SCRIPT, include_str!("runbooks.js")),
+    ("safeguards.js", SCRIPT, include_str!("safeguards.js")),
+    ("sides.js", SCRIPT, include_str!("sides.js")),
+    ("status.js", SCRIPT, include_str!("status.js")),
+    ("take-back.js", SCRIPT, include_str!("take-back.js")),
+    ("traffic.js", SCRIPT, include_str!("traffic.js")),
+    ("warnings.js", SCRIPT, include_str!("warnings.js")),
+    ("worklist.js", SCRIPT, include_str!("worklist.js")),
 ];
 
 pub fn file(wanted: &str) -> Result<HttpReply, Refusal> {
