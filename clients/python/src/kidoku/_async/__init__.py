@@ -1,0 +1,1 @@
+"""The asyncio half: it carries out what `_policy` decides, with `httpx.AsyncClient`."""

@@ -1,0 +1,1 @@
+"""What `tools/generate.py` writes from the OpenAPI description."""

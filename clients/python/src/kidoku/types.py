@@ -1,0 +1,1858 @@
+# Generated from `kidoku openapi` by tools/generate.py. Do not edit.
+"""The JSON that Kidoku takes and gives."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
+
+
+class Badge(TypedDict):
+    chats: int
+    """
+    Chats that are not muted and have unread messages or are marked unread.
+    """
+
+    mentions: int
+    """
+    Unread mentions, in muted chats too.
+    """
+
+    threads: int
+    """
+    Likewise, the threads that the user follows. They add to nothing else.
+    """
+
+    unread: int
+    """
+    Unread messages, in chats that are not muted.
+    """
+
+
+class BatchRequest(TypedDict):
+    body: NotRequired[Any]
+    headers: NotRequired[dict[str, Any] | None]
+    """
+    Added to the batch's own, of which `Idempotency-Key` is not passed on.
+    """
+
+    method: str
+    path: str
+    """
+    With its query string.
+    """
+
+
+BatchResponseHeaders = TypedDict(
+    "BatchResponseHeaders",
+    {
+        "ETag": NotRequired[str | None],
+        "Preference-Applied": NotRequired[str | None],
+    },
+)
+
+
+CartEventKind: TypeAlias = Literal[
+    "queued",
+    "held",
+    "failed",
+    "timed_out",
+    "in_doubt",
+    "sold",
+    "released",
+    "expired",
+    "shipped",
+    "returned",
+    "changed",
+    "succeeded",
+    "stock",
+]
+"""
+`changed`: Its quantity.
+
+`succeeded`: Of an external request; one that takes stock is `held`.
+
+`stock`: Of an item, rather than of a request.
+"""
+
+
+ChatName: TypeAlias = str
+"""
+A direct chat's two names are sorted, so that either spelling is the same chat. A thread has its
+parent's text, slot and topic, so the two live in one shard and outdate each other's answers.
+"""
+
+
+Code: TypeAlias = Literal[
+    "invalid_request",
+    "unauthorized",
+    "forbidden",
+    "not_a_member",
+    "not_found",
+    "chat_not_found",
+    "message_not_found",
+    "item_not_found",
+    "request_not_found",
+    "method_not_allowed",
+    "request_timeout",
+    "id_taken",
+    "stock_in_use",
+    "invalid_transition",
+    "conflict",
+    "message_unsent",
+    "cursor_expired",
+    "too_large",
+    "idempotency_key_reused",
+    "throttled",
+    "unavailable",
+    "token_not_reached",
+    "peer_unreachable",
+    "home_unreachable",
+    "unsupported_encoding",
+    "banned",
+    "precondition_failed",
+    "order_not_found",
+    "lines_not_held",
+    "out_of_stock",
+    "limit_reached",
+    "not_open",
+]
+"""
+The stable name of a refusal.
+"""
+
+
+class CursorEvent(TypedDict):
+    """
+    Opens a stream, and comes again after 15 quiet seconds. Its `id` is a place to resume from.
+    """
+
+    type: Literal["cursor"]
+    """
+    Always `cursor`.
+    """
+
+
+Delta: TypeAlias = int
+
+
+class Digest(TypedDict):
+    digest: str
+    """
+    Equal in both datacenters once each has confirmed all of the other's writes.
+    """
+
+
+Dimension: TypeAlias = Literal["chat", "item", "user", "source"]
+
+
+Early: TypeAlias = Literal["in_order", "shuffle", "refuse"]
+"""
+What becomes of a request that comes before its item opens.
+
+`in_order`: It queues in the order that it came.
+
+`shuffle`: It gets a random place among the early ones.
+
+`refuse`: 409 `not_open`.
+"""
+
+
+EventKind: TypeAlias = Literal[
+    "message",
+    "edited",
+    "unsent",
+    "merged",
+    "read",
+    "joined",
+    "left",
+    "cleared",
+    "chat_updated",
+    "member_updated",
+    "reacted",
+    "unreacted",
+    "pinned",
+    "unpinned",
+    "banned",
+    "unbanned",
+]
+
+
+Executor: TypeAlias = Literal["stock", "external"]
+"""
+Who carries a request out.
+
+`stock`: Kidoku takes the stock itself.
+
+`external`: The caller's own system does, through workers.
+"""
+
+
+class Failover(TypedDict):
+    force: NotRequired[bool | None]
+    """
+    Take over without the other datacenter. It has to be sent to the one that takes over.
+    """
+
+    to: str
+
+
+class Health(TypedDict):
+    ok: bool
+
+
+Hold: TypeAlias = Literal["held", "expired", "released", "sold", "returned"]
+"""
+What became of the stock that a request took.
+"""
+
+
+Id: TypeAlias = str
+
+
+Json: TypeAlias = Any
+"""
+Any JSON value of at most 64 KiB, returned as it was sent, but with U+FFFD for a lone surrogate.
+"""
+
+
+Lane: TypeAlias = Literal["normal", "hot"]
+"""
+Popular items queue apart, so that no rush on them delays the rest.
+"""
+
+
+class LeftUserChange(TypedDict):
+    """
+    The user is no longer in it.
+    """
+
+    chat: ChatName
+    type: Literal["left"]
+
+
+Limit: TypeAlias = int
+
+
+LinkHealth: TypeAlias = Literal["none", "up", "down", "cut"]
+
+
+MessageId: TypeAlias = str
+"""
+An integer from 1 to 2^63-1. Also accepted as a number.
+"""
+
+
+Metric: TypeAlias = Literal["requests", "throttled"]
+
+
+MismatchKind: TypeAlias = Literal["protocol", "shape", "identity"]
+"""
+What two processes disagree on. Later releases may add to these.
+
+`shape`: The cluster's id, its datacenters or its number of shards.
+
+`identity`: One of them is not in the other's file, or not as the process that it runs as.
+"""
+
+
+Name: TypeAlias = str
+"""
+1 to 255 bytes of UTF-8. An integer is taken as its decimal string.
+"""
+
+
+class OrderIncompleteConflict(TypedDict):
+    """
+    After a forced failover or a restore, these lines of a confirmed order could not be sold; or
+    these requests were sold under an order that is not confirmed with them.
+    """
+
+    id: Id
+    kind: Literal["order_incomplete"]
+    order: Name
+    requests: list[Id]
+
+
+OrderStatus: TypeAlias = Literal["cancelled", "expired", "reserved", "confirmed"]
+"""
+`reserved`: Its lines are locked until it ends in one of the other three.
+
+`confirmed`: Every line is sold.
+"""
+
+
+class OversoldConflict(TypedDict):
+    """
+    More is held or sold than there is, after a forced failover or a warehouse's short count.
+    """
+
+    id: Id
+    item: Name
+    kind: Literal["oversold"]
+    oversold: int
+    stock: int
+
+
+class PatchChat(TypedDict):
+    meta: NotRequired[Json | None]
+    """
+    An object, whose top-level keys are set; null removes one.
+    """
+
+
+Popularity: TypeAlias = bool | Literal["auto"]
+
+
+class PutMember(TypedDict):
+    history: NotRequired[bool | None]
+    """
+    Whether the member sees what came before; true by default.
+    """
+
+
+class PutReplicas(TypedDict):
+    count: int
+    """
+    1 or 3.
+    """
+
+
+class PutShards(TypedDict):
+    count: int
+    """
+    At least as many as there are, and at most 256.
+    """
+
+
+class Queued(TypedDict):
+    """
+    Cart requests waiting to start, by lane.
+    """
+
+    hot: int
+    normal: int
+
+
+Rate: TypeAlias = float
+
+
+class Reaction(TypedDict):
+    count: int
+    """
+    How many users have it on the message.
+    """
+
+    mine: NotRequired[bool | None]
+    """
+    With `for`, whether that user is one of them.
+    """
+
+    reaction: Name
+
+
+class RefusedPeer(TypedDict):
+    """
+    A running process that this one cannot work with. Each refuses the other.
+    """
+
+    detail: str
+    """
+    A sentence that names the peer, and what each side has.
+    """
+
+    peer: str
+    """
+    Its name, or its address if the cluster's file does not list it.
+    """
+
+    reason: MismatchKind
+
+
+ReplicaMove = TypedDict(
+    "ReplicaMove",
+    {
+        "from": str,
+        "shard": int,
+        "to": str,
+    },
+)
+
+
+ReplicaState: TypeAlias = Literal["voter", "catching_up", "down"]
+
+
+RequestStatus: TypeAlias = Literal[
+    "is_queuing", "timed_out", "is_requested", "failed", "succeeded", "in_doubt"
+]
+"""
+`in_doubt`: It was handed to a worker that has not reported. It is never handed out again.
+"""
+
+
+class Restock(TypedDict):
+    quantity: Delta
+    """
+    Added to `stock`; may be negative.
+    """
+
+
+RestoreStep: TypeAlias = Literal["finish", "begin", "frame", "replay"]
+"""
+`begin`: Refuses a cluster that is not empty. From here to `finish`, the cluster serves nothing.
+
+`frame`: Takes the content of one frame of a backup.
+
+`replay`: The same for a backup that followed the log, which also holds all that its facts set off.
+"""
+
+
+class Restoring(TypedDict):
+    ticket: str
+    """
+    Names this restore, and is refused once it has finished.
+    """
+
+
+Role: TypeAlias = Literal["admin", "member", "reader"]
+"""
+A reader cannot send or edit. The rest matters only in calls that name `by`.
+"""
+
+
+Seconds: TypeAlias = float
+
+
+Slot: TypeAlias = int
+
+
+class SkewedClock(TypedDict):
+    ahead_seconds: int
+    """
+    Negative if it is behind.
+    """
+
+    detail: str
+    """
+    A sentence that says the same.
+    """
+
+    process: str
+
+
+class StockOverwrittenConflict(TypedDict):
+    """
+    Both homes set the same field of this item, or one set its count while the other restocked.
+    """
+
+    id: Id
+    item: Name
+    kept_stock: int
+    kind: Literal["stock_overwritten"]
+    lost_stock: int
+
+
+class Thread(TypedDict):
+    count: int
+    """
+    Not counting unsent replies.
+    """
+
+    last_id: MessageId | None
+    unread: NotRequired[int | None]
+    """
+    With `for`, if that user follows the thread.
+    """
+
+
+Time: TypeAlias = str
+
+
+Units: TypeAlias = int
+
+
+class UnsentChange(TypedDict):
+    id: MessageId
+    type: Literal["unsent"]
+
+
+User: TypeAlias = Name
+"""
+A name without a comma, so that `dm:A,B` splits in one way.
+"""
+
+
+class Users(TypedDict):
+    next: str | None
+    """
+    The `cursor` of the next page; null at the end.
+    """
+
+    users: list[User]
+
+
+class Verification(TypedDict):
+    copies: int
+    """
+    Copies of shards that were recounted and compared.
+    """
+
+    counters: int
+    findings: list[str]
+    passed: bool
+    skipped_slots: int
+    """
+    Slots, of 4,096, that were written while the copies were being pinned, and not compared.
+    """
+
+
+WantedLink: TypeAlias = Literal["cut", "up"]
+
+
+WhenSoldOut: TypeAlias = Literal["in_turn", "fail", "wait"]
+"""
+What becomes of a queued request once the stock is gone.
+
+`in_turn`: It fails when its turn comes.
+
+`fail`: It fails at once, whatever the item's `rate`.
+
+`wait`: It keeps its place until its deadline, for stock that is released or added.
+"""
+
+
+WitnessHealth: TypeAlias = Literal["none", "up", "down"]
+
+
+class BackupStatus(TypedDict):
+    following: bool
+    """
+    Whether `kidoku backup --follow` has read from this datacenter in the last 30 seconds.
+    """
+
+    lag_seconds: Seconds | None
+    """
+    Writes older than this can be restored from its folder. Null until it has a base, and if no
+    follower has called since the shards' leaders started.
+    """
+
+
+class Ban(TypedDict):
+    until: Time | None
+    """
+    Null if it lasts until it is lifted.
+    """
+
+    user: User
+
+
+class Bans(TypedDict):
+    bans: list[Ban]
+    next: str | None
+    """
+    The `cursor` of the next page; null at the end.
+    """
+
+
+class Batch(TypedDict):
+    requests: list[BatchRequest]
+    """
+    A list that is refused as soon as it is too long.
+    """
+
+
+class BatchResponse(TypedDict):
+    body: Json | None
+    headers: NotRequired[BatchResponseHeaders | None]
+    """
+    Absent if there are none.
+    """
+
+    status: int
+
+
+class BatchResponses(TypedDict):
+    responses: list[BatchResponse]
+
+
+class Block(TypedDict):
+    source: Name
+    until: Time | None
+    """
+    Null if the block lasts until it is lifted.
+    """
+
+
+class Blocks(TypedDict):
+    blocks: list[Block]
+    next: str | None
+    """
+    The `cursor` of the next page; null at the end.
+    """
+
+
+class Bot(TypedDict):
+    blocked: bool
+    items: list[Name]
+    """
+    The items that it asks for most.
+    """
+
+    per_minute: int
+    """
+    New cart requests in the last minute.
+    """
+
+    source: Name
+
+
+class Bots(TypedDict):
+    sources: list[Bot]
+    """
+    Busiest first.
+    """
+
+
+class CartEvent(TypedDict):
+    at: Time
+    """
+    When it happened. It is the same if the event is delivered again.
+    """
+
+    item: Name
+    order: NotRequired[Name | None]
+    """
+    The order that the request was sold under.
+    """
+
+    origin: str
+    """
+    The datacenter that took the write.
+    """
+
+    quantity: NotRequired[int | None]
+    """
+    The request's; but in `shipped` and `returned`, that of the move.
+    """
+
+    request: NotRequired[Id | None]
+    stock: NotRequired[int | None]
+    """
+    In `stock`, the item's new stock.
+    """
+
+    token: str
+    """
+    A read sent with this as `Kidoku-Token` sees the write.
+    """
+
+    type: CartEventKind
+    user: NotRequired[User | None]
+
+
+class CartLine(TypedDict):
+    """
+    A held request, in its user's cart.
+    """
+
+    expires_at: Time
+    item: Name
+    order: NotRequired[Name | None]
+    """
+    The order that has it.
+    """
+
+    quantity: int
+    request: Id
+
+
+class CartStatus(TypedDict):
+    deciding: bool
+    """
+    Whether this datacenter decides the carts of every shard.
+    """
+
+    in_sync: bool
+    """
+    Whether the standby holds every cart write that was acknowledged or shown.
+    """
+
+    witness: WitnessHealth
+
+
+class ChatEvent(TypedDict):
+    """
+    Something happened in a chat itself.
+    """
+
+    chat: ChatName
+    id: NotRequired[MessageId | None]
+    """
+    The message; for `read`, how far the user has read.
+    """
+
+    into: NotRequired[MessageId | None]
+    mention_all: NotRequired[bool]
+    mentions: NotRequired[list[User]]
+    origin: str
+    """
+    The datacenter that took the write.
+    """
+
+    reaction: NotRequired[Name | None]
+    receipt: NotRequired[bool | None]
+    silent: NotRequired[bool]
+    token: str
+    """
+    A read sent with this as `Kidoku-Token` sees the write.
+    """
+
+    type: EventKind
+    up_to: NotRequired[MessageId | None]
+    """
+    For `cleared`: what went lies at or below this id, and nothing that stays does.
+    """
+
+    user: NotRequired[User | None]
+    """
+    Who sent, read, reacted, joined or left, or whom the change is about.
+    """
+
+
+class ClearedChange(TypedDict):
+    """
+    Drop the messages up to `up_to`. Without it, drop the copy of this chat and page again.
+    """
+
+    type: Literal["cleared"]
+    up_to: NotRequired[MessageId | None]
+
+
+class ClockStatus(TypedDict):
+    """
+    What is wrong with the clocks of the cluster, in either datacenter.
+    """
+
+    skewed: list[SkewedClock]
+    """
+    Those that are off by more than `clock.max_skew`.
+    """
+
+    unsettled: str | None
+    """
+    Why no time is trusted, which stops deleting by age. Otherwise null.
+    """
+
+
+class CountedUsers(TypedDict):
+    count: int
+    next: str | None
+    users: list[User]
+
+
+class DrillStep(TypedDict):
+    error: NotRequired[str | None]
+    """
+    Why the step could not be completed.
+    """
+
+    lost: int
+    """
+    Probe writes that were acknowledged and then not found.
+    """
+
+    name: str
+    seconds: Seconds
+
+
+class EditMessage(TypedDict):
+    body: NotRequired[Json | None]
+    """
+    Needed unless `mentions` is given.
+    """
+
+    mentions: NotRequired[list[User] | None]
+    """
+    Replaces them.
+    """
+
+
+class Extension(TypedDict):
+    hold_seconds: NotRequired[Seconds | None]
+    """
+    From now; by default, the item's.
+    """
+
+
+class Item(TypedDict):
+    available: int
+    early: Early
+    executor: Executor
+    held: int
+    """
+    In carts, until checkout, release or expiry.
+    """
+
+    hold_seconds: Seconds
+    item: Name
+    lane: Lane
+    """
+    The lane that a new request would take.
+    """
+
+    limit_per_user: int | None
+    max_queue: int
+    """
+    With this many queued, a further request gets 429.
+    """
+
+    max_queue_per_user: int | None
+    """
+    With this many of theirs queued, a user's further request gets 429.
+    """
+
+    meta: Json | None
+    on_hand: int
+    """
+    `stock` less `shipped`: what a warehouse would count.
+    """
+
+    opens_at: Time | None
+    """
+    Before this, no request starts.
+    """
+
+    oversold: int
+    """
+    Held or sold beyond `stock`, after a short count or a forced failover.
+    """
+
+    popular: Popularity
+    queued: int
+    """
+    Requests that wait to start.
+    """
+
+    rate: Rate | None
+    """
+    Requests started a second; null is on demand.
+    """
+
+    shipped: int
+    """
+    The sold units that are out of the building.
+    """
+
+    sold: int
+    """
+    Less what was returned.
+    """
+
+    stock: int
+    """
+    All that was ever supplied.
+    """
+
+    when_sold_out: WhenSoldOut
+
+
+class Items(TypedDict):
+    items: list[Item]
+    next: str | None
+    """
+    The `cursor` of the next page; null at the end.
+    """
+
+
+class LinkStatus(TypedDict):
+    lag_seconds: Seconds
+    """
+    The age of the oldest write that the other datacenter has not confirmed.
+    """
+
+    pending: int
+    """
+    How many such writes there are, in the shards that have a leader.
+    """
+
+    state: LinkHealth
+
+
+class MarkRead(TypedDict):
+    receipt: NotRequired[bool | None]
+    """
+    Whether senders see that this user has read; true by default.
+    """
+
+    up_to: NotRequired[MessageId | None]
+    """
+    By default, the newest message.
+    """
+
+    user: User
+
+
+class Member(TypedDict):
+    chat: ChatName
+    hidden: bool
+    """
+    Left out of the inbox and the badge.
+    """
+
+    marked_unread: bool
+    mentions: int
+    """
+    The unread messages that name this user.
+    """
+
+    meta: Json | None
+    """
+    The member's own, such as a draft or a folder.
+    """
+
+    muted: bool
+    pinned: bool
+    """
+    The member's own flag, by which their inbox can be filtered.
+    """
+
+    read_up_to: MessageId | None
+    receipt_up_to: MessageId | None
+    """
+    How far the other members are told that this user has read.
+    """
+
+    role: Role
+    """
+    Their own, or else the chat's `default_role`. In a thread, that in its parent.
+    """
+
+    root: NotRequired[MessageId | None]
+    """
+    Of a thread's follower, the message that the thread is under.
+    """
+
+    unread: int
+    """
+    Others' messages that this user has not read, but for silent and unsent ones.
+    """
+
+    user: User
+    visible_after: MessageId | None
+    """
+    This user's pages leave out messages up to here.
+    """
+
+
+class Members(TypedDict):
+    members: list[Member]
+    next: str | None
+    """
+    The `cursor` of the next page; null at the end.
+    """
+
+
+class MergedChange(TypedDict):
+    """
+    It gave way to another message, sent under the same key in the other datacenter.
+    """
+
+    id: MessageId
+    into: MessageId
+    type: Literal["merged"]
+
+
+class Message(TypedDict):
+    """
+    A message in a chat, or a reply in a thread.
+    """
+
+    body: Json | None
+    """
+    Null if it was sent without one, or unsent.
+    """
+
+    chat: ChatName
+    edited_at: NotRequired[Time | None]
+    expires_at: NotRequired[Time | None]
+    """
+    When Kidoku unsends it.
+    """
+
+    id: MessageId
+    key: NotRequired[Name | None]
+    """
+    The `Idempotency-Key` that it was sent with.
+    """
+
+    mention_all: NotRequired[bool]
+    """
+    It mentions every member but its sender.
+    """
+
+    mentions: NotRequired[list[User]]
+    reactions: NotRequired[list[Reaction] | None]
+    """
+    In byte order; with `include=reactions`.
+    """
+
+    read_by: NotRequired[int | None]
+    """
+    The users, sender aside, whose receipts cover it; with `include=read_by`.
+    """
+
+    root: NotRequired[MessageId | None]
+    """
+    Of a reply in a thread, the message that the thread is under.
+    """
+
+    sender: User
+    sent_at: Time
+    silent: NotRequired[bool]
+    """
+    It counts as unread for nobody.
+    """
+
+    thread: NotRequired[Thread | None]
+    """
+    With `include=thread`, if it has replies.
+    """
+
+    unsent: NotRequired[bool]
+
+
+class MessageChange(TypedDict):
+    """
+    New or edited.
+    """
+
+    id: MessageId
+    message: Message
+    type: Literal["message"]
+
+
+class MessageIdConflict(TypedDict):
+    """
+    Two different messages were sent under one id or key. `message` gave way to `kept`.
+    """
+
+    id: Id
+    kept: MessageId
+    kind: Literal["message_id"]
+    message: Message
+
+
+class MessagePage(TypedDict):
+    cursor: str
+    """
+    For `changes`, to learn what happens after this page was read.
+    """
+
+    has_newer: bool
+    has_older: bool
+    messages: list[Message]
+    """
+    In ascending id order.
+    """
+
+
+class Messages(TypedDict):
+    messages: list[Message]
+    next: str | None
+    """
+    The `cursor` of the next page; null at the end.
+    """
+
+
+class Minute(TypedDict):
+    count: int
+    minute: Time
+
+
+class NewClaim(TypedDict):
+    lane: NotRequired[Lane | None]
+    """
+    By default both, turn by turn.
+    """
+
+    lease_seconds: NotRequired[Seconds | None]
+    """
+    After this long without a report, a request is in doubt; 30 by default.
+    """
+
+    limit: NotRequired[Limit | None]
+    """
+    One by default.
+    """
+
+
+class NewRequest(TypedDict):
+    item: Name
+    meta: NotRequired[Json | None]
+    quantity: NotRequired[Units | None]
+    """
+    At least one, which is the default.
+    """
+
+    timeout_seconds: NotRequired[Seconds | None]
+    """
+    How long it may wait in the queue; 10 by default.
+    """
+
+    user: User
+
+
+class NewTransition(TypedDict):
+    claim: NotRequired[str | None]
+    """
+    What the claim, or the move to `is_requested`, returned.
+    """
+
+    lease_seconds: NotRequired[Seconds | None]
+    """
+    With `is_requested`; 30 by default.
+    """
+
+    reason: NotRequired[Name | None]
+    result: NotRequired[Json | None]
+    to: RequestStatus
+
+
+class Order(TypedDict):
+    created_at: Time
+    expires_at: Time
+    """
+    When it ends, or would have, unless it is confirmed or cancelled first.
+    """
+
+    meta: Json | None
+    order: Name
+    requests: list[Id]
+    """
+    Its lines.
+    """
+
+    status: OrderStatus
+    user: User | None
+    """
+    Null once they are erased.
+    """
+
+
+class PatchMember(TypedDict):
+    hidden: NotRequired[bool | None]
+    """
+    Takes the chat out of the inbox until a message arrives.
+    """
+
+    marked_unread: NotRequired[bool | None]
+    """
+    A private flag that the next read clears.
+    """
+
+    meta: NotRequired[Json | None]
+    """
+    The member's own. An object, whose top-level keys are set; null removes one.
+    """
+
+    muted: NotRequired[bool | None]
+    """
+    Keeps the chat out of the badge, but for its mentions.
+    """
+
+    pinned: NotRequired[bool | None]
+    """
+    A private flag, by which the inbox can be filtered.
+    """
+
+    role: NotRequired[Role | None]
+    """
+    Not in a thread.
+    """
+
+    visible_after: NotRequired[MessageId | None]
+    """
+    "Delete for me" up to this id.
+    """
+
+
+class PatchRequest(TypedDict):
+    quantity: Units
+    """
+    At least one; to give up all of it, release it.
+    """
+
+
+class PutBan(TypedDict):
+    for_seconds: NotRequired[Seconds | None]
+    """
+    By default, until it is lifted.
+    """
+
+
+class PutBlock(TypedDict):
+    cancel: NotRequired[bool | None]
+    """
+    Also fails the source's queued requests, and releases its holds that no order has.
+    """
+
+    for_seconds: NotRequired[Seconds | None]
+    """
+    By default it lasts until it is lifted.
+    """
+
+
+class PutChat(TypedDict):
+    default_role: NotRequired[Role | None]
+    """
+    The role of every member who has none of their own.
+    """
+
+    members: NotRequired[list[User] | None]
+    """
+    Added, but for those who are banned; nobody is removed.
+    """
+
+    meta: NotRequired[Json | None]
+    """
+    Replaces all of the earlier one.
+    """
+
+    retention_seconds: NotRequired[Seconds | None]
+    """
+    Zero keeps messages forever.
+    """
+
+
+class PutItem(TypedDict):
+    early: NotRequired[Early | None]
+    executor: NotRequired[Executor | None]
+    hold_seconds: NotRequired[Seconds | None]
+    limit_per_user: NotRequired[Units | None]
+    """
+    Null is no limit.
+    """
+
+    max_queue: NotRequired[Units | None]
+    max_queue_per_user: NotRequired[Units | None]
+    """
+    How many of one user's requests may be queued. Null is no limit.
+    """
+
+    meta: NotRequired[Json | None]
+    """
+    Null removes it.
+    """
+
+    on_hand: NotRequired[Units | None]
+    """
+    What the warehouse counts, in place of `stock`, which becomes this and what has shipped.
+    """
+
+    opens_at: NotRequired[Time | None]
+    """
+    Before this, no request starts. Null opens the item.
+    """
+
+    popular: NotRequired[Popularity | None]
+    rate: NotRequired[Rate | None]
+    """
+    Requests started a second. Null is on demand, and zero a pause.
+    """
+
+    stock: NotRequired[Units | None]
+    """
+    All that was ever supplied.
+    """
+
+    when_sold_out: NotRequired[WhenSoldOut | None]
+
+
+class PutLink(TypedDict):
+    for_seconds: NotRequired[Seconds | None]
+    """
+    A cut heals by itself after this long. By default it lasts, also through restarts.
+    """
+
+    state: WantedLink
+
+
+class PutOrder(TypedDict):
+    confirm: NotRequired[bool | None]
+    """
+    Sells the lines at once, with no reservation in between.
+    """
+
+    hold_seconds: NotRequired[Seconds | None]
+    """
+    How long it stays reserved; 900 by default.
+    """
+
+    meta: NotRequired[Json | None]
+    requests: list[Id]
+    """
+    The ids of that user's held requests, each once; at least one.
+    """
+
+    user: User
+
+
+class Replica(TypedDict):
+    lag: int
+    """
+    Log entries behind the leader.
+    """
+
+    node: str
+    state: ReplicaState
+    version: str | None
+
+
+class Request(TypedDict):
+    ahead: NotRequired[int | None]
+    """
+    While it is queued, how many are before it. Not before a shuffle, and not in an item's list.
+    """
+
+    claim: NotRequired[str | None]
+    """
+    Only for the worker that claimed it, which reports with this.
+    """
+
+    created_at: Time
+    expires_at: NotRequired[Time | None]
+    """
+    When the hold ends, or ended.
+    """
+
+    finished_at: NotRequired[Time | None]
+    hold: NotRequired[Hold | None]
+    id: Id
+    item: Name
+    lane: Lane
+    meta: NotRequired[Json | None]
+    order: NotRequired[Name | None]
+    """
+    The order that has it, or that it was sold under.
+    """
+
+    quantity: int
+    reason: NotRequired[Name | None]
+    released_at: NotRequired[Time | None]
+    requested_at: NotRequired[Time | None]
+    result: NotRequired[Json | None]
+    returned: NotRequired[int | None]
+    """
+    Once it is sold, the units that have come back.
+    """
+
+    shipped: NotRequired[int | None]
+    """
+    Once it is sold, the units that have shipped. A return does not lower it.
+    """
+
+    sold_at: NotRequired[Time | None]
+    status: RequestStatus
+    timed_out_at: NotRequired[Time | None]
+    user: User | None
+    """
+    Null once they are erased.
+    """
+
+
+class RequestRanTwiceConflict(TypedDict):
+    """
+    Both homes of a forced failover handed this external request to a worker.
+    """
+
+    id: Id
+    item: Name
+    kind: Literal["request_ran_twice"]
+    outcomes: list[RequestStatus]
+    request: Id
+    user: User | None
+
+
+class RequestSettledTwiceConflict(TypedDict):
+    """
+    One home of a forced failover was told that this external request had succeeded, and the
+    other that it had failed. The first of `outcomes` stands.
+    """
+
+    id: Id
+    item: Name
+    kind: Literal["request_settled_twice"]
+    outcomes: list[RequestStatus]
+    request: Id
+    user: User | None
+
+
+class Requests(TypedDict):
+    next: str | None
+    """
+    The `cursor` of the next page; null at the end.
+    """
+
+    requests: list[Request]
+
+
+class Return(TypedDict):
+    quantity: NotRequired[Units | None]
+    """
+    By default, all that is left.
+    """
+
+    restock: NotRequired[bool | None]
+    """
+    With false, the units cannot be sold again, and leave `stock`.
+    """
+
+    shipped: NotRequired[bool | None]
+    """
+    These units had left the building. Otherwise those that have not come back first.
+    """
+
+
+class SendMessage(TypedDict):
+    body: NotRequired[Json | None]
+    expires_in_seconds: NotRequired[Seconds | None]
+    """
+    Kidoku unsends it after this long.
+    """
+
+    id: NotRequired[MessageId | None]
+    """
+    By default Kidoku assigns one. Sending under the same id again is a repeat.
+    """
+
+    imported: NotRequired[bool | None]
+    """
+    History from another store: the sender need not be a member, and there is no event.
+    """
+
+    mention_all: NotRequired[bool | None]
+    """
+    Mentions every member but the sender, the muted too; in a thread, every follower.
+    """
+
+    mentions: NotRequired[list[User] | None]
+    """
+    A list that is refused as soon as it is too long.
+    """
+
+    sender: User
+    sent_at: NotRequired[Time | None]
+    """
+    By default, now.
+    """
+
+    silent: NotRequired[bool | None]
+    """
+    Never counts as unread.
+    """
+
+
+class Shard(TypedDict):
+    cart_home: str | None
+    leader: str | None
+    """
+    Null if it has none that answers.
+    """
+
+    missing_voters: int
+    """
+    How many fewer of them are in the state `voter` than should be.
+    """
+
+    replicas: list[Replica]
+    serving: bool
+    """
+    Not while it waits to meet the other datacenter, to be reseeded by it, or for a restore to finish.
+    """
+
+    shard: int
+    slots: list[Slot]
+    """
+    The first and the last of the 4,096 that names hash to.
+    """
+
+
+class Shipment(TypedDict):
+    quantity: NotRequired[Units | None]
+    """
+    By default, all that has neither shipped nor come back.
+    """
+
+
+class Status(TypedDict):
+    backup: BackupStatus
+    cart_home: str | None
+    """
+    Null while the shards disagree, as after a failover that was interrupted.
+    """
+
+    carts: CartStatus
+    carts_unserved: str | None
+    """
+    Why a cart write sent to this datacenter could not be decided. Otherwise null.
+    """
+
+    carts_waiting: str | None
+    """
+    Why this datacenter, the cart home as far as it knows, decides no carts. Otherwise null.
+    """
+
+    clocks: ClockStatus
+    conflicts: int
+    """
+    Those that have not been dismissed, in the shards that have a leader.
+    """
+
+    datacenter: str
+    datacenters: list[str]
+    in_doubt: int
+    """
+    Cart requests that wait for an admin to settle them, in the shards that have a leader.
+    """
+
+    link: LinkStatus
+    nodes: list[str]
+    """
+    All of this datacenter's, with or without replicas.
+    """
+
+    queued: Queued
+    refused: list[RefusedPeer]
+    """
+    Processes, in either datacenter, that this one's nodes or this proxy cannot work with.
+    """
+
+    replicas: int | None
+    """
+    How many voters each shard should have. Null while no shard has a leader.
+    """
+
+    shards: list[Shard]
+    """
+    By number.
+    """
+
+    shards_wanted: int
+    """
+    More than there are, while `kidoku shards` has splits left to make.
+    """
+
+
+class ThreadActivity(TypedDict):
+    chat: ChatName
+    id: NotRequired[MessageId | None]
+    """
+    The message; for `read`, how far the user has read.
+    """
+
+    into: NotRequired[MessageId | None]
+    mention_all: NotRequired[bool]
+    mentions: NotRequired[list[User]]
+    reaction: NotRequired[Name | None]
+    receipt: NotRequired[bool | None]
+    silent: NotRequired[bool]
+    type: EventKind
+    up_to: NotRequired[MessageId | None]
+    """
+    For `cleared`: what went lies at or below this id, and nothing that stays does.
+    """
+
+    user: NotRequired[User | None]
+    """
+    Who sent, read, reacted, joined or left, or whom the change is about.
+    """
+
+
+class ThreadEvent(TypedDict):
+    """
+    `event` happened in the thread under the message `root`.
+    """
+
+    chat: ChatName
+    event: ThreadActivity
+    origin: str
+    """
+    The datacenter that took the write.
+    """
+
+    root: MessageId
+    token: str
+    """
+    A read sent with this as `Kidoku-Token` sees the write.
+    """
+
+    type: Literal["thread"]
+
+
+class TopKey(TypedDict):
+    count: int
+    key: str
+    minutes: list[Minute]
+    """
+    Every minute of the window, oldest first.
+    """
+
+
+class Cart(TypedDict):
+    lines: list[CartLine]
+    next: str | None
+    """
+    The `cursor` of the next page; null at the end.
+    """
+
+
+Change: TypeAlias = MessageChange | UnsentChange | MergedChange | ClearedChange
+
+
+class Changes(TypedDict):
+    changes: list[Change]
+    cursor: str
+    """
+    The `since` of the next call for this chat's changes.
+    """
+
+    has_more: bool
+
+
+class Chat(TypedDict):
+    chat: ChatName
+    default_role: Role
+    """
+    The role of every member who has none of their own.
+    """
+
+    last_message: Message | None
+    member_count: int
+    message_count: int
+    """
+    Not counting unsent or cleared ones.
+    """
+
+    meta: Json | None
+    retention_seconds: Seconds
+    """
+    Zero keeps messages forever.
+    """
+
+
+class Chats(TypedDict):
+    chats: list[Chat]
+    next: str | None
+    """
+    The `cursor` of the next page; null at the end.
+    """
+
+
+class Claims(TypedDict):
+    requests: list[Request]
+    """
+    Each with its `claim`.
+    """
+
+
+Conflict: TypeAlias = (
+    MessageIdConflict
+    | RequestRanTwiceConflict
+    | RequestSettledTwiceConflict
+    | StockOverwrittenConflict
+    | OversoldConflict
+    | OrderIncompleteConflict
+)
+
+
+class Conflicts(TypedDict):
+    conflicts: list[Conflict]
+    next: str | None
+    """
+    The `cursor` of the next page; null at the end.
+    """
+
+
+class DrillReport(TypedDict):
+    passed: bool
+    steps: list[DrillStep]
+
+
+Event: TypeAlias = ThreadEvent | ChatEvent
+"""
+An event as a stream carries it.
+"""
+
+
+class InboxRow(TypedDict):
+    chat: ChatName
+    chat_meta: Json | None
+    """
+    The chat's `meta`; of a thread, its parent's.
+    """
+
+    cursor: str
+    """
+    For the chat's `changes`.
+    """
+
+    hidden: bool
+    """
+    Left out of the inbox and the badge.
+    """
+
+    last_message: Message | None
+    marked_unread: bool
+    member_count: int
+    mentions: int
+    """
+    The unread messages that name this user.
+    """
+
+    meta: Json | None
+    """
+    The member's own, such as a draft or a folder.
+    """
+
+    muted: bool
+    pinned: bool
+    """
+    The member's own flag, by which their inbox can be filtered.
+    """
+
+    read_up_to: MessageId | None
+    receipt_up_to: MessageId | None
+    """
+    How far the other members are told that this user has read.
+    """
+
+    role: Role
+    """
+    Their own, or else the chat's `default_role`. In a thread, that in its parent.
+    """
+
+    root: NotRequired[MessageId | None]
+    """
+    Of a thread's follower, the message that the thread is under.
+    """
+
+    unread: int
+    """
+    Others' messages that this user has not read, but for silent and unsent ones.
+    """
+
+    user: User
+    version: str
+    """
+    Opaque. It changes whenever the chat does for this user, and with no other chat.
+    """
+
+    visible_after: MessageId | None
+    """
+    This user's pages leave out messages up to here.
+    """
+
+
+class Problem(TypedDict):
+    code: Code
+    """
+    Stable: programs may depend on it.
+    """
+
+    detail: str
+    """
+    For people: it names the cause.
+    """
+
+    order: NotRequired[Order | None]
+    """
+    Likewise, the order.
+    """
+
+    request: NotRequired[Request | None]
+    """
+    The cart request as it stands, when a move of it is refused.
+    """
+
+    requests: NotRequired[list[Id] | None]
+    """
+    With `lines_not_held`, the lines at fault.
+    """
+
+    retry_after_seconds: NotRequired[int | None]
+    """
+    As in `Retry-After`, which the replies in a batch lack. Only where the wait is known.
+    """
+
+    stale: NotRequired[bool]
+    """
+    The link was down, so the other datacenter may hold what is missing here. On
+    `token_not_reached`, `Prefer: stale` would have got an answer.
+    """
+
+    status: int
+    title: str
+
+
+StreamEvent: TypeAlias = ChatEvent | ThreadEvent | CartEvent | CursorEvent
+"""
+The `data` of a server-sent event. Its `type` tells which it is.
+"""
+
+
+class Threads(TypedDict):
+    next: str | None
+    """
+    The `cursor` of the next page; null at the end.
+    """
+
+    threads: list[InboxRow]
+
+
+class Top(TypedDict):
+    keys: list[TopKey]
+    """
+    Busiest first.
+    """
+
+
+class ChatUserChange(TypedDict):
+    """
+    With `messages`, it also has the first of the chat's own changes.
+    """
+
+    changes: NotRequired[list[Change]]
+    chat: ChatName
+    cursor: NotRequired[str]
+    """
+    The `since` of the next call for this chat's changes.
+    """
+
+    has_more: NotRequired[bool]
+    row: InboxRow
+    type: Literal["chat"]
+
+
+class Inbox(TypedDict):
+    chats: list[InboxRow]
+    next: str | None
+    """
+    The `cursor` of the next page; null at the end.
+    """
+
+
+UserChange: TypeAlias = ChatUserChange | LeftUserChange
+
+
+class UserChanges(TypedDict):
+    changes: list[UserChange]
+    cursor: str
+    """
+    The `since` of the next call.
+    """
+
+    has_more: bool
+    reset: NotRequired[bool]
+    """
+    The device has seen writes that were since lost. It drops every chat that it holds; this
+    page and those after it list them all again.
+    """
