@@ -1,0 +1,67 @@
+/** What can be set for a client, for a session or for one call. The narrowest that is set counts. */
+export interface Defaults {
+  /** Which writes a read must see, beyond those that the session's token names. */
+  consistency?: "cached" | "fresh" | "global" | undefined;
+  /** Where a write must be before it is acknowledged. */
+  durability?: "local" | "remote" | undefined;
+  /** Who is behind the call, such as the buyer's address: for insights and blocks. */
+  source?: string | undefined;
+  /**
+   * Whether to go on without writes that the token names and a broken link holds back. If this is not set,
+   * a call does so only once no proxy has them.
+   */
+  stale?: boolean | undefined;
+  /** For a whole call with its retries, on top of `waitSeconds`. 30, or an hour for a job such as a drill. */
+  timeoutSeconds?: number | undefined;
+  /** After so long on top of `waitSeconds`, a proxy counts as hung. 7: keep it above `proxy.deadline`. */
+  attemptTimeoutSeconds?: number | undefined;
+}
+
+export interface ClientOptions extends SessionOptions {
+  /** An API key of the cluster. */
+  key?: string | undefined;
+  /** Takes the place of the global `fetch`, as for tracing or a private authority. */
+  fetch?: typeof fetch | undefined;
+  /** Hears of trouble that does not fail a call. By default, `console.warn`. */
+  onWarning?: ((message: string, cause: unknown) => void) | undefined;
+}
+
+export interface SessionOptions extends Defaults {
+  /** An earlier session's `token`. */
+  token?: string | null | undefined;
+}
+
+export interface CallOptions extends Defaults {
+  /** Ends the call, which then throws the signal's `reason`. A write may still take effect. */
+  signal?: AbortSignal | undefined;
+}
+
+export interface Keyed {
+  /** By default a random one. Bring your own to cover repeats by the user, or after a crash. */
+  idempotencyKey?: string | undefined;
+}
+
+export interface Conditional {
+  /** Only if it still has this `replyOf(…).etag`. */
+  ifMatch?: string | undefined;
+  /** Only if it does not exist. */
+  ifNoneMatch?: "*" | undefined;
+}
+
+export interface Waiting {
+  /** How long the proxy may wait for an outcome, or for work: up to 30. */
+  waitSeconds?: number | undefined;
+}
+
+export type AnyOptions = CallOptions & Keyed & Conditional & Waiting;
+
+/** Unlike a spread, this lets no `undefined` hide a default. */
+export function withDefaults<Options extends Defaults>(defaults: Defaults, options?: Options): Options {
+  const given = Object.entries(options ?? {}).filter(([, value]) => value !== undefined);
+  return { ...defaults, ...Object.fromEntries(given) } as Options;
+}
+
+export function positive(name: string, value: number): number {
+  if (typeof value === "number" && value > 0) return value;
+  throw new RangeError(`\`${name}\` must be a number above 0, not ${value}`);
+}
