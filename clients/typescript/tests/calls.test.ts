@@ -85,6 +85,11 @@ test("a call with a dot for a name still has its tag and its errors", async () =
   await thrown(PreconditionFailedError, kidoku.putItem("..", { stock: 3 }, { ifMatch: etag }));
 });
 
+test("a source that is a dot can be blocked", async () => {
+  await kidoku.blockSource("..");
+  assert.ok((await kidoku.listBlocks().toArray()).some(({ source }) => source === ".."));
+});
+
 test("a source in any script reaches the server as it is", async () => {
   await kidoku.putItem("blocked", { stock: 1 });
   await kidoku.blockSource("ボット");

@@ -77,6 +77,13 @@ test("a conditional write that meets its own effect is not reported as a lost ra
   assert.equal((await direct.getChat("tagged")).meta, 2);
 });
 
+test("a conflict that is gone after a dropped reply counts as dismissed", async (t) => {
+  const relay = await Relay.start(t, tokyo, "drop", refuse(404, "not_found"), refuse(404, "not_found"));
+  const dismiss = () => new Kidoku(relay.url).dismissConflict("0".repeat(32));
+  await dismiss();
+  await assert.rejects(dismiss(), { name: "NotFoundError" });
+});
+
 test("an error carries the key with which to finish the write", async (t) => {
   const relay = await Relay.start(t, tokyo, "drop", refuse(503, "unavailable", 3600));
   const message = { sender: "c", body: "once" };

@@ -98,6 +98,31 @@ test("a cursor that is refused starts the device over, and other bad input does 
   assert.deepEqual([...device.chats.keys()], ["kept"]);
 });
 
+test("a device that saw lost writes drops every chat before it stores a cursor", async (t) => {
+  const page = JSON.stringify({ reset: true, changes: [], cursor: "after", has_more: false });
+  const relay = await Relay.start(t, tokyo, (response) => response.end(page));
+  const steps = [];
+  for await (const step of new Kidoku(relay.url).syncDevice("cy", { cursor: "before" })) steps.push(step);
+  assert.deepEqual(steps, [{ type: "reset" }, { type: "cursor", cursor: "after" }]);
+});
+
+test("a page is started again if another proxy answers the rest of a chat stale", async (t) => {
+  await kidoku.putChat("moved", { members: ["amy", "eve"] });
+  const device = new Device();
+  await device.sync("eve");
+  const ids = range(30).map((index) => index + 1);
+  await sendAll("moved", ids);
+
+  const first = await Relay.start(t, tokyo);
+  first.faults.push(undefined, "drop");
+  const nothing = JSON.stringify({ changes: [], cursor: "behind", has_more: false });
+  const second = await Relay.start(t, tokyo, (response) =>
+    response.setHeader("preference-applied", "stale").end(nothing),
+  );
+  await device.apply(new Kidoku([first.url, second.url]).syncDevice("eve", { cursor: device.cursor }));
+  assert.deepEqual(device.bodies("moved"), ids);
+});
+
 test("a live device keeps up, also when its stream's events are gone", async (t) => {
   const relay = await Relay.start(t, tokyo);
   const [device, stop] = [new Device(), new AbortController()];
