@@ -19,10 +19,12 @@ pub enum Purpose {
     Clock = 6,
     /// Calls to the witness from a node of either datacenter.
     WitnessCalls = 7,
+    /// A proxy asking any other, of either datacenter, what it has counted.
+    Census = 8,
 }
 
 impl Purpose {
-    pub(crate) const ALL: [Self; 8] = [
+    pub(crate) const ALL: [Self; 9] = [
         Self::NodeCalls,
         Self::PeerCalls,
         Self::Link,
@@ -31,6 +33,7 @@ impl Purpose {
         Self::ProxyCalls,
         Self::Clock,
         Self::WitnessCalls,
+        Self::Census,
     ];
 
     /// Whether the `caller` is one who may open such a stream to the `callee`.
@@ -44,6 +47,7 @@ impl Purpose {
             Self::ProxyCalls => is_local && both_are(Role::Proxy),
             Self::Clock => caller.role != Role::Witness && callee.role != Role::Witness,
             Self::WitnessCalls => caller.role == Role::Node && callee.role == Role::Witness,
+            Self::Census => both_are(Role::Proxy),
         }
     }
 }

@@ -19,7 +19,7 @@ use crate::erase::Eraser;
 use crate::events::Hub;
 use crate::http::{Keys, Seal};
 use crate::lifecycle::{Shutdown, StartError};
-use crate::observe::{Capture, CaptureSettings, Insights, RequestMetrics, Siblings};
+use crate::observe::{Capture, CaptureSettings, Census, Insights, Meter, RequestMetrics, Siblings};
 use crate::read::{Cache, Hedger, Reader};
 use crate::render::Renderer;
 use crate::write::Writer;
@@ -112,8 +112,9 @@ fn build_services(
     ));
     let writer = Arc::new(Writer::new(cluster.clone(), cache.clone(), reader.clone(), renderer));
 
-    let insights = Arc::new(Insights::default());
-    let siblings = Siblings::new(settings.name.clone(), origin, insights.clone(), endpoint);
+    let (insights, meter) = (Arc::new(Insights::default()), Arc::new(Meter::default()));
+    let census = Census::new(settings.name.clone(), insights.clone(), meter.clone(), endpoint);
+    let siblings = Siblings::new(settings.name.clone(), origin, endpoint);
     let worker = settings
         .backend
         .clone()
@@ -138,6 +139,7 @@ fn build_services(
         ),
         eraser: Arc::new(Eraser::new(cluster.clone(), reader.clone(), writer.clone())),
         metrics: Arc::new(RequestMetrics::new(ROUTER.routes.len())),
+        census: Arc::new(census),
         siblings: Arc::new(siblings),
         bot_per_minute: settings.bot_per_minute,
         stopping: stopping.clone(),
@@ -146,6 +148,7 @@ fn build_services(
         writer,
         seal,
         insights,
+        meter,
         cache,
         hedger,
     })
@@ -166,14 +169,17 @@ fn spawn_loops(
     tokio::spawn(blocks.clone().run());
     tokio::spawn(services.eraser.clone().finish_abandoned());
     tokio::spawn(siblings.clone().run());
+    tokio::spawn(services.meter.clone().run());
     let cache = cache.clone();
     tokio::spawn(async move { cache.run_housekeeping().await });
     if let Some(endpoint) = endpoint {
         tokio::spawn(clock.clone().run(endpoint.clone()));
-        let siblings = siblings.clone();
-        tokio::spawn(endpoint.serve(move |purpose, stream| {
-            accept(purpose, stream, siblings.clone(), clock.clone())
-        }));
+        let census = services.census.clone();
+        tokio::spawn(
+            endpoint.serve(move |purpose, stream| {
+                accept(purpose, stream, census.clone(), clock.clone())
+            }),
+        );
     }
     if let Some(worker) = worker {
         for (lane, limits) in Lane::BOTH.into_iter().zip(settings.lanes) {
@@ -182,9 +188,10 @@ fn spawn_loops(
     }
 }
 
-async fn accept(purpose: Purpose, stream: Stream, siblings: Arc<Siblings>, clock: Arc<Clock>) {
+async fn accept(purpose: Purpose, stream: Stream, census: Arc<Census>, clock: Arc<Clock>) {
     match purpose {
-        Purpose::ProxyCalls => siblings.serve(stream).await,
+        Purpose::ProxyCalls => Siblings::serve(stream).await,
+        Purpose::Census => census.serve(stream).await,
         Purpose::Clock => clock.serve(stream).await,
         _ => {}
     }

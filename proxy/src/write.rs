@@ -195,7 +195,7 @@ impl Writer {
             HttpReply { tag, ..HttpReply::json(StatusCode::OK, body).at(shard, position) };
         if let Some(query) = echo.filter(|_| is_pending && options.wait_until.is_some()) {
             served = Box::pin(self.reader.await_outcome(query, version, served, options)).await;
-            served.cache = None;
+            (served.cache, served.has_waited) = (None, true);
         }
         Ok(match reply {
             Reply::Sent(_) => HttpReply { status: StatusCode::CREATED, ..served },

@@ -1,5 +1,6 @@
-//! `kidoku top`: the busiest keys, redrawn every second on a terminal and printed once elsewhere.
+//! `kidoku top`: the cluster's busiest keys, redrawn every second on a terminal and printed once elsewhere.
 
+use std::collections::BTreeSet;
 use std::io::IsTerminal;
 use std::time::Duration;
 
@@ -55,11 +56,11 @@ pub async fn run(client: &Client, options: &Options) -> Result<()> {
         // Status needs an admin key. With an app key, the title leaves out the link and carts.
         let state = client.status().await.map(|status| {
             let (link, carts) = (status::link(&status), status::carts(&status));
-            format!(" in {}; link {link}\ncarts {carts}", status.datacenter)
+            format!("\nseen from {}: link {link}\ncarts {carts}", status.datacenter)
         });
         let clear = if is_live { "\x1b[H\x1b[J" } else { "" };
         let title = format!(
-            "{clear}{metric} in the last {} s{}\n",
+            "{clear}{metric} in the whole cluster, in the last {} s{}\n",
             options.seconds,
             state.unwrap_or_default()
         );
@@ -96,6 +97,10 @@ fn sparkline(key: &TopKey) -> String {
 
 fn draw(screen: &Screen) -> String {
     let mut text = String::new();
+    let silent = screen.top.values().flat_map(|top| &top.silent).chain(&screen.bots.silent);
+    for proxy in BTreeSet::from_iter(silent) {
+        text += &format!("{proxy} did not answer, so its calls are missing\n");
+    }
     for by in DIMENSIONS {
         text += &format!("\n{:>10}  {by}\n", "count");
         for key in &screen.top[by].keys {

@@ -24,6 +24,7 @@ mod fan_out;
 mod formats;
 mod harness;
 mod input;
+mod insights;
 mod lines;
 mod logs;
 mod manual;

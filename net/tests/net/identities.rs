@@ -58,7 +58,7 @@ async fn a_process_is_served_only_the_streams_of_its_role_and_datacenter() {
         ("far-proxy", far_proxy, &[]),
     ] {
         let endpoint = network.start(name, &address);
-        for purpose in [NodeCalls, PeerCalls, Link, RaftCalls, Snapshot, ProxyCalls] {
+        for purpose in [NodeCalls, PeerCalls, Link, RaftCalls, Snapshot, ProxyCalls, Census] {
             let answer = Callers::new(endpoint.clone(), purpose).to("server").call(b"ping").await;
             assert_eq!(answer.is_ok(), expected.contains(&purpose), "{purpose:?} from {name}");
         }

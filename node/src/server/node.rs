@@ -194,7 +194,7 @@ impl Node {
                 }
             }
             Purpose::Clock => self.host.clock.serve(stream).await,
-            Purpose::ProxyCalls | Purpose::WitnessCalls => {}
+            Purpose::ProxyCalls | Purpose::WitnessCalls | Purpose::Census => {}
         }
     }
 

@@ -34,6 +34,8 @@ impl Action {
             Self::Write(command) | Self::Refuse(command, _) => {
                 Subjects::of_command(command, source)
             }
+            // Commands count whoever sends them, so that no bot can hide behind the header.
+            _ if options.is_monitor => Subjects::default(),
             Self::Read(query) => Subjects::of_query(query, source),
             Self::Wake(waking) => Subjects::of_user(&waking.1.user, source),
             Self::Run(_) => Subjects::of_source(source),

@@ -22,9 +22,10 @@ use crate::http::{
     Access, Activity, Body, Gate, Handler, HttpReply, Keys, PREFERENCE_APPLIED, RequestOptions,
     ResponseBody, SMALL_REPLY_BYTES, Scope, Stale, TOKEN, drop_body, etag, gunzip, is_gzip,
 };
-use crate::observe::{CallLog, Capture, EndedCall, REQUEST_ID};
+use crate::observe::{CallLog, Capture, EndedCall, REQUEST_ID, is_traffic};
 
 const CACHE: HeaderName = HeaderName::from_static("kidoku-cache");
+const MONITOR: HeaderName = HeaderName::from_static("kidoku-monitor");
 const MAX_REQUEST_BYTES: usize = 4 << 20;
 /// An oversized body is read and dropped up to here, since a client that is still sending when
 /// the socket closes never sees its 413.
@@ -120,6 +121,12 @@ impl Handler for RequestHandler {
                     route.path
                 );
                 self.services.metrics.observe(route.index, &route.method, route.path, &reply, took);
+                if is_traffic(route.path) && !head.headers.contains_key(MONITOR) {
+                    // A refusal does not say whether a wait came before it.
+                    let has_waited =
+                        reply.has_waited || (code.is_some() && admitted.wait_until.is_some());
+                    self.services.meter.count(&reply, (!has_waited).then_some(took));
+                }
                 if let (Some(capture), Some(body)) = (&self.capture, &admitted.body) {
                     capture.record(route.path, &head, body, &reply, took);
                 }

@@ -11,7 +11,7 @@ use crate::cluster::Cluster;
 use crate::erase::Eraser;
 use crate::events::Hub;
 use crate::http::{ReplyBudget, Seal};
-use crate::observe::{Insights, RequestMetrics, Siblings};
+use crate::observe::{Census, Insights, Meter, RequestMetrics, Siblings};
 use crate::read::{Cache, Hedger, Reader};
 use crate::write::Writer;
 
@@ -33,6 +33,8 @@ pub struct Services {
     pub drills: Drills,
     pub readiness: Readiness,
     pub insights: Arc<Insights>,
+    pub meter: Arc<Meter>,
+    pub census: Arc<Census>,
     pub siblings: Arc<Siblings>,
     /// A source that makes this many cart requests a minute is listed as a bot.
     pub bot_per_minute: u64,

@@ -107,10 +107,13 @@ fn routes() -> Vec<Route> {
         get("/v1/users/{user}/requests", requests::of_user).named("list_user_requests").summary("List a user's requests, oldest first").returns::<render::Requests>(),
         get("/v1/users/{user}/cart", requests::cart).named("list_cart").summary("Get a user's held requests").returns::<render::Cart>(),
 
+        get("/v1/insights/traffic", insights::traffic).named("get_traffic").summary("Get the cluster's throughput and latency").returns::<insights::Traffic>(),
         get("/v1/insights/top", insights::top).named("get_top_keys").summary("Get the busiest or most throttled keys").returns::<insights::Top>(),
         get("/v1/insights/bots", insights::bots).named("get_bots").summary("Get the sources that look like bots").returns::<insights::Bots>(),
         put("/v1/admin/blocks/{source}", blocks::block).named("block_source").summary("Refuse a source's new cart requests"),
         delete("/v1/admin/blocks/{source}", blocks::unblock).named("unblock_source").summary("Lift a block"),
+        put("/v1/admin/blocks", blocks::block_by_query).named("block_source_by_query").summary("Block a source that a path cannot name"),
+        delete("/v1/admin/blocks", blocks::unblock_by_query).named("unblock_source_by_query").summary("Lift the block on a source that a path cannot name"),
         get("/v1/admin/blocks", blocks::list).named("list_blocks").summary("List blocks").returns::<render::Blocks>(),
 
         get("/v1/admin/status", status::local).named("get_status").summary("Get the state of this datacenter").returns::<Status>(),

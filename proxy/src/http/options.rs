@@ -37,6 +37,8 @@ pub struct RequestOptions {
     pub key: Option<Name>,
     /// `Kidoku-Source`: who is behind the call.
     pub source: Option<Name>,
+    /// `Kidoku-Monitor`: the caller watches the cluster, and does not want to see itself in the figures.
+    pub is_monitor: bool,
     /// Until when `Prefer: wait` allows the reply to be held back.
     pub wait_until: Option<Instant>,
     pub stale: Stale,
@@ -57,6 +59,7 @@ impl RequestOptions {
             durability: Durability::Usual,
             key: None,
             source: None,
+            is_monitor: false,
             wait_until: None,
             stale: Stale::default(),
             only_if: Precondition::default(),
@@ -100,6 +103,7 @@ impl RequestOptions {
                 )?;
             }
             "kidoku-source" => self.source = Some(name_in("Kidoku-Source", value)?),
+            "kidoku-monitor" => self.is_monitor = true,
             "idempotency-key" => self.key = Some(name_in("Idempotency-Key", &unquoted(value))?),
             "if-match" => add_tags(&mut self.only_if.if_match, "If-Match", value)?,
             "if-none-match" => add_tags(&mut self.only_if.if_none_match, "If-None-Match", value)?,

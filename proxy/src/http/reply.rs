@@ -42,6 +42,8 @@ pub struct HttpReply {
     pub token: Token,
     pub cache: Option<CacheResult>,
     pub tag: Option<ETag>,
+    /// It was held back for `Prefer: wait`, so the time that it took says nothing of Kidoku's speed.
+    pub has_waited: bool,
     pub headers: Vec<(HeaderName, HeaderValue)>,
 }
 
@@ -54,6 +56,7 @@ impl HttpReply {
             token: Token::default(),
             cache: None,
             tag: None,
+            has_waited: false,
             headers: Vec::new(),
         }
     }

@@ -1,47 +1,38 @@
-//! The other proxies of this datacenter: which are alive, and what they have counted.
+//! Which of this datacenter's other proxies are alive, so that they can divide work among them.
 
+use std::future::ready;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
 use kidoku_model::Origin;
-use kidoku_model::codec::{Archive, Decode, Encode, FromBytes, ToBytes};
+use kidoku_model::codec::ToBytes;
 use kidoku_net::{Callers, Directory, Endpoint, Purpose, Role, Stream, serve_calls};
 use parking_lot::Mutex;
 use tokio::time::{sleep, timeout};
 
-use super::insights::{InsightQuery, Insights, KeyCounts, Ranked, sum_counts};
-
 const TIMEOUT: Duration = Duration::from_secs(1);
 const PING_EVERY: Duration = Duration::from_millis(500);
-
-#[derive(Archive, Encode, Decode)]
-enum SiblingCall {
-    Ping,
-    Insights(InsightQuery),
-}
 
 pub struct Siblings {
     name: String,
     datacenter: usize,
-    insights: Arc<Insights>,
     /// `None` in tests.
     network: Option<(Callers, Directory)>,
     rank: Mutex<(usize, usize)>,
 }
 
+/// Both a ping and its answer: an empty list, which nobody reads.
+fn ping() -> Vec<u8> {
+    Vec::<u64>::new().to_bytes()
+}
+
 impl Siblings {
-    pub fn new(
-        name: String,
-        origin: Origin,
-        insights: Arc<Insights>,
-        endpoint: Option<&Endpoint>,
-    ) -> Self {
+    pub fn new(name: String, origin: Origin, endpoint: Option<&Endpoint>) -> Self {
         let network = endpoint.map(|endpoint| {
             (Callers::new(endpoint.clone(), Purpose::ProxyCalls), endpoint.directory().clone())
         });
-        let siblings =
-            Self { name, insights, datacenter: origin as usize, network, rank: Mutex::default() };
+        let siblings = Self { name, datacenter: origin as usize, network, rank: Mutex::default() };
         // Until they have been asked, all count as alive: better too little work than too much.
         siblings.rank_among(&siblings.others());
         siblings
@@ -65,42 +56,24 @@ impl Siblings {
         *self.rank.lock()
     }
 
-    /// The answers of those that give one in time.
-    async fn ask(&self, ask: &SiblingCall) -> Vec<(String, Vec<KeyCounts>)> {
-        let ask = ask.to_bytes();
-        let calls = self.others().into_iter().map(async |name| {
-            let reply =
-                timeout(TIMEOUT, self.network.as_ref()?.0.to(&name).call(&ask)).await.ok()?.ok()?;
-            Some((name, FromBytes::from_bytes(&reply).ok()?))
+    async fn alive(&self) -> Vec<String> {
+        let pings = self.others().into_iter().map(async |name| {
+            timeout(TIMEOUT, self.network.as_ref()?.0.to(&name).call(&ping())).await.ok()?.ok()?;
+            Some(name)
         });
-        join_all(calls).await.into_iter().flatten().collect()
-    }
-
-    /// The answer of all the datacenter's proxies together, busiest first.
-    pub async fn busiest(&self, query: InsightQuery) -> Vec<Ranked> {
-        let answers = self.ask(&SiblingCall::Insights(query)).await;
-        let theirs = answers.into_iter().flat_map(|(_, counts)| counts);
-        sum_counts(theirs.chain(self.insights.counted(query)))
+        join_all(pings).await.into_iter().flatten().collect()
     }
 
     /// Pings the others for as long as the proxy runs, to keep [`Self::rank`] current.
     pub async fn run(self: Arc<Self>) {
         loop {
-            let alive: Vec<_> =
-                self.ask(&SiblingCall::Ping).await.into_iter().map(|(name, _)| name).collect();
-            self.rank_among(&alive);
+            self.rank_among(&self.alive().await);
             sleep(PING_EVERY).await;
         }
     }
 
-    /// Answers another's calls.
-    pub async fn serve(&self, stream: Stream) {
-        let answer = |ask: bytes::Bytes| {
-            std::future::ready(match SiblingCall::from_bytes(&ask) {
-                Ok(SiblingCall::Insights(query)) => self.insights.counted(query).to_bytes(),
-                _ => Vec::<KeyCounts>::new().to_bytes(),
-            })
-        };
-        serve_calls(stream, answer).await;
+    /// Answers another's pings.
+    pub async fn serve(stream: Stream) {
+        serve_calls(stream, |_| ready(ping())).await;
     }
 }

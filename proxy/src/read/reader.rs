@@ -49,7 +49,10 @@ impl Reader {
         let (entry, served) = self.read_slot(slot, topic, &query, options).await?;
         check_read(&options.only_if, entry.tag)?;
         Ok(match entry.is_pending && options.wait_until.is_some() {
-            true => Box::pin(self.await_outcome(query, entry.version, served, options)).await,
+            true => {
+                let outcome = Box::pin(self.await_outcome(query, entry.version, served, options));
+                HttpReply { has_waited: true, ..outcome.await }
+            }
             false => served,
         })
     }

@@ -143,6 +143,7 @@ pub fn run(router: &'static Router, call: Call<'_, Nothing, Unparsed>) -> Result
             token: Token::default(),
             bytes: 0,
             is_full: false,
+            has_waited: false,
             charges: Vec::new(),
             writes: BTreeMap::new(),
             reads: Vec::new(),
@@ -183,6 +184,7 @@ struct Batch<'a> {
     bytes: usize,
     /// A call's reply did not fit.
     is_full: bool,
+    has_waited: bool,
     charges: Vec<Charge>,
     /// Only one of these two holds anything at a time.
     writes: BTreeMap<ShardId, (Vec<Command>, Vec<Pending<'a>>)>,
@@ -349,6 +351,7 @@ impl<'a> Batch<'a> {
 
     fn record(&mut self, index: usize, reply: HttpReply) {
         self.token.merge(&reply.token);
+        self.has_waited |= reply.has_waited;
         let Body::Whole(mut body) = reply.body else { return };
         // A write has been done, so it keeps its status even if its body does not fit.
         if self.bytes + body.len() > BODIES_BYTES && body.len() > REFUSAL_BYTES {
@@ -380,6 +383,7 @@ impl<'a> Batch<'a> {
         }
         json.put_slice(b"]}");
         self.token.merge(&self.options.token);
-        HttpReply { token: self.token, ..HttpReply::json(StatusCode::OK, json.into()) }
+        let Self { token, has_waited, .. } = self;
+        HttpReply { token, has_waited, ..HttpReply::json(StatusCode::OK, json.into()) }
     }
 }

@@ -135,10 +135,12 @@ pub fn claim(call: Call<'_, Nothing, NewClaim>) -> Result<Action, Refusal> {
         // Work that is claimed for a worker who has gone would end up in doubt.
         let (stop, socket) = (services.stopping.child_token(), options.socket.clone());
         let mut claimer = Claimer::new(&services.cluster, &services.writer, &stop, lane, lease);
+        let has_waited = options.wait_until.is_some();
         let claim = services.claims.answer(&mut claimer, limit.map_or(1, |limit| limit.0), options);
         let requests = socket.cancel_on_hang_up(&stop, claim).await?;
         Ok(HttpReply {
             token: claimer.token,
+            has_waited,
             ..HttpReply::ok(&render::Claims { requests: &requests })
         })
     })

@@ -1,10 +1,12 @@
 //! Who and what is busiest. Calls are counted before the cache, so that hits count too.
+//!
+//! These are one proxy's counts; [`Census`](super::Census) adds up those of all.
 
+mod last_minute;
 mod sketch;
 mod subjects;
 
-use std::collections::{BTreeMap, HashMap};
-
+use foldhash::{HashMap, HashSet};
 use http::StatusCode;
 use kidoku_model::codec::{Archive, Decode, Encode};
 use kidoku_model::{Code, Name, Refusal};
@@ -13,12 +15,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::http::HttpReply;
-use sketch::Sketch;
+use last_minute::LastMinute;
+use sketch::{Counts, Sketch, heaviest};
 
 pub use subjects::Subjects;
 
-/// The most keys that one proxy reports for one query.
-const REPORTED: usize = 2_000;
+/// The most keys that one proxy puts forward for the others to be asked about.
+const CANDIDATES: usize = 4_096;
 
 #[derive(Clone, Copy, Archive, Encode, Decode, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -38,23 +41,18 @@ pub enum Metric {
 }
 
 #[derive(Clone, Copy, Archive, Encode, Decode)]
-pub enum InsightQuery {
-    /// The busiest keys of the last so many seconds.
-    Top(Dimension, Metric, u64),
-    /// New cart requests in the last minute, by source.
-    Orders,
-    /// The same, by source and item.
-    OrderedItems,
+pub struct Ranking {
+    pub by: Dimension,
+    pub metric: Metric,
+    /// How far back to count.
+    pub seconds: u64,
 }
-
-/// A key, the item if the query pairs it with one, and its count in each minute since the epoch.
-pub type KeyCounts = ((Name, Option<Name>), Vec<(u64, u64)>);
 
 #[derive(Default)]
 pub struct Insights {
     /// By metric, then by dimension.
     top: [[Mutex<Sketch<Name>>; 4]; 2],
-    orders: Mutex<Sketch<Name>>,
+    orders: Mutex<LastMinute>,
     ordered_items: Mutex<Sketch<(Name, Name)>>,
 }
 
@@ -93,52 +91,47 @@ impl Insights {
         }
     }
 
-    pub fn counted(&self, query: InsightQuery) -> Vec<KeyCounts> {
-        let alone = |sketch: &Mutex<Sketch<Name>>, seconds| -> Vec<_> {
-            sketch
-                .lock()
-                .last(seconds, this_second())
-                .into_iter()
-                .map(|(key, series)| ((key, None), series))
-                .collect()
-        };
-        let found = match query {
-            InsightQuery::Top(by, metric, seconds) => {
-                alone(&self.top[metric as usize][by as usize], seconds)
-            }
-            InsightQuery::Orders => alone(&self.orders, 60),
-            InsightQuery::OrderedItems => {
-                let pairs = self.ordered_items.lock().last(60, this_second()).into_iter();
-                pairs.map(|((source, item), series)| ((source, Some(item)), series)).collect()
-            }
-        };
-        let ranked = ranked(found.into_iter()).into_iter().take(REPORTED);
-        ranked.map(|ranked| (ranked.key, ranked.minutes.into_iter().collect())).collect()
+    fn buckets(&self, Ranking { by, metric, seconds }: Ranking) -> Vec<Counts<Name>> {
+        self.top[metric as usize][by as usize].lock().last(seconds, this_second())
     }
-}
 
-pub struct Ranked {
-    pub key: (Name, Option<Name>),
-    pub count: u64,
-    pub minutes: BTreeMap<u64, u64>,
-}
-
-fn ranked(series: impl Iterator<Item = ((Name, Option<Name>), BTreeMap<u64, u64>)>) -> Vec<Ranked> {
-    let mut ranked: Vec<_> = series
-        .map(|(key, minutes)| Ranked { key, count: minutes.values().sum(), minutes })
-        .collect();
-    ranked.sort_unstable_by(|a, b| (b.count, &a.key).cmp(&(a.count, &b.key)));
-    ranked
-}
-
-/// Adds up what several proxies have counted, busiest first.
-pub fn sum_counts(counts: impl Iterator<Item = KeyCounts>) -> Vec<Ranked> {
-    let mut series = HashMap::<_, BTreeMap<u64, u64>>::new();
-    for (key, minutes) in counts {
-        let sum = series.entry(key).or_default();
-        for (minute, count) in minutes {
-            *sum.entry(minute).or_default() += count;
+    /// The heaviest keys with their counts, in no order.
+    pub fn busiest(&self, ranking: Ranking) -> Vec<(Name, u64)> {
+        let (buckets, mut totals) = (self.buckets(ranking), HashMap::<&Name, u64>::default());
+        for (key, count) in buckets.iter().flat_map(|(_, counts)| counts.iter()) {
+            *totals.entry(key).or_default() += count;
         }
+        let busiest = heaviest(totals.into_iter().collect(), CANDIDATES);
+        busiest.into_iter().map(|(key, count)| (key.clone(), count)).collect()
     }
-    ranked(series.into_iter())
+
+    /// The counts of these keys, by minutes since the epoch. A key's minute may come more than once.
+    pub fn minutes(&self, ranking: Ranking, keys: &[Name]) -> Vec<((Name, u64), u64)> {
+        let (buckets, keys) = (self.buckets(ranking), HashSet::from_iter(keys));
+        let minutes = buckets.iter().flat_map(|(start, counts)| {
+            let wanted = counts.iter().filter(|(key, _)| keys.contains(key));
+            wanted.map(move |(key, count)| ((key.clone(), start / 60), *count))
+        });
+        minutes.collect()
+    }
+
+    /// The sources with so many new cart requests in the last minute, and their counts.
+    pub fn suspects(&self, at_least: u64) -> Vec<(Name, u64)> {
+        let suspects = self.orders.lock().find(this_second(), |_, count| count >= at_least);
+        heaviest(suspects, CANDIDATES)
+    }
+
+    /// How many new cart requests each of these sources has made in the last minute.
+    pub fn orders(&self, sources: &[Name]) -> Vec<(Name, u64)> {
+        let sources = HashSet::from_iter(sources);
+        self.orders.lock().find(this_second(), |source, _| sources.contains(source))
+    }
+
+    /// The same, by source and item. A pair may come more than once.
+    pub fn ordered_items(&self, sources: &[Name]) -> Vec<((Name, Name), u64)> {
+        let sources = HashSet::from_iter(sources);
+        let buckets = self.ordered_items.lock().last(60, this_second());
+        let pairs = buckets.iter().flat_map(|(_, counts)| counts.iter());
+        pairs.filter(|((source, _), _)| sources.contains(source)).cloned().collect()
+    }
 }

@@ -3,22 +3,26 @@
 //! A bucket counts exactly until it is full, and then forgets its lighter half. A heavy key is
 //! never among those, so its count stays exact; only light ones are undercounted.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::hash::Hash;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashMapExt};
 
-/// Keys in the bucket that is being filled, and in each of the two kinds that are closed.
-const OPEN_KEYS: usize = 2_048;
-const TICK_KEYS: usize = 256;
-const MINUTE_KEYS: usize = 100;
+/// The most keys in a bucket. It keeps them all when it closes, since one that is light on every
+/// proxy may be the heaviest of the cluster.
+const KEYS: usize = 2_048;
 /// Short windows are answered from ticks of this many seconds, and long ones from minutes.
-const TICK: u64 = 5;
-const TICKS_KEPT: usize = 13;
+pub const TICK: u64 = 5;
+pub const TICKS_KEPT: usize = 13;
 const MINUTES_KEPT: usize = 60;
+/// Past the quarter of an hour that the dashboard shows, a minute keeps only its heaviest keys.
+const FULL_MINUTES: usize = 16;
+const OLD_MINUTE_KEYS: usize = 256;
 
-/// The second at which it starts, and its counts.
-type Closed<K> = (u64, Vec<(K, u64)>);
+/// The second at which a bucket starts, and its counts. Shared, so that they can be added up
+/// without the lock that every call takes.
+pub type Counts<K> = (u64, Arc<[(K, u64)]>);
 
 struct Bucket<K> {
     start: u64,
@@ -31,33 +35,36 @@ impl<K: Hash + Eq + Clone> Bucket<K> {
             *held += count;
             return;
         }
-        if self.counts.len() == OPEN_KEYS {
-            let kept = heaviest(self.counts.drain().collect(), OPEN_KEYS / 2);
+        if self.counts.len() == KEYS {
+            let kept = heaviest(self.counts.drain().collect(), KEYS / 2);
             self.counts.extend(kept);
         }
         self.counts.insert(key.clone(), count);
     }
 
     /// Ends this bucket and begins the one at `start`.
-    fn close(&mut self, start: u64, keys: usize) -> Closed<K> {
-        (std::mem::replace(&mut self.start, start), heaviest(self.counts.drain().collect(), keys))
+    fn close(&mut self, start: u64) -> Counts<K> {
+        (std::mem::replace(&mut self.start, start), self.counts.drain().collect())
+    }
+
+    fn copy(&self) -> Counts<K> {
+        (self.start, self.counts.iter().map(|(key, count)| (key.clone(), *count)).collect())
     }
 }
 
-fn heaviest<K>(mut counts: Vec<(K, u64)>, keys: usize) -> Vec<(K, u64)> {
+pub fn heaviest<K>(mut counts: Vec<(K, u64)>, keys: usize) -> Vec<(K, u64)> {
     if counts.len() > keys {
         counts.select_nth_unstable_by_key(keys, |(_, count)| std::cmp::Reverse(*count));
         counts.truncate(keys);
     }
-    counts.shrink_to_fit();
     counts
 }
 
 pub struct Sketch<K> {
     tick: Bucket<K>,
     minute: Bucket<K>,
-    ticks: VecDeque<Closed<K>>,
-    minutes: VecDeque<Closed<K>>,
+    ticks: VecDeque<Counts<K>>,
+    minutes: VecDeque<Counts<K>>,
 }
 
 impl<K> Default for Sketch<K> {
@@ -79,35 +86,29 @@ impl<K: Hash + Eq + Clone> Sketch<K> {
         if (self.tick.start.saturating_sub(TICK)..=self.tick.start).contains(&tick) {
             return;
         }
-        let closed = self.tick.close(tick, TICK_KEYS);
+        let closed = self.tick.close(tick);
         closed.1.iter().for_each(|(key, count)| self.minute.add(key, *count));
         self.ticks.truncate(TICKS_KEPT - 1);
         self.ticks.push_front(closed);
         if minute != self.minute.start {
             self.minutes.truncate(MINUTES_KEPT - 1);
-            self.minutes.push_front(self.minute.close(minute, MINUTE_KEYS));
+            self.minutes.push_front(self.minute.close(minute));
+            if let Some((_, old)) = self.minutes.get_mut(FULL_MINUTES) {
+                *old = heaviest(old.to_vec(), OLD_MINUTE_KEYS).into();
+            }
         }
     }
 
-    /// Each key's counts by minute, for the last `seconds`, rounded out to whole buckets.
-    pub fn last(&mut self, seconds: u64, now: u64) -> HashMap<K, BTreeMap<u64, u64>> {
+    /// The buckets that the last `seconds` fall in.
+    pub fn last(&mut self, seconds: u64, now: u64) -> Vec<Counts<K>> {
         self.advance(now);
         let is_short = seconds < TICK * TICKS_KEPT as u64;
         let (closed, length) = if is_short { (&self.ticks, TICK) } else { (&self.minutes, 60) };
         let closed = closed
             .iter()
             .filter(|(start, _)| (now.saturating_sub(seconds + length - 1)..=now).contains(start));
-        let closed = closed.flat_map(|(start, counts)| {
-            counts.iter().map(move |(key, count)| (*start, key, count))
-        });
         let open = std::iter::once(&self.tick).chain((!is_short).then_some(&self.minute));
-        let open = open
-            .flat_map(|bucket| bucket.counts.iter().map(|(key, count)| (bucket.start, key, count)));
-        let mut series = HashMap::<K, BTreeMap<u64, u64>>::new();
-        for (start, key, count) in closed.chain(open) {
-            *series.entry(key.clone()).or_default().entry(start / 60).or_default() += count;
-        }
-        series
+        closed.cloned().chain(open.map(Bucket::copy)).collect()
     }
 }
 
@@ -116,7 +117,9 @@ mod tests {
     use super::*;
 
     fn total(sketch: &mut Sketch<u64>, key: u64, seconds: u64, now: u64) -> u64 {
-        sketch.last(seconds, now).get(&key).map_or(0, |minutes| minutes.values().sum())
+        let buckets = sketch.last(seconds, now);
+        let counts = buckets.iter().flat_map(|(_, counts)| counts.iter());
+        counts.filter(|(counted, _)| *counted == key).map(|(_, count)| count).sum()
     }
 
     #[test]
@@ -138,7 +141,18 @@ mod tests {
                 );
             }
         }
-        assert!(sketch.last(3_600, 6_059).len() <= 2 * OPEN_KEYS);
+    }
+
+    #[test]
+    fn a_light_key_outlasts_its_minute_and_an_hour_takes_bounded_room() {
+        let mut sketch = Sketch::default();
+        for minute in 0..70 {
+            (0..1_000).chain(1..1_000).for_each(|key| sketch.add(&key, 6_000 + 60 * minute));
+        }
+        let now = 6_000 + 60 * 70;
+        assert_eq!(total(&mut sketch, 0, 900, now), 15);
+        let held: usize = sketch.last(3_600, now).iter().map(|(_, counts)| counts.len()).sum();
+        assert_eq!(held, FULL_MINUTES * 1_000 + (MINUTES_KEPT - FULL_MINUTES) * OLD_MINUTE_KEYS);
     }
 
     #[test]
@@ -147,7 +161,7 @@ mod tests {
         sketch.add(&7, 6_000);
         sketch.add(&7, 6_100);
         assert_eq!(total(&mut sketch, 7, 60, 6_100), 1);
-        assert_eq!(sketch.last(600, 6_100)[&7], BTreeMap::from([(100, 1), (101, 1)]));
+        assert_eq!(total(&mut sketch, 7, 600, 6_100), 2);
         assert_eq!(total(&mut sketch, 7, 3_600, 10_000), 0);
     }
 }

@@ -20,6 +20,15 @@ pub struct PutBlock {
     cancel: Option<bool>,
 }
 
+/// A source in the query string, where it can have any name. In a path, browsers and most HTTP
+/// libraries take `.` and `..` for steps between folders, even when they are percent-encoded.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NamedSource {
+    /// What its calls send as `Kidoku-Source`, or else their user.
+    source: Name,
+}
+
 /// This proxy obeys the change before it replies; the others within milliseconds.
 async fn change_blocks(
     services: &Services,
@@ -31,7 +40,15 @@ async fn change_blocks(
 }
 
 pub fn block(call: Call<'_, Nothing, PutBlock>) -> Result<Action, Refusal> {
-    let (source, (services, options)): (Name, _) = (call.path_param("source")?, call.owned());
+    put_block(call.path_param("source")?, &call)
+}
+
+pub fn block_by_query(call: Call<'_, NamedSource, PutBlock>) -> Result<Action, Refusal> {
+    put_block(call.query.source.clone(), &call)
+}
+
+fn put_block<Q>(source: Name, call: &Call<'_, Q, PutBlock>) -> Result<Action, Refusal> {
+    let (services, options) = call.owned();
     let block = Command::Block {
         source: source.clone(),
         lasts: positive("for_seconds", call.body.for_seconds)?,
@@ -55,8 +72,15 @@ pub fn block(call: Call<'_, Nothing, PutBlock>) -> Result<Action, Refusal> {
 }
 
 pub fn unblock(call: Call<'_>) -> Result<Action, Refusal> {
-    let (unblock, (services, options)) =
-        (Command::Unblock { source: call.path_param("source")? }, call.owned());
+    lift_block(call.path_param("source")?, &call)
+}
+
+pub fn unblock_by_query(call: Call<'_, NamedSource>) -> Result<Action, Refusal> {
+    lift_block(call.query.source.clone(), &call)
+}
+
+fn lift_block<Q>(source: Name, call: &Call<'_, Q>) -> Result<Action, Refusal> {
+    let (unblock, (services, options)) = (Command::Unblock { source }, call.owned());
     Action::run(async move {
         change_blocks(&services, unblock, &options).await.map(|()| HttpReply::empty())
     })
