@@ -8,7 +8,7 @@ import { refreshDoubts } from "./doubts.js";
 import { block, refreshInsights } from "./insights.js";
 import { refreshItems } from "./items.js";
 import { refreshReview, showReviewStale } from "./review.js";
-import { refreshTraffic } from "./traffic.js";
+import { refreshLanes, refreshTraffic } from "./traffic.js";
 import { showOutOfDate } from "./warnings.js";
 
 const keyDialog = find("#key-dialog", HTMLDialogElement);
@@ -86,7 +86,8 @@ document.addEventListener("visibilitychange", refreshNow);
 
 keepFresh(1, refreshHere, showOutOfDate);
 keepFresh(1, refreshPeer, (why) => show("#peer", note(why)));
-keepFresh(1, refreshTraffic, sayIn("#throughput", "#latency", "#cache", "#lanes"));
+keepFresh(1, refreshTraffic, sayIn("#throughput", "#latency", "#cache"));
+keepFresh(1, refreshLanes, sayIn("#lanes"));
 keepFresh(2, refreshInsights, sayIn("#busiest", "#throttled", "#sources"));
 keepFresh(2, refreshItems, sayIn("#items"));
 keepFresh(2, refreshDoubts, sayIn("#doubts"));

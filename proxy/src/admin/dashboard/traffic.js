@@ -1,71 +1,79 @@
-// Plots from /metrics. Its counters only grow, so each point is the difference of two scrapes.
+// Plots of the whole cluster's throughput, latency and cache hits, and of the cart queues.
 
-import { call } from "./api.js";
-import { show } from "./dom.js";
+import { get } from "./api.js";
+import { badge, show } from "./dom.js";
 import { count, duration, percent } from "./format.js";
-import { plot } from "./plot.js";
+import { History } from "./plot.js";
 
-/** @typedef {Map<string, number>} Samples By name and labels, as the text spells them. */
-/** @typedef {Record<"2xx" | "4xx" | "5xx" | "p50" | "p99" | "hits" | "hot" | "normal", number>} Values */
+/**
+ * @typedef {object} Traffic
+ * @property {number} served_per_second
+ * @property {number} refused_per_second
+ * @property {number} failed_per_second
+ * @property {?number} p50_seconds
+ * @property {?number} p99_seconds
+ * @property {?number} cache_hit_rate
+ * @property {string[]} proxies
+ * @property {string[]} partial
+ * @property {string[]} silent
+ */
 
-const KEPT_SECONDS = 300;
-/** Calls about chats and carts, but for claims, which wait on purpose, and the lists that this page reads. */
-const BUCKET =
-  /^kidoku_request_seconds_bucket\{(?!.*"GET",route="\/v1\/(?:items|cart\/requests)")(?=.*route="\/v1\/(?!admin|insights|events|cart\/claims)).*\ble="([^"]+)"/;
+/** Each point is the average of this long. */
+const WINDOW_SECONDS = 5;
 
-/** @type {{time: number, values: Values}[]} */
-let points = [];
-/** @type {{time: number, samples: Samples} | undefined} */
-let previous;
+/** A whole number would be far off for a slow trickle. @param {number} value */
+const rate = (value) => (value < 20 ? String(Number(value.toFixed(1))) : count(value));
 
-/** @param {string} text @returns {Samples} */
-function parse(text) {
-  const lines = text.split("\n").filter((line) => line.startsWith("kidoku_"));
-  return new Map(lines.map((line) => [line.slice(0, line.lastIndexOf(" ")), Number(line.slice(line.lastIndexOf(" ")))]));
+const throughput = new History({ "served/s": "good", "4xx/s": "warn", "5xx/s": "bad" }, rate, 10);
+const latency = new History({ p50: "good", p99: "info" }, duration, 0.001);
+const cache = new History({ "of cached reads": "good" }, percent, 1);
+const lanes = new History({ hot: "warn", normal: "info" }, count, 10);
+
+/** Those that answered last time. @type {string[]} */
+let counted = [];
+let lastLeftAt = -Infinity;
+
+/**
+ * A proxy that stops takes its counts with it. Until the window has moved past that, the sum lacks calls that were
+ * served, and would show a dip that never happened.
+ * @param {Traffic} traffic
+ */
+function isSettling({ proxies, partial }) {
+  const now = performance.now() / 1000;
+  if (counted.some((proxy) => !proxies.includes(proxy))) lastLeftAt = now;
+  counted = proxies;
+  return partial.length > 0 || now < lastLeftAt + WINDOW_SECONDS;
 }
 
-/** Interpolated within its bucket. @param {[bound: number, atMost: number][]} buckets @param {number} share */
-function quantile(buckets, share) {
-  const rank = share * (buckets.at(-1)?.[1] ?? 0);
-  if (!(rank > 0)) return NaN;
-  const index = buckets.findIndex(([, atMost]) => atMost >= rank);
-  const [[low, below], [high, atMost]] = [buckets[index - 1] ?? [0, 0], buckets[index]];
-  return high === Infinity ? low : low + ((high - low) * (rank - below)) / (atMost - below);
-}
-
-/** @param {Samples} before @param {Samples} now @param {number} seconds @returns {Values} */
-function measure(before, now, seconds) {
-  /** A counter that fell belongs to a proxy that has restarted. @param {string} name */
-  const grown = (name) => {
-    const growth = (now.get(name) ?? 0) - (before.get(name) ?? 0);
-    return growth < 0 ? NaN : growth;
-  };
-  /** @type {Map<number, number>} */
-  const bounds = new Map();
-  for (const name of now.keys()) {
-    const bound = Number(BUCKET.exec(name)?.[1].replace("Inf", "Infinity"));
-    if (bound) bounds.set(bound, (bounds.get(bound) ?? 0) + grown(name));
+/** @param {Traffic} traffic */
+function coverage({ proxies, partial, silent }) {
+  const all = proxies.length + silent.length;
+  if (silent.length > 0) {
+    const rest = ` No answer from ${silent.join(", ")}. Calls to ${silent.length === 1 ? "it" : "them"} are missing below.`;
+    return [badge("warn", `${proxies.length} of ${all} proxies`), rest];
   }
-  const buckets = [...bounds].sort(([one], [other]) => one - other);
-  const [ok, refused, failed] = [2, 4, 5].map((digit) => grown(`kidoku_replies_total{class="${digit}xx"}`) / seconds);
-  const [hits, misses] = ["hit", "miss"].map((result) => grown(`kidoku_cache_reads_total{result="${result}"}`));
-  const [hot, normal] = ["hot", "normal"].map((lane) => now.get(`kidoku_cart_queued{lane="${lane}"}`) ?? NaN);
-  const [p50, p99] = [0.5, 0.99].map((share) => quantile(buckets, share));
-  return { "2xx": ok, "4xx": refused, "5xx": failed, p50, p99, hits: hits / (hits + misses), hot, normal };
+  const starting = partial.length > 0 ? ` Just started: ${partial.join(", ")}.` : "";
+  return [
+    `Counted on ${all === 1 ? "the one proxy" : `all ${all} proxies`}, over ${WINDOW_SECONDS} seconds.${starting}`,
+  ];
 }
 
 export async function refreshTraffic() {
-  const samples = parse(await (await call("GET", "metrics")).text());
-  const time = performance.now() / 1000;
-  if (previous) points.push({ time, values: measure(previous.samples, samples, time - previous.time) });
-  points = points.filter((point) => point.time > time - KEPT_SECONDS);
-  previous = { time, samples };
+  /** @type {Traffic} */
+  const traffic = await get(`v1/insights/traffic?seconds=${WINDOW_SECONDS}`);
+  const rates = [traffic.served_per_second, traffic.refused_per_second, traffic.failed_per_second];
+  throughput.add(isSettling(traffic) ? [] : rates, { isFloor: traffic.silent.length > 0 });
+  latency.add([traffic.p50_seconds, traffic.p99_seconds]);
+  cache.add([traffic.cache_hit_rate]);
+  show("#coverage", ...coverage(traffic));
+  show("#throughput > div", ...throughput.plot());
+  show("#latency > div", ...latency.plot());
+  show("#cache > div", ...cache.plot());
+}
 
-  /** @param {keyof Values} name @param {import("./dom.js").Tone} tone @param {string} label @returns {import("./plot.js").Series} */
-  const series = (name, tone, label = name) => ({ label, tone, points: points.map(({ time, values }) => [time, values[name]]) });
-  const replies = [series("2xx", "good", "2xx/s"), series("4xx", "warn", "4xx/s"), series("5xx", "bad", "5xx/s")];
-  show("#throughput > div", ...plot(replies, count, 10));
-  show("#latency > div", ...plot([series("p50", "good"), series("p99", "info")], duration, 0.001));
-  show("#cache > div", ...plot([series("hits", "good", "of cached reads")], percent, 1));
-  show("#lanes > div", ...plot([series("hot", "warn"), series("normal", "info")], count, 10));
+export async function refreshLanes() {
+  /** @type {{queued: {hot: number, normal: number}}} */
+  const { queued } = await get("v1/admin/status");
+  lanes.add([queued.hot, queued.normal]);
+  show("#lanes > div", ...lanes.plot());
 }

@@ -1,0 +1,183 @@
+// The dashboard's figures against a known load, on four proxies in two datacenters. The tests run in order.
+
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { eventually, openBrowser } from "./operator.js";
+import { startProcesses } from "./processes.js";
+
+const PORT = Number(process.env.PORT ?? 17900) + 60;
+const MARKUP = `<img src=x onerror="alert(1)">`;
+const WINDOW_MS = 5000;
+
+const { page, sees, screenshot } = await openBrowser();
+// The delay gives a global read a latency beside which this machine's own noise is small.
+const cluster = await startProcesses(PORT, ["link.delay=170ms", "insights.bot_per_minute=12"]);
+after(cluster.stop);
+const { call } = cluster;
+
+await page.goto(`http://127.0.0.1:${PORT}/`);
+
+/** A card's newest values; NaN for a gap. Times are in milliseconds. @param {string} card */
+async function figures(card) {
+  const texts = await page.locator(`${card} .legend b`).allTextContents();
+  return texts.map((text) => Number.parseFloat(text.replace(/[≥,]/g, "")) * (text.endsWith(" s") ? 1000 : 1));
+}
+
+/**
+ * Makes twenty calls a second for the rest of a test, and keeps its own record of them.
+ * @param {import("node:test").TestContext} context @param {(turn: number) => Promise<Response>} send
+ */
+function startLoad(context, send) {
+  /** @type {{ended: number, took: number, reply: Response}[]} */
+  const calls = [];
+  const began = performance.now();
+  let [turn, underWay] = [0, 0];
+  const timer = setInterval(async () => {
+    // On a busy machine the load gives way, rather than pile up.
+    if (underWay === 16) return;
+    const sent = performance.now();
+    underWay += 1;
+    // A call that a killed proxy leaves unanswered is no part of the record.
+    const reply = await send(turn++).catch(() => null);
+    underWay -= 1;
+    if (reply) calls.push({ ended: performance.now(), took: performance.now() - sent, reply });
+  }, 50);
+  context.after(() => clearInterval(timer));
+  /** The calls that ended in the last window, once the load has run for that long. */
+  return () => {
+    assert.ok(performance.now() - began > WINDOW_MS, "the load has only just begun");
+    return calls.filter(({ ended }) => ended > performance.now() - WINDOW_MS);
+  };
+}
+
+/**
+ * Waits until a card's figure is within 10% of what the load itself has recorded.
+ * @param {import("node:test").TestContext} context @param {string} card @param {number} line @param {() => number} measure
+ */
+const agrees = (context, card, line, measure) =>
+  eventually(async () => {
+    const [shown, known] = [(await figures(card))[line], measure()];
+    const outcome = `${card} shows ${shown} for ${known.toFixed(1)}`;
+    assert.ok(known > 0 && Math.abs(shown - known) <= known / 10, outcome);
+    context.diagnostic(outcome);
+  });
+
+test("an idle cluster shows no traffic, though the page polls it", async () => {
+  await sees("#coverage", /all 4 proxies, over 5 seconds.$/);
+  await sees("#throughput b", /^0$/);
+  assert.deepEqual(await figures("#throughput"), [0, 0, 0]);
+  assert.deepEqual(await figures("#latency"), [NaN, NaN]);
+});
+
+test("throughput, cache hits and the busiest chat agree with a load on all proxies", async (context) => {
+  const chat = `/v1/chats/${encodeURIComponent(MARKUP)}`;
+  await call(0, "PUT", chat, { members: ["alice"] }, { "kidoku-durability": "remote" });
+  // The second is a route that the page itself polls.
+  const paths = [chat, "/v1/items", chat, chat, "/v1/cart/requests"];
+  const recent = startLoad(context, (turn) => call(turn % 4, "GET", paths[Math.floor(turn / 4) % paths.length]));
+  /** @param {number} status */
+  const rate = (status) => recent().filter(({ reply }) => reply.status === status).length / 5;
+  /** @param {string} result */
+  const reads = (result) => recent().filter(({ reply }) => reply.headers.get("kidoku-cache") === result).length;
+  await agrees(context, "#throughput", 0, () => rate(200));
+  await agrees(context, "#throughput", 1, () => rate(400));
+  await agrees(context, "#cache", 0, () => (100 * reads("hit")) / (reads("hit") + reads("miss")));
+  await sees("#busiest .name", MARKUP);
+  assert.equal(await page.locator("main img").count(), 0);
+});
+
+test("the busiest user's count is that of all proxies", async () => {
+  for (let turn = 0; turn < 44; turn++) await call(turn % 4, "GET", "/v1/users/bob/unread");
+  await page.selectOption("#busiest select", "user");
+  await page.locator("#busiest tr", { hasText: "bob" }).getByRole("cell", { name: "44", exact: true }).waitFor();
+});
+
+test("latency agrees with what callers measure, without those who ask to wait", async (context) => {
+  const recent = startLoad(context, (turn) =>
+    turn % 10 === 0
+      ? call(0, "POST", "/v1/cart/claims", {}, { prefer: "wait=2" })
+      : call(turn % 4, "GET", "/v1/chats/absent", undefined, { "kidoku-consistency": "global" }),
+  );
+  for (const [line, share] of [0.5, 0.99].entries()) {
+    await agrees(context, "#latency", line, () => {
+      const times = recent().flatMap(({ reply, took }) => (reply.status === 404 ? [took] : []));
+      return times.sort((a, b) => a - b)[Math.ceil(share * times.length) - 1];
+    });
+  }
+});
+
+test("a proxy that leaves is named, and neither that nor its return bends the line", async (context) => {
+  let proxies = 4;
+  const recent = startLoad(context, (turn) => call(turn % proxies, "GET", "/v1/items"));
+  await agrees(context, "#throughput", 0, () => recent().length / 5);
+  /** Every figure on the way must be right, or a gap. @param {RegExp} legend */
+  const watchUntil = async (legend) => {
+    /** @type {number[]} The load's own rate of late, since the page is a moment behind. */
+    const known = [];
+    /** @type {string[]} */
+    const wrong = [];
+    await eventually(async () => {
+      known.unshift(recent().length / 5);
+      const [served] = await figures("#throughput");
+      const rates = [20, ...known.slice(0, 30)];
+      if (served < 0.85 * Math.min(...rates) || served > 1.15 * Math.max(...rates))
+        wrong.push(`${served} for ${known[0]}`);
+      assert.match((await page.locator("#throughput b").first().textContent()) ?? "", legend);
+    });
+    assert.deepEqual(wrong, []);
+  };
+
+  proxies = 3;
+  await cluster.kill("osaka-proxy1");
+  await watchUntil(/^≥ \d/);
+  await sees("#coverage", "3 of 4 proxies No answer from osaka-proxy1");
+  await sees("#sources", "Without osaka-proxy1");
+  await screenshot("silent");
+
+  await cluster.start("osaka-proxy1");
+  proxies = 4;
+  await watchUntil(/^\d/);
+  await sees("#coverage", "all 4 proxies");
+});
+
+test("a bot that spreads its calls is named, and blocked and let in again whatever its name", async () => {
+  await call(0, "PUT", "/v1/items/socks", { stock: 0 });
+  const bots = [".", "..", "10.0.0.1/#?&+ 100%", "%2E%2E", "既読".repeat(42), MARKUP];
+  /** @param {number} proxy @param {string} user */
+  const order = async (proxy, user) => (await call(proxy, "POST", "/v1/cart/requests", { user, item: "socks" })).status;
+  await Promise.all(bots.flatMap((bot) => Array.from({ length: 12 }, (_, turn) => order(turn % 4, bot))));
+  /** @param {string} label @param {string} bot */
+  const button = (label, bot) => page.locator("#sources").getByRole("button", { name: `${label} ${bot}`, exact: true });
+  for (const [label, next, status] of /** @type {const} */ ([
+    ["Block", "Unblock", 429],
+    ["Unblock", "Block", 201],
+  ])) {
+    for (const bot of bots) {
+      await button(label, bot).click();
+      await button(next, bot).waitFor();
+      assert.equal(await order(0, bot), status, bot);
+    }
+  }
+});
+
+test("a source can be blocked by typing its name, and a refusal is shown", async () => {
+  for (const [name, place, text] of [
+    ["x".repeat(256), "#notice", "255"],
+    ["a typed/name", "#sources tr", "a typed/nameblocked"],
+  ]) {
+    await page.fill("#sources input", name);
+    await page.press("#sources input", "Enter");
+    await sees(place, text);
+  }
+});
+
+test("the queues are plotted, and the figures stay whole while the link is cut", async () => {
+  await call(0, "PUT", "/v1/items/sneakers", { stock: 100, popular: true, rate: 0 });
+  for (const user of ["a", "b", "c"])
+    await call(0, "POST", "/v1/cart/requests", { user, item: "sneakers", timeout_seconds: 600 });
+  await sees("#lanes", "3hot");
+  await call(0, "PUT", "/v1/admin/link", { state: "cut" });
+  for (let turn = 0; turn < 20; turn++) await call(2 + (turn % 2), "GET", "/v1/users/carol/unread");
+  await page.locator("#busiest tr", { hasText: "carol" }).getByRole("cell", { name: "20", exact: true }).waitFor();
+  await sees("#coverage", "all 4 proxies");
+});
