@@ -58,6 +58,16 @@ test("a drill runs once it is confirmed", async () => {
   await sees("#drill-report", "passed");
 });
 
+test("a split is shown while it is under way", async () => {
+  await tokyo("PUT", "/v1/admin/shards", { count: 8 });
+  // Splits wait for the link, so the page cannot miss them.
+  await tokyo("PUT", "/v1/admin/link", { state: "cut" });
+  await isWarned(/splitting: tokyo has \d+ of 8/, "operations.md#a-split-that-stalls");
+  await sees("#safeguards", /Shards\d+ of 8/);
+  await tokyo("PUT", "/v1/admin/link", { state: "up" });
+  await sees("#safeguards", "Shards8no split is under way");
+});
+
 test("one datacenter without keys needs no key and has no link, and says when it is gone", async (context) => {
   const alone = await startCluster(PORT + 30, "--datacenters", "tokyo");
   context.after(alone.stop);

@@ -208,6 +208,14 @@ test("both messages are shown, and the lost one is sent again with every digit",
   }
 });
 
+test("a reply that gave way goes back into its thread", async () => {
+  await review("#conflicts", "message 77 ");
+  await confirm("Send the one");
+  /** @type {{messages: {body: string}[]}} */
+  const { messages } = await osaka("GET", "chats/dm:ann,bob/threads/50/messages");
+  assert.deepEqual(messages.map(({ body }) => body).sort(), ["reply of ann", "reply of bob"]);
+});
+
 test("an oversold item is mended by taking a sale back", async () => {
   await review("#conflicts", "jacket is 1 beyond");
   await sees("#review-case", /Stock1.*In all2.*Sold2/);

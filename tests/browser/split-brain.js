@@ -13,8 +13,8 @@ export const LONG = "限定版スニーカー".repeat(10);
 export const BIG = "9007199254740993";
 export const DOUBTS = 11;
 /** With the other kinds, enough for two pages. */
-const CLASHING_MESSAGES = 3;
-export const CONFLICTS = CLASHING_MESSAGES + 7;
+const CLASHING_MESSAGES = 2;
+export const CONFLICTS = CLASHING_MESSAGES + 8;
 
 /** @param {Api} site @param {string} user @param {string} item @returns {Promise<string>} */
 const request = async (site, user, item) =>
@@ -41,6 +41,7 @@ export async function splitBrain(tokyo, osaka) {
       `{"user":${JSON.stringify(user)},"item":"ticket","timeout_seconds":600,"meta":{"seat":${BIG}}}`,
     );
   }
+  await tokyo("POST", "chats/dm:ann,bob/messages", { sender: "ann", id: 50 });
   const disputed = await request(tokyo, "dora", "ticket");
   const claim = await start(tokyo, disputed);
   await eventually(async () => assert.equal((await tokyo("GET", "admin/status")).link.pending, 0));
@@ -64,6 +65,7 @@ export async function splitBrain(tokyo, osaka) {
       "chats/dm:ann,bob/messages",
       `{"sender":"${user}","id":${BIG},"body":{"by":"${user}","ref":${BIG}}}`,
     );
+    await site("POST", "chats/dm:ann,bob/threads/50/messages", { sender: user, id: 77, body: `reply of ${user}` });
     for (let id = 1; id <= CLASHING_MESSAGES; id++) {
       await site("POST", "chats/dm:ann,bob/messages", { sender: user, id, body: `${MARKUP} ${ARABIC} ${user}` });
     }

@@ -50,7 +50,7 @@ function topic({ id, kind }, cursor) {
       const conflict = await findOpen(id, cursor);
       if (!conflict) return { ended: "It was settled or dismissed meanwhile." };
       const { sides, remedies, ifDismissed } = await examine(conflict, dismiss);
-      const consequence = `${ifDismissed} The conflict leaves the list in both datacenters, and you cannot bring it back.`;
+      const consequence = `${ifDismissed} The conflict leaves the list in both datacenters, and comes back only if it gets worse.`;
       return {
         summary: summary(conflict),
         sides,

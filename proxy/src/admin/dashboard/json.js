@@ -8,8 +8,10 @@ const exact = /** @type {{rawJSON(text: string): object, parse(text: string, rev
 
 /** An integer beyond 2^53 becomes a `bigint`. @param {string} text */
 export const parse = (text) =>
-  exact.parse(text, (_, value, { source }) =>
-    typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? BigInt(source) : value,
+  exact.parse(text, (_, value, context) =>
+    typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER && /^-?\d+$/.test(context.source)
+      ? BigInt(context.source)
+      : value,
   );
 
 /** @param {unknown} data @param {number} [indent] */

@@ -54,7 +54,7 @@ export function worklist({ card, path, field, noun, ifEmpty, describe, topic }) 
   /** @param {Row[]} rows @param {boolean} isAimedAt Then no row comes or goes, since the others would move. */
   function draw(rows, isAimedAt) {
     shown = isAimedAt ? shown.map((old) => rows.find(({ id }) => id === old.id) ?? old) : rows;
-    const lines = shown.map((row, index) => {
+    const lines = shown.map((row, _, page) => {
       const [summary, detail] = describe(row);
       const isListed = rows.includes(row);
       return html(
@@ -69,7 +69,7 @@ export function worklist({ card, path, field, noun, ifEmpty, describe, topic }) 
         html(
           "td",
           {},
-          button("Review", `${noun} ${row.id}`, () => open(row, index)),
+          button("Review", `${noun} ${row.id}`, () => open(row, page)),
         ),
       );
     });
@@ -81,19 +81,19 @@ export function worklist({ card, path, field, noun, ifEmpty, describe, topic }) 
     pager.hidden = trail.length === 0 && next === null && !pager.matches(":focus-within");
   }
 
-  /** @param {Row} row @param {number} index */
-  function open(row, index) {
+  /** @param {Row} row @param {Row[]} page */
+  function open(row, page) {
+    const passed = new Set(page.slice(0, page.indexOf(row) + 1).map(({ id }) => id));
+    const subject = `${noun} ${row.id}`;
     // The button that opened the review may have been redrawn since, or be gone.
-    const refocus = () =>
-      ([...place.querySelectorAll("button")].find((it) => it.dataset.subject === `${noun} ${row.id}`) ?? place).focus({
-        preventScroll: true,
-      });
+    const opener = () => [...place.querySelectorAll("button")].find((it) => it.dataset.subject === subject);
+    const refocus = () => (opener() ?? place).focus({ preventScroll: true });
     review(topic(row, trail.at(-1) ?? null), refocus, async () => {
-      // With this one left out, settled or not, the next is in its place.
-      const others = (await turnTo(trail)).filter(({ id }) => id !== row.id);
-      const following = index < others.length ? index : 0;
-      if (others.length > 0) open(others[following], following);
-      return others.length > 0;
+      let rows = await turnTo(trail);
+      if (next !== null && rows.every(({ id }) => passed.has(id))) rows = await turnTo([...trail, next]);
+      const following = rows.find(({ id }) => !passed.has(id)) ?? rows.find(({ id }) => id !== row.id);
+      if (following) open(following, rows);
+      return following !== undefined;
     });
   }
 
