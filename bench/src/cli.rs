@@ -1,6 +1,8 @@
 //! The command line, and which module each command belongs to.
 
 use anyhow::Result;
+use clap::CommandFactory;
+use clap_complete::Shell;
 use kidoku_bench::flags::Server;
 use kidoku_bench::report::{Output, Report};
 use kidoku_bench::workload::{self, Workload};
@@ -21,6 +23,15 @@ pub struct Cli {
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    #[command(flatten)]
+    Measure(Box<Measure>),
+    /// Print a completion script for a shell
+    Completions { shell: Shell },
+}
+
+/// The commands that end in a report.
+#[derive(clap::Subcommand)]
+pub enum Measure {
     /// Play a capture and compare statuses, or a message log and check every unread count
     Replay(replay::Options),
     /// Put a workload on a running cluster, or run an experiment that starts its own
@@ -65,7 +76,13 @@ pub enum Experiment {
     SelfHosted(experiments::Experiment),
 }
 
-impl Command {
+pub fn completions(shell: Shell) -> Vec<u8> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "kidoku-bench", &mut script);
+    script
+}
+
+impl Measure {
     pub async fn run(&self) -> Result<Report> {
         match self {
             Self::Replay(options) => replay::run(options).await,
@@ -99,11 +116,19 @@ impl Experiment {
 
 #[cfg(test)]
 mod tests {
-    use clap::{CommandFactory, Parser};
+    use clap::{CommandFactory, Parser, ValueEnum};
 
     #[test]
     fn no_flags_clash() {
         super::Cli::command().debug_assert();
+    }
+
+    #[test]
+    fn every_shell_completes_the_workloads_and_their_flags() {
+        for shell in super::Shell::value_variants() {
+            let script = String::from_utf8(super::completions(*shell)).unwrap();
+            assert!(script.contains("flash-sale") && script.contains("buyers"), "{shell}");
+        }
     }
 
     #[test]

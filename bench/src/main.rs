@@ -2,31 +2,40 @@
 
 mod cli;
 
-use std::io::{IsTerminal, Write, stderr};
+use std::io::{IsTerminal, Write, stderr, stdout};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use cli::{Cli, Command};
+use cli::{Cli, Command, Measure};
 use kidoku_bench::load::{Interrupted, interruptible};
 use kidoku_bench::report::Report;
 use tokio::runtime::Builder;
 use tokio::signal::unix::{SignalKind, signal};
 
 fn main() -> ExitCode {
-    match execute(&Cli::parse()) {
-        Ok(report) if report.cut_short => ExitCode::from(2),
-        Ok(report) if report.passed() => ExitCode::SUCCESS,
-        Ok(_) => ExitCode::FAILURE,
-        Err(error) => {
-            // The terminal may be gone.
-            writeln!(stderr(), "error: {error:#}").ok();
-            ExitCode::from(2)
-        }
-    }
+    execute(&Cli::parse()).unwrap_or_else(|error| {
+        // The terminal may be gone.
+        writeln!(stderr(), "error: {error:#}").ok();
+        ExitCode::from(2)
+    })
 }
 
-fn execute(cli: &Cli) -> Result<Report> {
+fn execute(cli: &Cli) -> Result<ExitCode> {
+    Ok(match &cli.command {
+        Command::Completions { shell } => {
+            stdout().write_all(&cli::completions(*shell))?;
+            ExitCode::SUCCESS
+        }
+        Command::Measure(command) => match measure(cli, command)? {
+            report if report.cut_short => ExitCode::from(2),
+            report if report.passed() => ExitCode::SUCCESS,
+            _ => ExitCode::FAILURE,
+        },
+    })
+}
+
+fn measure(cli: &Cli, command: &Measure) -> Result<Report> {
     cli.output.validate()?;
     let runtime = match cli.threads {
         1 => Builder::new_current_thread().enable_all().build()?,
@@ -34,7 +43,7 @@ fn execute(cli: &Cli) -> Result<Report> {
             Builder::new_multi_thread().worker_threads(threads.into()).enable_all().build()?
         }
     };
-    let mut report = runtime.block_on(until_interrupted(&cli.command))?;
+    let mut report = runtime.block_on(until_interrupted(command))?;
     if cfg!(debug_assertions) && !report.measurements.is_empty() {
         report.notes.push("this is a debug build, so the generator may be what is slow".to_owned());
     }
@@ -42,7 +51,7 @@ fn execute(cli: &Cli) -> Result<Report> {
     Ok(report)
 }
 
-async fn until_interrupted(command: &Command) -> Result<Report> {
+async fn until_interrupted(command: &Measure) -> Result<Report> {
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
     let mut hangup = (!outlives_terminal()).then(|| signal(SignalKind::hangup())).transpose()?;
