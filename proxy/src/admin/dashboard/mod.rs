@@ -1,6 +1,8 @@
 //! The page at `/`. Its files are built in and hold no data, so they need no key; all that it
 //! shows comes from routes that anyone with the admin key could call.
 
+mod manual;
+
 use bytes::Bytes;
 use http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, X_CONTENT_TYPE_OPTIONS};
 use kidoku_model::{Code, Refusal};
@@ -11,12 +13,13 @@ use crate::http::{Body, HttpReply};
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
     require-trusted-types-for 'script'; trusted-types 'none'";
+const PAGE: &str = "text/html; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 const STYLE: &str = "text/css; charset=utf-8";
 
 /// The name, media type and content of each.
 const FILES: &[(&str, &str, &str)] = &[
-    ("index.html", "text/html; charset=utf-8", include_str!("index.html")),
+    ("index.html", PAGE, include_str!("index.html")),
     ("icon.svg", "image/svg+xml", include_str!("icon.svg")),
     ("base.css", STYLE, include_str!("base.css")),
     ("manual.css", STYLE, include_str!("manual.css")),
@@ -51,11 +54,12 @@ const FILES: &[(&str, &str, &str)] = &[
 ];
 
 pub fn file(wanted: &str) -> Result<HttpReply, Refusal> {
-    let Some((_, media_type, content)) = FILES.iter().copied().find(|(name, ..)| *name == wanted)
-    else {
-        return Err(Refusal::new(Code::NotFound, "the dashboard has no such file"));
-    };
-    let reply = HttpReply::new(media_type, Body::Whole(Bytes::from_static(content.as_bytes())))
+    let listed = FILES.iter().find(|(name, ..)| *name == wanted);
+    let (media_type, content) = listed
+        .map(|&(_, media_type, content)| (media_type, Bytes::from_static(content.as_bytes())))
+        .or_else(|| manual::page(wanted).map(|page| (PAGE, Bytes::from(page))))
+        .ok_or_else(|| Refusal::new(Code::NotFound, "the dashboard has no such file"))?;
+    let reply = HttpReply::new(media_type, Body::Whole(content))
         .with(CONTENT_SECURITY_POLICY, POLICY)
         .with(X_CONTENT_TYPE_OPTIONS, "nosniff")
         .with(CACHE_CONTROL, "no-cache");
