@@ -68,6 +68,14 @@ fn the_curl_lines_of_the_readme_and_the_guides_work() {
     }
 }
 
+/// Each client's own tests run these files.
+#[test]
+fn the_readme_shows_the_clients_examples_as_they_are() {
+    let readme = include_str!("../../README.md");
+    assert!(readme.contains(include_str!("../../clients/python/examples/chat.py")));
+    assert!(readme.contains(include_str!("../../clients/typescript/examples/checkout.ts")));
+}
+
 #[test]
 fn the_curl_lines_that_dev_prints_work() {
     let dev = Dev::shared();
