@@ -95,6 +95,17 @@ export abstract class Methods {
   }
 
   /**
+   * Lift the block on a source that a path cannot name.
+   *
+   * Needs the admin key.
+   *
+   * `DELETE /v1/admin/blocks`
+   */
+  unblockSourceByQuery(params: api.UnblockSourceByQueryParams, options?: CallOptions): Promise<void> {
+    return this.call(routes.unblockSourceByQuery, [], params, options);
+  }
+
+  /**
    * List blocks.
    *
    * Needs the admin key.
@@ -103,6 +114,17 @@ export abstract class Methods {
    */
   listBlocks(params: api.ListBlocksParams = {}, options?: CallOptions): Pager<api.Blocks, api.Block> {
     return this.list(routes.listBlocks, [], params, options, (page) => page.blocks);
+  }
+
+  /**
+   * Block a source that a path cannot name.
+   *
+   * Needs the admin key.
+   *
+   * `PUT /v1/admin/blocks`
+   */
+  blockSourceByQuery(params: api.BlockSourceByQueryParams, options?: CallOptions): Promise<void> {
+    return this.call(routes.blockSourceByQuery, [], params, options);
   }
 
   /**
@@ -950,6 +972,17 @@ export abstract class Methods {
    */
   getTopKeys(params: api.GetTopKeysParams, options?: CallOptions): Promise<api.Top> {
     return this.call(routes.getTopKeys, [], params, options);
+  }
+
+  /**
+   * Get the cluster's throughput and latency.
+   *
+   * Needs the read, app or admin key.
+   *
+   * `GET /v1/insights/traffic`
+   */
+  getTraffic(params: api.GetTrafficParams = {}, options?: CallOptions): Promise<api.Traffic> {
+    return this.call(routes.getTraffic, [], params, options);
   }
 
   /**

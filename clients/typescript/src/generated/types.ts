@@ -96,6 +96,7 @@ export interface components {
             next: string | null;
         };
         Bot: {
+            /** @description Whether its new cart requests are turned away. */
             blocked: boolean;
             /** @description The items that it asks for most. */
             items: components["schemas"]["Name"][];
@@ -104,9 +105,12 @@ export interface components {
              * @description New cart requests in the last minute.
              */
             per_minute: number;
+            /** @description What its calls send as `Kidoku-Source`, or else their user. */
             source: components["schemas"]["Name"];
         };
         Bots: {
+            /** @description The proxies that did not answer, whose calls are missing from the figures. */
+            silent: string[];
             /** @description Busiest first. */
             sources: components["schemas"]["Bot"][];
         };
@@ -690,8 +694,12 @@ export interface components {
         /** @enum {string} */
         Metric: "requests" | "throttled";
         Minute: {
-            /** Format: uint64 */
+            /**
+             * Format: uint64
+             * @description The key's calls in it.
+             */
             count: number;
+            /** @description When it began. */
             minute: components["schemas"]["Time"];
         };
         /**
@@ -1378,13 +1386,60 @@ export interface components {
         Top: {
             /** @description Busiest first. */
             keys: components["schemas"]["TopKey"][];
+            /** @description The proxies that did not answer, whose calls are missing from the figures. */
+            silent: string[];
         };
         TopKey: {
-            /** Format: uint64 */
+            /** @description Whether a source of this name is blocked. False for chats and items. */
+            blocked: boolean;
+            /**
+             * Format: uint64
+             * @description Its calls in the window.
+             */
             count: number;
+            /** @description The name of the chat, item, user or source. */
             key: string;
             /** @description Every minute of the window, oldest first. */
             minutes: components["schemas"]["Minute"][];
+        };
+        /** @description Applications' calls about chats and carts. A batch is one call. */
+        Traffic: {
+            /**
+             * Format: double
+             * @description The share of hits, from 0 to 1, among reads that the cache could have answered. Null if there was none.
+             */
+            cache_hit_rate: number | null;
+            /**
+             * Format: double
+             * @description Replies a second with a 5xx status.
+             */
+            failed_per_second: number;
+            /**
+             * Format: double
+             * @description The median time to a reply's headers, without calls that `Prefer: wait` held back. Null if there was no other.
+             */
+            p50_seconds: number | null;
+            /**
+             * Format: double
+             * @description The same, for 99 calls in 100.
+             */
+            p99_seconds: number | null;
+            /** @description Those of them that were not running for the whole window, whose earlier calls are missing. */
+            partial: string[];
+            /** @description The proxies that answered. */
+            proxies: string[];
+            /**
+             * Format: double
+             * @description Replies a second with a 4xx status.
+             */
+            refused_per_second: number;
+            /**
+             * Format: double
+             * @description Replies a second with a status below 400.
+             */
+            served_per_second: number;
+            /** @description The proxies that did not answer, whose calls are missing from the figures. */
+            silent: string[];
         };
         Units: number;
         UnsentChange: {
@@ -1472,10 +1527,22 @@ export interface components {
              */
             slot: number;
         };
+        UnblockSourceByQueryParams: {
+            /** @description What its calls send as `Kidoku-Source`, or else their user. */
+            source: components["schemas"]["Name"];
+        };
         ListBlocksParams: {
             /** @description The `next` of the previous page. */
             cursor?: string | undefined;
             limit?: components["schemas"]["Limit"] | undefined;
+        };
+        BlockSourceByQueryParams: {
+            /** @description Also fails the source's queued requests, and releases its holds that no order has. */
+            cancel?: (boolean | null) | undefined;
+            /** @description By default it lasts until it is lifted. */
+            for_seconds?: (components["schemas"]["Seconds"] | null) | undefined;
+            /** @description What its calls send as `Kidoku-Source`, or else their user. */
+            source: components["schemas"]["Name"];
         };
         BlockSourceParams: {
             /** @description Also fails the source's queued requests, and releases its holds that no order has. */
@@ -1899,12 +1966,22 @@ export interface components {
             user?: components["schemas"]["User"] | undefined;
         };
         GetTopKeysParams: {
+            /** @description What kind of key to rank. */
             by: components["schemas"]["Dimension"];
+            /** @description How many keys to return; 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
+            /** @description All calls, or those that were turned away with 429. */
             metric?: components["schemas"]["Metric"] | undefined;
             /**
              * Format: uint64
              * @description How far back to count; 60 by default.
+             */
+            seconds?: number | undefined;
+        };
+        GetTrafficParams: {
+            /**
+             * Format: uint64
+             * @description How far back to measure; 5 by default.
              */
             seconds?: number | undefined;
         };
@@ -2158,6 +2235,7 @@ export type Threads = components['schemas']['Threads'];
 export type Time = components['schemas']['Time'];
 export type Top = components['schemas']['Top'];
 export type TopKey = components['schemas']['TopKey'];
+export type Traffic = components['schemas']['Traffic'];
 export type Units = components['schemas']['Units'];
 export type UnsentChange = components['schemas']['UnsentChange'];
 export type User = components['schemas']['User'];
@@ -2171,7 +2249,9 @@ export type WitnessHealth = components['schemas']['WitnessHealth'];
 export type GetReadinessParams = components['schemas']['GetReadinessParams'];
 export type ReadBackupBaseParams = components['schemas']['ReadBackupBaseParams'];
 export type ReadBackupLogParams = components['schemas']['ReadBackupLogParams'];
+export type UnblockSourceByQueryParams = components['schemas']['UnblockSourceByQueryParams'];
 export type ListBlocksParams = components['schemas']['ListBlocksParams'];
+export type BlockSourceByQueryParams = components['schemas']['BlockSourceByQueryParams'];
 export type BlockSourceParams = components['schemas']['BlockSourceParams'];
 export type ListConflictsParams = components['schemas']['ListConflictsParams'];
 export type FailOverParams = components['schemas']['FailOverParams'];
@@ -2230,6 +2310,7 @@ export type ListReplyRecipientsParams = components['schemas']['ListReplyRecipien
 export type MarkThreadReadParams = components['schemas']['MarkThreadReadParams'];
 export type StreamEventsParams = components['schemas']['StreamEventsParams'];
 export type GetTopKeysParams = components['schemas']['GetTopKeysParams'];
+export type GetTrafficParams = components['schemas']['GetTrafficParams'];
 export type ListItemsParams = components['schemas']['ListItemsParams'];
 export type PutItemParams = components['schemas']['PutItemParams'];
 export type RestockItemParams = components['schemas']['RestockItemParams'];
