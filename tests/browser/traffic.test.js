@@ -145,18 +145,18 @@ test("a bot that spreads its calls is named, and blocked and let in again whatev
   const bots = [".", "..", "10.0.0.1/#?&+ 100%", "%2E%2E", "既読".repeat(42), MARKUP];
   /** @param {number} proxy @param {string} user */
   const order = async (proxy, user) => (await call(proxy, "POST", "/v1/cart/requests", { user, item: "socks" })).status;
-  await Promise.all(bots.flatMap((bot) => Array.from({ length: 12 }, (_, turn) => order(turn % 4, bot))));
   /** @param {string} label @param {string} bot */
   const button = (label, bot) => page.locator("#sources").getByRole("button", { name: `${label} ${bot}`, exact: true });
-  for (const [label, next, status] of /** @type {const} */ ([
-    ["Block", "Unblock", 429],
-    ["Unblock", "Block", 201],
-  ])) {
-    for (const bot of bots) {
-      await button(label, bot).click();
-      await button(next, bot).waitFor();
-      assert.equal(await order(0, bot), status, bot);
-    }
+  for (const bot of bots) {
+    // The page holds a table still while the pointer rests on one of its buttons.
+    await page.mouse.move(0, 0);
+    await Promise.all(Array.from({ length: 12 }, (_, turn) => order(turn % 4, bot)));
+    await button("Block", bot).click();
+    await button("Unblock", bot).waitFor();
+    assert.equal(await order(0, bot), 429, bot);
+    await button("Unblock", bot).click();
+    await button("Block", bot).waitFor();
+    assert.equal(await order(0, bot), 201, bot);
   }
 });
 
