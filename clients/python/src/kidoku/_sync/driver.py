@@ -18,8 +18,9 @@ class Driver:
     """A client's connections and gates."""
 
     def __init__(self, http: httpx.Client | None) -> None:
-        # `Gate.CALLS` is the limit. One in the pool would let open streams starve the calls.
-        limits = httpx.Limits(max_connections=None, max_keepalive_connections=Gate.CALLS.value)
+        # `Gate.CALLS` is the limit. The pool counts open streams against both of its own, so many
+        # of them would starve the calls, or end the reuse of connections.
+        limits = httpx.Limits(max_connections=None, max_keepalive_connections=None)
         self.http, self._owns_http = http or httpx.Client(limits=limits), http is None
         self.gates = {gate: threading.Semaphore(gate.value) for gate in Gate}
 
