@@ -155,6 +155,15 @@ def test_writes_that_no_proxy_has_are_done_without_for_a_while() -> None:
     assert (script.route, script.sent("Prefer")) == ("abaaa", [None, None, "stale", "stale", None])
 
 
+def test_while_answers_stay_stale_only_one_call_searches_again() -> None:
+    stale = [ok(Preference_Applied="stale") for _ in range(2)]
+    script = Script("a", [stuck(), *stale, ok(), ok()])
+    for now in (0, 29, 31, 32):
+        script.now = now
+        script.call(READ)
+    assert script.sent("Prefer") == [None, "stale", "stale", None, "stale"]
+
+
 def test_stale_false_raises_instead() -> None:
     script = Script("a", [stuck() for _ in range(3)], stale=False, timeout=3)
     with pytest.raises(errors.TokenNotReachedError) as caught:

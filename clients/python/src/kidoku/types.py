@@ -467,6 +467,57 @@ class Thread(TypedDict):
 Time: TypeAlias = str
 
 
+class Traffic(TypedDict):
+    """
+    Applications' calls about chats and carts. A batch is one call.
+    """
+
+    cache_hit_rate: float | None
+    """
+    The share of hits, from 0 to 1, among reads that the cache could have answered. Null if there was none.
+    """
+
+    failed_per_second: float
+    """
+    Replies a second with a 5xx status.
+    """
+
+    p50_seconds: float | None
+    """
+    The median time to a reply's headers, without calls that `Prefer: wait` held back. Null if there was no other.
+    """
+
+    p99_seconds: float | None
+    """
+    The same, for 99 calls in 100.
+    """
+
+    partial: list[str]
+    """
+    Those of them that were not running for the whole window, whose earlier calls are missing.
+    """
+
+    proxies: list[str]
+    """
+    The proxies that answered.
+    """
+
+    refused_per_second: float
+    """
+    Replies a second with a 4xx status.
+    """
+
+    served_per_second: float
+    """
+    Replies a second with a status below 400.
+    """
+
+    silent: list[str]
+    """
+    The proxies that did not answer, whose calls are missing from the figures.
+    """
+
+
 Units: TypeAlias = int
 
 
@@ -592,6 +643,10 @@ class Blocks(TypedDict):
 
 class Bot(TypedDict):
     blocked: bool
+    """
+    Whether its new cart requests are turned away.
+    """
+
     items: list[Name]
     """
     The items that it asks for most.
@@ -603,9 +658,17 @@ class Bot(TypedDict):
     """
 
     source: Name
+    """
+    What its calls send as `Kidoku-Source`, or else their user.
+    """
 
 
 class Bots(TypedDict):
+    silent: list[str]
+    """
+    The proxies that did not answer, whose calls are missing from the figures.
+    """
+
     sources: list[Bot]
     """
     Busiest first.
@@ -1065,7 +1128,14 @@ class Messages(TypedDict):
 
 class Minute(TypedDict):
     count: int
+    """
+    The key's calls in it.
+    """
+
     minute: Time
+    """
+    When it began.
+    """
 
 
 class NewClaim(TypedDict):
@@ -1589,8 +1659,21 @@ class ThreadEvent(TypedDict):
 
 
 class TopKey(TypedDict):
+    blocked: bool
+    """
+    Whether a source of this name is blocked. False for chats and items.
+    """
+
     count: int
+    """
+    Its calls in the window.
+    """
+
     key: str
+    """
+    The name of the chat, item, user or source.
+    """
+
     minutes: list[Minute]
     """
     Every minute of the window, oldest first.
@@ -1812,6 +1895,11 @@ class Top(TypedDict):
     keys: list[TopKey]
     """
     Busiest first.
+    """
+
+    silent: list[str]
+    """
+    The proxies that did not answer, whose calls are missing from the figures.
     """
 
 

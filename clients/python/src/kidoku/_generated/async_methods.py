@@ -182,6 +182,33 @@ class AsyncMethods(ABC):
             )
         )
 
+    async def block_source_by_query(
+        self,
+        *,
+        source: str,
+        cancel: bool | Omit | None = OMIT,
+        for_seconds: float | Omit | None = OMIT,
+        **options: Unpack[BasicOptions],
+    ) -> None:
+        """Block a source that a path cannot name.
+
+        `PUT /v1/admin/blocks`. Needs the admin key.
+
+        Args:
+            source: What its calls send as `Kidoku-Source`, or else their user.
+            cancel: Also fails the source's queued requests, and releases its holds that no order
+                has.
+            for_seconds: By default it lasts until it is lifted.
+        """
+        return await self._call(
+            Call(
+                operations.BLOCK_SOURCE_BY_QUERY,
+                query={"source": source},
+                body={"cancel": cancel, "for_seconds": for_seconds},
+                options=options,
+            )
+        )
+
     async def cancel_order(self, order: str, **options: Unpack[Options]) -> types.Order:
         """Free every line of an order.
 
@@ -716,6 +743,9 @@ class AsyncMethods(ABC):
         `GET /v1/insights/top`. Needs the read, app or admin key.
 
         Args:
+            by: What kind of key to rank.
+            limit: How many keys to return; 50 by default.
+            metric: All calls, or those that were turned away with 429.
             seconds: How far back to count; 60 by default.
         """
         return await self._call(
@@ -724,6 +754,20 @@ class AsyncMethods(ABC):
                 query={"by": by, "limit": limit, "metric": metric, "seconds": seconds},
                 options=options,
             )
+        )
+
+    async def get_traffic(
+        self, *, seconds: int | None = None, **options: Unpack[BasicOptions]
+    ) -> types.Traffic:
+        """Get the cluster's throughput and latency.
+
+        `GET /v1/insights/traffic`. Needs the read, app or admin key.
+
+        Args:
+            seconds: How far back to measure; 5 by default.
+        """
+        return await self._call(
+            Call(operations.GET_TRAFFIC, query={"seconds": seconds}, options=options)
         )
 
     async def get_unread(self, user: str, **options: Unpack[Options]) -> types.Badge:
@@ -2021,6 +2065,20 @@ class AsyncMethods(ABC):
         `DELETE /v1/admin/blocks/{source}`. Needs the admin key.
         """
         return await self._call(Call(operations.UNBLOCK_SOURCE, (source,), options=options))
+
+    async def unblock_source_by_query(
+        self, *, source: str, **options: Unpack[BasicOptions]
+    ) -> None:
+        """Lift the block on a source that a path cannot name.
+
+        `DELETE /v1/admin/blocks`. Needs the admin key.
+
+        Args:
+            source: What its calls send as `Kidoku-Source`, or else their user.
+        """
+        return await self._call(
+            Call(operations.UNBLOCK_SOURCE_BY_QUERY, query={"source": source}, options=options)
+        )
 
     async def unpin_message(
         self, chat: str, id: str | int, *, by: str | None = None, **options: Unpack[Options]

@@ -26,6 +26,7 @@ BAN_USER: Operation[None] = Operation(
 )
 BATCH: Operation[types.BatchResponses] = Operation("POST", "/v1/batch", "json", takes_token=True)
 BLOCK_SOURCE: Operation[None] = Operation("PUT", "/v1/admin/blocks/{source}", "nothing")
+BLOCK_SOURCE_BY_QUERY: Operation[None] = Operation("PUT", "/v1/admin/blocks", "nothing")
 CANCEL_ORDER: Operation[types.Order] = Operation(
     "POST", "/v1/orders/{order}/cancel", "json", takes_token=True
 )
@@ -99,6 +100,7 @@ GET_THREAD_MEMBER: Operation[types.Member] = Operation(
     "GET", "/v1/chats/{chat}/threads/{root}/members/{user}", "json", takes_token=True
 )
 GET_TOP_KEYS: Operation[types.Top] = Operation("GET", "/v1/insights/top", "json")
+GET_TRAFFIC: Operation[types.Traffic] = Operation("GET", "/v1/insights/traffic", "json")
 GET_UNREAD: Operation[types.Badge] = Operation(
     "GET", "/v1/users/{user}/unread", "json", takes_token=True
 )
@@ -249,6 +251,7 @@ UNBAN_USER: Operation[None] = Operation(
     "DELETE", "/v1/chats/{chat}/bans/{user}", "nothing", takes_token=True
 )
 UNBLOCK_SOURCE: Operation[None] = Operation("DELETE", "/v1/admin/blocks/{source}", "nothing")
+UNBLOCK_SOURCE_BY_QUERY: Operation[None] = Operation("DELETE", "/v1/admin/blocks", "nothing")
 UNPIN_MESSAGE: Operation[None] = Operation(
     "DELETE", "/v1/chats/{chat}/pins/{id}", "nothing", takes_token=True
 )
@@ -280,6 +283,7 @@ ALL: list[Operation[Any]] = [
     BAN_USER,
     BATCH,
     BLOCK_SOURCE,
+    BLOCK_SOURCE_BY_QUERY,
     CANCEL_ORDER,
     CANCEL_REQUEST,
     CHECKOUT_REQUEST,
@@ -317,6 +321,7 @@ ALL: list[Operation[Any]] = [
     GET_THREAD_CHANGES,
     GET_THREAD_MEMBER,
     GET_TOP_KEYS,
+    GET_TRAFFIC,
     GET_UNREAD,
     GET_USER_CHANGES,
     LIST_BANS,
@@ -369,6 +374,7 @@ ALL: list[Operation[Any]] = [
     TRANSITION_REQUEST,
     UNBAN_USER,
     UNBLOCK_SOURCE,
+    UNBLOCK_SOURCE_BY_QUERY,
     UNPIN_MESSAGE,
     UNSEND_MESSAGE,
     UNSEND_REPLY,

@@ -12,11 +12,11 @@ from ..errors import PreconditionFailedError, TokenNotReachedError, UnavailableE
 from .call import Call
 from .failures import KidokuError, NoReplyError, OutcomeUnknownError
 from .repeats import Repeat, repeat_of
+from .reply import Reply
 from .state import ClientState
 
 FIRST_PAUSE = 0.1
 LONGEST_PAUSE = 2.0
-STALE_SECONDS = 30.0
 
 log = logging.getLogger("kidoku")
 
@@ -37,6 +37,7 @@ class Attempts:
         self._tried: set[str] = set()
         self._next: str | None = None
         self._offers_stale: str | None = None
+        self._searches = stale is None and client.staleness.takes_turn_to_search(client.clock())
         self._went_stale = False
         self._error: KidokuError | None = None
         self.outcome_unknown = False
@@ -49,11 +50,14 @@ class Attempts:
     def prefers_stale(self) -> bool:
         if self._stale is not None:
             return self._stale
-        return self._went_stale or self._client.clock() < self._client.stale_until
+        skips_search = self._client.staleness.skips_search(self._client.clock())
+        return self._went_stale or (skips_search and not self._searches)
 
-    def succeeded(self, proxy: str) -> None:
+    def succeeded(self, reply: Reply) -> None:
+        if reply.stale:
+            self._client.staleness.answered_stale(self._client.clock())
         if self._error and self._repeat is not Repeat.NEVER:
-            self._client.proxies.current = proxy
+            self._client.proxies.current = reply.proxy
 
     def failed(self, proxy: str, error: KidokuError, *, was_sent: bool = True) -> float:
         """Gives the seconds until the next attempt, or raises if there is to be none."""
@@ -113,10 +117,7 @@ class Attempts:
 
     def _go_stale(self) -> None:
         """No proxy has the missing writes. If their datacenter is lost, none ever will."""
-        now = self._client.clock()
-        if now >= self._client.stale_until:
-            log.warning("going on without writes that are stuck in the other datacenter")
-        self._client.stale_until = now + STALE_SECONDS
+        self._client.staleness.search_failed(self._client.clock())
         self._went_stale, self._next = True, self._offers_stale
 
     def _back_off(self) -> float:

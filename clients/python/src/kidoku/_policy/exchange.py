@@ -136,9 +136,10 @@ class Exchange(Generic[T]):
             if token := outcome.headers.get("Kidoku-Token"):
                 self._session.tokens.add(token, covers=tokens)
             if outcome.is_success:
-                self._attempts.succeeded(proxy)
                 key = self._call.idempotency_key
-                return outcome, Reply(outcome.status_code, outcome.headers, proxy, key)
+                reply = Reply(outcome.status_code, outcome.headers, proxy, key)
+                self._attempts.succeeded(reply)
+                return outcome, reply
             yield Sleep(self._attempts.failed(proxy, error_of(outcome, proxy)))
 
     def _attempt_in_turn(

@@ -1,12 +1,12 @@
 """What a client and a session remember between calls."""
 
-import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from .options import Options, layered
 from .proxies import Proxies
+from .staleness import Staleness
 from .tokens import Tokens
 from .wire import header
 
@@ -32,8 +32,7 @@ class ClientState:
         )
         self.attempt_timeout = attempt_timeout
         self.clock = clock
-        self.stale_until = -math.inf
-        """Until then, calls do not search the proxies for writes that none had a moment ago."""
+        self.staleness = Staleness()
 
 
 @dataclass(frozen=True)
