@@ -7,7 +7,7 @@ import { openBrowser } from "./operator.js";
 
 const PORT = Number(process.env.PORT ?? 17900);
 
-const { page, sees, press, isWarned, screenshot } = await openBrowser();
+const { page, sees, press, isWarned, fitsWidth, screenshot } = await openBrowser();
 const { url, tokyo, stop } = await startCluster(
   PORT,
   "--set",
@@ -76,4 +76,35 @@ test("one datacenter without keys needs no key and has no link, and says when it
   assert.ok((await page.locator("#link").isHidden()) && (await page.locator("#drill").isHidden()));
   await alone.stop();
   await isWarned("the proxy does not answer", "monitoring.md#kidokuproxydown");
+});
+
+test("every runbook, and every link that leads on from one, lands on its section without a key", async () => {
+  await page.goto(url);
+  /** @param {string} selector */
+  const linksIn = (selector) =>
+    page.locator(`${selector} a`).evaluateAll((all) => all.map((it) => /** @type {HTMLAnchorElement} */ (it).href));
+  /** @type {typeof import("../../proxy/src/admin/dashboard/runbooks.js").RUNBOOKS} */
+  const RUNBOOKS = await page.evaluate(
+    async (module) => (await import(module)).RUNBOOKS,
+    `${url}dashboard/runbooks.js`,
+  );
+  const runbooks = Object.values(RUNBOOKS).map((runbook) => `${url}dashboard/${runbook}`);
+  const links = new Set([...runbooks, `${url}dashboard/dashboard.md`]);
+  /** The ids in each page that has been visited. @type {Map<string, string[]>} */
+  const sections = new Map();
+  for (const link of links) {
+    const [address, section] = link.split("#");
+    if (!sections.has(address)) {
+      assert.equal((await page.goto(address))?.status(), 200, address);
+      sections.set(address, await page.locator(":is(h1, h2, h3, h4)[id]").evaluateAll((all) => all.map((it) => it.id)));
+      if (address.endsWith(".md")) for (const further of await linksIn("body")) links.add(further);
+    }
+    assert.ok(section === undefined || sections.get(address)?.includes(section), `${link} names no heading`);
+  }
+
+  await page.setViewportSize({ width: 360, height: 740 });
+  await page.goto(`${url}dashboard/${RUNBOOKS.conflicts}`);
+  await sees("h2:target, h3:target", "Conflicts");
+  await fitsWidth("main");
+  await screenshot("manual");
 });

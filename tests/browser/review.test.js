@@ -82,6 +82,7 @@ test("users' text stays text, and long names fit a phone in the dark", async () 
   );
   await page.setViewportSize({ width: 360, height: 740 });
   await page.emulateMedia({ colorScheme: "dark" });
+  await sees("#items tr", LONG);
   await fitsWidth(".card");
   await screenshot("phone");
   for (const [name, text] of [

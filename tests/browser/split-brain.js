@@ -30,7 +30,7 @@ const putItem = (site, item, body) =>
 
 /** @param {Api} tokyo @param {Api} osaka */
 export async function splitBrain(tokyo, osaka) {
-  for (const item of ["jacket", LONG]) await putItem(tokyo, item, { stock: 1 });
+  for (const item of ["jacket", LONG]) await putItem(tokyo, item, { stock: 1, popular: true });
   for (const item of ["cap", ".."]) await putItem(tokyo, item, { stock: 10 });
   await putItem(tokyo, "ticket", { executor: "external" });
   const users = [ARABIC, MARKUP, "\u202ecarol", ...Array.from({ length: DOUBTS - 3 }, (_, index) => `fan${index}`)];

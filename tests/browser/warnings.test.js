@@ -49,8 +49,8 @@ const running = {};
 before(async () => {
   const made = kidoku("init", join(folder, "cluster"), "--witness", "--shards", "2", "--base-port", String(PORT));
   assert.deepEqual(await made.exited, [0, null]);
-  serve("tokyo-node0", "tokyo-node1", "tokyo-proxy0", "osaka-node0", "osaka-node1", "osaka-node2", "osaka-proxy0");
-  for (const name of ["tokyo-node2", "witness0"]) running[name] = serve(name);
+  serve("tokyo-node0", "tokyo-proxy0", "osaka-node0", "osaka-node1", "osaka-node2", "osaka-proxy0");
+  for (const name of ["tokyo-node1", "tokyo-node2", "witness0"]) running[name] = serve(name);
   await eventually(async () => assert.ok((await tokyo("GET", "admin/status")).carts.in_sync));
   await page.goto(ADDRESS);
 });
@@ -95,4 +95,10 @@ test("doubted clocks, unlike versions, a stopped backup and unserved carts each 
   await sees("#safeguards", /BackupStopped.*Clocks1 doubtedosaka-node0.*VersionUnlike/);
   await screenshot("warnings");
   await page.unrouteAll({ behavior: "wait" });
+});
+
+test("while no shard answers, nothing is said to be well", async () => {
+  await running["tokyo-node1"].stop();
+  await isWarned("Calls for shards 0 and 1 fail in tokyo", "monitoring.md#kidokushardnotserving");
+  await sees("#safeguards", /BackupUnknown.*ClocksUnknown/);
 });

@@ -3,11 +3,14 @@
 import { html, show } from "./dom.js";
 import { duration, list, plural } from "./format.js";
 import { manualLink } from "./runbooks.js";
-import { backedUp, standbyOf, versionsOf } from "./status.js";
+import { backedUp, isSilent, standbyOf, versionsOf } from "./status.js";
 import { BACKUP_LAG_SECONDS } from "./warnings.js";
 
 /** @import {Sites} from "./status.js" */
 /** @typedef {(sites: Sites) => [tone: import("./dom.js").Tone, state: string, detail: string]} Check */
+
+/** @type {Check} */
+const unknown = () => ["faint", "Unknown", "no shard answers"];
 
 /** @type {Check} */
 function standby([here]) {
@@ -79,7 +82,7 @@ const CHECKS = [
 /** @param {Sites} sites */
 export function showSafeguards(sites) {
   const tiles = CHECKS.map(([title, runbook, check]) => {
-    const [tone, state, detail] = check(sites);
+    const [tone, state, detail] = (isSilent(sites[0]) ? unknown : check)(sites);
     return html("div", {}, manualLink(runbook, title), html("b", { class: tone }, state), html("small", {}, detail));
   });
   show("#safeguards", ...tiles);

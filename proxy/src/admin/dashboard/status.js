@@ -32,6 +32,9 @@ export function isDown(status, node) {
   return replicas.length > 0 && replicas.every(({ state }) => state === "down");
 }
 
+/** Then its status is only defaults, and says nothing true of the link, the witness or clocks. @param {Status} status */
+export const isSilent = ({ shards }) => shards.every(({ leader }) => leader === null);
+
 /** Those that the nodes run, each once. @param {Sites} sites */
 export function versionsOf(sites) {
   const replicas = sites.flatMap((site) => site.shards).flatMap((shard) => shard.replicas);
