@@ -106,5 +106,4 @@ test("every runbook, and every link that leads on from one, lands on its section
   await page.goto(`${url}dashboard/${RUNBOOKS.conflicts}`);
   await sees("h2:target, h3:target", "Conflicts");
   await fitsWidth("main");
-  await screenshot("manual");
 });
