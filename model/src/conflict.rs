@@ -16,8 +16,10 @@ use crate::tables::key::Parts;
 use crate::tables::{Order, Table, Tables};
 use crate::value::{Name, Uid, User, Weight};
 
+/// Something that a merge of the two datacenters could not settle without loss.
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 pub struct Conflict {
+    /// The same in both datacenters.
     pub id: Uid,
     #[serde(flatten)]
     pub kind: ConflictKind,
@@ -37,19 +39,61 @@ impl Weight for Conflict {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum ConflictKind {
     /// Two different messages were sent under one id or key. `message` gave way to `kept`.
-    MessageId { message: MessageView, kept: MessageId },
+    MessageId {
+        /// The message that was dropped.
+        message: MessageView,
+        /// The id of the message that stands.
+        kept: MessageId,
+    },
     /// Both homes of a forced failover handed this external request to a worker.
-    RequestRanTwice { request: Uid, item: Name, user: Option<User>, outcomes: Vec<Status> },
+    RequestRanTwice {
+        /// The request that ran twice.
+        request: Uid,
+        /// What it asked for.
+        item: Name,
+        /// Who asked; null once they are erased.
+        user: Option<User>,
+        /// The status that each run came to.
+        outcomes: Vec<Status>,
+    },
     /// One home of a forced failover was told that this external request had succeeded, and the
     /// other that it had failed. The first of `outcomes` stands.
-    RequestSettledTwice { request: Uid, item: Name, user: Option<User>, outcomes: Vec<Status> },
+    RequestSettledTwice {
+        /// The request that has two outcomes.
+        request: Uid,
+        /// What it asked for.
+        item: Name,
+        /// Who asked; null once they are erased.
+        user: Option<User>,
+        /// The one that stands, and then the other.
+        outcomes: Vec<Status>,
+    },
     /// Both homes set the same field of this item, or one set its count while the other restocked.
-    StockOverwritten { item: Name, lost_stock: u64, kept_stock: u64 },
+    StockOverwritten {
+        /// The item that both changed.
+        item: Name,
+        /// Its stock on the side that gave way.
+        lost_stock: u64,
+        /// Its stock on the side that stands.
+        kept_stock: u64,
+    },
     /// More is held or sold than there is, after a forced failover or a warehouse's short count.
-    Oversold { item: Name, stock: u64, oversold: u64 },
+    Oversold {
+        /// The item that is short.
+        item: Name,
+        /// What there is.
+        stock: u64,
+        /// How far what is held and sold exceeds that.
+        oversold: u64,
+    },
     /// After a forced failover or a restore, these lines of a confirmed order could not be sold; or
     /// these requests were sold under an order that is not confirmed with them.
-    OrderIncomplete { order: Name, requests: Vec<Uid> },
+    OrderIncomplete {
+        /// The order's name.
+        order: Name,
+        /// The requests at fault.
+        requests: Vec<Uid>,
+    },
 }
 
 #[derive(Clone, Debug, Archive, Encode, Decode)]

@@ -264,6 +264,8 @@ pub struct Feed {
 }
 
 // From best to worst.
+/// The link to the other datacenter: `none` if there is only one, and `cut` if that was asked for
+/// here.
 #[derive(
     Clone,
     Copy,
@@ -343,8 +345,10 @@ pub struct ClockStatus {
     pub unsettled: Option<String>,
 }
 
+/// A process whose clock disagrees with the others.
 #[derive(Clone, Debug, Archive, Encode, Decode, Serialize, Deserialize, JsonSchema)]
 pub struct SkewedClock {
+    /// Its name.
     pub process: String,
     /// Negative if it is behind.
     pub ahead_seconds: i64,
@@ -372,6 +376,7 @@ impl ClockStatus {
 pub struct RefusedPeer {
     /// Its name, or its address if the cluster's file does not list it.
     pub peer: String,
+    /// What kind of difference it is.
     pub reason: MismatchKind,
     /// A sentence that names the peer, and what each side has.
     pub detail: String,

@@ -19,9 +19,11 @@ pub struct Block {
     pub until: Latest<Timestamp>,
 }
 
+/// A source whose new cart requests are refused.
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[schemars(rename = "Block")]
 pub struct BlockView {
+    /// A `Kidoku-Source`, or a user.
     pub source: Name,
     /// Null if the block lasts until it is lifted.
     pub until: Option<Timestamp>,

@@ -7,6 +7,7 @@ use super::rows::{CartChange, Hold, Move, Request, Status};
 use crate::codec::{Archive, Decode, Encode};
 use crate::value::{Name, Stamp, Timestamp, Uid, User};
 
+/// What happened to a request, or to an item's stock.
 #[derive(
     Clone,
     Copy,
@@ -43,13 +44,17 @@ pub enum CartEventKind {
 
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 pub struct CartEvent {
+    /// What happened.
     #[serde(rename = "type")]
     pub kind: CartEventKind,
     #[serde(skip)]
     pub stamp: Stamp,
+    /// The request that it happened to; absent for `stock`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub request: Option<Uid>,
+    /// The item that it is about.
     pub item: Name,
+    /// Whose request it is; absent for `stock`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub user: Option<User>,
     /// The request's; but in `shipped` and `returned`, that of the move.

@@ -14,13 +14,17 @@ use crate::shard::Homes;
 use crate::tables::Tables;
 use crate::value::{Json, Name, Span, Stamp, Timestamp, Uid, User, Weight};
 
+/// Something on sale: its terms, its stock and its queue.
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[schemars(rename = "Item")]
 pub struct ItemView {
+    /// Its name.
     pub item: Name,
+    /// Who runs its requests.
     pub executor: Executor,
     /// All that was ever supplied.
     pub stock: u64,
+    /// What can still be taken: `stock` less `held` and `sold`.
     pub available: u64,
     /// In carts, until checkout, release or expiry.
     pub held: u64,
@@ -34,6 +38,7 @@ pub struct ItemView {
     pub oversold: u64,
     /// Requests that wait to start.
     pub queued: u64,
+    /// Whether its requests use the `hot` lane.
     pub popular: Popularity,
     /// The lane that a new request would take.
     pub lane: Lane,
@@ -41,14 +46,19 @@ pub struct ItemView {
     pub rate: Option<Rate>,
     /// With this many queued, a further request gets 429.
     pub max_queue: u64,
+    /// The most that one user may hold and have bought; null for no limit.
     pub limit_per_user: Option<u64>,
+    /// How long a new hold lasts.
     pub hold_seconds: Span,
     /// Before this, no request starts.
     pub opens_at: Option<Timestamp>,
+    /// What becomes of requests that come before `opens_at`.
     pub early: Early,
     /// With this many of theirs queued, a user's further request gets 429.
     pub max_queue_per_user: Option<u64>,
+    /// What becomes of queued requests once nothing is available.
     pub when_sold_out: WhenSoldOut,
+    /// Your own data.
     pub meta: Option<Json>,
 }
 
@@ -123,31 +133,45 @@ impl ItemView {
     }
 }
 
+/// A user's request for an item, which runs at most once.
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[schemars(rename = "Request")]
 pub struct RequestView {
+    /// It follows from the user, the item and the `Idempotency-Key`, if there was one.
     pub id: Uid,
     #[serde(skip)]
     pub born: Stamp,
     /// Null once they are erased.
     pub user: Option<User>,
+    /// What it asks for.
     pub item: Name,
+    /// How many units.
     pub quantity: u64,
+    /// The lane that it came in with.
     pub lane: Lane,
+    /// How far it has come.
     pub status: Status,
+    /// When it was made.
     pub created_at: Timestamp,
+    /// Your own data, as it was given.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub meta: Option<Json>,
+    /// When it left the queue and began to run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub requested_at: Option<Timestamp>,
+    /// When it succeeded or failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub finished_at: Option<Timestamp>,
+    /// When it timed out in the queue.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timed_out_at: Option<Timestamp>,
+    /// Why it failed or is in doubt, such as `out_of_stock`, `limit_reached` or `cancelled`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<Name>,
+    /// What its worker reported.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Json>,
+    /// What has become of its units, if it took stock.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hold: Option<Hold>,
     /// When the hold ends, or ended.
@@ -156,8 +180,10 @@ pub struct RequestView {
     /// The order that has it, or that it was sold under.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub order: Option<Name>,
+    /// When its hold became a sale.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sold_at: Option<Timestamp>,
+    /// When its hold was given up.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub released_at: Option<Timestamp>,
     /// Once it is sold, the units that have shipped. A return does not lower it.
@@ -236,11 +262,15 @@ impl RequestView {
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[schemars(rename = "CartLine")]
 pub struct Line {
+    /// The request that holds the units.
     pub request: Uid,
     #[serde(skip)]
     pub born: Stamp,
+    /// What is held.
     pub item: Name,
+    /// How many units.
     pub quantity: u64,
+    /// When the hold ends by itself.
     pub expires_at: Timestamp,
     /// The order that has it.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -12,6 +12,7 @@ use crate::damage::Damage;
 use crate::tables::Tables;
 use crate::value::{Name, Position, Stamp, User};
 
+/// What happened in a chat.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, Deserialize, JsonSchema,
 )]
@@ -38,11 +39,14 @@ pub enum EventKind {
     Thread,
 }
 
+/// Something that happened in a chat or a thread. It never holds a message's body.
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[schemars(rename = "ThreadActivity")]
 pub struct Event {
+    /// What happened.
     #[serde(rename = "type")]
     pub kind: EventKind,
+    /// Where it happened.
     pub chat: ChatName,
     #[serde(skip)]
     pub stamp: Stamp,
@@ -52,16 +56,22 @@ pub struct Event {
     /// Who sent, read, reacted, joined or left, or whom the change is about.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub user: Option<User>,
+    /// For `merged`: the message that `id` gave way to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub into: Option<MessageId>,
+    /// For `message` and `edited`: the users that it names.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub mentions: Vec<User>,
+    /// For `message`: it mentions everyone but its sender.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub mention_all: bool,
+    /// For `message`: it never counts as unread.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub silent: bool,
+    /// For `read`: whether others may see it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub receipt: Option<bool>,
+    /// For `reacted` and `unreacted`: its name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reaction: Option<Name>,
     /// For `cleared`: what went lies at or below this id, and nothing that stays does.
@@ -78,8 +88,11 @@ pub enum Wrapped<'a> {
         #[serde(rename = "type")]
         #[schemars(with = "String", extend("const" = "thread"))]
         kind: EventKind,
+        /// The chat that the thread is in.
         chat: &'a ChatName,
+        /// The message that the thread is under.
         root: MessageId,
+        /// What happened there.
         event: &'a Event,
     },
     /// Something happened in a chat itself.

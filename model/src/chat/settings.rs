@@ -14,14 +14,19 @@ use crate::precondition::ETag;
 use crate::tables::{Order, Table, Tables};
 use crate::value::{Json, Latest, Listing, PAGE_BYTES, Span, User, Weight, is_probe};
 
+/// A group or a direct chat.
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[schemars(rename = "Chat")]
 pub struct ChatView {
+    /// Its name.
     pub chat: ChatName,
+    /// How many members it has.
     pub member_count: u64,
     /// Not counting unsent or cleared ones.
     pub message_count: u64,
+    /// Its newest message; null if it has none.
     pub last_message: Option<MessageView>,
+    /// Your own data, such as a title.
     pub meta: Option<Json>,
     /// Zero keeps messages forever.
     pub retention_seconds: Span,

@@ -5,6 +5,7 @@ use kidoku_model::protocol::CartHealth;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// How safe cart writes are.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "CartStatus")]
 pub struct Carts {
@@ -12,6 +13,7 @@ pub struct Carts {
     pub deciding: bool,
     /// Whether the standby holds every cart write that was acknowledged or shown.
     pub in_sync: bool,
+    /// `up` if every shard reaches it, else `down`; `none` without automatic failover.
     pub witness: WitnessHealth,
 }
 

@@ -33,15 +33,20 @@ const CUT_LASTS: Span = Span::seconds(3);
 const TIME_TO_TAKE_OVER: Duration = Duration::from_secs(3);
 const SETTLE_TIMEOUT: Duration = Duration::from_secs(30);
 
+/// How a drill went.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct DrillReport {
+    /// Whether every step was completed, and lost nothing.
     pub passed: bool,
+    /// In the order in which they ran.
     pub steps: Vec<DrillStep>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct DrillStep {
+    /// What was done.
     pub name: String,
+    /// How long it took.
     pub seconds: Span,
     /// Probe writes that were acknowledged and then not found.
     pub lost: u64,

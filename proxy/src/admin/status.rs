@@ -22,17 +22,23 @@ pub const PROBE_TIMEOUT: Duration = Duration::from_secs(1);
 /// No longer than a leader waits for its replicas, so that a dead node slows status no further.
 const NODE_TIMEOUT: Duration = Duration::from_millis(400);
 
+/// The state of one datacenter.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Status {
+    /// The one that this describes.
     pub datacenter: String,
+    /// The names of all in the cluster.
     pub datacenters: Vec<String>,
     /// Null while the shards disagree, as after a failover that was interrupted.
     pub cart_home: Option<String>,
+    /// How safe cart writes are.
     #[serde(default)]
     pub carts: Carts,
     /// Why a cart write sent to this datacenter could not be decided. Otherwise null.
     pub carts_unserved: Option<String>,
+    /// The link to the other datacenter.
     pub link: LinkStatus,
+    /// How many cart requests wait in each lane.
     pub queued: Queued,
     /// Cart requests that wait for an admin to settle them, in the shards that have a leader.
     #[serde(default)]
@@ -54,14 +60,17 @@ pub struct Status {
     pub refused: Vec<RefusedPeer>,
     /// Why this datacenter, the cart home as far as it knows, decides no carts. Otherwise null.
     pub carts_waiting: Option<String>,
+    /// Whether the processes agree on the time.
     #[serde(default)]
     pub clocks: ClockStatus,
+    /// How far `kidoku backup --follow` has come.
     #[serde(default)]
     pub backup: BackupStatus,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct LinkStatus {
+    /// Whether writes can cross it.
     pub state: LinkHealth,
     /// The age of the oldest write that the other datacenter has not confirmed.
     pub lag_seconds: Span,
@@ -72,12 +81,16 @@ pub struct LinkStatus {
 /// Cart requests waiting to start, by lane.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Queued {
+    /// For items that are not popular.
     pub normal: u64,
+    /// For popular items.
     pub hot: u64,
 }
 
+/// One shard, as this datacenter holds it.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Shard {
+    /// Its number.
     pub shard: u16,
     /// The first and the last of the 4,096 that names hash to.
     #[serde(default)]
@@ -86,19 +99,25 @@ pub struct Shard {
     pub leader: Option<String>,
     /// Not while it waits to meet the other datacenter, to be reseeded by it, or for a restore to finish.
     pub serving: bool,
+    /// The datacenter that decides its carts; null if it does not answer.
     pub cart_home: Option<String>,
+    /// Its copies in this datacenter.
     pub replicas: Vec<Replica>,
     /// How many fewer of them are in the state `voter` than should be.
     #[serde(default)]
     pub missing_voters: usize,
 }
 
+/// One node's copy of a shard.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Replica {
+    /// The node's name.
     pub node: String,
+    /// Whether it counts towards a majority.
     pub state: ReplicaState,
     /// Log entries behind the leader.
     pub lag: u64,
+    /// The release of Kidoku that the node runs, if that is known.
     pub version: Option<String>,
 }
 

@@ -23,14 +23,18 @@ pub async fn digest(cluster: &Cluster, deadline: Instant) -> Result<Digest, Refu
     Ok(Digest { digest: format!("{sum:032x}") })
 }
 
+/// What a check of the stored data found.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Verification {
+    /// Whether there are no `findings`.
     pub passed: bool,
     /// Copies of shards that were recounted and compared.
     pub copies: u64,
+    /// Counters that were recounted.
     pub counters: u64,
     /// Slots, of 4,096, that were written while the copies were being pinned, and not compared.
     pub skipped_slots: u64,
+    /// A sentence for each thing that is wrong.
     pub findings: Vec<String>,
 }
 

@@ -92,7 +92,12 @@ impl JsonSchema for Limit {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": "integer", "minimum": 1, "maximum": MAX_LIST })
+        json_schema!({
+            "description": "The most rows to return; for a list, 50 by default.",
+            "type": "integer",
+            "minimum": 1,
+            "maximum": MAX_LIST,
+        })
     }
 }
 

@@ -6,6 +6,7 @@ use kidoku_model::chat::Wrapped;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+/// Something that happened in a chat, or in one of its threads.
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Event")]
 pub struct EventView<'a> {
@@ -15,6 +16,7 @@ pub struct EventView<'a> {
     source: Source<'a>,
 }
 
+/// Something that happened to a request, or to an item's stock.
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "CartEvent")]
 pub struct CartEventView<'a> {

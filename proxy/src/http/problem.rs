@@ -36,9 +36,12 @@ pub fn status_of(code: Code) -> StatusCode {
     }
 }
 
+/// An error, as RFC 9457 lays it out.
 #[derive(Serialize, JsonSchema)]
 pub struct Problem<'a> {
+    /// The HTTP status, in words.
     title: &'static str,
+    /// The HTTP status.
     status: u16,
     /// Stable: programs may depend on it.
     code: Code,

@@ -23,19 +23,25 @@ use crate::http::{Scope, Seal, to_json};
 pub use page::Page;
 pub use user::{Changes, Inbox, Threads, UserChanges};
 
+/// One page of users, with their total.
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "CountedUsers")]
 pub struct Readers<'a> {
+    /// How many there are over all pages.
     count: u64,
+    /// This page's rows.
     users: &'a [User],
+    /// The `cursor` of the next page; null at the end.
     next: Option<String>,
 }
 
 /// Declares the reply `{FIELD: [ROW], next}`.
 macro_rules! list {
     ($name:ident { $field:ident: $row:ty }) => {
+        /// One page of a list.
         #[derive(Serialize, JsonSchema)]
         pub struct $name<'a> {
+            /// This page's rows.
             $field: &'a [$row],
             /// The `cursor` of the next page; null at the end.
             next: Option<String>,

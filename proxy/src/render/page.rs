@@ -17,12 +17,15 @@ const MESSAGE_BYTES: usize = 104;
 const REST_BYTES: usize = 128;
 const KEY_BYTES: usize = r#","key":"""#.len();
 
+/// A stretch of a chat's history.
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "MessagePage")]
 pub struct Page<'a> {
     /// In ascending id order.
     pub(super) messages: &'a [MessageView],
+    /// Whether there are messages before this page, also past `after`.
     pub(super) has_older: bool,
+    /// Whether there are messages after this page, also past `before`.
     pub(super) has_newer: bool,
     /// For `changes`, to learn what happens after this page was read.
     pub(super) cursor: String,

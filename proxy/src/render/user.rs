@@ -10,13 +10,16 @@ use serde::Serialize;
 
 use crate::http::{Scope, Seal, to_json};
 
+/// A member, with what a list of chats shows of their chat.
 #[derive(Serialize, JsonSchema)]
 pub struct InboxRow<'a> {
     #[serde(flatten)]
     member: &'a MemberView,
+    /// The newest message that the user can see; null if there is none.
     last_message: &'a Option<MessageView>,
     /// The chat's `meta`; of a thread, its parent's.
     chat_meta: &'a Option<Json>,
+    /// How many members the chat has.
     member_count: u64,
     /// Opaque. It changes whenever the chat does for this user, and with no other chat.
     version: String,
@@ -26,6 +29,7 @@ pub struct InboxRow<'a> {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Inbox<'a> {
+    /// This page's rows, newest first.
     chats: Vec<InboxRow<'a>>,
     /// The `cursor` of the next page; null at the end.
     next: Option<String>,
@@ -33,39 +37,52 @@ pub struct Inbox<'a> {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Threads<'a> {
+    /// This page's rows, newest first.
     threads: Vec<InboxRow<'a>>,
     /// The `cursor` of the next page; null at the end.
     next: Option<String>,
 }
 
+/// What a device lacks of one chat.
 #[derive(Serialize, JsonSchema)]
 pub struct Changes<'a> {
+    /// To be applied in order.
     changes: &'a [ChangeView],
     /// The `since` of the next call for this chat's changes.
     cursor: String,
+    /// Whether to call again at once, with `cursor`.
     has_more: bool,
 }
 
+/// What has become of one of a user's chats.
 #[derive(Serialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 #[schemars(rename = "UserChange")]
 enum Change<'a> {
     /// With `messages`, it also has the first of the chat's own changes.
     Chat {
+        /// The chat that has changed.
         chat: &'a ChatName,
+        /// Its inbox row as it is now, also if it is hidden.
         row: InboxRow<'a>,
         #[serde(flatten)]
         first: Option<Changes<'a>>,
     },
     /// The user is no longer in it.
-    Left { chat: &'a ChatName },
+    Left {
+        /// The chat to drop.
+        chat: &'a ChatName,
+    },
 }
 
+/// What a device lacks of all a user's chats.
 #[derive(Serialize, JsonSchema)]
 pub struct UserChanges<'a> {
+    /// One for each chat.
     changes: Vec<Change<'a>>,
     /// The `since` of the next call.
     cursor: String,
+    /// Whether to call again at once, with `cursor`.
     has_more: bool,
     /// The device has seen writes that were since lost. It drops every chat that it holds; this
     /// page and those after it list them all again.

@@ -6,6 +6,7 @@ use serde::Serialize;
 use crate::cart::rows::{OrderRow, Phase};
 use crate::value::{Json, Name, Timestamp, Uid, User};
 
+/// An order goes from `reserved` to one of the others, and stays there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum OrderStatus {
@@ -17,16 +18,21 @@ pub enum OrderStatus {
     Expired,
 }
 
+/// Several of one user's held requests, which are sold all or none.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[schemars(rename = "Order")]
 pub struct OrderView {
+    /// The name that you gave it.
     pub order: Name,
     /// Null once they are erased.
     pub user: Option<User>,
+    /// How far it has come.
     pub status: OrderStatus,
     /// Its lines.
     pub requests: Vec<Uid>,
+    /// Your own data, as it was given.
     pub meta: Option<Json>,
+    /// When it was reserved.
     pub created_at: Timestamp,
     /// When it ends, or would have, unless it is confirmed or cancelled first.
     pub expires_at: Timestamp,

@@ -13,6 +13,7 @@ use crate::shard::{Home, Homes};
 use crate::tables::{Blob, Table, Tables};
 use crate::value::{Json, Name, Stamp, Timestamp, Uid, User};
 
+/// How far a request has come. It waits as `is_queuing`, and runs as `is_requested`.
 #[derive(
     Clone,
     Copy,

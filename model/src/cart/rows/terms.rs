@@ -22,6 +22,7 @@ pub enum Executor {
 }
 
 /// Popular items queue apart, so that no rush on them delays the rest.
+/// Popular items queue in the `hot` lane, so that their backlog delays no other item.
 #[derive(
     Clone,
     Copy,
@@ -48,6 +49,7 @@ impl Lane {
     pub const BOTH: [Self; 2] = [Self::Normal, Self::Hot];
 }
 
+/// True, false, or `auto` to go by how many requests the item gets.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, Deserialize, JsonSchema,
 )]

@@ -67,6 +67,7 @@ impl Weight for InboxRow {
     }
 }
 
+/// A user's unread counts over all their chats.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema,
 )]

@@ -10,13 +10,16 @@ use crate::damage::Damage;
 use crate::error::Error;
 use crate::value::{Json, Listing, PAGE_BYTES, User, Weight};
 
+/// A user's place in a chat or a thread: how far they have read, and their own settings.
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[schemars(rename = "Member")]
 pub struct MemberView {
+    /// The chat that they are in.
     pub chat: ChatName,
     /// Of a thread's follower, the message that the thread is under.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub root: Option<MessageId>,
+    /// Who it is.
     pub user: User,
     /// Their own, or else the chat's `default_role`. In a thread, that in its parent.
     pub role: MemberRole,
@@ -24,14 +27,17 @@ pub struct MemberView {
     pub unread: u64,
     /// The unread messages that name this user.
     pub mentions: u64,
+    /// How far they have read; null until they have.
     pub read_up_to: Option<MessageId>,
     /// How far the other members are told that this user has read.
     pub receipt_up_to: Option<MessageId>,
     /// This user's pages leave out messages up to here.
     pub visible_after: Option<MessageId>,
+    /// Only mentions reach their badge and their pushes.
     pub muted: bool,
     /// Left out of the inbox and the badge.
     pub hidden: bool,
+    /// They have flagged the chat to come back to.
     pub marked_unread: bool,
     /// The member's own flag, by which their inbox can be filtered.
     pub pinned: bool,

@@ -20,25 +20,33 @@ use crate::shard::ShardState;
 use crate::tables::Order;
 use crate::value::{Listing, Origin, PAGE_BYTES, Position, Stamp, Weight};
 
+/// One step that brings a device's copy of a chat up to date.
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 #[schemars(rename = "Change")]
 pub enum ChangeView {
     /// New or edited.
     Message {
+        /// The message to add or replace.
         id: MessageId,
+        /// As it is now.
         message: MessageView,
     },
+    /// It was removed for everyone.
     Unsent {
+        /// The message to drop.
         id: MessageId,
     },
     /// It gave way to another message, sent under the same key in the other datacenter.
     Merged {
+        /// The message to drop.
         id: MessageId,
+        /// The message that stands for both.
         into: MessageId,
     },
     /// Drop the messages up to `up_to`. Without it, drop the copy of this chat and page again.
     Cleared {
+        /// The highest id to drop.
         #[serde(skip_serializing_if = "Option::is_none")]
         up_to: Option<MessageId>,
     },

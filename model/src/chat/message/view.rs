@@ -16,25 +16,32 @@ use crate::value::{Json, Name, Timestamp, User, Weight};
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[schemars(rename = "Message")]
 pub struct MessageView {
+    /// The chat that it is in.
     pub chat: ChatName,
+    /// It orders the messages of its chat or thread.
     pub id: MessageId,
+    /// Who sent it.
     pub sender: User,
     /// Null if it was sent without one, or unsent.
     pub body: Option<Json>,
+    /// When it was sent, or the time that its sender gave.
     pub sent_at: Timestamp,
     /// The `Idempotency-Key` that it was sent with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<Name>,
+    /// The users that it names; absent if none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub mentions: Vec<User>,
     /// It counts as unread for nobody.
     #[serde(skip_serializing_if = "Not::not")]
     pub silent: bool,
+    /// When it was last edited; absent if never.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub edited_at: Option<Timestamp>,
     /// The users, sender aside, whose receipts cover it; with `include=read_by`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub read_by: Option<u64>,
+    /// With `include=unsent`: it was removed, and only marks its place.
     #[serde(skip_serializing_if = "Not::not")]
     pub unsent: bool,
     #[serde(flatten)]
@@ -61,9 +68,11 @@ pub struct Extras {
     pub thread: Option<ThreadView>,
 }
 
+/// One kind of reaction to a message.
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[schemars(rename = "Reaction")]
 pub struct ReactionView {
+    /// Its name, such as an emoji.
     pub reaction: Name,
     /// How many users have it on the message.
     pub count: u64,
@@ -72,11 +81,13 @@ pub struct ReactionView {
     pub mine: Option<bool>,
 }
 
+/// A summary of the replies to a message.
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[schemars(rename = "Thread")]
 pub struct ThreadView {
     /// Not counting unsent replies.
     pub count: u64,
+    /// The newest reply; null if none is left.
     pub last_id: Option<MessageId>,
     /// With `for`, if that user follows the thread.
     #[serde(skip_serializing_if = "Option::is_none")]

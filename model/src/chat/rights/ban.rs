@@ -12,9 +12,11 @@ use crate::damage::Damage;
 use crate::tables::{Order, Table};
 use crate::value::{Latest, Listing, Span, Stamp, Timestamp, User};
 
+/// A user who is kept out of a chat.
 #[derive(Clone, Debug, PartialEq, Eq, Archive, Encode, Decode, Serialize, JsonSchema)]
 #[schemars(rename = "Ban")]
 pub struct BanView {
+    /// Who is banned.
     pub user: User,
     /// Null if it lasts until it is lifted.
     pub until: Option<Timestamp>,

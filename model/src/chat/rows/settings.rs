@@ -10,6 +10,8 @@ use crate::tables::{Blob, Table, Tables};
 use crate::value::{Latest, Meta, Position, Span, Stamp};
 
 /// A reader cannot send or edit. The rest matters only in calls that name `by`.
+/// What a member may do: a `reader` reads and reacts, a `member` also sends, and an `admin` also
+/// pins, bans and acts on others.
 #[derive(
     Clone,
     Copy,

@@ -11,7 +11,6 @@ use crate::api::input::{Call, Paging, positive};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"for_seconds": 3600}))]
 pub struct PutBan {
     /// By default, until it is lifted.
     for_seconds: Option<Span>,

@@ -43,16 +43,18 @@ const READS_AT_ONCE: usize = 16;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"requests": [{"method": "GET", "path": "/v1/users/bob/unread"}]}))]
 #[schemars(rename = "Batch")]
 struct Requests<'a> {
+    /// The calls, in order.
     #[serde(borrow)]
     requests: List<BatchRequest<'a>>,
 }
 
+/// One call of a batch.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct BatchRequest<'a> {
+    /// Such as `POST`.
     #[serde(borrow)]
     method: Cow<'a, str>,
     /// With its query string.
@@ -60,6 +62,7 @@ struct BatchRequest<'a> {
     path: Cow<'a, str>,
     /// Added to the batch's own, of which `Idempotency-Key` is not passed on.
     headers: Option<BTreeMap<String, String>>,
+    /// What the route takes as its body.
     #[serde(borrow)]
     body: Option<&'a RawValue>,
 }
@@ -85,13 +88,17 @@ impl BatchRequest<'_> {
 #[expect(dead_code, reason = "it only describes")]
 #[schemars(rename = "BatchResponses")]
 pub struct Responses {
+    /// One for each call, in the same order.
     responses: Vec<BatchResponse>,
 }
 
+/// The reply to one call of a batch.
 #[derive(JsonSchema)]
 #[expect(dead_code, reason = "it only describes")]
 struct BatchResponse {
+    /// The HTTP status that the call would have got alone.
     status: u16,
+    /// Its reply or its `Problem`; null if it has none.
     body: Option<Json>,
     /// Absent if there are none.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -102,6 +109,7 @@ struct BatchResponse {
 #[derive(Default, PartialEq, Serialize, JsonSchema)]
 #[schemars(rename = "BatchResponseHeaders")]
 struct ReplyHeaders {
+    /// Of a chat or an item, for `If-Match`.
     #[serde(rename = "ETag", skip_serializing_if = "Option::is_none")]
     etag: Option<String>,
     /// `stale`, if the call's own `Prefer` asked for that and it applied.

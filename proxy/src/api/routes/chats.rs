@@ -11,7 +11,6 @@ use crate::http::Scope;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"members": ["alice", "bob"], "meta": {"title": "Lunch"}}))]
 pub struct PutChat {
     /// Added, but for those who are banned; nobody is removed.
     members: Option<List<User>>,
@@ -35,7 +34,6 @@ pub fn put(mut call: Call<'_, Nothing, PutChat>) -> Result<Action, Refusal> {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"meta": {"title": "Dinner", "topic": null}}))]
 pub struct PatchChat {
     /// An object, whose top-level keys are set; null removes one.
     meta: Option<Json>,

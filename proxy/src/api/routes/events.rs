@@ -24,6 +24,7 @@ pub struct EventsOptions {
     topic: Option<Topic>,
     /// Only the chats that this user is in, or only their cart requests.
     user: Option<User>,
+    /// Only this chat, with its threads.
     chat: Option<ChatName>,
     /// With `topic=carts`.
     item: Option<Name>,

@@ -36,7 +36,6 @@ pub fn release(call: Call<'_>) -> Result<Action, Refusal> {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"hold_seconds": 600}))]
 pub struct Extension {
     /// From now; by default, the item's.
     hold_seconds: Option<Span>,
@@ -48,7 +47,6 @@ pub fn extend(call: Call<'_, Nothing, Extension>) -> Result<Action, Refusal> {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"quantity": 2}))]
 pub struct PatchRequest {
     /// At least one; to give up all of it, release it.
     quantity: Units,
@@ -61,7 +59,6 @@ pub fn change(call: Call<'_, Nothing, PatchRequest>) -> Result<Action, Refusal> 
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"quantity": 1}))]
 pub struct Shipment {
     /// By default, all that has neither shipped nor come back.
     quantity: Option<Units>,
@@ -73,7 +70,6 @@ pub fn ship(call: Call<'_, Nothing, Shipment>) -> Result<Action, Refusal> {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"quantity": 1, "shipped": true}))]
 pub struct Return {
     /// By default, all that is left.
     quantity: Option<Units>,

@@ -21,21 +21,24 @@ fn nullable<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"stock": 1000, "limit_per_user": 2}))]
 pub struct PutItem {
     /// All that was ever supplied.
     stock: Option<Units>,
     /// What the warehouse counts, in place of `stock`, which becomes this and what has shipped.
     on_hand: Option<Units>,
+    /// Who runs its requests; `stock` at first.
     executor: Option<Executor>,
+    /// Whether its requests use the `hot` lane; `auto` at first.
     popular: Option<Popularity>,
     /// Requests started a second. Null is on demand, and zero a pause.
     #[serde(default, deserialize_with = "nullable")]
     rate: Option<Option<Rate>>,
+    /// With so many waiting, new requests get 429; 10,000 at first.
     max_queue: Option<Units>,
     /// Null is no limit.
     #[serde(default, deserialize_with = "nullable")]
     limit_per_user: Option<Option<Units>>,
+    /// How long a new hold lasts; 3,600 at first.
     hold_seconds: Option<Span>,
     /// Null removes it.
     #[serde(default, deserialize_with = "nullable")]
@@ -43,10 +46,12 @@ pub struct PutItem {
     /// Before this, no request starts. Null opens the item.
     #[serde(default, deserialize_with = "nullable")]
     opens_at: Option<Option<Timestamp>>,
+    /// What becomes of requests that come before `opens_at`; `in_order` at first.
     early: Option<Early>,
     /// How many of one user's requests may be queued. Null is no limit.
     #[serde(default, deserialize_with = "nullable")]
     max_queue_per_user: Option<Option<Units>>,
+    /// What becomes of queued requests once nothing is available; `in_turn` at first.
     when_sold_out: Option<WhenSoldOut>,
 }
 
@@ -113,7 +118,6 @@ pub fn list(call: Call<'_, ItemsOptions>) -> Result<Action, Refusal> {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"quantity": 50}))]
 pub struct Restock {
     /// Added to `stock`; may be negative.
     quantity: Delta,

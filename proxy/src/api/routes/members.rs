@@ -11,9 +11,9 @@ use crate::api::input::{Call, Nothing, Paging, sized};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"user": "bob"}))]
 #[schemars(rename = "MarkRead")]
 pub struct Read {
+    /// Who has read.
     user: User,
     /// By default, the newest message.
     up_to: Option<MessageId>,
@@ -41,7 +41,6 @@ pub fn get(call: Call<'_>) -> Result<Action, Refusal> {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"history": false}))]
 #[schemars(rename = "PutMember")]
 pub struct Join {
     /// Whether the member sees what came before; true by default.
@@ -59,7 +58,6 @@ pub fn leave(call: Call<'_, By>) -> Result<Action, Refusal> {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"muted": true}))]
 pub struct PatchMember {
     /// Keeps the chat out of the badge, but for its mentions.
     muted: Option<bool>,

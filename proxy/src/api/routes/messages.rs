@@ -14,14 +14,16 @@ use crate::http::Scope;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"sender": "alice", "body": {"text": "Hello"}}))]
 pub struct SendMessage {
+    /// Who sends it. They must be a member.
     sender: User,
     /// By default Kidoku assigns one. Sending under the same id again is a repeat.
     id: Option<MessageId>,
+    /// Any JSON, of up to 64 KiB. Kidoku does not look inside.
     body: Option<Json>,
     /// By default, now.
     sent_at: Option<Timestamp>,
+    /// Users whose badge and pushes it reaches even if they have muted the chat.
     mentions: Option<List<User>>,
     /// Mentions every member but the sender, the muted too; in a thread, every follower.
     mention_all: Option<bool>,
@@ -112,6 +114,7 @@ pub fn page(call: Call<'_, PageOptions>) -> Result<Action, Refusal> {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ClearOptions {
+    /// The highest id to remove.
     up_to: MessageId,
 }
 
@@ -137,7 +140,6 @@ pub fn get(call: Call<'_, MessageOptions>) -> Result<Action, Refusal> {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"body": {"text": "Hello again"}}))]
 pub struct EditMessage {
     /// Needed unless `mentions` is given.
     body: Option<Json>,

@@ -14,11 +14,12 @@ const HOLD: Span = Span::seconds(900);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"user": "alice", "requests": ["0123456789abcdef0123456789abcdef"]}))]
 pub struct PutOrder {
+    /// The buyer, who must hold every one of `requests`.
     user: User,
     /// The ids of that user's held requests, each once; at least one.
     requests: List<Uid>,
+    /// Your own data, which is kept with the order.
     meta: Option<Json>,
     /// How long it stays reserved; 900 by default.
     hold_seconds: Option<Span>,

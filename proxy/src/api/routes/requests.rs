@@ -21,15 +21,17 @@ pub(super) fn request_id<Q, B>(call: &Call<'_, Q, B>) -> Result<Uid, Refusal> {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"user": "alice", "item": "sneakers", "quantity": 1}))]
 #[schemars(rename = "NewRequest")]
 pub struct PostRequest {
+    /// Who is buying.
     user: User,
+    /// What they ask for.
     item: Name,
     /// At least one, which is the default.
     quantity: Option<Units>,
     /// How long it may wait in the queue; 10 by default.
     timeout_seconds: Option<Span>,
+    /// Your own data, which is kept with the request and shown to its worker.
     meta: Option<Json>,
 }
 
@@ -73,6 +75,7 @@ pub struct RequestsOptions {
     limit: Limit,
     /// The `next` of the previous page.
     cursor: Option<String>,
+    /// Only the requests for this item.
     item: Option<Name>,
     /// Without `item`, one of `is_queuing`, `is_requested` and `in_doubt`.
     status: Option<Status>,
@@ -118,7 +121,6 @@ pub fn cart(call: Call<'_, Paging>) -> Result<Action, Refusal> {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"limit": 10}))]
 pub struct NewClaim {
     /// By default both, turn by turn.
     lane: Option<Lane>,
@@ -148,12 +150,14 @@ pub fn claim(call: Call<'_, Nothing, NewClaim>) -> Result<Action, Refusal> {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"to": "is_requested"}))]
 pub struct NewTransition {
+    /// The status to move to.
     to: Status,
     /// What the claim, or the move to `is_requested`, returned.
     claim: Option<String>,
+    /// What came of the work: any JSON, of up to 64 KiB.
     result: Option<Json>,
+    /// Why it failed, as a short name.
     reason: Option<Name>,
     /// With `is_requested`; 30 by default.
     lease_seconds: Option<Span>,

@@ -23,6 +23,7 @@ pub struct InboxOptions {
     /// Only those that the user has pinned.
     #[serde(default)]
     pinned: bool,
+    /// `hidden` also lists those that the user has hidden.
     #[schemars(regex(pattern = "^hidden$"))]
     include: Option<String>,
 }

@@ -20,6 +20,7 @@ pub fn download(call: Call<'_>) -> Result<Action, Refusal> {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RestoreOptions {
+    /// Which part of the restore this call is.
     step: RestoreStep,
     /// For `begin`: the last checksum of the file, by which an interrupted restore is known again.
     backup: Option<u64>,

@@ -12,8 +12,8 @@ use crate::http::HttpReply;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"state": "cut", "for_seconds": 1}))]
 pub struct PutLink {
+    /// `cut` to stop all traffic between the datacenters, or `up` to heal a cut made here.
     state: WantedLink,
     /// A cut heals by itself after this long. By default it lasts, also through restarts.
     for_seconds: Option<Span>,
@@ -42,8 +42,8 @@ pub fn link(call: Call<'_, Nothing, PutLink>) -> Result<Action, Refusal> {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"to": "osaka"}))]
 pub struct Failover {
+    /// The datacenter that is to be the cart home.
     to: String,
     /// Take over without the other datacenter. It has to be sent to the one that takes over.
     force: Option<bool>,

@@ -10,6 +10,7 @@ use crate::http::HttpReply;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Health {
+    /// Always true: a proxy that is not well answers with an error.
     ok: bool,
 }
 

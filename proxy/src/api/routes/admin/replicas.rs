@@ -13,7 +13,6 @@ use crate::http::HttpReply;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"count": 1}))]
 pub struct PutReplicas {
     /// 1 or 3.
     count: u64,
@@ -48,11 +47,13 @@ pub fn set_count(call: Call<'_, Nothing, PutReplicas>) -> Result<Action, Refusal
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"shard": 0, "from": "tokyo-node0", "to": "tokyo-node3"}))]
 #[schemars(rename = "ReplicaMove")]
 pub struct Move {
+    /// The shard's number.
     shard: u16,
+    /// The node that gives the replica up.
     from: String,
+    /// The node that takes it, in the same datacenter.
     to: String,
 }
 

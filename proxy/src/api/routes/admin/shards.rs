@@ -11,7 +11,6 @@ use crate::api::input::{Call, Nothing};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"count": 8}))]
 pub struct PutShards {
     /// At least as many as there are, and at most 256.
     count: u64,
