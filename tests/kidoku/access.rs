@@ -54,6 +54,7 @@ fn each_key_opens_its_own_routes_as_the_description_says() {
         ("GET", "/v1/admin/backup", 3),
     ] {
         let described = text(&description["paths"][path][method.to_lowercase()]["description"]);
+        let described = described.lines().last().unwrap();
         for (rank, caller) in callers.iter().enumerate() {
             let body = if path == "/v1/batch" { r#"{"requests": []}"# } else { "{}" };
             let status = caller.open(method, path, body).unwrap().status();

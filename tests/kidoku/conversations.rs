@@ -163,7 +163,9 @@ fn a_thread_has_no_threads_pins_or_roles() {
 fn openapi_describes_a_threads_routes_and_events() {
     let file = Dev::shared().tokyo.get("/openapi.json").ok();
     let (paths, schemas) = (&file["paths"], &file["components"]["schemas"]);
-    let reply = |path: &str| &paths[path]["post"]["responses"]["201"];
+    let reply = |path: &str| {
+        &paths[path]["post"]["responses"]["201"]["content"]["application/json"]["schema"]
+    };
     assert!(reply("/v1/chats/{chat}/messages").is_object());
     assert_eq!(
         reply("/v1/chats/{chat}/threads/{root}/messages"),

@@ -34,6 +34,7 @@ mod placement;
 mod preconditions;
 mod protocols;
 mod recovery;
+mod reference;
 mod removal;
 mod replicas;
 mod settings;

@@ -7,6 +7,7 @@
 //! Begin with `table.rs`, which lists every route. **To add one**, write its handler in the file of
 //! `routes/` for its subject, and give it a row in that table. The handler's signature says what it
 //! takes, so parsing, access checks, batches, metrics and `/openapi.json` all follow from the row.
+//! Then describe it, with an example, in `openapi/guide/`.
 //!
 //! A handler only checks its input and returns an [`Action`](action::Action). Nothing has happened
 //! by then, which lets a batch group its writes by shard.

@@ -41,7 +41,6 @@ pub struct Route {
     /// Its `operationId`, and so the name of its method in each client. A route without one is no
     /// part of the interface.
     pub name: Option<&'static str>,
-    pub summary: &'static str,
     pub query: Describe,
     pub body: Option<(&'static str, Describe)>,
     pub success: Success,
@@ -83,7 +82,6 @@ impl Route {
             path,
             access,
             name: None,
-            summary: "",
             query: Q::json_schema,
             body: B::describe(),
             success: Success::NoContent,
@@ -104,10 +102,6 @@ impl Route {
 
     pub fn named(self, name: &'static str) -> Self {
         Self { name: Some(name), ..self }
-    }
-
-    pub fn summary(self, summary: &'static str) -> Self {
-        Self { summary, ..self }
     }
 
     pub fn needs(self, access: Access) -> Self {

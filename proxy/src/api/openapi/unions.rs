@@ -39,6 +39,11 @@ fn variant(
             tag.split('_').map(capitalized).chain([union_name.to_owned()]).collect()
         }
     };
+    for field in properties.values_mut() {
+        if let Some(tag) = field["const"].as_str() {
+            field["description"] = format!("Always `{tag}`.").into();
+        }
+    }
     properties.extend(shared["properties"].as_object().cloned().unwrap_or_default());
     let required = [own, shared].into_iter().filter_map(|part| part["required"].as_array());
     let schema = json!({

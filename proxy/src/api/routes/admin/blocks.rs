@@ -12,7 +12,6 @@ use crate::http::{HttpReply, RequestOptions, Scope};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"for_seconds": 3600}))]
 pub struct PutBlock {
     /// By default it lasts until it is lifted.
     for_seconds: Option<Span>,

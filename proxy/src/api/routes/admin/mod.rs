@@ -7,6 +7,7 @@ pub mod dashboard;
 pub mod failover;
 pub mod follow;
 pub mod health;
+pub mod reference;
 pub mod replicas;
 pub mod shards;
 pub mod status;

@@ -1,48 +1,59 @@
-//! The replies that `/openapi.json` shows. A request's example stands on its own type.
+//! The errors that each route can give, with an example of each.
 
+use std::collections::BTreeMap;
+
+use http::Method;
 use kidoku_model::{Code, Refusal};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-/// By the name of the schema.
-pub fn replies() -> [(&'static str, Value); 5] {
-    let (chat, now) = ("dm:alice,bob", "2026-04-01T09:30:00.25Z");
-    let message = json!({
-        "chat": chat, "id": "1861271263641600002", "sender": "alice", "body": { "text": "Hello" },
-        "sent_at": now,
-    });
-    let summary = json!({
-        "chat": chat, "member_count": 2, "message_count": 1, "last_message": message, "meta": null,
-        "retention_seconds": 0, "default_role": "member",
-    });
-    let member = json!({
-        "chat": chat, "user": "bob", "unread": 1, "mentions": 0, "read_up_to": null,
-        "receipt_up_to": null, "visible_after": null, "muted": false, "hidden": false,
-        "marked_unread": false, "role": "member", "pinned": false, "meta": null,
-    });
-    let item = json!({
-        "item": "sneakers", "executor": "stock", "stock": 1000, "available": 999, "held": 1,
-        "sold": 0, "oversold": 0, "queued": 0, "popular": "auto", "lane": "normal", "rate": null,
-        "max_queue": 10_000, "limit_per_user": 2, "hold_seconds": 3600, "shipped": 0,
-        "on_hand": 1000, "opens_at": null, "early": "in_order", "max_queue_per_user": null,
-        "when_sold_out": "in_turn", "meta": null,
-    });
-    let request = json!({
-        "id": "0123456789abcdef0123456789abcdef", "user": "alice", "item": "sneakers",
-        "quantity": 1, "lane": "normal", "status": "succeeded", "created_at": now,
-        "requested_at": now, "finished_at": now, "hold": "held",
-        "expires_at": "2026-04-01T10:30:00.25Z",
-    });
-    [
-        ("Message", message),
-        ("Chat", summary),
-        ("Member", member),
-        ("Item", item),
-        ("Request", request),
-    ]
+use crate::api::route::Route;
+use crate::http::{Access, PROBLEM_TYPE, Problem};
+
+/// By status. `problem` is the schema that they share.
+pub fn responses(route: &Route, problem: &Value) -> impl Iterator<Item = (u16, Value)> {
+    let mut by_status = BTreeMap::<_, Map<_, _>>::new();
+    for code in codes(route) {
+        let (status, refusal) = (route.status_of(code), typical_refusal(code));
+        let example = json!(Problem::new(&refusal, status));
+        let name = example["code"].as_str().unwrap_or_default().to_owned();
+        by_status.entry(status.as_u16()).or_default().insert(name, json!({ "value": example }));
+    }
+
+    by_status.into_iter().map(move |(status, examples)| {
+        let codes: Vec<_> = examples.keys().map(|code| format!("`{code}`")).collect();
+        let response = json!({
+            "description": format!("`code` is {}.", codes.join(" or ")),
+            "content": { PROBLEM_TYPE: { "schema": problem, "examples": examples } },
+        });
+        (status, response)
+    })
+}
+
+fn codes(route: &Route) -> Vec<Code> {
+    use Code::*;
+    let mut codes =
+        [route.refusals, &[InvalidRequest, RequestTimeout, TooLarge, Unavailable]].concat();
+    if route.body.is_some() {
+        codes.push(UnsupportedEncoding);
+    }
+    if route.access != Access::Anyone {
+        codes.extend([Unauthorized, Forbidden, TokenNotReached, PeerUnreachable]);
+    }
+    if route.path.contains('{') && !codes.contains(&NotFound) {
+        codes.push(NotFound);
+    }
+    if route.method != Method::GET
+        && ["/v1/cart", "/v1/items", "/v1/admin/failover"]
+            .iter()
+            .any(|carts| route.path.starts_with(carts))
+    {
+        codes.push(HomeUnreachable);
+    }
+    codes
 }
 
 /// A typical cause. The wording of a real one varies, and names what was wrong.
-pub fn refusal(code: Code) -> Refusal {
+fn typical_refusal(code: Code) -> Refusal {
     use Code::*;
     let detail = match code {
         InvalidRequest => "a field, parameter or header is missing or not valid",
