@@ -2,7 +2,6 @@
 
 use bytes::Bytes;
 use http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, X_CONTENT_TYPE_OPTIONS};
-use kidoku_model::{Code, Refusal};
 
 use crate::http::{Body, HttpReply};
 
@@ -18,14 +17,14 @@ pub const STYLE: &str = "text/css; charset=utf-8";
 /// The name, media type and content of each.
 pub type Files = &'static [(&'static str, &'static str, &'static str)];
 
-pub fn serve(files: Files, wanted: &str) -> Result<HttpReply, Refusal> {
-    let Some((_, media_type, content)) = files.iter().copied().find(|(name, ..)| *name == wanted)
-    else {
-        return Err(Refusal::new(Code::NotFound, "the page has no such file"));
-    };
-    let reply = HttpReply::new(media_type, Body::Whole(Bytes::from_static(content.as_bytes())))
+pub fn find(files: Files, wanted: &str) -> Option<HttpReply> {
+    let (_, media_type, content) = files.iter().find(|(name, ..)| *name == wanted)?;
+    Some(reply(media_type, Bytes::from_static(content.as_bytes())))
+}
+
+pub fn reply(media_type: &'static str, content: Bytes) -> HttpReply {
+    HttpReply::new(media_type, Body::Whole(content))
         .with(CONTENT_SECURITY_POLICY, POLICY)
         .with(X_CONTENT_TYPE_OPTIONS, "nosniff")
-        .with(CACHE_CONTROL, "no-cache");
-    Ok(reply)
+        .with(CACHE_CONTROL, "no-cache")
 }

@@ -3,22 +3,12 @@
 
 mod manual;
 
-use bytes::Bytes;
-use http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, X_CONTENT_TYPE_OPTIONS};
 use kidoku_model::{Code, Refusal};
 
-use crate::http::{Body, HttpReply};
+use super::files::{self, Files, PAGE, SCRIPT, STYLE};
+use crate::http::HttpReply;
 
-/// Nothing from elsewhere, nothing inline, no framing, and no way to turn a string into markup.
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
-    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
-    require-trusted-types-for 'script'; trusted-types 'none'";
-const PAGE: &str = "text/html; charset=utf-8";
-const SCRIPT: &str = "text/javascript; charset=utf-8";
-const STYLE: &str = "text/css; charset=utf-8";
-
-/// The name, media type and content of each.
-const FILES: &[(&str, &str, &str)] = &[
+const FILES: Files = &[
     ("index.html", PAGE, include_str!("index.html")),
     ("icon.svg", "image/svg+xml", include_str!("icon.svg")),
     ("base.css", STYLE, include_str!("base.css")),
@@ -54,14 +44,7 @@ const FILES: &[(&str, &str, &str)] = &[
 ];
 
 pub fn file(wanted: &str) -> Result<HttpReply, Refusal> {
-    let listed = FILES.iter().find(|(name, ..)| *name == wanted);
-    let (media_type, content) = listed
-        .map(|&(_, media_type, content)| (media_type, Bytes::from_static(content.as_bytes())))
-        .or_else(|| manual::page(wanted).map(|page| (PAGE, Bytes::from(page))))
-        .ok_or_else(|| Refusal::new(Code::NotFound, "the dashboard has no such file"))?;
-    let reply = HttpReply::new(media_type, Body::Whole(content))
-        .with(CONTENT_SECURITY_POLICY, POLICY)
-        .with(X_CONTENT_TYPE_OPTIONS, "nosniff")
-        .with(CACHE_CONTROL, "no-cache");
-    Ok(reply)
+    files::find(FILES, wanted)
+        .or_else(|| manual::page(wanted).map(|page| files::reply(PAGE, page.into())))
+        .ok_or_else(|| Refusal::new(Code::NotFound, "the dashboard has no such file"))
 }

@@ -1,9 +1,9 @@
 //! The page at `/docs`, which shows `/openapi.json`. Its files are built in, so it works with no
 //! internet. They need no key; if the document does, the page asks for one. Begin with `main.js`.
 
-use kidoku_model::Refusal;
+use kidoku_model::{Code, Refusal};
 
-use super::files::{Files, PAGE, SCRIPT, STYLE, serve};
+use super::files::{self, Files, PAGE, SCRIPT, STYLE};
 use crate::http::HttpReply;
 
 const FILES: Files = &[
@@ -19,5 +19,6 @@ const FILES: Files = &[
 ];
 
 pub fn file(wanted: &str) -> Result<HttpReply, Refusal> {
-    serve(FILES, wanted)
+    files::find(FILES, wanted)
+        .ok_or_else(|| Refusal::new(Code::NotFound, "the reference has no such file"))
 }
