@@ -7,6 +7,10 @@ from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
 
 
 class Badge(TypedDict):
+    """
+    A user's unread counts over all their chats.
+    """
+
     chats: int
     """
     Chats that are not muted and have unread messages or are marked unread.
@@ -29,13 +33,25 @@ class Badge(TypedDict):
 
 
 class BatchRequest(TypedDict):
+    """
+    One call of a batch.
+    """
+
     body: NotRequired[Any]
+    """
+    What the route takes as its body.
+    """
+
     headers: NotRequired[dict[str, Any] | None]
     """
     Added to the batch's own, of which `Idempotency-Key` is not passed on.
     """
 
     method: str
+    """
+    Such as `POST`.
+    """
+
     path: str
     """
     With its query string.
@@ -67,6 +83,8 @@ CartEventKind: TypeAlias = Literal[
     "stock",
 ]
 """
+What happened to a request, or to an item's stock.
+
 `changed`: Its quantity.
 
 `succeeded`: Of an external request; one that takes stock is `held`.
@@ -175,6 +193,9 @@ EventKind: TypeAlias = Literal[
     "banned",
     "unbanned",
 ]
+"""
+What happened in a chat.
+"""
 
 
 Executor: TypeAlias = Literal["stock", "external"]
@@ -194,10 +215,16 @@ class Failover(TypedDict):
     """
 
     to: str
+    """
+    The datacenter that is to be the cart home.
+    """
 
 
 class Health(TypedDict):
     ok: bool
+    """
+    Always true: a proxy that is not well answers with an error.
+    """
 
 
 Hold: TypeAlias = Literal["held", "expired", "released", "sold", "returned"]
@@ -218,6 +245,7 @@ Any JSON value of at most 64 KiB, returned as it was sent, but with U+FFFD for a
 Lane: TypeAlias = Literal["normal", "hot"]
 """
 Popular items queue apart, so that no rush on them delays the rest.
+Popular items queue in the `hot` lane, so that their backlog delays no other item.
 """
 
 
@@ -227,13 +255,27 @@ class LeftUserChange(TypedDict):
     """
 
     chat: ChatName
+    """
+    The chat to drop.
+    """
+
     type: Literal["left"]
+    """
+    Always `left`.
+    """
 
 
 Limit: TypeAlias = int
+"""
+The most rows to return; for a list, 50 by default.
+"""
 
 
 LinkHealth: TypeAlias = Literal["none", "up", "down", "cut"]
+"""
+The link to the other datacenter: `none` if there is only one, and `cut` if that was asked for
+here.
+"""
 
 
 MessageId: TypeAlias = str
@@ -268,13 +310,30 @@ class OrderIncompleteConflict(TypedDict):
     """
 
     id: Id
+    """
+    The same in both datacenters.
+    """
+
     kind: Literal["order_incomplete"]
+    """
+    Always `order_incomplete`.
+    """
+
     order: Name
+    """
+    The order's name.
+    """
+
     requests: list[Id]
+    """
+    The requests at fault.
+    """
 
 
 OrderStatus: TypeAlias = Literal["cancelled", "expired", "reserved", "confirmed"]
 """
+An order goes from `reserved` to one of the others, and stays there.
+
 `reserved`: Its lines are locked until it ends in one of the other three.
 
 `confirmed`: Every line is sold.
@@ -287,10 +346,29 @@ class OversoldConflict(TypedDict):
     """
 
     id: Id
+    """
+    The same in both datacenters.
+    """
+
     item: Name
+    """
+    The item that is short.
+    """
+
     kind: Literal["oversold"]
+    """
+    Always `oversold`.
+    """
+
     oversold: int
+    """
+    How far what is held and sold exceeds that.
+    """
+
     stock: int
+    """
+    What there is.
+    """
 
 
 class PatchChat(TypedDict):
@@ -301,6 +379,9 @@ class PatchChat(TypedDict):
 
 
 Popularity: TypeAlias = bool | Literal["auto"]
+"""
+True, false, or `auto` to go by how many requests the item gets.
+"""
 
 
 class PutMember(TypedDict):
@@ -330,13 +411,24 @@ class Queued(TypedDict):
     """
 
     hot: int
+    """
+    For popular items.
+    """
+
     normal: int
+    """
+    For items that are not popular.
+    """
 
 
 Rate: TypeAlias = float
 
 
 class Reaction(TypedDict):
+    """
+    One kind of reaction to a message.
+    """
+
     count: int
     """
     How many users have it on the message.
@@ -348,6 +440,9 @@ class Reaction(TypedDict):
     """
 
     reaction: Name
+    """
+    Its name, such as an emoji.
+    """
 
 
 class RefusedPeer(TypedDict):
@@ -366,6 +461,9 @@ class RefusedPeer(TypedDict):
     """
 
     reason: MismatchKind
+    """
+    What kind of difference it is.
+    """
 
 
 ReplicaMove = TypedDict(
@@ -385,6 +483,8 @@ RequestStatus: TypeAlias = Literal[
     "is_queuing", "timed_out", "is_requested", "failed", "succeeded", "in_doubt"
 ]
 """
+How far a request has come. It waits as `is_queuing`, and runs as `is_requested`.
+
 `in_doubt`: It was handed to a worker that has not reported. It is never handed out again.
 """
 
@@ -416,6 +516,8 @@ class Restoring(TypedDict):
 Role: TypeAlias = Literal["admin", "member", "reader"]
 """
 A reader cannot send or edit. The rest matters only in calls that name `by`.
+What a member may do: a `reader` reads and reacts, a `member` also sends, and an `admin` also
+pins, bans and acts on others.
 """
 
 
@@ -426,6 +528,10 @@ Slot: TypeAlias = int
 
 
 class SkewedClock(TypedDict):
+    """
+    A process whose clock disagrees with the others.
+    """
+
     ahead_seconds: int
     """
     Negative if it is behind.
@@ -437,6 +543,9 @@ class SkewedClock(TypedDict):
     """
 
     process: str
+    """
+    Its name.
+    """
 
 
 class StockOverwrittenConflict(TypedDict):
@@ -445,19 +554,46 @@ class StockOverwrittenConflict(TypedDict):
     """
 
     id: Id
+    """
+    The same in both datacenters.
+    """
+
     item: Name
+    """
+    The item that both changed.
+    """
+
     kept_stock: int
+    """
+    Its stock on the side that stands.
+    """
+
     kind: Literal["stock_overwritten"]
+    """
+    Always `stock_overwritten`.
+    """
+
     lost_stock: int
+    """
+    Its stock on the side that gave way.
+    """
 
 
 class Thread(TypedDict):
+    """
+    A summary of the replies to a message.
+    """
+
     count: int
     """
     Not counting unsent replies.
     """
 
     last_id: MessageId | None
+    """
+    The newest reply; null if none is left.
+    """
+
     unread: NotRequired[int | None]
     """
     With `for`, if that user follows the thread.
@@ -522,8 +658,19 @@ Units: TypeAlias = int
 
 
 class UnsentChange(TypedDict):
+    """
+    It was removed for everyone.
+    """
+
     id: MessageId
+    """
+    The message to drop.
+    """
+
     type: Literal["unsent"]
+    """
+    Always `unsent`.
+    """
 
 
 User: TypeAlias = Name
@@ -533,23 +680,46 @@ A name without a comma, so that `dm:A,B` splits in one way.
 
 
 class Users(TypedDict):
+    """
+    One page of a list.
+    """
+
     next: str | None
     """
     The `cursor` of the next page; null at the end.
     """
 
     users: list[User]
+    """
+    This page's rows.
+    """
 
 
 class Verification(TypedDict):
+    """
+    What a check of the stored data found.
+    """
+
     copies: int
     """
     Copies of shards that were recounted and compared.
     """
 
     counters: int
+    """
+    Counters that were recounted.
+    """
+
     findings: list[str]
+    """
+    A sentence for each thing that is wrong.
+    """
+
     passed: bool
+    """
+    Whether there are no `findings`.
+    """
+
     skipped_slots: int
     """
     Slots, of 4,096, that were written while the copies were being pinned, and not compared.
@@ -588,16 +758,31 @@ class BackupStatus(TypedDict):
 
 
 class Ban(TypedDict):
+    """
+    A user who is kept out of a chat.
+    """
+
     until: Time | None
     """
     Null if it lasts until it is lifted.
     """
 
     user: User
+    """
+    Who is banned.
+    """
 
 
 class Bans(TypedDict):
+    """
+    One page of a list.
+    """
+
     bans: list[Ban]
+    """
+    This page's rows.
+    """
+
     next: str | None
     """
     The `cursor` of the next page; null at the end.
@@ -607,26 +792,48 @@ class Bans(TypedDict):
 class Batch(TypedDict):
     requests: list[BatchRequest]
     """
-    A list that is refused as soon as it is too long.
+    The calls, in order.
     """
 
 
 class BatchResponse(TypedDict):
+    """
+    The reply to one call of a batch.
+    """
+
     body: Json | None
+    """
+    Its reply or its `Problem`; null if it has none.
+    """
+
     headers: NotRequired[BatchResponseHeaders | None]
     """
     Absent if there are none.
     """
 
     status: int
+    """
+    The HTTP status that the call would have got alone.
+    """
 
 
 class BatchResponses(TypedDict):
     responses: list[BatchResponse]
+    """
+    One for each call, in the same order.
+    """
 
 
 class Block(TypedDict):
+    """
+    A source whose new cart requests are refused.
+    """
+
     source: Name
+    """
+    A `Kidoku-Source`, or a user.
+    """
+
     until: Time | None
     """
     Null if the block lasts until it is lifted.
@@ -634,7 +841,15 @@ class Block(TypedDict):
 
 
 class Blocks(TypedDict):
+    """
+    One page of a list.
+    """
+
     blocks: list[Block]
+    """
+    This page's rows.
+    """
+
     next: str | None
     """
     The `cursor` of the next page; null at the end.
@@ -676,12 +891,20 @@ class Bots(TypedDict):
 
 
 class CartEvent(TypedDict):
+    """
+    Something that happened to a request, or to an item's stock.
+    """
+
     at: Time
     """
     When it happened. It is the same if the event is delivered again.
     """
 
     item: Name
+    """
+    The item that it is about.
+    """
+
     order: NotRequired[Name | None]
     """
     The order that the request was sold under.
@@ -698,6 +921,10 @@ class CartEvent(TypedDict):
     """
 
     request: NotRequired[Id | None]
+    """
+    The request that it happened to; absent for `stock`.
+    """
+
     stock: NotRequired[int | None]
     """
     In `stock`, the item's new stock.
@@ -709,7 +936,14 @@ class CartEvent(TypedDict):
     """
 
     type: CartEventKind
+    """
+    What happened.
+    """
+
     user: NotRequired[User | None]
+    """
+    Whose request it is; absent for `stock`.
+    """
 
 
 class CartLine(TypedDict):
@@ -718,17 +952,36 @@ class CartLine(TypedDict):
     """
 
     expires_at: Time
+    """
+    When the hold ends by itself.
+    """
+
     item: Name
+    """
+    What is held.
+    """
+
     order: NotRequired[Name | None]
     """
     The order that has it.
     """
 
     quantity: int
+    """
+    How many units.
+    """
+
     request: Id
+    """
+    The request that holds the units.
+    """
 
 
 class CartStatus(TypedDict):
+    """
+    How safe cart writes are.
+    """
+
     deciding: bool
     """
     Whether this datacenter decides the carts of every shard.
@@ -740,6 +993,9 @@ class CartStatus(TypedDict):
     """
 
     witness: WitnessHealth
+    """
+    `up` if every shard reaches it, else `down`; `none` without automatic failover.
+    """
 
 
 class ChatEvent(TypedDict):
@@ -748,28 +1004,60 @@ class ChatEvent(TypedDict):
     """
 
     chat: ChatName
+    """
+    Where it happened.
+    """
+
     id: NotRequired[MessageId | None]
     """
     The message; for `read`, how far the user has read.
     """
 
     into: NotRequired[MessageId | None]
+    """
+    For `merged`: the message that `id` gave way to.
+    """
+
     mention_all: NotRequired[bool]
+    """
+    For `message`: it mentions everyone but its sender.
+    """
+
     mentions: NotRequired[list[User]]
+    """
+    For `message` and `edited`: the users that it names.
+    """
+
     origin: str
     """
     The datacenter that took the write.
     """
 
     reaction: NotRequired[Name | None]
+    """
+    For `reacted` and `unreacted`: its name.
+    """
+
     receipt: NotRequired[bool | None]
+    """
+    For `read`: whether others may see it.
+    """
+
     silent: NotRequired[bool]
+    """
+    For `message`: it never counts as unread.
+    """
+
     token: str
     """
     A read sent with this as `Kidoku-Token` sees the write.
     """
 
     type: EventKind
+    """
+    What happened.
+    """
+
     up_to: NotRequired[MessageId | None]
     """
     For `cleared`: what went lies at or below this id, and nothing that stays does.
@@ -787,7 +1075,14 @@ class ClearedChange(TypedDict):
     """
 
     type: Literal["cleared"]
+    """
+    Always `cleared`.
+    """
+
     up_to: NotRequired[MessageId | None]
+    """
+    The highest id to drop.
+    """
 
 
 class ClockStatus(TypedDict):
@@ -807,9 +1102,24 @@ class ClockStatus(TypedDict):
 
 
 class CountedUsers(TypedDict):
+    """
+    One page of users, with their total.
+    """
+
     count: int
+    """
+    How many there are over all pages.
+    """
+
     next: str | None
+    """
+    The `cursor` of the next page; null at the end.
+    """
+
     users: list[User]
+    """
+    This page's rows.
+    """
 
 
 class DrillStep(TypedDict):
@@ -824,7 +1134,14 @@ class DrillStep(TypedDict):
     """
 
     name: str
+    """
+    What was done.
+    """
+
     seconds: Seconds
+    """
+    How long it took.
+    """
 
 
 class EditMessage(TypedDict):
@@ -847,22 +1164,50 @@ class Extension(TypedDict):
 
 
 class Item(TypedDict):
+    """
+    Something on sale: its terms, its stock and its queue.
+    """
+
     available: int
+    """
+    What can still be taken: `stock` less `held` and `sold`.
+    """
+
     early: Early
+    """
+    What becomes of requests that come before `opens_at`.
+    """
+
     executor: Executor
+    """
+    Who runs its requests.
+    """
+
     held: int
     """
     In carts, until checkout, release or expiry.
     """
 
     hold_seconds: Seconds
+    """
+    How long a new hold lasts.
+    """
+
     item: Name
+    """
+    Its name.
+    """
+
     lane: Lane
     """
     The lane that a new request would take.
     """
 
     limit_per_user: int | None
+    """
+    The most that one user may hold and have bought; null for no limit.
+    """
+
     max_queue: int
     """
     With this many queued, a further request gets 429.
@@ -874,6 +1219,10 @@ class Item(TypedDict):
     """
 
     meta: Json | None
+    """
+    Your own data.
+    """
+
     on_hand: int
     """
     `stock` less `shipped`: what a warehouse would count.
@@ -890,6 +1239,10 @@ class Item(TypedDict):
     """
 
     popular: Popularity
+    """
+    Whether its requests use the `hot` lane.
+    """
+
     queued: int
     """
     Requests that wait to start.
@@ -916,10 +1269,21 @@ class Item(TypedDict):
     """
 
     when_sold_out: WhenSoldOut
+    """
+    What becomes of queued requests once nothing is available.
+    """
 
 
 class Items(TypedDict):
+    """
+    One page of a list.
+    """
+
     items: list[Item]
+    """
+    This page's rows.
+    """
+
     next: str | None
     """
     The `cursor` of the next page; null at the end.
@@ -938,6 +1302,9 @@ class LinkStatus(TypedDict):
     """
 
     state: LinkHealth
+    """
+    Whether writes can cross it.
+    """
 
 
 class MarkRead(TypedDict):
@@ -952,16 +1319,31 @@ class MarkRead(TypedDict):
     """
 
     user: User
+    """
+    Who has read.
+    """
 
 
 class Member(TypedDict):
+    """
+    A user's place in a chat or a thread: how far they have read, and their own settings.
+    """
+
     chat: ChatName
+    """
+    The chat that they are in.
+    """
+
     hidden: bool
     """
     Left out of the inbox and the badge.
     """
 
     marked_unread: bool
+    """
+    They have flagged the chat to come back to.
+    """
+
     mentions: int
     """
     The unread messages that name this user.
@@ -973,12 +1355,20 @@ class Member(TypedDict):
     """
 
     muted: bool
+    """
+    Only mentions reach their badge and their pushes.
+    """
+
     pinned: bool
     """
     The member's own flag, by which their inbox can be filtered.
     """
 
     read_up_to: MessageId | None
+    """
+    How far they have read; null until they have.
+    """
+
     receipt_up_to: MessageId | None
     """
     How far the other members are told that this user has read.
@@ -1000,6 +1390,10 @@ class Member(TypedDict):
     """
 
     user: User
+    """
+    Who it is.
+    """
+
     visible_after: MessageId | None
     """
     This user's pages leave out messages up to here.
@@ -1007,7 +1401,15 @@ class Member(TypedDict):
 
 
 class Members(TypedDict):
+    """
+    One page of a list.
+    """
+
     members: list[Member]
+    """
+    This page's rows.
+    """
+
     next: str | None
     """
     The `cursor` of the next page; null at the end.
@@ -1020,8 +1422,19 @@ class MergedChange(TypedDict):
     """
 
     id: MessageId
+    """
+    The message to drop.
+    """
+
     into: MessageId
+    """
+    The message that stands for both.
+    """
+
     type: Literal["merged"]
+    """
+    Always `merged`.
+    """
 
 
 class Message(TypedDict):
@@ -1035,13 +1448,25 @@ class Message(TypedDict):
     """
 
     chat: ChatName
+    """
+    The chat that it is in.
+    """
+
     edited_at: NotRequired[Time | None]
+    """
+    When it was last edited; absent if never.
+    """
+
     expires_at: NotRequired[Time | None]
     """
     When Kidoku unsends it.
     """
 
     id: MessageId
+    """
+    It orders the messages of its chat or thread.
+    """
+
     key: NotRequired[Name | None]
     """
     The `Idempotency-Key` that it was sent with.
@@ -1053,6 +1478,10 @@ class Message(TypedDict):
     """
 
     mentions: NotRequired[list[User]]
+    """
+    The users that it names; absent if none.
+    """
+
     reactions: NotRequired[list[Reaction] | None]
     """
     In byte order; with `include=reactions`.
@@ -1069,7 +1498,15 @@ class Message(TypedDict):
     """
 
     sender: User
+    """
+    Who sent it.
+    """
+
     sent_at: Time
+    """
+    When it was sent, or the time that its sender gave.
+    """
+
     silent: NotRequired[bool]
     """
     It counts as unread for nobody.
@@ -1081,6 +1518,9 @@ class Message(TypedDict):
     """
 
     unsent: NotRequired[bool]
+    """
+    With `include=unsent`: it was removed, and only marks its place.
+    """
 
 
 class MessageChange(TypedDict):
@@ -1089,8 +1529,19 @@ class MessageChange(TypedDict):
     """
 
     id: MessageId
+    """
+    The message to add or replace.
+    """
+
     message: Message
+    """
+    As it is now.
+    """
+
     type: Literal["message"]
+    """
+    Always `message`.
+    """
 
 
 class MessageIdConflict(TypedDict):
@@ -1099,19 +1550,46 @@ class MessageIdConflict(TypedDict):
     """
 
     id: Id
+    """
+    The same in both datacenters.
+    """
+
     kept: MessageId
+    """
+    The id of the message that stands.
+    """
+
     kind: Literal["message_id"]
+    """
+    Always `message_id`.
+    """
+
     message: Message
+    """
+    The message that was dropped.
+    """
 
 
 class MessagePage(TypedDict):
+    """
+    A stretch of a chat's history.
+    """
+
     cursor: str
     """
     For `changes`, to learn what happens after this page was read.
     """
 
     has_newer: bool
+    """
+    Whether there are messages after this page, also past `before`.
+    """
+
     has_older: bool
+    """
+    Whether there are messages before this page, also past `after`.
+    """
+
     messages: list[Message]
     """
     In ascending id order.
@@ -1119,7 +1597,15 @@ class MessagePage(TypedDict):
 
 
 class Messages(TypedDict):
+    """
+    One page of a list.
+    """
+
     messages: list[Message]
+    """
+    This page's rows.
+    """
+
     next: str | None
     """
     The `cursor` of the next page; null at the end.
@@ -1157,7 +1643,15 @@ class NewClaim(TypedDict):
 
 class NewRequest(TypedDict):
     item: Name
+    """
+    What they ask for.
+    """
+
     meta: NotRequired[Json | None]
+    """
+    Your own data, which is kept with the request and shown to its worker.
+    """
+
     quantity: NotRequired[Units | None]
     """
     At least one, which is the default.
@@ -1169,6 +1663,9 @@ class NewRequest(TypedDict):
     """
 
     user: User
+    """
+    Who is buying.
+    """
 
 
 class NewTransition(TypedDict):
@@ -1183,25 +1680,56 @@ class NewTransition(TypedDict):
     """
 
     reason: NotRequired[Name | None]
+    """
+    Why it failed, as a short name.
+    """
+
     result: NotRequired[Json | None]
+    """
+    What came of the work: any JSON, of up to 64 KiB.
+    """
+
     to: RequestStatus
+    """
+    The status to move to.
+    """
 
 
 class Order(TypedDict):
+    """
+    Several of one user's held requests, which are sold all or none.
+    """
+
     created_at: Time
+    """
+    When it was reserved.
+    """
+
     expires_at: Time
     """
     When it ends, or would have, unless it is confirmed or cancelled first.
     """
 
     meta: Json | None
+    """
+    Your own data, as it was given.
+    """
+
     order: Name
+    """
+    The name that you gave it.
+    """
+
     requests: list[Id]
     """
     Its lines.
     """
 
     status: OrderStatus
+    """
+    How far it has come.
+    """
+
     user: User | None
     """
     Null once they are erased.
@@ -1295,14 +1823,30 @@ class PutChat(TypedDict):
 
 class PutItem(TypedDict):
     early: NotRequired[Early | None]
+    """
+    What becomes of requests that come before `opens_at`; `in_order` at first.
+    """
+
     executor: NotRequired[Executor | None]
+    """
+    Who runs its requests; `stock` at first.
+    """
+
     hold_seconds: NotRequired[Seconds | None]
+    """
+    How long a new hold lasts; 3,600 at first.
+    """
+
     limit_per_user: NotRequired[Units | None]
     """
     Null is no limit.
     """
 
     max_queue: NotRequired[Units | None]
+    """
+    With so many waiting, new requests get 429; 10,000 at first.
+    """
+
     max_queue_per_user: NotRequired[Units | None]
     """
     How many of one user's requests may be queued. Null is no limit.
@@ -1324,6 +1868,10 @@ class PutItem(TypedDict):
     """
 
     popular: NotRequired[Popularity | None]
+    """
+    Whether its requests use the `hot` lane; `auto` at first.
+    """
+
     rate: NotRequired[Rate | None]
     """
     Requests started a second. Null is on demand, and zero a pause.
@@ -1335,6 +1883,9 @@ class PutItem(TypedDict):
     """
 
     when_sold_out: NotRequired[WhenSoldOut | None]
+    """
+    What becomes of queued requests once nothing is available; `in_turn` at first.
+    """
 
 
 class PutLink(TypedDict):
@@ -1344,6 +1895,9 @@ class PutLink(TypedDict):
     """
 
     state: WantedLink
+    """
+    `cut` to stop all traffic between the datacenters, or `up` to heal a cut made here.
+    """
 
 
 class PutOrder(TypedDict):
@@ -1358,26 +1912,52 @@ class PutOrder(TypedDict):
     """
 
     meta: NotRequired[Json | None]
+    """
+    Your own data, which is kept with the order.
+    """
+
     requests: list[Id]
     """
     The ids of that user's held requests, each once; at least one.
     """
 
     user: User
+    """
+    The buyer, who must hold every one of `requests`.
+    """
 
 
 class Replica(TypedDict):
+    """
+    One node's copy of a shard.
+    """
+
     lag: int
     """
     Log entries behind the leader.
     """
 
     node: str
+    """
+    The node's name.
+    """
+
     state: ReplicaState
+    """
+    Whether it counts towards a majority.
+    """
+
     version: str | None
+    """
+    The release of Kidoku that the node runs, if that is known.
+    """
 
 
 class Request(TypedDict):
+    """
+    A user's request for an item, which runs at most once.
+    """
+
     ahead: NotRequired[int | None]
     """
     While it is queued, how many are before it. Not before a shuffle, and not in an item's list.
@@ -1389,27 +1969,75 @@ class Request(TypedDict):
     """
 
     created_at: Time
+    """
+    When it was made.
+    """
+
     expires_at: NotRequired[Time | None]
     """
     When the hold ends, or ended.
     """
 
     finished_at: NotRequired[Time | None]
+    """
+    When it succeeded or failed.
+    """
+
     hold: NotRequired[Hold | None]
+    """
+    What has become of its units, if it took stock.
+    """
+
     id: Id
+    """
+    It follows from the user, the item and the `Idempotency-Key`, if there was one.
+    """
+
     item: Name
+    """
+    What it asks for.
+    """
+
     lane: Lane
+    """
+    The lane that it came in with.
+    """
+
     meta: NotRequired[Json | None]
+    """
+    Your own data, as it was given.
+    """
+
     order: NotRequired[Name | None]
     """
     The order that has it, or that it was sold under.
     """
 
     quantity: int
+    """
+    How many units.
+    """
+
     reason: NotRequired[Name | None]
+    """
+    Why it failed or is in doubt, such as `out_of_stock`, `limit_reached` or `cancelled`.
+    """
+
     released_at: NotRequired[Time | None]
+    """
+    When its hold was given up.
+    """
+
     requested_at: NotRequired[Time | None]
+    """
+    When it left the queue and began to run.
+    """
+
     result: NotRequired[Json | None]
+    """
+    What its worker reported.
+    """
+
     returned: NotRequired[int | None]
     """
     Once it is sold, the units that have come back.
@@ -1421,8 +2049,20 @@ class Request(TypedDict):
     """
 
     sold_at: NotRequired[Time | None]
+    """
+    When its hold became a sale.
+    """
+
     status: RequestStatus
+    """
+    How far it has come.
+    """
+
     timed_out_at: NotRequired[Time | None]
+    """
+    When it timed out in the queue.
+    """
+
     user: User | None
     """
     Null once they are erased.
@@ -1435,11 +2075,34 @@ class RequestRanTwiceConflict(TypedDict):
     """
 
     id: Id
+    """
+    The same in both datacenters.
+    """
+
     item: Name
+    """
+    What it asked for.
+    """
+
     kind: Literal["request_ran_twice"]
+    """
+    Always `request_ran_twice`.
+    """
+
     outcomes: list[RequestStatus]
+    """
+    The status that each run came to.
+    """
+
     request: Id
+    """
+    The request that ran twice.
+    """
+
     user: User | None
+    """
+    Who asked; null once they are erased.
+    """
 
 
 class RequestSettledTwiceConflict(TypedDict):
@@ -1449,20 +2112,50 @@ class RequestSettledTwiceConflict(TypedDict):
     """
 
     id: Id
+    """
+    The same in both datacenters.
+    """
+
     item: Name
+    """
+    What it asked for.
+    """
+
     kind: Literal["request_settled_twice"]
+    """
+    Always `request_settled_twice`.
+    """
+
     outcomes: list[RequestStatus]
+    """
+    The one that stands, and then the other.
+    """
+
     request: Id
+    """
+    The request that has two outcomes.
+    """
+
     user: User | None
+    """
+    Who asked; null once they are erased.
+    """
 
 
 class Requests(TypedDict):
+    """
+    One page of a list.
+    """
+
     next: str | None
     """
     The `cursor` of the next page; null at the end.
     """
 
     requests: list[Request]
+    """
+    This page's rows.
+    """
 
 
 class Return(TypedDict):
@@ -1484,6 +2177,10 @@ class Return(TypedDict):
 
 class SendMessage(TypedDict):
     body: NotRequired[Json | None]
+    """
+    Any JSON, of up to 64 KiB. Kidoku does not look inside.
+    """
+
     expires_in_seconds: NotRequired[Seconds | None]
     """
     Kidoku unsends it after this long.
@@ -1506,10 +2203,14 @@ class SendMessage(TypedDict):
 
     mentions: NotRequired[list[User] | None]
     """
-    A list that is refused as soon as it is too long.
+    Users whose badge and pushes it reaches even if they have muted the chat.
     """
 
     sender: User
+    """
+    Who sends it. They must be a member.
+    """
+
     sent_at: NotRequired[Time | None]
     """
     By default, now.
@@ -1522,7 +2223,15 @@ class SendMessage(TypedDict):
 
 
 class Shard(TypedDict):
+    """
+    One shard, as this datacenter holds it.
+    """
+
     cart_home: str | None
+    """
+    The datacenter that decides its carts; null if it does not answer.
+    """
+
     leader: str | None
     """
     Null if it has none that answers.
@@ -1534,12 +2243,20 @@ class Shard(TypedDict):
     """
 
     replicas: list[Replica]
+    """
+    Its copies in this datacenter.
+    """
+
     serving: bool
     """
     Not while it waits to meet the other datacenter, to be reseeded by it, or for a restore to finish.
     """
 
     shard: int
+    """
+    Its number.
+    """
+
     slots: list[Slot]
     """
     The first and the last of the 4,096 that names hash to.
@@ -1554,13 +2271,25 @@ class Shipment(TypedDict):
 
 
 class Status(TypedDict):
+    """
+    The state of one datacenter.
+    """
+
     backup: BackupStatus
+    """
+    How far `kidoku backup --follow` has come.
+    """
+
     cart_home: str | None
     """
     Null while the shards disagree, as after a failover that was interrupted.
     """
 
     carts: CartStatus
+    """
+    How safe cart writes are.
+    """
+
     carts_unserved: str | None
     """
     Why a cart write sent to this datacenter could not be decided. Otherwise null.
@@ -1572,25 +2301,45 @@ class Status(TypedDict):
     """
 
     clocks: ClockStatus
+    """
+    Whether the processes agree on the time.
+    """
+
     conflicts: int
     """
     Those that have not been dismissed, in the shards that have a leader.
     """
 
     datacenter: str
+    """
+    The one that this describes.
+    """
+
     datacenters: list[str]
+    """
+    The names of all in the cluster.
+    """
+
     in_doubt: int
     """
     Cart requests that wait for an admin to settle them, in the shards that have a leader.
     """
 
     link: LinkStatus
+    """
+    The link to the other datacenter.
+    """
+
     nodes: list[str]
     """
     All of this datacenter's, with or without replicas.
     """
 
     queued: Queued
+    """
+    How many cart requests wait in each lane.
+    """
+
     refused: list[RefusedPeer]
     """
     Processes, in either datacenter, that this one's nodes or this proxy cannot work with.
@@ -1613,19 +2362,55 @@ class Status(TypedDict):
 
 
 class ThreadActivity(TypedDict):
+    """
+    Something that happened in a chat or a thread. It never holds a message's body.
+    """
+
     chat: ChatName
+    """
+    Where it happened.
+    """
+
     id: NotRequired[MessageId | None]
     """
     The message; for `read`, how far the user has read.
     """
 
     into: NotRequired[MessageId | None]
+    """
+    For `merged`: the message that `id` gave way to.
+    """
+
     mention_all: NotRequired[bool]
+    """
+    For `message`: it mentions everyone but its sender.
+    """
+
     mentions: NotRequired[list[User]]
+    """
+    For `message` and `edited`: the users that it names.
+    """
+
     reaction: NotRequired[Name | None]
+    """
+    For `reacted` and `unreacted`: its name.
+    """
+
     receipt: NotRequired[bool | None]
+    """
+    For `read`: whether others may see it.
+    """
+
     silent: NotRequired[bool]
+    """
+    For `message`: it never counts as unread.
+    """
+
     type: EventKind
+    """
+    What happened.
+    """
+
     up_to: NotRequired[MessageId | None]
     """
     For `cleared`: what went lies at or below this id, and nothing that stays does.
@@ -1643,19 +2428,34 @@ class ThreadEvent(TypedDict):
     """
 
     chat: ChatName
+    """
+    The chat that the thread is in.
+    """
+
     event: ThreadActivity
+    """
+    What happened there.
+    """
+
     origin: str
     """
     The datacenter that took the write.
     """
 
     root: MessageId
+    """
+    The message that the thread is under.
+    """
+
     token: str
     """
     A read sent with this as `Kidoku-Token` sees the write.
     """
 
     type: Literal["thread"]
+    """
+    Always `thread`.
+    """
 
 
 class TopKey(TypedDict):
@@ -1681,7 +2481,15 @@ class TopKey(TypedDict):
 
 
 class Cart(TypedDict):
+    """
+    One page of a list.
+    """
+
     lines: list[CartLine]
+    """
+    This page's rows.
+    """
+
     next: str | None
     """
     The `cursor` of the next page; null at the end.
@@ -1689,33 +2497,67 @@ class Cart(TypedDict):
 
 
 Change: TypeAlias = MessageChange | UnsentChange | MergedChange | ClearedChange
+"""
+One step that brings a device's copy of a chat up to date.
+"""
 
 
 class Changes(TypedDict):
+    """
+    What a device lacks of one chat.
+    """
+
     changes: list[Change]
+    """
+    To be applied in order.
+    """
+
     cursor: str
     """
     The `since` of the next call for this chat's changes.
     """
 
     has_more: bool
+    """
+    Whether to call again at once, with `cursor`.
+    """
 
 
 class Chat(TypedDict):
+    """
+    A group or a direct chat.
+    """
+
     chat: ChatName
+    """
+    Its name.
+    """
+
     default_role: Role
     """
     The role of every member who has none of their own.
     """
 
     last_message: Message | None
+    """
+    Its newest message; null if it has none.
+    """
+
     member_count: int
+    """
+    How many members it has.
+    """
+
     message_count: int
     """
     Not counting unsent or cleared ones.
     """
 
     meta: Json | None
+    """
+    Your own data, such as a title.
+    """
+
     retention_seconds: Seconds
     """
     Zero keeps messages forever.
@@ -1723,7 +2565,15 @@ class Chat(TypedDict):
 
 
 class Chats(TypedDict):
+    """
+    One page of a list.
+    """
+
     chats: list[Chat]
+    """
+    This page's rows.
+    """
+
     next: str | None
     """
     The `cursor` of the next page; null at the end.
@@ -1745,10 +2595,21 @@ Conflict: TypeAlias = (
     | OversoldConflict
     | OrderIncompleteConflict
 )
+"""
+Something that a merge of the two datacenters could not settle without loss.
+"""
 
 
 class Conflicts(TypedDict):
+    """
+    One page of a list.
+    """
+
     conflicts: list[Conflict]
+    """
+    This page's rows.
+    """
+
     next: str | None
     """
     The `cursor` of the next page; null at the end.
@@ -1756,18 +2617,37 @@ class Conflicts(TypedDict):
 
 
 class DrillReport(TypedDict):
+    """
+    How a drill went.
+    """
+
     passed: bool
+    """
+    Whether every step was completed, and lost nothing.
+    """
+
     steps: list[DrillStep]
+    """
+    In the order in which they ran.
+    """
 
 
 Event: TypeAlias = ThreadEvent | ChatEvent
 """
-An event as a stream carries it.
+Something that happened in a chat, or in one of its threads.
 """
 
 
 class InboxRow(TypedDict):
+    """
+    A member, with what a list of chats shows of their chat.
+    """
+
     chat: ChatName
+    """
+    The chat that they are in.
+    """
+
     chat_meta: Json | None
     """
     The chat's `meta`; of a thread, its parent's.
@@ -1784,8 +2664,20 @@ class InboxRow(TypedDict):
     """
 
     last_message: Message | None
+    """
+    The newest message that the user can see; null if there is none.
+    """
+
     marked_unread: bool
+    """
+    They have flagged the chat to come back to.
+    """
+
     member_count: int
+    """
+    How many members the chat has.
+    """
+
     mentions: int
     """
     The unread messages that name this user.
@@ -1797,12 +2689,20 @@ class InboxRow(TypedDict):
     """
 
     muted: bool
+    """
+    Only mentions reach their badge and their pushes.
+    """
+
     pinned: bool
     """
     The member's own flag, by which their inbox can be filtered.
     """
 
     read_up_to: MessageId | None
+    """
+    How far they have read; null until they have.
+    """
+
     receipt_up_to: MessageId | None
     """
     How far the other members are told that this user has read.
@@ -1824,6 +2724,10 @@ class InboxRow(TypedDict):
     """
 
     user: User
+    """
+    Who it is.
+    """
+
     version: str
     """
     Opaque. It changes whenever the chat does for this user, and with no other chat.
@@ -1836,6 +2740,10 @@ class InboxRow(TypedDict):
 
 
 class Problem(TypedDict):
+    """
+    An error, as RFC 9457 lays it out.
+    """
+
     code: Code
     """
     Stable: programs may depend on it.
@@ -1873,7 +2781,14 @@ class Problem(TypedDict):
     """
 
     status: int
+    """
+    The HTTP status.
+    """
+
     title: str
+    """
+    The HTTP status, in words.
+    """
 
 
 StreamEvent: TypeAlias = ChatEvent | ThreadEvent | CartEvent | CursorEvent
@@ -1889,6 +2804,9 @@ class Threads(TypedDict):
     """
 
     threads: list[InboxRow]
+    """
+    This page's rows, newest first.
+    """
 
 
 class Top(TypedDict):
@@ -1909,19 +2827,42 @@ class ChatUserChange(TypedDict):
     """
 
     changes: NotRequired[list[Change]]
+    """
+    To be applied in order.
+    """
+
     chat: ChatName
+    """
+    The chat that has changed.
+    """
+
     cursor: NotRequired[str]
     """
     The `since` of the next call for this chat's changes.
     """
 
     has_more: NotRequired[bool]
+    """
+    Whether to call again at once, with `cursor`.
+    """
+
     row: InboxRow
+    """
+    Its inbox row as it is now, also if it is hidden.
+    """
+
     type: Literal["chat"]
+    """
+    Always `chat`.
+    """
 
 
 class Inbox(TypedDict):
     chats: list[InboxRow]
+    """
+    This page's rows, newest first.
+    """
+
     next: str | None
     """
     The `cursor` of the next page; null at the end.
@@ -1929,16 +2870,31 @@ class Inbox(TypedDict):
 
 
 UserChange: TypeAlias = ChatUserChange | LeftUserChange
+"""
+What has become of one of a user's chats.
+"""
 
 
 class UserChanges(TypedDict):
+    """
+    What a device lacks of all a user's chats.
+    """
+
     changes: list[UserChange]
+    """
+    One for each chat.
+    """
+
     cursor: str
     """
     The `since` of the next call.
     """
 
     has_more: bool
+    """
+    Whether to call again at once, with `cursor`.
+    """
+
     reset: NotRequired[bool]
     """
     The device has seen writes that were since lost. It drops every chat that it holds; this

@@ -34,9 +34,12 @@ class Methods(ABC):
     ) -> types.Member:
         """Add a member.
 
-        `PUT /v1/chats/{chat}/members/{user}`. Needs the app or admin key.
+        `PUT /v1/chats/{chat}/members/{user}`. What was sent before they joined is not unread for
+        them. With `history: false` it is hidden from them too. Needs the app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            user: The user's name.
             history: Whether the member sees what came before; true by default.
         """
         return self._call(
@@ -48,8 +51,15 @@ class Methods(ABC):
     ) -> None:
         """React to a message.
 
-        `PUT /v1/chats/{chat}/messages/{id}/reactions/{reaction}/{user}`. Needs the app or admin
-        key.
+        `PUT /v1/chats/{chat}/messages/{id}/reactions/{reaction}/{user}`. A user has each reaction
+        at most once, so a repeat changes nothing. A message takes up to 100 different ones. Read
+        the counts with `include=reactions`. Needs the app or admin key.
+
+        Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            id: The message's id.
+            reaction: The reaction's name, such as an emoji.
+            user: The user's name.
         """
         return self._call(
             Call(operations.ADD_REACTION, (chat, id, reaction, user), options=options)
@@ -64,10 +74,17 @@ class Methods(ABC):
         user: str,
         **options: Unpack[Options],
     ) -> None:
-        """React to a message (in a thread)
+        """React to a reply.
 
-        `PUT /v1/chats/{chat}/threads/{root}/messages/{id}/reactions/{reaction}/{user}`. Needs the
-        app or admin key.
+        `PUT /v1/chats/{chat}/threads/{root}/messages/{id}/reactions/{reaction}/{user}`. As
+        `add_reaction`: a repeat changes nothing. Needs the app or admin key.
+
+        Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            root: The id of the message that the thread is under.
+            id: The reply's id.
+            reaction: The reaction's name, such as an emoji.
+            user: The user's name.
         """
         return self._call(
             Call(operations.ADD_REPLY_REACTION, (chat, root, id, reaction, user), options=options)
@@ -82,11 +99,15 @@ class Methods(ABC):
         history: bool | Omit | None = OMIT,
         **options: Unpack[Options],
     ) -> types.Member:
-        """Add a member (in a thread)
+        """Follow a thread.
 
-        `PUT /v1/chats/{chat}/threads/{root}/members/{user}`. Needs the app or admin key.
+        `PUT /v1/chats/{chat}/threads/{root}/members/{user}`. The user must be in the parent chat.
+        Only later replies are unread for them. Needs the app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            root: The id of the message that the thread is under.
+            user: The user's name.
             history: Whether the member sees what came before; true by default.
         """
         return self._call(
@@ -107,11 +128,15 @@ class Methods(ABC):
         by: str | None = None,
         **options: Unpack[Options],
     ) -> None:
-        """Ban a user, or block them in a direct chat.
+        """Ban a user.
 
-        `PUT /v1/chats/{chat}/bans/{user}`. Needs the app or admin key.
+        `PUT /v1/chats/{chat}/bans/{user}`. Takes them out of a group, and refuses their joins,
+        sends and reactions until the ban ends. In a direct chat this is a block: they stay a
+        member, and still read. Needs the app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            user: The user's name.
             for_seconds: By default, until it is lifted.
             by: The user who asks for this. Kidoku then checks their right to it; otherwise the
                 caller is trusted.
@@ -137,10 +162,14 @@ class Methods(ABC):
     ) -> types.BatchResponses:
         """Make up to 1,000 calls at once.
 
-        `POST /v1/batch`. Needs the app or admin key.
+        `POST /v1/batch`. A batch is not atomic, and each call has its own status. It keeps the
+        order within each chat and item, and its reads see its earlier writes. Its headers apply to
+        each call, except `Idempotency-Key`. Streams, admin jobs and other batches cannot be part of
+        one. An empty batch touches no shard, so it is the cheapest way to merge a list of tokens
+        into one. Needs the app or admin key.
 
         Args:
-            requests: A list that is refused as soon as it is too long.
+            requests: The calls, in order.
             idempotency_key: Makes a repeat harmless. By default a new one.
             if_match: Only if it has this ETag.
             if_none_match: Only if it does not exist.
@@ -164,11 +193,14 @@ class Methods(ABC):
         for_seconds: float | Omit | None = OMIT,
         **options: Unpack[BasicOptions],
     ) -> None:
-        """Refuse a source's new cart requests.
+        """Block a source.
 
-        `PUT /v1/admin/blocks/{source}`. Needs the admin key.
+        `PUT /v1/admin/blocks/{source}`. It lasts until it is lifted, or for `for_seconds`. With
+        `cancel`, it also takes back what the source has queued or holds. That needs the cart home:
+        after a 503 the block alone stands, so repeat the call. Needs the admin key.
 
         Args:
+            source: What its calls send as `Kidoku-Source`, or else their user.
             cancel: Also fails the source's queued requests, and releases its holds that no order
                 has.
             for_seconds: By default it lasts until it is lifted.
@@ -192,7 +224,8 @@ class Methods(ABC):
     ) -> None:
         """Block a source that a path cannot name.
 
-        `PUT /v1/admin/blocks`. Needs the admin key.
+        `PUT /v1/admin/blocks`. As `block_source`, for any name. Browsers and most HTTP libraries
+        fold `.` and `..` out of a path, even when they are percent-encoded. Needs the admin key.
 
         Args:
             source: What its calls send as `Kidoku-Source`, or else their user.
@@ -212,21 +245,36 @@ class Methods(ABC):
     def cancel_order(self, order: str, **options: Unpack[Options]) -> types.Order:
         """Free every line of an order.
 
-        `POST /v1/orders/{order}/cancel`. Needs the app or admin key.
+        `POST /v1/orders/{order}/cancel`. Call it if the charge has failed. The lines are held as
+        before, and for at least a minute, so the buyer can try again under a new name. Needs the
+        app or admin key.
+
+        Args:
+            order: The order's name, which you choose.
         """
         return self._call(Call(operations.CANCEL_ORDER, (order,), options=options))
 
     def cancel_request(self, id: str, **options: Unpack[Options]) -> types.Request:
         """Take a request out of its queue.
 
-        `POST /v1/cart/requests/{id}/cancel`. Needs the app or admin key.
+        `POST /v1/cart/requests/{id}/cancel`. It becomes `failed`, with the `reason` `cancelled`.
+        Once it has begun to run it is too late; a hold is given up with `release_request`. Needs
+        the app or admin key.
+
+        Args:
+            id: The request's id.
         """
         return self._call(Call(operations.CANCEL_REQUEST, (id,), options=options))
 
     def checkout_request(self, id: str, **options: Unpack[Options]) -> types.Request:
         """Turn a hold into a sale.
 
-        `POST /v1/cart/requests/{id}/checkout`. Needs the app or admin key.
+        `POST /v1/cart/requests/{id}/checkout`. Sells one line that is held and in no order. A
+        repeat changes nothing. To sell several together, or to lock them while you charge, use
+        `put_order`. Needs the app or admin key.
+
+        Args:
+            id: The request's id.
         """
         return self._call(Call(operations.CHECKOUT_REQUEST, (id,), options=options))
 
@@ -240,9 +288,13 @@ class Methods(ABC):
         wait: float | None = None,
         **options: Unpack[Options],
     ) -> types.Claims:
-        """Take external requests to work on.
+        """Take requests to work on.
 
-        `POST /v1/cart/claims`. Needs the app or admin key.
+        `POST /v1/cart/claims`. For items whose `executor` is `external`. Each request comes with a
+        `claim`, and is this worker's for `lease_seconds`. It is never handed out again: report with
+        `transition_request`, or it ends in doubt. With `Prefer: wait`, the reply comes once there
+        is work. Give each new claim a new `Idempotency-Key`, so that a retry gets the same
+        requests. Needs the app or admin key.
 
         Args:
             lane: By default both, turn by turn.
@@ -262,9 +314,15 @@ class Methods(ABC):
         )
 
     def clear_messages(self, chat: str, *, up_to: str | int, **options: Unpack[Options]) -> None:
-        """Clear history up to an id, for good.
+        """Clear history for good.
 
-        `DELETE /v1/chats/{chat}/messages`. Needs the app or admin key.
+        `DELETE /v1/chats/{chat}/messages`. Removes what this datacenter holds up to an id, for
+        everyone, with the threads under it. To hide history from one member only, set their
+        `visible_after` with `update_member`. Needs the app or admin key.
+
+        Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            up_to: The highest id to remove.
         """
         return self._call(
             Call(operations.CLEAR_MESSAGES, (chat,), query={"up_to": up_to}, options=options)
@@ -273,9 +331,15 @@ class Methods(ABC):
     def clear_replies(
         self, chat: str, root: str | int, *, up_to: str | int, **options: Unpack[Options]
     ) -> None:
-        """Clear history up to an id, for good (in a thread)
+        """Clear a thread for good.
 
-        `DELETE /v1/chats/{chat}/threads/{root}/messages`. Needs the app or admin key.
+        `DELETE /v1/chats/{chat}/threads/{root}/messages`. Removes the replies that this datacenter
+        holds up to an id. The root stays. Needs the app or admin key.
+
+        Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            root: The id of the message that the thread is under.
+            up_to: The highest id to remove.
         """
         return self._call(
             Call(operations.CLEAR_REPLIES, (chat, root), query={"up_to": up_to}, options=options)
@@ -284,7 +348,12 @@ class Methods(ABC):
     def confirm_order(self, order: str, **options: Unpack[Options]) -> types.Order:
         """Sell every line of an order.
 
-        `POST /v1/orders/{order}/confirm`. Needs the app or admin key.
+        `POST /v1/orders/{order}/confirm`. Call it once the charge has succeeded. If the order has
+        expired or was cancelled, the error's `order` says so: reserve the lines under a new name,
+        or refund. Needs the app or admin key.
+
+        Args:
+            order: The order's name, which you choose.
         """
         return self._call(Call(operations.CONFIRM_ORDER, (order,), options=options))
 
@@ -302,9 +371,15 @@ class Methods(ABC):
     ) -> types.Request:
         """Ask for an item.
 
-        `POST /v1/cart/requests`. Needs the app or admin key.
+        `POST /v1/cart/requests`. A 201 only says that the request was made, so look at its
+        `status`. One that cannot be served has `failed`, with a `reason`. With `Prefer: wait`, the
+        reply comes once it is finished or in doubt. Give an `Idempotency-Key`: a repeat then
+        answers 200 with the same request as it is now. Needs the app or admin key.
 
         Args:
+            item: What they ask for.
+            user: Who is buying.
+            meta: Your own data, which is kept with the request and shown to its worker.
             quantity: At least one, which is the default.
             timeout_seconds: How long it may wait in the queue; 10 by default.
             idempotency_key: Makes a repeat harmless. By default a new one.
@@ -327,30 +402,43 @@ class Methods(ABC):
         )
 
     def delete_chat(self, chat: str, **options: Unpack[Options]) -> None:
-        """Clear a group's history and remove its members.
+        """Empty a group.
 
-        `DELETE /v1/chats/{chat}`. Needs the app or admin key.
+        `DELETE /v1/chats/{chat}`. Clears its history, removes its members and ends its bans. The
+        group itself and its `meta` remain. Needs the app or admin key.
+
+        Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
         """
         return self._call(Call(operations.DELETE_CHAT, (chat,), options=options))
 
     def delete_item(self, item: str, **options: Unpack[Options]) -> None:
-        """Delete an item; its past requests stay.
+        """Delete an item.
 
-        `DELETE /v1/items/{item}`. Needs the app or admin key.
+        `DELETE /v1/items/{item}`. It is refused while any of it is held or queued. Its requests
+        stay, and `put_item` brings it back with its terms and counts. Needs the app or admin key.
+
+        Args:
+            item: The item's name.
         """
         return self._call(Call(operations.DELETE_ITEM, (item,), options=options))
 
     def dismiss_conflict(self, id: str, **options: Unpack[BasicOptions]) -> None:
         """Dismiss a conflict.
 
-        `DELETE /v1/admin/conflicts/{id}`. Needs the admin key.
+        `DELETE /v1/admin/conflicts/{id}`. Takes it off the list in both datacenters, and changes
+        nothing else. It comes back if it gets worse. Needs the admin key.
+
+        Args:
+            id: The conflict's id.
         """
         return self._call(Call(operations.DISMISS_CONFLICT, (id,), options=options))
 
     def download_backup(self, **options: Unpack[BasicOptions]) -> Stream[bytes]:
         """Download a backup.
 
-        `GET /v1/admin/backup`. Needs the admin key.
+        `GET /v1/admin/backup`. Streams all that the cluster holds, while it goes on serving. Needs
+        the admin key.
         """
         return self._download(Call(operations.DOWNLOAD_BACKUP, options=options))
 
@@ -366,9 +454,12 @@ class Methods(ABC):
     ) -> types.Message:
         """Edit a message.
 
-        `PATCH /v1/chats/{chat}/messages/{id}`. Needs the app or admin key.
+        `PATCH /v1/chats/{chat}/messages/{id}`. Replaces its `body`, its `mentions` or both. With
+        `by`, Kidoku checks that this user may edit it. Needs the app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            id: The message's id.
             body: Needed unless `mentions` is given.
             mentions: Replaces them.
             by: The user who asks for this. Kidoku then checks their right to it; otherwise the
@@ -395,11 +486,15 @@ class Methods(ABC):
         by: str | None = None,
         **options: Unpack[Options],
     ) -> types.Message:
-        """Edit a message (in a thread)
+        """Edit a reply.
 
-        `PATCH /v1/chats/{chat}/threads/{root}/messages/{id}`. Needs the app or admin key.
+        `PATCH /v1/chats/{chat}/threads/{root}/messages/{id}`. Replaces its `body`, its `mentions`
+        or both, as `edit_message` does. Needs the app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            root: The id of the message that the thread is under.
+            id: The reply's id.
             body: Needed unless `mentions` is given.
             mentions: Replaces them.
             by: The user who asks for this. Kidoku then checks their right to it; otherwise the
@@ -416,9 +511,15 @@ class Methods(ABC):
         )
 
     def erase_user(self, user: str, **options: Unpack[Options]) -> None:
-        """Erase a user from chats, requests and orders.
+        """Erase a user.
 
-        `DELETE /v1/users/{user}`. Needs the app or admin key.
+        `DELETE /v1/users/{user}`. Unsends their messages, removes their reactions and takes them
+        out of their groups. It also releases their holds that no order has, and fails their queued
+        requests. Their requests and orders stay, with no `user` or `meta`. It cannot be undone.
+        Needs the app or admin key.
+
+        Args:
+            user: The user's name.
         """
         return self._call(Call(operations.ERASE_USER, (user,), options=options))
 
@@ -427,9 +528,11 @@ class Methods(ABC):
     ) -> types.Request:
         """Extend a hold.
 
-        `POST /v1/cart/requests/{id}/extend`. Needs the app or admin key.
+        `POST /v1/cart/requests/{id}/extend`. Moves its expiry to `hold_seconds` from now. The
+        request must be held, and in no order. Needs the app or admin key.
 
         Args:
+            id: The request's id.
             hold_seconds: From now; by default, the item's.
         """
         return self._call(
@@ -446,9 +549,13 @@ class Methods(ABC):
     ) -> types.Status:
         """Move the cart home.
 
-        `POST /v1/admin/failover`. Needs the admin key.
+        `POST /v1/admin/failover`. A planned move needs the link, and loses nothing. With `force`,
+        sent to the datacenter that takes over, it goes ahead without the other. What the standby
+        lacks is then missing until the old home returns, and what clashes is listed as conflicts.
+        Needs the admin key.
 
         Args:
+            to: The datacenter that is to be the cart home.
             force: Take over without the other datacenter. It has to be sent to the one that takes
                 over.
         """
@@ -459,7 +566,9 @@ class Methods(ABC):
     def get_bots(self, **options: Unpack[BasicOptions]) -> types.Bots:
         """Get the sources that look like bots.
 
-        `GET /v1/insights/bots`. Needs the read, app or admin key.
+        `GET /v1/insights/bots`. Those that made at least `insights.bot_per_minute` new cart
+        requests in the last minute. A source is a call's `Kidoku-Source`, or else its user. Needs
+        the read, app or admin key.
         """
         return self._call(Call(operations.GET_BOTS, options=options))
 
@@ -473,9 +582,11 @@ class Methods(ABC):
     ) -> types.Chat:
         """Get a chat.
 
-        `GET /v1/chats/{chat}`. Needs the read, app or admin key.
+        `GET /v1/chats/{chat}`. Gives its settings, its counts and its newest message. The `ETag`
+        follows only the settings. Needs the read, app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
             if_match: Only if it has this ETag.
             if_none_match: Only if it does not exist.
         """
@@ -499,14 +610,19 @@ class Methods(ABC):
         since: str | None = None,
         **options: Unpack[Options],
     ) -> types.Changes:
-        """Catch a device up on the messages.
+        """Catch up on one chat.
 
-        `GET /v1/chats/{chat}/changes`. Needs the read, app or admin key.
+        `GET /v1/chats/{chat}/changes`. Tells a device what was sent, edited, unsent or cleared
+        after `since`, which is the `cursor` of a page, an inbox row or an earlier call. Apply the
+        changes, then store the new `cursor`, and call again while `has_more` is true. Needs the
+        read, app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
             for_: Leaves out what is hidden from this member.
             include: `reactions`, `thread` or both, with a comma. A message is then listed again
                 when those change.
+            limit: The most rows to return; for a list, 50 by default.
             since: The `cursor` of a page, an inbox row or an earlier call. By default, the start.
         """
         return self._call(
@@ -521,21 +637,24 @@ class Methods(ABC):
     def get_dashboard(self, **options: Unpack[BasicOptions]) -> str:
         """Get the dashboard.
 
-        `GET /`.
+        `GET /`. The page holds no data. It asks for the admin key, if one is set, and calls the
+        routes here. The example shows only the start. Needs no key.
         """
         return self._call(Call(operations.GET_DASHBOARD, options=options))
 
     def get_digest(self, **options: Unpack[BasicOptions]) -> types.Digest:
         """Get a hash of all replicated data.
 
-        `GET /v1/admin/digest`. Needs the admin key.
+        `GET /v1/admin/digest`. It is equal in both datacenters once nothing is pending on the link.
+        Needs the admin key.
         """
         return self._call(Call(operations.GET_DIGEST, options=options))
 
     def get_health(self, **options: Unpack[BasicOptions]) -> types.Health:
         """Is the proxy alive?
 
-        `GET /healthz`.
+        `GET /healthz`. It answers while the process does, whatever the state of the shards, and
+        also under overload. Use it to decide on a restart. Needs no key.
         """
         return self._call(Call(operations.GET_HEALTH, options=options))
 
@@ -547,11 +666,14 @@ class Methods(ABC):
         if_none_match: Literal["*"] | None = None,
         **options: Unpack[Options],
     ) -> types.Item:
-        """Get an item, with its stock and queue.
+        """Get an item.
 
-        `GET /v1/items/{item}`. Needs the read, app or admin key.
+        `GET /v1/items/{item}`. Gives its terms, its counts and the length of its queue. The `ETag`
+        follows the terms, `meta`, `stock` and `shipped`, and not holds or sales. Needs the read,
+        app or admin key.
 
         Args:
+            item: The item's name.
             if_match: Only if it has this ETag.
             if_none_match: Only if it does not exist.
         """
@@ -566,9 +688,14 @@ class Methods(ABC):
         )
 
     def get_member(self, chat: str, user: str, **options: Unpack[Options]) -> types.Member:
-        """Get a member, with their unread count.
+        """Get a member.
 
-        `GET /v1/chats/{chat}/members/{user}`. Needs the read, app or admin key.
+        `GET /v1/chats/{chat}/members/{user}`. Gives their exact unread count, their role and their
+        settings. For someone who is not in the chat, it is a 404. Needs the read, app or admin key.
+
+        Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            user: The user's name.
         """
         return self._call(Call(operations.GET_MEMBER, (chat, user), options=options))
 
@@ -583,9 +710,12 @@ class Methods(ABC):
     ) -> types.Message:
         """Get a message.
 
-        `GET /v1/chats/{chat}/messages/{id}`. Needs the read, app or admin key.
+        `GET /v1/chats/{chat}/messages/{id}`. With `for`, it is shown as that member sees it. One
+        that was unsent gives 410. Needs the read, app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            id: The message's id.
             for_: A message that is hidden from this member is not found.
             include: `reactions`, `thread` or both, with a comma.
         """
@@ -601,37 +731,45 @@ class Methods(ABC):
     def get_metrics(self, **options: Unpack[BasicOptions]) -> str:
         """Get metrics for Prometheus.
 
-        `GET /metrics`. Needs the metrics, read, app or admin key.
+        `GET /metrics`. In the OpenMetrics text format. The example shows only the start. Needs the
+        metrics, read, app or admin key.
         """
         return self._call(Call(operations.GET_METRICS, options=options))
 
     def get_openapi(self, **options: Unpack[BasicOptions]) -> dict[str, Any]:
-        """Get this description.
+        """Get this document.
 
-        `GET /openapi.json`. Needs the read, app or admin key.
+        `GET /openapi.json`. It is OpenAPI 3.1, and `kidoku openapi` prints the same with no server.
+        `/docs` shows it as a page. The example shows only the start. Needs the read, app or admin
+        key.
         """
         return self._call(Call(operations.GET_OPENAPI, options=options))
 
     def get_order(self, order: str, **options: Unpack[Options]) -> types.Order:
         """Get an order.
 
-        `GET /v1/orders/{order}`. Needs the read, app or admin key.
+        `GET /v1/orders/{order}`. After a crash, go on from its `status`. Needs the read, app or
+        admin key.
+
+        Args:
+            order: The order's name, which you choose.
         """
         return self._call(Call(operations.GET_ORDER, (order,), options=options))
 
     def get_peer_status(self, **options: Unpack[BasicOptions]) -> types.Status:
-        """Get the state of the other datacenter.
+        """Get the other datacenter's status.
 
-        `GET /v1/admin/peer`. Needs the admin key.
+        `GET /v1/admin/peer`. The same as `get_status` would give there. Needs the admin key.
         """
         return self._call(Call(operations.GET_PEER_STATUS, options=options))
 
     def get_readiness(
         self, *, for_: Literal["carts", None] | None = None, **options: Unpack[BasicOptions]
     ) -> types.Health:
-        """Does every shard answer?
+        """Can the proxy serve?
 
-        `GET /readyz`.
+        `GET /readyz`. It is 200 if every shard serves, and else a 503 that names the cause. Use it
+        to decide where traffic goes. Needs no key.
 
         Args:
             for_: With `carts`, it is also 503 while a cart write sent here could not be decided.
@@ -648,11 +786,15 @@ class Methods(ABC):
         include: str | None = None,
         **options: Unpack[Options],
     ) -> types.Message:
-        """Get a message (in a thread)
+        """Get a reply.
 
-        `GET /v1/chats/{chat}/threads/{root}/messages/{id}`. Needs the read, app or admin key.
+        `GET /v1/chats/{chat}/threads/{root}/messages/{id}`. As `get_message`. Its `root` names the
+        thread. Needs the read, app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            root: The id of the message that the thread is under.
+            id: The reply's id.
             for_: A message that is hidden from this member is not found.
             include: `reactions`, `thread` or both, with a comma.
         """
@@ -668,19 +810,22 @@ class Methods(ABC):
     def get_request(
         self, id: str, *, wait: float | None = None, **options: Unpack[Options]
     ) -> types.Request:
-        """Get a request, or wait for its outcome.
+        """Get a request.
 
-        `GET /v1/cart/requests/{id}`. Needs the read, app or admin key.
+        `GET /v1/cart/requests/{id}`. With `Prefer: wait`, the reply comes once it is finished or in
+        doubt. While it is queued, `ahead` tells its place. Needs the read, app or admin key.
 
         Args:
+            id: The request's id.
             wait: The seconds, up to 30, to wait for an outcome or for work.
         """
         return self._call(Call(operations.GET_REQUEST, (id,), options=options, wait=wait))
 
     def get_status(self, **options: Unpack[BasicOptions]) -> types.Status:
-        """Get the state of this datacenter.
+        """Get this datacenter's status.
 
-        `GET /v1/admin/status`. Needs the admin key.
+        `GET /v1/admin/status`. Asks every shard. One that does not answer is shown as not serving,
+        and adds nothing to the counts. Needs the admin key.
         """
         return self._call(Call(operations.GET_STATUS, options=options))
 
@@ -695,14 +840,19 @@ class Methods(ABC):
         since: str | None = None,
         **options: Unpack[Options],
     ) -> types.Changes:
-        """Catch a device up on the messages (in a thread)
+        """Catch up on a thread.
 
-        `GET /v1/chats/{chat}/threads/{root}/changes`. Needs the read, app or admin key.
+        `GET /v1/chats/{chat}/threads/{root}/changes`. As `get_chat_changes`, with cursors of its
+        own. `get_user_changes` does not list threads, so call this for one that is open. Needs the
+        read, app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            root: The id of the message that the thread is under.
             for_: Leaves out what is hidden from this member.
             include: `reactions`, `thread` or both, with a comma. A message is then listed again
                 when those change.
+            limit: The most rows to return; for a list, 50 by default.
             since: The `cursor` of a page, an inbox row or an earlier call. By default, the start.
         """
         return self._call(
@@ -717,9 +867,16 @@ class Methods(ABC):
     def get_thread_member(
         self, chat: str, root: str | int, user: str, **options: Unpack[Options]
     ) -> types.Member:
-        """Get a member, with their unread count (in a thread)
+        """Get a follower.
 
-        `GET /v1/chats/{chat}/threads/{root}/members/{user}`. Needs the read, app or admin key.
+        `GET /v1/chats/{chat}/threads/{root}/members/{user}`. Gives their unread count and settings
+        in this thread. For someone who does not follow it, it is a 404. Needs the read, app or
+        admin key.
+
+        Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            root: The id of the message that the thread is under.
+            user: The user's name.
         """
         return self._call(Call(operations.GET_THREAD_MEMBER, (chat, root, user), options=options))
 
@@ -732,9 +889,10 @@ class Methods(ABC):
         seconds: int | None = None,
         **options: Unpack[BasicOptions],
     ) -> types.Top:
-        """Get the busiest or most throttled keys.
+        """Get the busiest keys.
 
-        `GET /v1/insights/top`. Needs the read, app or admin key.
+        `GET /v1/insights/top`. The chats, items, users or sources with the most calls, or the most
+        throttled calls, busiest first. Needs the read, app or admin key.
 
         Args:
             by: What kind of key to rank.
@@ -753,9 +911,11 @@ class Methods(ABC):
     def get_traffic(
         self, *, seconds: int | None = None, **options: Unpack[BasicOptions]
     ) -> types.Traffic:
-        """Get the cluster's throughput and latency.
+        """Get throughput and latency.
 
-        `GET /v1/insights/traffic`. Needs the read, app or admin key.
+        `GET /v1/insights/traffic`. Counts the calls about chats, users, items, carts and orders. A
+        batch is one call. Those sent with `Kidoku-Monitor` are left out. Needs the read, app or
+        admin key.
 
         Args:
             seconds: How far back to measure; 5 by default.
@@ -765,7 +925,11 @@ class Methods(ABC):
     def get_unread(self, user: str, **options: Unpack[Options]) -> types.Badge:
         """Get a user's badge.
 
-        `GET /v1/users/{user}/unread`. Needs the read, app or admin key.
+        `GET /v1/users/{user}/unread`. Their exact unread counts over all their chats. In a muted
+        chat only mentions count. Threads are counted apart. Needs the read, app or admin key.
+
+        Args:
+            user: The user's name.
         """
         return self._call(Call(operations.GET_UNREAD, (user,), options=options))
 
@@ -779,11 +943,15 @@ class Methods(ABC):
         since: str | None = None,
         **options: Unpack[Options],
     ) -> types.UserChanges:
-        """Catch a device up on all of a user's chats.
+        """Catch a device up.
 
-        `GET /v1/users/{user}/changes`. Needs the read, app or admin key.
+        `GET /v1/users/{user}/changes`. Lists each of the user's chats that has changed after
+        `since`, or all of them without it. With `messages`, each brings the first of its own
+        changes. Apply them, then store the `cursor`, and call again while `has_more` is true. At
+        `reset`, the device first drops every chat that it holds. Needs the read, app or admin key.
 
         Args:
+            user: The user's name.
             include: `reactions`, `thread` or both, with a comma. A chat is then also listed when
                 those change.
             limit: Of chats.
@@ -810,10 +978,13 @@ class Methods(ABC):
     ) -> Pager[types.Ban, types.Bans]:
         """List bans.
 
-        `GET /v1/chats/{chat}/bans`. Needs the read, app or admin key.
+        `GET /v1/chats/{chat}/bans`. The bans in force, each with the time at which it ends. Needs
+        the read, app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
             cursor: The `next` of the previous page.
+            limit: The most rows to return; for a list, 50 by default.
         """
         return self._list(
             Call(
@@ -833,10 +1004,12 @@ class Methods(ABC):
     ) -> Pager[types.Block, types.Blocks]:
         """List blocks.
 
-        `GET /v1/admin/blocks`. Needs the admin key.
+        `GET /v1/admin/blocks`. The blocks in force, each with the time at which it ends. Needs the
+        admin key.
 
         Args:
             cursor: The `next` of the previous page.
+            limit: The most rows to return; for a list, 50 by default.
         """
         return self._list(
             Call(operations.LIST_BLOCKS, query={"cursor": cursor, "limit": limit}, options=options)
@@ -850,12 +1023,15 @@ class Methods(ABC):
         limit: int | None = None,
         **options: Unpack[Options],
     ) -> Pager[types.CartLine, types.Cart]:
-        """Get a user's held requests.
+        """Get a user's cart.
 
-        `GET /v1/users/{user}/cart`. Needs the read, app or admin key.
+        `GET /v1/users/{user}/cart`. A line for each request of theirs that is held, also those that
+        a reserved order has. Needs the read, app or admin key.
 
         Args:
+            user: The user's name.
             cursor: The `next` of the previous page.
+            limit: The most rows to return; for a list, 50 by default.
         """
         return self._list(
             Call(
@@ -871,10 +1047,13 @@ class Methods(ABC):
     ) -> Pager[types.Chat, types.Chats]:
         """List all chats.
 
-        `GET /v1/chats`. Needs the read, app or admin key.
+        `GET /v1/chats`. Goes through every chat, in no useful order, as an export would. A direct
+        chat is listed from its first message. For one user's chats, use `list_inbox`. Needs the
+        read, app or admin key.
 
         Args:
             cursor: The `next` of the previous page.
+            limit: The most rows to return; for a list, 50 by default.
         """
         return self._list(
             Call(operations.LIST_CHATS, query={"cursor": cursor, "limit": limit}, options=options)
@@ -887,12 +1066,15 @@ class Methods(ABC):
         limit: int | None = None,
         **options: Unpack[BasicOptions],
     ) -> Pager[types.Conflict, types.Conflicts]:
-        """List what merges could not settle.
+        """List conflicts.
 
-        `GET /v1/admin/conflicts`. Needs the admin key.
+        `GET /v1/admin/conflicts`. What merges between the datacenters could not settle without
+        loss, such as two messages under one id, or an item oversold by a forced failover. Needs the
+        admin key.
 
         Args:
             cursor: The `next` of the previous page.
+            limit: The most rows to return; for a list, 50 by default.
         """
         return self._list(
             Call(
@@ -911,12 +1093,17 @@ class Methods(ABC):
         unread: bool | None = None,
         **options: Unpack[Options],
     ) -> Pager[types.InboxRow, types.Inbox]:
-        """Get a user's inbox, newest first.
+        """Get a user's inbox.
 
-        `GET /v1/users/{user}/chats`. Needs the read, app or admin key.
+        `GET /v1/users/{user}/chats`. Their chats, by the time of the last message, newest first. A
+        row holds all that a list of chats shows. Hidden chats are left out, unless you ask for
+        them. Needs the read, app or admin key.
 
         Args:
+            user: The user's name.
             cursor: The `next` of the previous page.
+            include: `hidden` also lists those that the user has hidden.
+            limit: The most rows to return; for a list, 50 by default.
             pinned: Only those that the user has pinned.
             unread: Only chats with unread messages, or marked unread.
         """
@@ -945,10 +1132,12 @@ class Methods(ABC):
     ) -> Pager[types.Item, types.Items]:
         """List items.
 
-        `GET /v1/items`. Needs the read, app or admin key.
+        `GET /v1/items`. Gives each with its terms and counts. Deleted items are left out. Needs the
+        read, app or admin key.
 
         Args:
             cursor: The `next` of the previous page.
+            limit: The most rows to return; for a list, 50 by default.
             popular: Only the items that are, or are not, in the hot lane now.
         """
         return self._list(
@@ -969,10 +1158,13 @@ class Methods(ABC):
     ) -> Pager[types.Member, types.Members]:
         """List members.
 
-        `GET /v1/chats/{chat}/members`. Needs the read, app or admin key.
+        `GET /v1/chats/{chat}/members`. Each comes with their role, their unread count and how far
+        they have read. Needs the read, app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
             cursor: The `next` of the previous page.
+            limit: The most rows to return; for a list, 50 by default.
         """
         return self._list(
             Call(
@@ -996,16 +1188,21 @@ class Methods(ABC):
         unread_for: str | None = None,
         **options: Unpack[Options],
     ) -> types.MessagePage:
-        """Get a page of messages.
+        """Get a page of history.
 
-        `GET /v1/chats/{chat}/messages`. Needs the read, app or admin key.
+        `GET /v1/chats/{chat}/messages`. Gives messages in id order. With no bounds the page ends at
+        the newest; with `after` or `unread_for` it starts at the oldest match. To scroll back, pass
+        the first id as `before` while `has_older` is true. Keep the `cursor` for
+        `get_chat_changes`. Needs the read, app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
             after: Only ids above this, starting at the oldest.
             around: Puts this id in the middle. Not with `before` or `after`.
             before: Only ids below this.
             for_: Leaves out what is hidden from this member.
             include: Any of `read_by`, `unsent`, `reactions` and `thread`, with commas.
+            limit: The most rows to return; for a list, 50 by default.
             unread_for: Keeps only this member's unread, oldest first. Not with `for`.
         """
         return self._call(
@@ -1037,12 +1234,15 @@ class Methods(ABC):
     ) -> Pager[types.Message, types.Messages]:
         """List pinned messages.
 
-        `GET /v1/chats/{chat}/pins`. Needs the read, app or admin key.
+        `GET /v1/chats/{chat}/pins`. Gives the whole messages, in id order. Needs the read, app or
+        admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
             cursor: The `next` of the previous page.
             for_: Leaves out what is hidden from this member.
             include: `reactions`, `thread` or both, with a comma.
+            limit: The most rows to return; for a list, 50 by default.
         """
         return self._list(
             Call(
@@ -1063,12 +1263,17 @@ class Methods(ABC):
         limit: int | None = None,
         **options: Unpack[Options],
     ) -> Pager[types.User, types.CountedUsers]:
-        """List who has a reaction on a message.
+        """List who has reacted.
 
-        `GET /v1/chats/{chat}/messages/{id}/reactions/{reaction}`. Needs the read, app or admin key.
+        `GET /v1/chats/{chat}/messages/{id}/reactions/{reaction}`. The users who have put this one
+        reaction on the message, with their total. Needs the read, app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            id: The message's id.
+            reaction: The reaction's name, such as an emoji.
             cursor: The `next` of the previous page.
+            limit: The most rows to return; for a list, 50 by default.
         """
         return self._list(
             Call(
@@ -1090,10 +1295,14 @@ class Methods(ABC):
     ) -> Pager[types.User, types.CountedUsers]:
         """List who has read a message.
 
-        `GET /v1/chats/{chat}/messages/{id}/readers`. Needs the read, app or admin key.
+        `GET /v1/chats/{chat}/messages/{id}/readers`. The users whose receipts cover it, with their
+        total. A receipt stays after its reader has left. Needs the read, app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            id: The message's id.
             cursor: The `next` of the previous page.
+            limit: The most rows to return; for a list, 50 by default.
         """
         return self._list(
             Call(
@@ -1113,12 +1322,17 @@ class Methods(ABC):
         limit: int | None = None,
         **options: Unpack[Options],
     ) -> Pager[types.User, types.Users]:
-        """List whom to notify of a message.
+        """List whom to notify.
 
-        `GET /v1/chats/{chat}/messages/{id}/recipients`. Needs the read, app or admin key.
+        `GET /v1/chats/{chat}/messages/{id}/recipients`. The members who should get a push for this
+        message. It leaves out the sender, those from whom the message is hidden, and those who have
+        muted the chat, unless it mentions them. Needs the read, app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            id: The message's id.
             cursor: The `next` of the previous page.
+            limit: The most rows to return; for a list, 50 by default.
         """
         return self._list(
             Call(
@@ -1143,16 +1357,20 @@ class Methods(ABC):
         unread_for: str | None = None,
         **options: Unpack[Options],
     ) -> types.MessagePage:
-        """Get a page of messages (in a thread)
+        """Get a page of replies.
 
-        `GET /v1/chats/{chat}/threads/{root}/messages`. Needs the read, app or admin key.
+        `GET /v1/chats/{chat}/threads/{root}/messages`. As `list_messages`. Replies are in none of
+        the parent chat's pages or counts. Needs the read, app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            root: The id of the message that the thread is under.
             after: Only ids above this, starting at the oldest.
             around: Puts this id in the middle. Not with `before` or `after`.
             before: Only ids below this.
             for_: Leaves out what is hidden from this member.
             include: Any of `read_by`, `unsent`, `reactions` and `thread`, with commas.
+            limit: The most rows to return; for a list, 50 by default.
             unread_for: Keeps only this member's unread, oldest first. Not with `for`.
         """
         return self._call(
@@ -1183,13 +1401,18 @@ class Methods(ABC):
         limit: int | None = None,
         **options: Unpack[Options],
     ) -> Pager[types.User, types.CountedUsers]:
-        """List who has a reaction on a message (in a thread)
+        """List who has reacted to a reply.
 
-        `GET /v1/chats/{chat}/threads/{root}/messages/{id}/reactions/{reaction}`. Needs the read,
-        app or admin key.
+        `GET /v1/chats/{chat}/threads/{root}/messages/{id}/reactions/{reaction}`. The users who have
+        put this one reaction on the reply, with their total. Needs the read, app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            root: The id of the message that the thread is under.
+            id: The reply's id.
+            reaction: The reaction's name, such as an emoji.
             cursor: The `next` of the previous page.
+            limit: The most rows to return; for a list, 50 by default.
         """
         return self._list(
             Call(
@@ -1210,13 +1433,17 @@ class Methods(ABC):
         limit: int | None = None,
         **options: Unpack[Options],
     ) -> Pager[types.User, types.CountedUsers]:
-        """List who has read a message (in a thread)
+        """List who has read a reply.
 
-        `GET /v1/chats/{chat}/threads/{root}/messages/{id}/readers`. Needs the read, app or admin
-        key.
+        `GET /v1/chats/{chat}/threads/{root}/messages/{id}/readers`. The users whose receipts in
+        this thread cover it, with their total. Needs the read, app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            root: The id of the message that the thread is under.
+            id: The reply's id.
             cursor: The `next` of the previous page.
+            limit: The most rows to return; for a list, 50 by default.
         """
         return self._list(
             Call(
@@ -1237,13 +1464,17 @@ class Methods(ABC):
         limit: int | None = None,
         **options: Unpack[Options],
     ) -> Pager[types.User, types.Users]:
-        """List whom to notify of a message (in a thread)
+        """List whom to notify of a reply.
 
-        `GET /v1/chats/{chat}/threads/{root}/messages/{id}/recipients`. Needs the read, app or admin
-        key.
+        `GET /v1/chats/{chat}/threads/{root}/messages/{id}/recipients`. As `list_recipients`, among
+        the thread's followers. Needs the read, app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            root: The id of the message that the thread is under.
+            id: The reply's id.
             cursor: The `next` of the previous page.
+            limit: The most rows to return; for a list, 50 by default.
         """
         return self._list(
             Call(
@@ -1263,12 +1494,16 @@ class Methods(ABC):
         status: types.RequestStatus | None = None,
         **options: Unpack[Options],
     ) -> Pager[types.Request, types.Requests]:
-        """List an item's requests, or all with an unfinished status.
+        """List requests.
 
-        `GET /v1/cart/requests`. Needs the read, app or admin key.
+        `GET /v1/cart/requests`. Those of one `item`, those with an unfinished `status`, or both,
+        oldest first. `status=in_doubt` finds the ones whose worker never reported. Needs the read,
+        app or admin key.
 
         Args:
             cursor: The `next` of the previous page.
+            item: Only the requests for this item.
+            limit: The most rows to return; for a list, 50 by default.
             status: Without `item`, one of `is_queuing`, `is_requested` and `in_doubt`.
         """
         return self._list(
@@ -1288,12 +1523,16 @@ class Methods(ABC):
         limit: int | None = None,
         **options: Unpack[Options],
     ) -> Pager[types.Member, types.Members]:
-        """List members (in a thread)
+        """List followers.
 
-        `GET /v1/chats/{chat}/threads/{root}/members`. Needs the read, app or admin key.
+        `GET /v1/chats/{chat}/threads/{root}/members`. Each comes with their unread count in this
+        thread. Needs the read, app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            root: The id of the message that the thread is under.
             cursor: The `next` of the previous page.
+            limit: The most rows to return; for a list, 50 by default.
         """
         return self._list(
             Call(
@@ -1314,10 +1553,13 @@ class Methods(ABC):
     ) -> Pager[types.Message, types.Messages]:
         """List all that a user has sent.
 
-        `GET /v1/users/{user}/messages`. Needs the read, app or admin key.
+        `GET /v1/users/{user}/messages`. By chat and then by id, as for an export of their data. A
+        page may be empty and still have a `next`. Needs the read, app or admin key.
 
         Args:
+            user: The user's name.
             cursor: The `next` of the previous page.
+            limit: The most rows to return; for a list, 50 by default.
         """
         return self._list(
             Call(
@@ -1336,12 +1578,15 @@ class Methods(ABC):
         limit: int | None = None,
         **options: Unpack[Options],
     ) -> Pager[types.Request, types.Requests]:
-        """List a user's requests, oldest first.
+        """List a user's requests.
 
-        `GET /v1/users/{user}/requests`. Needs the read, app or admin key.
+        `GET /v1/users/{user}/requests`. All of theirs that are still kept, whatever came of them,
+        oldest first. Needs the read, app or admin key.
 
         Args:
+            user: The user's name.
             cursor: The `next` of the previous page.
+            limit: The most rows to return; for a list, 50 by default.
         """
         return self._list(
             Call(
@@ -1363,12 +1608,16 @@ class Methods(ABC):
         unread: bool | None = None,
         **options: Unpack[Options],
     ) -> Pager[types.InboxRow, types.Threads]:
-        """Get the threads that a user follows, newest first.
+        """List the threads that a user follows.
 
-        `GET /v1/users/{user}/threads`. Needs the read, app or admin key.
+        `GET /v1/users/{user}/threads`. Inbox rows, each with its `root`, by the time of the last
+        reply, newest first. Needs the read, app or admin key.
 
         Args:
+            user: The user's name.
             cursor: The `next` of the previous page.
+            include: `hidden` also lists those that the user has hidden.
+            limit: The most rows to return; for a list, 50 by default.
             pinned: Only those that the user has pinned.
             unread: Only chats with unread messages, or marked unread.
         """
@@ -1398,9 +1647,13 @@ class Methods(ABC):
     ) -> types.Member:
         """Mark messages read.
 
-        `POST /v1/chats/{chat}/read`. Needs the app or admin key.
+        `POST /v1/chats/{chat}/read`. Covers what this datacenter holds up to `up_to`, or up to the
+        newest message. A read never moves back. Others see it as a receipt, unless `receipt` is
+        false. Needs the app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            user: Who has read.
             receipt: Whether senders see that this user has read; true by default.
             up_to: By default, the newest message.
         """
@@ -1423,11 +1676,15 @@ class Methods(ABC):
         up_to: str | int | Omit | None = OMIT,
         **options: Unpack[Options],
     ) -> types.Member:
-        """Mark messages read (in a thread)
+        """Mark replies read.
 
-        `POST /v1/chats/{chat}/threads/{root}/read`. Needs the app or admin key.
+        `POST /v1/chats/{chat}/threads/{root}/read`. As `mark_read`, for a follower. Reading the
+        parent chat does not read its threads. Needs the app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            root: The id of the message that the thread is under.
+            user: Who has read.
             receipt: Whether senders see that this user has read; true by default.
             up_to: By default, the newest message.
         """
@@ -1443,9 +1700,16 @@ class Methods(ABC):
     def move_replica(
         self, *, from_: str, shard: int, to: str, **options: Unpack[BasicOptions]
     ) -> None:
-        """Begin moving a replica to another node.
+        """Move a replica to another node.
 
-        `POST /v1/admin/moves`. Needs the admin key.
+        `POST /v1/admin/moves`. It answers once the move has begun; `get_status` shows how far it
+        has come. `kidoku node add` and `kidoku node drain` plan such moves for you. Needs the admin
+        key.
+
+        Args:
+            from_: The node that gives the replica up.
+            shard: The shard's number.
+            to: The node that takes it, in the same datacenter.
         """
         return self._call(
             Call(
@@ -1460,9 +1724,12 @@ class Methods(ABC):
     ) -> None:
         """Pin a message.
 
-        `PUT /v1/chats/{chat}/pins/{id}`. Needs the app or admin key.
+        `PUT /v1/chats/{chat}/pins/{id}`. Pins it for the whole chat. With `by`, Kidoku checks that
+        this user is an admin; in a direct chat both may pin. Needs the app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            id: The message's id.
             by: The user who asks for this. Kidoku then checks their right to it; otherwise the
                 caller is trusted.
         """
@@ -1482,11 +1749,15 @@ class Methods(ABC):
         if_none_match: Literal["*"] | None = None,
         **options: Unpack[Options],
     ) -> types.Chat:
-        """Create a group, add members or change a chat's settings.
+        """Create a group, or change a chat.
 
-        `PUT /v1/chats/{chat}`. Needs the app or admin key.
+        `PUT /v1/chats/{chat}`. Creates the group if there is none, adds `members` and sets what
+        else the body names. It removes nobody, and skips those who are banned. `meta` replaces the
+        whole of the stored one. With `If-None-Match: *` it only creates, and with `If-Match` it
+        writes only if the settings are still those that you read. Needs the app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
             default_role: The role of every member who has none of their own.
             members: Added, but for those who are banned; nobody is removed.
             meta: Replaces all of the earlier one.
@@ -1531,19 +1802,29 @@ class Methods(ABC):
         if_none_match: Literal["*"] | None = None,
         **options: Unpack[Options],
     ) -> types.Item:
-        """Create an item or change its terms.
+        """Create an item, or change its terms.
 
-        `PUT /v1/items/{item}`. Needs the app or admin key.
+        `PUT /v1/items/{item}`. Changes only what the body names. Null clears `meta`, `rate`,
+        `max_queue_per_user`, `limit_per_user` and `opens_at`. Setting `stock` below what is held
+        and sold is refused. Needs the app or admin key.
 
         Args:
+            item: The item's name.
+            early: What becomes of requests that come before `opens_at`; `in_order` at first.
+            executor: Who runs its requests; `stock` at first.
+            hold_seconds: How long a new hold lasts; 3,600 at first.
             limit_per_user: Null is no limit.
+            max_queue: With so many waiting, new requests get 429; 10,000 at first.
             max_queue_per_user: How many of one user's requests may be queued. Null is no limit.
             meta: Null removes it.
             on_hand: What the warehouse counts, in place of `stock`, which becomes this and what has
                 shipped.
             opens_at: Before this, no request starts. Null opens the item.
+            popular: Whether its requests use the `hot` lane; `auto` at first.
             rate: Requests started a second. Null is on demand, and zero a pause.
             stock: All that was ever supplied.
+            when_sold_out: What becomes of queued requests once nothing is available; `in_turn` at
+                first.
             if_match: Only if it has this ETag.
             if_none_match: Only if it does not exist.
         """
@@ -1583,14 +1864,20 @@ class Methods(ABC):
         meta: object = OMIT,
         **options: Unpack[Options],
     ) -> types.Order:
-        """Reserve held requests as one order.
+        """Reserve lines as an order.
 
-        `PUT /v1/orders/{order}`. Needs the app or admin key.
+        `PUT /v1/orders/{order}`. For `hold_seconds` the lines cannot expire, change or join another
+        order. If one is no longer held, the error's `requests` names it, and the order's name stays
+        free. A repeat answers with the order as it is now, so look at `status` before you charge.
+        With nothing to charge, `confirm` sells at once. Needs the app or admin key.
 
         Args:
+            order: The order's name, which you choose.
             requests: The ids of that user's held requests, each once; at least one.
+            user: The buyer, who must hold every one of `requests`.
             confirm: Sells the lines at once, with no reservation in between.
             hold_seconds: How long it stays reserved; 900 by default.
+            meta: Your own data, which is kept with the order.
         """
         return self._call(
             Call(
@@ -1610,9 +1897,10 @@ class Methods(ABC):
     def read_backup_base(
         self, *, slot: int, session: int | None = None, **options: Unpack[BasicOptions]
     ) -> Stream[bytes]:
-        """Read a shard's rows, for `kidoku backup --follow`
+        """Read a shard's rows.
 
-        `GET /v1/admin/backup/base`. Needs the admin key.
+        `GET /v1/admin/backup/base`. Gives one part of a shard's rows, from which `kidoku backup
+        --follow` starts its copy. Needs the admin key.
 
         Args:
             slot: Any slot of the shard to read.
@@ -1634,9 +1922,10 @@ class Methods(ABC):
         saved: datetime | str | None = None,
         **options: Unpack[BasicOptions],
     ) -> Stream[bytes]:
-        """Read a shard's log, for `kidoku backup --follow`
+        """Read a shard's log.
 
-        `GET /v1/admin/backup/log`. Needs the admin key.
+        `GET /v1/admin/backup/log`. Gives the writes that follow `after`, with which `kidoku backup
+        --follow` keeps its copy current. Needs the admin key.
 
         Args:
             slot: Any slot of the shard to read.
@@ -1655,7 +1944,11 @@ class Methods(ABC):
     def release_request(self, id: str, **options: Unpack[Options]) -> types.Request:
         """Give up a hold.
 
-        `POST /v1/cart/requests/{id}/release`. Needs the app or admin key.
+        `POST /v1/cart/requests/{id}/release`. Its units are available again at once. The request
+        must be held, and in no order. A repeat changes nothing. Needs the app or admin key.
+
+        Args:
+            id: The request's id.
         """
         return self._call(Call(operations.RELEASE_REQUEST, (id,), options=options))
 
@@ -1664,9 +1957,12 @@ class Methods(ABC):
     ) -> None:
         """Remove a member.
 
-        `DELETE /v1/chats/{chat}/members/{user}`. Needs the app or admin key.
+        `DELETE /v1/chats/{chat}/members/{user}`. They leave the group, and stop following its
+        threads. Their messages, reactions and receipts stay. Needs the app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            user: The user's name.
             by: The user who asks for this. Kidoku then checks their right to it; otherwise the
                 caller is trusted.
         """
@@ -1679,8 +1975,14 @@ class Methods(ABC):
     ) -> None:
         """Remove a reaction.
 
-        `DELETE /v1/chats/{chat}/messages/{id}/reactions/{reaction}/{user}`. Needs the app or admin
-        key.
+        `DELETE /v1/chats/{chat}/messages/{id}/reactions/{reaction}/{user}`. It answers 204 also if
+        the user did not have that reaction. Needs the app or admin key.
+
+        Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            id: The message's id.
+            reaction: The reaction's name, such as an emoji.
+            user: The user's name.
         """
         return self._call(
             Call(operations.REMOVE_REACTION, (chat, id, reaction, user), options=options)
@@ -1695,10 +1997,17 @@ class Methods(ABC):
         user: str,
         **options: Unpack[Options],
     ) -> None:
-        """Remove a reaction (in a thread)
+        """Remove a reaction from a reply.
 
-        `DELETE /v1/chats/{chat}/threads/{root}/messages/{id}/reactions/{reaction}/{user}`. Needs
-        the app or admin key.
+        `DELETE /v1/chats/{chat}/threads/{root}/messages/{id}/reactions/{reaction}/{user}`. It
+        answers 204 also if the user did not have that reaction. Needs the app or admin key.
+
+        Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            root: The id of the message that the thread is under.
+            id: The reply's id.
+            reaction: The reaction's name, such as an emoji.
+            user: The user's name.
         """
         return self._call(
             Call(
@@ -1715,11 +2024,16 @@ class Methods(ABC):
         by: str | None = None,
         **options: Unpack[Options],
     ) -> None:
-        """Remove a member (in a thread)
+        """Stop following a thread.
 
-        `DELETE /v1/chats/{chat}/threads/{root}/members/{user}`. Needs the app or admin key.
+        `DELETE /v1/chats/{chat}/threads/{root}/members/{user}`. They can still read it and reply. A
+        root's author who has stopped is not brought back by others' replies. Needs the app or admin
+        key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            root: The id of the message that the thread is under.
+            user: The user's name.
             by: The user who asks for this. Kidoku then checks their right to it; otherwise the
                 caller is trusted.
         """
@@ -1742,9 +2056,11 @@ class Methods(ABC):
     ) -> types.Item:
         """Add to an item's stock.
 
-        `POST /v1/items/{item}/restock`. Needs the app or admin key.
+        `POST /v1/items/{item}/restock`. Adds `quantity`, which may be negative. It does so once for
+        each `Idempotency-Key`; without one, a repeat adds again. Needs the app or admin key.
 
         Args:
+            item: The item's name.
             quantity: Added to `stock`; may be negative.
             idempotency_key: Makes a repeat harmless. By default a new one.
         """
@@ -1767,11 +2083,14 @@ class Methods(ABC):
         ticket: str | None = None,
         **options: Unpack[BasicOptions],
     ) -> types.Restoring:
-        """One step of `kidoku restore`
+        """Take one step of a restore.
 
-        `POST /v1/admin/restore`. Needs the admin key.
+        `POST /v1/admin/restore`. `begin` needs an empty cluster, and gives the `ticket` for the
+        other steps. Those send the backup's frames, one in each body. The cluster serves nothing
+        until `finish`. Needs the admin key.
 
         Args:
+            step: Which part of the restore this call is.
             backup: For `begin`: the last checksum of the file, by which an interrupted restore is
                 known again.
             ticket: What `begin` returned, for the other steps.
@@ -1797,9 +2116,12 @@ class Methods(ABC):
     ) -> types.Request:
         """Take sold units back.
 
-        `POST /v1/cart/requests/{id}/return`. Needs the app or admin key.
+        `POST /v1/cart/requests/{id}/return`. Lowers the item's `sold` and frees the user's limit.
+        The units go on sale again, unless `restock` is false. With a `quantity`, give an
+        `Idempotency-Key`, or a repeat counts again. Needs the app or admin key.
 
         Args:
+            id: The request's id.
             quantity: By default, all that is left.
             restock: With false, the units cannot be sold again, and leave `stock`.
             shipped: These units had left the building. Otherwise those that have not come back
@@ -1819,7 +2141,9 @@ class Methods(ABC):
     def run_drill(self, **options: Unpack[BasicOptions]) -> types.DrillReport:
         """Rehearse a cut link and a failover.
 
-        `POST /v1/admin/drill`. Needs the admin key.
+        `POST /v1/admin/drill`. Cuts the link, heals it, fails over and comes back, and checks its
+        own probe writes at each step. Nothing is lost, but callers meet the cut and the failovers.
+        It needs two datacenters whose clocks agree. Needs the admin key.
         """
         return self._call(Call(operations.RUN_DRILL, options=options))
 
@@ -1841,16 +2165,22 @@ class Methods(ABC):
     ) -> types.Message:
         """Send a message.
 
-        `POST /v1/chats/{chat}/messages`. Needs the app or admin key.
+        `POST /v1/chats/{chat}/messages`. Kidoku assigns the id unless you bring your own. Give an
+        `id` or an `Idempotency-Key`, and a retry is harmless through any proxy of either
+        datacenter: it answers 200 with the message as it is now. Sending marks nothing read. Needs
+        the app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            sender: Who sends it. They must be a member.
+            body: Any JSON, of up to 64 KiB. Kidoku does not look inside.
             expires_in_seconds: Kidoku unsends it after this long.
             id: By default Kidoku assigns one. Sending under the same id again is a repeat.
             imported: History from another store: the sender need not be a member, and there is no
                 event.
             mention_all: Mentions every member but the sender, the muted too; in a thread, every
                 follower.
-            mentions: A list that is refused as soon as it is too long.
+            mentions: Users whose badge and pushes it reaches even if they have muted the chat.
             sent_at: By default, now.
             silent: Never counts as unread.
             idempotency_key: Makes a repeat harmless. By default a new one.
@@ -1892,18 +2222,24 @@ class Methods(ABC):
         idempotency_key: str | None = None,
         **options: Unpack[Options],
     ) -> types.Message:
-        """Send a message (in a thread)
+        """Reply in a thread.
 
-        `POST /v1/chats/{chat}/threads/{root}/messages`. Needs the app or admin key.
+        `POST /v1/chats/{chat}/threads/{root}/messages`. As `send_message`. The first reply opens
+        the thread. The sender and those whom it mentions start to follow, and at the first reply so
+        does the root's author. Needs the app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            root: The id of the message that the thread is under.
+            sender: Who sends it. They must be a member.
+            body: Any JSON, of up to 64 KiB. Kidoku does not look inside.
             expires_in_seconds: Kidoku unsends it after this long.
             id: By default Kidoku assigns one. Sending under the same id again is a repeat.
             imported: History from another store: the sender need not be a member, and there is no
                 event.
             mention_all: Mentions every member but the sender, the muted too; in a thread, every
                 follower.
-            mentions: A list that is refused as soon as it is too long.
+            mentions: Users whose badge and pushes it reaches even if they have muted the chat.
             sent_at: By default, now.
             silent: Never counts as unread.
             idempotency_key: Makes a repeat harmless. By default a new one.
@@ -1937,9 +2273,12 @@ class Methods(ABC):
     ) -> types.Status:
         """Cut or heal the link.
 
-        `PUT /v1/admin/link`. Needs the admin key.
+        `PUT /v1/admin/link`. A cut stops writes from crossing between the datacenters. It is healed
+        on the side that made it; the other side shows `down`. Needs the admin key.
 
         Args:
+            state: `cut` to stop all traffic between the datacenters, or `up` to heal a cut made
+                here.
             for_seconds: A cut heals by itself after this long. By default it lasts, also through
                 restarts.
         """
@@ -1952,9 +2291,10 @@ class Methods(ABC):
         )
 
     def set_replicas(self, *, count: int, **options: Unpack[BasicOptions]) -> types.Status:
-        """Set how many replicas this datacenter keeps.
+        """Set the number of replicas.
 
-        `PUT /v1/admin/replicas`. Needs the admin key.
+        `PUT /v1/admin/replicas`. For this datacenter, which needs at least that many nodes. It
+        answers at once, and the nodes then make the change. Needs the admin key.
 
         Args:
             count: 1 or 3.
@@ -1962,9 +2302,11 @@ class Methods(ABC):
         return self._call(Call(operations.SET_REPLICAS, body={"count": count}, options=options))
 
     def set_shards(self, *, count: int, **options: Unpack[BasicOptions]) -> types.Status:
-        """Split shards until there are so many.
+        """Split shards.
 
-        `PUT /v1/admin/shards`. Needs the admin key.
+        `PUT /v1/admin/shards`. It answers at once, and the shards then split until there are
+        `count`. They cannot be joined again. The link must be up, and every shard must serve. Needs
+        the admin key.
 
         Args:
             count: At least as many as there are, and at most 256.
@@ -1981,9 +2323,11 @@ class Methods(ABC):
     ) -> types.Request:
         """Note that sold units have left.
 
-        `POST /v1/cart/requests/{id}/ship`. Needs the app or admin key.
+        `POST /v1/cart/requests/{id}/ship`. Without `quantity`, it ships all that is left. With one,
+        give an `Idempotency-Key`, or a repeat counts again. Needs the app or admin key.
 
         Args:
+            id: The request's id.
             quantity: By default, all that has neither shipped nor come back.
             idempotency_key: Makes a repeat harmless. By default a new one.
         """
@@ -2011,11 +2355,19 @@ class Methods(ABC):
     ) -> types.Request:
         """Start, report on or time out a request.
 
-        `POST /v1/cart/requests/{id}/transitions`. Needs the app or admin key.
+        `POST /v1/cart/requests/{id}/transitions`. A worker reports `succeeded` or `failed`, with
+        the `claim` that it was given. If requests reach workers some other way, each first moves
+        its request to `is_requested`: exactly one such move succeeds, and its reply has the
+        `claim`. That move is harmless to repeat only under the same `Idempotency-Key`. This is also
+        how an admin settles a request that is in doubt. Needs the app or admin key.
 
         Args:
+            id: The request's id.
+            to: The status to move to.
             claim: What the claim, or the move to `is_requested`, returned.
             lease_seconds: With `is_requested`; 30 by default.
+            reason: Why it failed, as a short name.
+            result: What came of the work: any JSON, of up to 64 KiB.
             idempotency_key: Makes a repeat harmless. By default a new one.
         """
         return self._call(
@@ -2039,9 +2391,12 @@ class Methods(ABC):
     ) -> None:
         """Lift a ban.
 
-        `DELETE /v1/chats/{chat}/bans/{user}`. Needs the app or admin key.
+        `DELETE /v1/chats/{chat}/bans/{user}`. It does not put them back in the group; `add_member`
+        does. It answers 204 also if there was no ban. Needs the app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            user: The user's name.
             by: The user who asks for this. Kidoku then checks their right to it; otherwise the
                 caller is trusted.
         """
@@ -2052,14 +2407,19 @@ class Methods(ABC):
     def unblock_source(self, source: str, **options: Unpack[BasicOptions]) -> None:
         """Lift a block.
 
-        `DELETE /v1/admin/blocks/{source}`. Needs the admin key.
+        `DELETE /v1/admin/blocks/{source}`. This proxy lets the source in before it replies, and the
+        others within milliseconds. Needs the admin key.
+
+        Args:
+            source: What its calls send as `Kidoku-Source`, or else their user.
         """
         return self._call(Call(operations.UNBLOCK_SOURCE, (source,), options=options))
 
     def unblock_source_by_query(self, *, source: str, **options: Unpack[BasicOptions]) -> None:
         """Lift the block on a source that a path cannot name.
 
-        `DELETE /v1/admin/blocks`. Needs the admin key.
+        `DELETE /v1/admin/blocks`. As `unblock_source`, for any name, also `.` and `..`. Needs the
+        admin key.
 
         Args:
             source: What its calls send as `Kidoku-Source`, or else their user.
@@ -2073,9 +2433,12 @@ class Methods(ABC):
     ) -> None:
         """Unpin a message.
 
-        `DELETE /v1/chats/{chat}/pins/{id}`. Needs the app or admin key.
+        `DELETE /v1/chats/{chat}/pins/{id}`. It answers 204 also if the message was not pinned.
+        Needs the app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            id: The message's id.
             by: The user who asks for this. Kidoku then checks their right to it; otherwise the
                 caller is trusted.
         """
@@ -2088,9 +2451,13 @@ class Methods(ABC):
     ) -> None:
         """Unsend a message.
 
-        `DELETE /v1/chats/{chat}/messages/{id}`. Needs the app or admin key.
+        `DELETE /v1/chats/{chat}/messages/{id}`. Removes it for everyone, with its reactions and its
+        pin. It no longer counts as unread. With `by`, Kidoku checks that this user sent it or is an
+        admin. Needs the app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            id: The message's id.
             by: The user who asks for this. Kidoku then checks their right to it; otherwise the
                 caller is trusted.
         """
@@ -2107,11 +2474,15 @@ class Methods(ABC):
         by: str | None = None,
         **options: Unpack[Options],
     ) -> None:
-        """Unsend a message (in a thread)
+        """Unsend a reply.
 
-        `DELETE /v1/chats/{chat}/threads/{root}/messages/{id}`. Needs the app or admin key.
+        `DELETE /v1/chats/{chat}/threads/{root}/messages/{id}`. Removes it for everyone, as
+        `unsend_message` does. Needs the app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            root: The id of the message that the thread is under.
+            id: The reply's id.
             by: The user who asks for this. Kidoku then checks their right to it; otherwise the
                 caller is trusted.
         """
@@ -2128,11 +2499,14 @@ class Methods(ABC):
         if_none_match: Literal["*"] | None = None,
         **options: Unpack[Options],
     ) -> types.Chat:
-        """Set or remove keys of a chat's meta.
+        """Patch a chat's meta.
 
-        `PATCH /v1/chats/{chat}`. Needs the app or admin key.
+        `PATCH /v1/chats/{chat}`. Each key of `meta` replaces that key of the stored one, and null
+        removes it. What is nested is not merged. Patches of different keys both stand, even if they
+        were made in different datacenters. Needs the app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
             meta: An object, whose top-level keys are set; null removes one.
             if_match: Only if it has this ETag.
             if_none_match: Only if it does not exist.
@@ -2163,11 +2537,15 @@ class Methods(ABC):
         by: str | None = None,
         **options: Unpack[Options],
     ) -> types.Member:
-        """Change a member's own settings, or their role.
+        """Change a member.
 
-        `PATCH /v1/chats/{chat}/members/{user}`. Needs the app or admin key.
+        `PATCH /v1/chats/{chat}/members/{user}`. Sets their own settings for this chat, such as
+        `muted`, or their `role`. It changes only what the body names. `meta` is a patch: each key
+        replaces that key, and null removes it. Needs the app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            user: The user's name.
             hidden: Takes the chat out of the inbox until a message arrives.
             marked_unread: A private flag that the next read clears.
             meta: The member's own. An object, whose top-level keys are set; null removes one.
@@ -2201,9 +2579,12 @@ class Methods(ABC):
     ) -> types.Request:
         """Change the quantity of a hold.
 
-        `PATCH /v1/cart/requests/{id}`. Needs the app or admin key.
+        `PATCH /v1/cart/requests/{id}`. Lowering it always works. Raising it takes the whole
+        difference, or is refused and leaves the hold as it was. Those who queue for the item come
+        first. Needs the app or admin key.
 
         Args:
+            id: The request's id.
             quantity: At least one; to give up all of it, release it.
             wait: The seconds, up to 30, to wait for an outcome or for work.
         """
@@ -2233,11 +2614,15 @@ class Methods(ABC):
         by: str | None = None,
         **options: Unpack[Options],
     ) -> types.Member:
-        """Change a member's own settings, or their role (in a thread)
+        """Change a follower's settings.
 
-        `PATCH /v1/chats/{chat}/threads/{root}/members/{user}`. Needs the app or admin key.
+        `PATCH /v1/chats/{chat}/threads/{root}/members/{user}`. As `update_member`, but a thread has
+        no roles. Needs the app or admin key.
 
         Args:
+            chat: A group's name, or `dm:alice,bob` for a direct chat.
+            root: The id of the message that the thread is under.
+            user: The user's name.
             hidden: Takes the chat out of the inbox until a message arrives.
             marked_unread: A private flag that the next read clears.
             meta: The member's own. An object, whose top-level keys are set; null removes one.
@@ -2267,8 +2652,9 @@ class Methods(ABC):
         )
 
     def verify_data(self, **options: Unpack[BasicOptions]) -> types.Verification:
-        """Recount counters and compare copies.
+        """Check the stored data.
 
-        `POST /v1/admin/verify`. Needs the admin key.
+        `POST /v1/admin/verify`. Recounts the counters and compares the copies of each shard, one
+        shard at a time. What is wrong comes as `findings` in a 200. Needs the admin key.
         """
         return self._call(Call(operations.VERIFY_DATA, options=options))
