@@ -15,6 +15,11 @@ export abstract class Methods {
   /**
    * Get the dashboard.
    *
+   * The page holds no data. It asks for the admin key, if one is set, and calls the routes here. The
+   * example shows only the start.
+   *
+   * Needs no key.
+   *
    * `GET /`
    */
   getDashboard(options?: CallOptions): Promise<string> {
@@ -23,6 +28,11 @@ export abstract class Methods {
 
   /**
    * Is the proxy alive?
+   *
+   * It answers while the process does, whatever the state of the shards, and also under overload. Use it
+   * to decide on a restart.
+   *
+   * Needs no key.
    *
    * `GET /healthz`
    */
@@ -33,6 +43,8 @@ export abstract class Methods {
   /**
    * Get metrics for Prometheus.
    *
+   * In the OpenMetrics text format. The example shows only the start.
+   *
    * Needs the metrics, read, app or admin key.
    *
    * `GET /metrics`
@@ -42,7 +54,10 @@ export abstract class Methods {
   }
 
   /**
-   * Get this description.
+   * Get this document.
+   *
+   * It is OpenAPI 3.1, and `kidoku openapi` prints the same with no server. `/docs` shows it as a page.
+   * The example shows only the start.
    *
    * Needs the read, app or admin key.
    *
@@ -53,7 +68,12 @@ export abstract class Methods {
   }
 
   /**
-   * Does every shard answer?
+   * Can the proxy serve?
+   *
+   * It is 200 if every shard serves, and else a 503 that names the cause. Use it to decide where traffic
+   * goes.
+   *
+   * Needs no key.
    *
    * `GET /readyz`
    */
@@ -64,6 +84,8 @@ export abstract class Methods {
   /**
    * Download a backup.
    *
+   * Streams all that the cluster holds, while it goes on serving.
+   *
    * Needs the admin key.
    *
    * `GET /v1/admin/backup`
@@ -73,7 +95,9 @@ export abstract class Methods {
   }
 
   /**
-   * Read a shard's rows, for `kidoku backup --follow`.
+   * Read a shard's rows.
+   *
+   * Gives one part of a shard's rows, from which `kidoku backup --follow` starts its copy.
    *
    * Needs the admin key.
    *
@@ -84,7 +108,9 @@ export abstract class Methods {
   }
 
   /**
-   * Read a shard's log, for `kidoku backup --follow`.
+   * Read a shard's log.
+   *
+   * Gives the writes that follow `after`, with which `kidoku backup --follow` keeps its copy current.
    *
    * Needs the admin key.
    *
@@ -97,6 +123,8 @@ export abstract class Methods {
   /**
    * Lift the block on a source that a path cannot name.
    *
+   * As `unblock_source`, for any name, also `.` and `..`.
+   *
    * Needs the admin key.
    *
    * `DELETE /v1/admin/blocks`
@@ -107,6 +135,8 @@ export abstract class Methods {
 
   /**
    * List blocks.
+   *
+   * The blocks in force, each with the time at which it ends.
    *
    * Needs the admin key.
    *
@@ -119,6 +149,9 @@ export abstract class Methods {
   /**
    * Block a source that a path cannot name.
    *
+   * As `block_source`, for any name. Browsers and most HTTP libraries fold `.` and `..` out of a path,
+   * even when they are percent-encoded.
+   *
    * Needs the admin key.
    *
    * `PUT /v1/admin/blocks`
@@ -130,6 +163,8 @@ export abstract class Methods {
   /**
    * Lift a block.
    *
+   * This proxy lets the source in before it replies, and the others within milliseconds.
+   *
    * Needs the admin key.
    *
    * `DELETE /v1/admin/blocks/{source}`
@@ -139,7 +174,11 @@ export abstract class Methods {
   }
 
   /**
-   * Refuse a source's new cart requests.
+   * Block a source.
+   *
+   * It lasts until it is lifted, or for `for_seconds`. With `cancel`, it also takes back what the source
+   * has queued or holds. That needs the cart home: after a 503 the block alone stands, so repeat the
+   * call.
    *
    * Needs the admin key.
    *
@@ -150,7 +189,10 @@ export abstract class Methods {
   }
 
   /**
-   * List what merges could not settle.
+   * List conflicts.
+   *
+   * What merges between the datacenters could not settle without loss, such as two messages under one
+   * id, or an item oversold by a forced failover.
    *
    * Needs the admin key.
    *
@@ -163,6 +205,8 @@ export abstract class Methods {
   /**
    * Dismiss a conflict.
    *
+   * Takes it off the list in both datacenters, and changes nothing else. It comes back if it gets worse.
+   *
    * Needs the admin key.
    *
    * `DELETE /v1/admin/conflicts/{id}`
@@ -173,6 +217,8 @@ export abstract class Methods {
 
   /**
    * Get a hash of all replicated data.
+   *
+   * It is equal in both datacenters once nothing is pending on the link.
    *
    * Needs the admin key.
    *
@@ -185,6 +231,10 @@ export abstract class Methods {
   /**
    * Rehearse a cut link and a failover.
    *
+   * Cuts the link, heals it, fails over and comes back, and checks its own probe writes at each step.
+   * Nothing is lost, but callers meet the cut and the failovers. It needs two datacenters whose clocks
+   * agree.
+   *
    * Needs the admin key.
    *
    * `POST /v1/admin/drill`
@@ -195,6 +245,10 @@ export abstract class Methods {
 
   /**
    * Move the cart home.
+   *
+   * A planned move needs the link, and loses nothing. With `force`, sent to the datacenter that takes
+   * over, it goes ahead without the other. What the standby lacks is then missing until the old home
+   * returns, and what clashes is listed as conflicts.
    *
    * Needs the admin key.
    *
@@ -207,6 +261,9 @@ export abstract class Methods {
   /**
    * Cut or heal the link.
    *
+   * A cut stops writes from crossing between the datacenters. It is healed on the side that made it; the
+   * other side shows `down`.
+   *
    * Needs the admin key.
    *
    * `PUT /v1/admin/link`
@@ -216,7 +273,10 @@ export abstract class Methods {
   }
 
   /**
-   * Begin moving a replica to another node.
+   * Move a replica to another node.
+   *
+   * It answers once the move has begun; `get_status` shows how far it has come. `kidoku node add` and
+   * `kidoku node drain` plan such moves for you.
    *
    * Needs the admin key.
    *
@@ -227,7 +287,9 @@ export abstract class Methods {
   }
 
   /**
-   * Get the state of the other datacenter.
+   * Get the other datacenter's status.
+   *
+   * The same as `get_status` would give there.
    *
    * Needs the admin key.
    *
@@ -238,7 +300,10 @@ export abstract class Methods {
   }
 
   /**
-   * Set how many replicas this datacenter keeps.
+   * Set the number of replicas.
+   *
+   * For this datacenter, which needs at least that many nodes. It answers at once, and the nodes then
+   * make the change.
    *
    * Needs the admin key.
    *
@@ -249,7 +314,10 @@ export abstract class Methods {
   }
 
   /**
-   * One step of `kidoku restore`.
+   * Take one step of a restore.
+   *
+   * `begin` needs an empty cluster, and gives the `ticket` for the other steps. Those send the backup's
+   * frames, one in each body. The cluster serves nothing until `finish`.
    *
    * Needs the admin key.
    *
@@ -260,7 +328,10 @@ export abstract class Methods {
   }
 
   /**
-   * Split shards until there are so many.
+   * Split shards.
+   *
+   * It answers at once, and the shards then split until there are `count`. They cannot be joined again.
+   * The link must be up, and every shard must serve.
    *
    * Needs the admin key.
    *
@@ -271,7 +342,9 @@ export abstract class Methods {
   }
 
   /**
-   * Get the state of this datacenter.
+   * Get this datacenter's status.
+   *
+   * Asks every shard. One that does not answer is shown as not serving, and adds nothing to the counts.
    *
    * Needs the admin key.
    *
@@ -282,7 +355,10 @@ export abstract class Methods {
   }
 
   /**
-   * Recount counters and compare copies.
+   * Check the stored data.
+   *
+   * Recounts the counters and compares the copies of each shard, one shard at a time. What is wrong
+   * comes as `findings` in a 200.
    *
    * Needs the admin key.
    *
@@ -295,6 +371,12 @@ export abstract class Methods {
   /**
    * Make up to 1,000 calls at once.
    *
+   * A batch is not atomic, and each call has its own status. It keeps the order within each chat and
+   * item, and its reads see its earlier writes. Its headers apply to each call, except
+   * `Idempotency-Key`. Streams, admin jobs and other batches cannot be part of one.
+   *
+   * An empty batch touches no shard, so it is the cheapest way to merge a list of tokens into one.
+   *
    * Needs the app or admin key.
    *
    * `POST /v1/batch`
@@ -304,7 +386,14 @@ export abstract class Methods {
   }
 
   /**
-   * Take external requests to work on.
+   * Take requests to work on.
+   *
+   * For items whose `executor` is `external`. Each request comes with a `claim`, and is this worker's
+   * for `lease_seconds`. It is never handed out again: report with `transition_request`, or it ends in
+   * doubt.
+   *
+   * With `Prefer: wait`, the reply comes once there is work. Give each new claim a new
+   * `Idempotency-Key`, so that a retry gets the same requests.
    *
    * Needs the app or admin key.
    *
@@ -315,7 +404,10 @@ export abstract class Methods {
   }
 
   /**
-   * List an item's requests, or all with an unfinished status.
+   * List requests.
+   *
+   * Those of one `item`, those with an unfinished `status`, or both, oldest first. `status=in_doubt`
+   * finds the ones whose worker never reported.
    *
    * Needs the read, app or admin key.
    *
@@ -328,6 +420,11 @@ export abstract class Methods {
   /**
    * Ask for an item.
    *
+   * A 201 only says that the request was made, so look at its `status`. One that cannot be served has
+   * `failed`, with a `reason`. With `Prefer: wait`, the reply comes once it is finished or in doubt.
+   *
+   * Give an `Idempotency-Key`: a repeat then answers 200 with the same request as it is now.
+   *
    * Needs the app or admin key.
    *
    * `POST /v1/cart/requests`
@@ -337,7 +434,10 @@ export abstract class Methods {
   }
 
   /**
-   * Get a request, or wait for its outcome.
+   * Get a request.
+   *
+   * With `Prefer: wait`, the reply comes once it is finished or in doubt. While it is queued, `ahead`
+   * tells its place.
    *
    * Needs the read, app or admin key.
    *
@@ -350,6 +450,9 @@ export abstract class Methods {
   /**
    * Change the quantity of a hold.
    *
+   * Lowering it always works. Raising it takes the whole difference, or is refused and leaves the hold
+   * as it was. Those who queue for the item come first.
+   *
    * Needs the app or admin key.
    *
    * `PATCH /v1/cart/requests/{id}`
@@ -360,6 +463,9 @@ export abstract class Methods {
 
   /**
    * Take a request out of its queue.
+   *
+   * It becomes `failed`, with the `reason` `cancelled`. Once it has begun to run it is too late; a hold
+   * is given up with `release_request`.
    *
    * Needs the app or admin key.
    *
@@ -372,6 +478,9 @@ export abstract class Methods {
   /**
    * Turn a hold into a sale.
    *
+   * Sells one line that is held and in no order. A repeat changes nothing. To sell several together, or
+   * to lock them while you charge, use `put_order`.
+   *
    * Needs the app or admin key.
    *
    * `POST /v1/cart/requests/{id}/checkout`
@@ -382,6 +491,8 @@ export abstract class Methods {
 
   /**
    * Extend a hold.
+   *
+   * Moves its expiry to `hold_seconds` from now. The request must be held, and in no order.
    *
    * Needs the app or admin key.
    *
@@ -394,6 +505,9 @@ export abstract class Methods {
   /**
    * Give up a hold.
    *
+   * Its units are available again at once. The request must be held, and in no order. A repeat changes
+   * nothing.
+   *
    * Needs the app or admin key.
    *
    * `POST /v1/cart/requests/{id}/release`
@@ -404,6 +518,9 @@ export abstract class Methods {
 
   /**
    * Take sold units back.
+   *
+   * Lowers the item's `sold` and frees the user's limit. The units go on sale again, unless `restock` is
+   * false. With a `quantity`, give an `Idempotency-Key`, or a repeat counts again.
    *
    * Needs the app or admin key.
    *
@@ -416,6 +533,9 @@ export abstract class Methods {
   /**
    * Note that sold units have left.
    *
+   * Without `quantity`, it ships all that is left. With one, give an `Idempotency-Key`, or a repeat
+   * counts again.
+   *
    * Needs the app or admin key.
    *
    * `POST /v1/cart/requests/{id}/ship`
@@ -426,6 +546,13 @@ export abstract class Methods {
 
   /**
    * Start, report on or time out a request.
+   *
+   * A worker reports `succeeded` or `failed`, with the `claim` that it was given. If requests reach
+   * workers some other way, each first moves its request to `is_requested`: exactly one such move
+   * succeeds, and its reply has the `claim`. That move is harmless to repeat only under the same
+   * `Idempotency-Key`.
+   *
+   * This is also how an admin settles a request that is in doubt.
    *
    * Needs the app or admin key.
    *
@@ -438,6 +565,9 @@ export abstract class Methods {
   /**
    * List all chats.
    *
+   * Goes through every chat, in no useful order, as an export would. A direct chat is listed from its
+   * first message. For one user's chats, use `list_inbox`.
+   *
    * Needs the read, app or admin key.
    *
    * `GET /v1/chats`
@@ -447,7 +577,9 @@ export abstract class Methods {
   }
 
   /**
-   * Clear a group's history and remove its members.
+   * Empty a group.
+   *
+   * Clears its history, removes its members and ends its bans. The group itself and its `meta` remain.
    *
    * Needs the app or admin key.
    *
@@ -460,6 +592,8 @@ export abstract class Methods {
   /**
    * Get a chat.
    *
+   * Gives its settings, its counts and its newest message. The `ETag` follows only the settings.
+   *
    * Needs the read, app or admin key.
    *
    * `GET /v1/chats/{chat}`
@@ -469,7 +603,10 @@ export abstract class Methods {
   }
 
   /**
-   * Set or remove keys of a chat's meta.
+   * Patch a chat's meta.
+   *
+   * Each key of `meta` replaces that key of the stored one, and null removes it. What is nested is not
+   * merged. Patches of different keys both stand, even if they were made in different datacenters.
    *
    * Needs the app or admin key.
    *
@@ -480,7 +617,13 @@ export abstract class Methods {
   }
 
   /**
-   * Create a group, add members or change a chat's settings.
+   * Create a group, or change a chat.
+   *
+   * Creates the group if there is none, adds `members` and sets what else the body names. It removes
+   * nobody, and skips those who are banned. `meta` replaces the whole of the stored one.
+   *
+   * With `If-None-Match: *` it only creates, and with `If-Match` it writes only if the settings are
+   * still those that you read.
    *
    * Needs the app or admin key.
    *
@@ -493,6 +636,8 @@ export abstract class Methods {
   /**
    * List bans.
    *
+   * The bans in force, each with the time at which it ends.
+   *
    * Needs the read, app or admin key.
    *
    * `GET /v1/chats/{chat}/bans`
@@ -504,6 +649,8 @@ export abstract class Methods {
   /**
    * Lift a ban.
    *
+   * It does not put them back in the group; `add_member` does. It answers 204 also if there was no ban.
+   *
    * Needs the app or admin key.
    *
    * `DELETE /v1/chats/{chat}/bans/{user}`
@@ -513,7 +660,10 @@ export abstract class Methods {
   }
 
   /**
-   * Ban a user, or block them in a direct chat.
+   * Ban a user.
+   *
+   * Takes them out of a group, and refuses their joins, sends and reactions until the ban ends. In a
+   * direct chat this is a block: they stay a member, and still read.
    *
    * Needs the app or admin key.
    *
@@ -524,7 +674,11 @@ export abstract class Methods {
   }
 
   /**
-   * Catch a device up on the messages.
+   * Catch up on one chat.
+   *
+   * Tells a device what was sent, edited, unsent or cleared after `since`, which is the `cursor` of a
+   * page, an inbox row or an earlier call. Apply the changes, then store the new `cursor`, and call
+   * again while `has_more` is true.
    *
    * Needs the read, app or admin key.
    *
@@ -537,6 +691,8 @@ export abstract class Methods {
   /**
    * List members.
    *
+   * Each comes with their role, their unread count and how far they have read.
+   *
    * Needs the read, app or admin key.
    *
    * `GET /v1/chats/{chat}/members`
@@ -548,6 +704,8 @@ export abstract class Methods {
   /**
    * Remove a member.
    *
+   * They leave the group, and stop following its threads. Their messages, reactions and receipts stay.
+   *
    * Needs the app or admin key.
    *
    * `DELETE /v1/chats/{chat}/members/{user}`
@@ -557,7 +715,10 @@ export abstract class Methods {
   }
 
   /**
-   * Get a member, with their unread count.
+   * Get a member.
+   *
+   * Gives their exact unread count, their role and their settings. For someone who is not in the chat,
+   * it is a 404.
    *
    * Needs the read, app or admin key.
    *
@@ -568,7 +729,10 @@ export abstract class Methods {
   }
 
   /**
-   * Change a member's own settings, or their role.
+   * Change a member.
+   *
+   * Sets their own settings for this chat, such as `muted`, or their `role`. It changes only what the
+   * body names. `meta` is a patch: each key replaces that key, and null removes it.
    *
    * Needs the app or admin key.
    *
@@ -581,6 +745,9 @@ export abstract class Methods {
   /**
    * Add a member.
    *
+   * What was sent before they joined is not unread for them. With `history: false` it is hidden from
+   * them too.
+   *
    * Needs the app or admin key.
    *
    * `PUT /v1/chats/{chat}/members/{user}`
@@ -590,7 +757,10 @@ export abstract class Methods {
   }
 
   /**
-   * Clear history up to an id, for good.
+   * Clear history for good.
+   *
+   * Removes what this datacenter holds up to an id, for everyone, with the threads under it. To hide
+   * history from one member only, set their `visible_after` with `update_member`.
    *
    * Needs the app or admin key.
    *
@@ -601,7 +771,13 @@ export abstract class Methods {
   }
 
   /**
-   * Get a page of messages.
+   * Get a page of history.
+   *
+   * Gives messages in id order. With no bounds the page ends at the newest; with `after` or `unread_for`
+   * it starts at the oldest match. To scroll back, pass the first id as `before` while `has_older` is
+   * true.
+   *
+   * Keep the `cursor` for `get_chat_changes`.
    *
    * Needs the read, app or admin key.
    *
@@ -614,6 +790,11 @@ export abstract class Methods {
   /**
    * Send a message.
    *
+   * Kidoku assigns the id unless you bring your own. Give an `id` or an `Idempotency-Key`, and a retry
+   * is harmless through any proxy of either datacenter: it answers 200 with the message as it is now.
+   *
+   * Sending marks nothing read.
+   *
    * Needs the app or admin key.
    *
    * `POST /v1/chats/{chat}/messages`
@@ -624,6 +805,9 @@ export abstract class Methods {
 
   /**
    * Unsend a message.
+   *
+   * Removes it for everyone, with its reactions and its pin. It no longer counts as unread. With `by`,
+   * Kidoku checks that this user sent it or is an admin.
    *
    * Needs the app or admin key.
    *
@@ -636,6 +820,8 @@ export abstract class Methods {
   /**
    * Get a message.
    *
+   * With `for`, it is shown as that member sees it. One that was unsent gives 410.
+   *
    * Needs the read, app or admin key.
    *
    * `GET /v1/chats/{chat}/messages/{id}`
@@ -647,6 +833,8 @@ export abstract class Methods {
   /**
    * Edit a message.
    *
+   * Replaces its `body`, its `mentions` or both. With `by`, Kidoku checks that this user may edit it.
+   *
    * Needs the app or admin key.
    *
    * `PATCH /v1/chats/{chat}/messages/{id}`
@@ -656,7 +844,9 @@ export abstract class Methods {
   }
 
   /**
-   * List who has a reaction on a message.
+   * List who has reacted.
+   *
+   * The users who have put this one reaction on the message, with their total.
    *
    * Needs the read, app or admin key.
    *
@@ -669,6 +859,8 @@ export abstract class Methods {
   /**
    * Remove a reaction.
    *
+   * It answers 204 also if the user did not have that reaction.
+   *
    * Needs the app or admin key.
    *
    * `DELETE /v1/chats/{chat}/messages/{id}/reactions/{reaction}/{user}`
@@ -679,6 +871,9 @@ export abstract class Methods {
 
   /**
    * React to a message.
+   *
+   * A user has each reaction at most once, so a repeat changes nothing. A message takes up to 100
+   * different ones. Read the counts with `include=reactions`.
    *
    * Needs the app or admin key.
    *
@@ -691,6 +886,8 @@ export abstract class Methods {
   /**
    * List who has read a message.
    *
+   * The users whose receipts cover it, with their total. A receipt stays after its reader has left.
+   *
    * Needs the read, app or admin key.
    *
    * `GET /v1/chats/{chat}/messages/{id}/readers`
@@ -700,7 +897,10 @@ export abstract class Methods {
   }
 
   /**
-   * List whom to notify of a message.
+   * List whom to notify.
+   *
+   * The members who should get a push for this message. It leaves out the sender, those from whom the
+   * message is hidden, and those who have muted the chat, unless it mentions them.
    *
    * Needs the read, app or admin key.
    *
@@ -713,6 +913,8 @@ export abstract class Methods {
   /**
    * List pinned messages.
    *
+   * Gives the whole messages, in id order.
+   *
    * Needs the read, app or admin key.
    *
    * `GET /v1/chats/{chat}/pins`
@@ -723,6 +925,8 @@ export abstract class Methods {
 
   /**
    * Unpin a message.
+   *
+   * It answers 204 also if the message was not pinned.
    *
    * Needs the app or admin key.
    *
@@ -735,6 +939,9 @@ export abstract class Methods {
   /**
    * Pin a message.
    *
+   * Pins it for the whole chat. With `by`, Kidoku checks that this user is an admin; in a direct chat
+   * both may pin.
+   *
    * Needs the app or admin key.
    *
    * `PUT /v1/chats/{chat}/pins/{id}`
@@ -746,6 +953,9 @@ export abstract class Methods {
   /**
    * Mark messages read.
    *
+   * Covers what this datacenter holds up to `up_to`, or up to the newest message. A read never moves
+   * back. Others see it as a receipt, unless `receipt` is false.
+   *
    * Needs the app or admin key.
    *
    * `POST /v1/chats/{chat}/read`
@@ -755,7 +965,10 @@ export abstract class Methods {
   }
 
   /**
-   * Catch a device up on the messages (in a thread).
+   * Catch up on a thread.
+   *
+   * As `get_chat_changes`, with cursors of its own. `get_user_changes` does not list threads, so call
+   * this for one that is open.
    *
    * Needs the read, app or admin key.
    *
@@ -766,7 +979,9 @@ export abstract class Methods {
   }
 
   /**
-   * List members (in a thread).
+   * List followers.
+   *
+   * Each comes with their unread count in this thread.
    *
    * Needs the read, app or admin key.
    *
@@ -777,7 +992,10 @@ export abstract class Methods {
   }
 
   /**
-   * Remove a member (in a thread).
+   * Stop following a thread.
+   *
+   * They can still read it and reply. A root's author who has stopped is not brought back by others'
+   * replies.
    *
    * Needs the app or admin key.
    *
@@ -788,7 +1006,10 @@ export abstract class Methods {
   }
 
   /**
-   * Get a member, with their unread count (in a thread).
+   * Get a follower.
+   *
+   * Gives their unread count and settings in this thread. For someone who does not follow it, it is a
+   * 404.
    *
    * Needs the read, app or admin key.
    *
@@ -799,7 +1020,9 @@ export abstract class Methods {
   }
 
   /**
-   * Change a member's own settings, or their role (in a thread).
+   * Change a follower's settings.
+   *
+   * As `update_member`, but a thread has no roles.
    *
    * Needs the app or admin key.
    *
@@ -810,7 +1033,9 @@ export abstract class Methods {
   }
 
   /**
-   * Add a member (in a thread).
+   * Follow a thread.
+   *
+   * The user must be in the parent chat. Only later replies are unread for them.
    *
    * Needs the app or admin key.
    *
@@ -821,7 +1046,9 @@ export abstract class Methods {
   }
 
   /**
-   * Clear history up to an id, for good (in a thread).
+   * Clear a thread for good.
+   *
+   * Removes the replies that this datacenter holds up to an id. The root stays.
    *
    * Needs the app or admin key.
    *
@@ -832,7 +1059,9 @@ export abstract class Methods {
   }
 
   /**
-   * Get a page of messages (in a thread).
+   * Get a page of replies.
+   *
+   * As `list_messages`. Replies are in none of the parent chat's pages or counts.
    *
    * Needs the read, app or admin key.
    *
@@ -843,7 +1072,10 @@ export abstract class Methods {
   }
 
   /**
-   * Send a message (in a thread).
+   * Reply in a thread.
+   *
+   * As `send_message`. The first reply opens the thread. The sender and those whom it mentions start to
+   * follow, and at the first reply so does the root's author.
    *
    * Needs the app or admin key.
    *
@@ -854,7 +1086,9 @@ export abstract class Methods {
   }
 
   /**
-   * Unsend a message (in a thread).
+   * Unsend a reply.
+   *
+   * Removes it for everyone, as `unsend_message` does.
    *
    * Needs the app or admin key.
    *
@@ -865,7 +1099,9 @@ export abstract class Methods {
   }
 
   /**
-   * Get a message (in a thread).
+   * Get a reply.
+   *
+   * As `get_message`. Its `root` names the thread.
    *
    * Needs the read, app or admin key.
    *
@@ -876,7 +1112,9 @@ export abstract class Methods {
   }
 
   /**
-   * Edit a message (in a thread).
+   * Edit a reply.
+   *
+   * Replaces its `body`, its `mentions` or both, as `edit_message` does.
    *
    * Needs the app or admin key.
    *
@@ -887,7 +1125,9 @@ export abstract class Methods {
   }
 
   /**
-   * List who has a reaction on a message (in a thread).
+   * List who has reacted to a reply.
+   *
+   * The users who have put this one reaction on the reply, with their total.
    *
    * Needs the read, app or admin key.
    *
@@ -898,7 +1138,9 @@ export abstract class Methods {
   }
 
   /**
-   * Remove a reaction (in a thread).
+   * Remove a reaction from a reply.
+   *
+   * It answers 204 also if the user did not have that reaction.
    *
    * Needs the app or admin key.
    *
@@ -909,7 +1151,9 @@ export abstract class Methods {
   }
 
   /**
-   * React to a message (in a thread).
+   * React to a reply.
+   *
+   * As `add_reaction`: a repeat changes nothing.
    *
    * Needs the app or admin key.
    *
@@ -920,7 +1164,9 @@ export abstract class Methods {
   }
 
   /**
-   * List who has read a message (in a thread).
+   * List who has read a reply.
+   *
+   * The users whose receipts in this thread cover it, with their total.
    *
    * Needs the read, app or admin key.
    *
@@ -931,7 +1177,9 @@ export abstract class Methods {
   }
 
   /**
-   * List whom to notify of a message (in a thread).
+   * List whom to notify of a reply.
+   *
+   * As `list_recipients`, among the thread's followers.
    *
    * Needs the read, app or admin key.
    *
@@ -942,7 +1190,9 @@ export abstract class Methods {
   }
 
   /**
-   * Mark messages read (in a thread).
+   * Mark replies read.
+   *
+   * As `mark_read`, for a follower. Reading the parent chat does not read its threads.
    *
    * Needs the app or admin key.
    *
@@ -955,6 +1205,9 @@ export abstract class Methods {
   /**
    * Get the sources that look like bots.
    *
+   * Those that made at least `insights.bot_per_minute` new cart requests in the last minute. A source is
+   * a call's `Kidoku-Source`, or else its user.
+   *
    * Needs the read, app or admin key.
    *
    * `GET /v1/insights/bots`
@@ -964,7 +1217,9 @@ export abstract class Methods {
   }
 
   /**
-   * Get the busiest or most throttled keys.
+   * Get the busiest keys.
+   *
+   * The chats, items, users or sources with the most calls, or the most throttled calls, busiest first.
    *
    * Needs the read, app or admin key.
    *
@@ -975,7 +1230,10 @@ export abstract class Methods {
   }
 
   /**
-   * Get the cluster's throughput and latency.
+   * Get throughput and latency.
+   *
+   * Counts the calls about chats, users, items, carts and orders. A batch is one call. Those sent with
+   * `Kidoku-Monitor` are left out.
    *
    * Needs the read, app or admin key.
    *
@@ -988,6 +1246,8 @@ export abstract class Methods {
   /**
    * List items.
    *
+   * Gives each with its terms and counts. Deleted items are left out.
+   *
    * Needs the read, app or admin key.
    *
    * `GET /v1/items`
@@ -997,7 +1257,10 @@ export abstract class Methods {
   }
 
   /**
-   * Delete an item; its past requests stay.
+   * Delete an item.
+   *
+   * It is refused while any of it is held or queued. Its requests stay, and `put_item` brings it back
+   * with its terms and counts.
    *
    * Needs the app or admin key.
    *
@@ -1008,7 +1271,10 @@ export abstract class Methods {
   }
 
   /**
-   * Get an item, with its stock and queue.
+   * Get an item.
+   *
+   * Gives its terms, its counts and the length of its queue. The `ETag` follows the terms, `meta`,
+   * `stock` and `shipped`, and not holds or sales.
    *
    * Needs the read, app or admin key.
    *
@@ -1019,7 +1285,10 @@ export abstract class Methods {
   }
 
   /**
-   * Create an item or change its terms.
+   * Create an item, or change its terms.
+   *
+   * Changes only what the body names. Null clears `meta`, `rate`, `max_queue_per_user`, `limit_per_user`
+   * and `opens_at`. Setting `stock` below what is held and sold is refused.
    *
    * Needs the app or admin key.
    *
@@ -1032,6 +1301,9 @@ export abstract class Methods {
   /**
    * Add to an item's stock.
    *
+   * Adds `quantity`, which may be negative. It does so once for each `Idempotency-Key`; without one, a
+   * repeat adds again.
+   *
    * Needs the app or admin key.
    *
    * `POST /v1/items/{item}/restock`
@@ -1043,6 +1315,8 @@ export abstract class Methods {
   /**
    * Get an order.
    *
+   * After a crash, go on from its `status`.
+   *
    * Needs the read, app or admin key.
    *
    * `GET /v1/orders/{order}`
@@ -1052,7 +1326,13 @@ export abstract class Methods {
   }
 
   /**
-   * Reserve held requests as one order.
+   * Reserve lines as an order.
+   *
+   * For `hold_seconds` the lines cannot expire, change or join another order. If one is no longer held,
+   * the error's `requests` names it, and the order's name stays free.
+   *
+   * A repeat answers with the order as it is now, so look at `status` before you charge. With nothing to
+   * charge, `confirm` sells at once.
    *
    * Needs the app or admin key.
    *
@@ -1065,6 +1345,9 @@ export abstract class Methods {
   /**
    * Free every line of an order.
    *
+   * Call it if the charge has failed. The lines are held as before, and for at least a minute, so the
+   * buyer can try again under a new name.
+   *
    * Needs the app or admin key.
    *
    * `POST /v1/orders/{order}/cancel`
@@ -1076,6 +1359,9 @@ export abstract class Methods {
   /**
    * Sell every line of an order.
    *
+   * Call it once the charge has succeeded. If the order has expired or was cancelled, the error's
+   * `order` says so: reserve the lines under a new name, or refund.
+   *
    * Needs the app or admin key.
    *
    * `POST /v1/orders/{order}/confirm`
@@ -1085,7 +1371,11 @@ export abstract class Methods {
   }
 
   /**
-   * Erase a user from chats, requests and orders.
+   * Erase a user.
+   *
+   * Unsends their messages, removes their reactions and takes them out of their groups. It also releases
+   * their holds that no order has, and fails their queued requests. Their requests and orders stay, with
+   * no `user` or `meta`. It cannot be undone.
    *
    * Needs the app or admin key.
    *
@@ -1096,7 +1386,9 @@ export abstract class Methods {
   }
 
   /**
-   * Get a user's held requests.
+   * Get a user's cart.
+   *
+   * A line for each request of theirs that is held, also those that a reserved order has.
    *
    * Needs the read, app or admin key.
    *
@@ -1107,7 +1399,13 @@ export abstract class Methods {
   }
 
   /**
-   * Catch a device up on all of a user's chats.
+   * Catch a device up.
+   *
+   * Lists each of the user's chats that has changed after `since`, or all of them without it. With
+   * `messages`, each brings the first of its own changes. Apply them, then store the `cursor`, and call
+   * again while `has_more` is true.
+   *
+   * At `reset`, the device first drops every chat that it holds.
    *
    * Needs the read, app or admin key.
    *
@@ -1118,7 +1416,10 @@ export abstract class Methods {
   }
 
   /**
-   * Get a user's inbox, newest first.
+   * Get a user's inbox.
+   *
+   * Their chats, by the time of the last message, newest first. A row holds all that a list of chats
+   * shows. Hidden chats are left out, unless you ask for them.
    *
    * Needs the read, app or admin key.
    *
@@ -1131,6 +1432,8 @@ export abstract class Methods {
   /**
    * List all that a user has sent.
    *
+   * By chat and then by id, as for an export of their data. A page may be empty and still have a `next`.
+   *
    * Needs the read, app or admin key.
    *
    * `GET /v1/users/{user}/messages`
@@ -1140,7 +1443,9 @@ export abstract class Methods {
   }
 
   /**
-   * List a user's requests, oldest first.
+   * List a user's requests.
+   *
+   * All of theirs that are still kept, whatever came of them, oldest first.
    *
    * Needs the read, app or admin key.
    *
@@ -1151,7 +1456,9 @@ export abstract class Methods {
   }
 
   /**
-   * Get the threads that a user follows, newest first.
+   * List the threads that a user follows.
+   *
+   * Inbox rows, each with its `root`, by the time of the last reply, newest first.
    *
    * Needs the read, app or admin key.
    *
@@ -1163,6 +1470,9 @@ export abstract class Methods {
 
   /**
    * Get a user's badge.
+   *
+   * Their exact unread counts over all their chats. In a muted chat only mentions count. Threads are
+   * counted apart.
    *
    * Needs the read, app or admin key.
    *

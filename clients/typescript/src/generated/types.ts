@@ -13,6 +13,7 @@ export interface components {
              */
             lag_seconds: components["schemas"]["Seconds"] | null;
         };
+        /** @description A user's unread counts over all their chats. */
         Badge: {
             /**
              * Format: uint64
@@ -35,62 +36,70 @@ export interface components {
              */
             unread: number;
         };
+        /** @description A user who is kept out of a chat. */
         Ban: {
             /** @description Null if it lasts until it is lifted. */
             until: components["schemas"]["Time"] | null;
+            /** @description Who is banned. */
             user: components["schemas"]["User"];
         };
+        /** @description One page of a list. */
         Bans: {
+            /** @description This page's rows. */
             bans: components["schemas"]["Ban"][];
             /** @description The `cursor` of the next page; null at the end. */
             next: string | null;
         };
-        /**
-         * @example {
-         *       "requests": [
-         *         {
-         *           "method": "GET",
-         *           "path": "/v1/users/bob/unread"
-         *         }
-         *       ]
-         *     }
-         */
         Batch: {
-            /** @description A list that is refused as soon as it is too long. */
+            /** @description The calls, in order. */
             requests: components["schemas"]["BatchRequest"][];
         };
+        /** @description One call of a batch. */
         BatchRequest: {
+            /** @description What the route takes as its body. */
             body?: unknown;
             /** @description Added to the batch's own, of which `Idempotency-Key` is not passed on. */
             headers?: {
                 [key: string]: string;
             } | null;
+            /** @description Such as `POST`. */
             method: string;
             /** @description With its query string. */
             path: string;
         };
+        /** @description The reply to one call of a batch. */
         BatchResponse: {
+            /** @description Its reply or its `Problem`; null if it has none. */
             body: components["schemas"]["Json"] | null;
             /** @description Absent if there are none. */
             headers?: components["schemas"]["BatchResponseHeaders"] | null;
-            /** Format: uint16 */
+            /**
+             * Format: uint16
+             * @description The HTTP status that the call would have got alone.
+             */
             status: number;
         };
         /** @description Those of a call's headers that its body does not repeat. */
         BatchResponseHeaders: {
+            /** @description Of a chat or an item, for `If-Match`. */
             ETag?: string | null;
             /** @description `stale`, if the call's own `Prefer` asked for that and it applied. */
             "Preference-Applied"?: string | null;
         };
         BatchResponses: {
+            /** @description One for each call, in the same order. */
             responses: components["schemas"]["BatchResponse"][];
         };
+        /** @description A source whose new cart requests are refused. */
         Block: {
+            /** @description A `Kidoku-Source`, or a user. */
             source: components["schemas"]["Name"];
             /** @description Null if the block lasts until it is lifted. */
             until: components["schemas"]["Time"] | null;
         };
+        /** @description One page of a list. */
         Blocks: {
+            /** @description This page's rows. */
             blocks: components["schemas"]["Block"][];
             /** @description The `cursor` of the next page; null at the end. */
             next: string | null;
@@ -114,14 +123,18 @@ export interface components {
             /** @description Busiest first. */
             sources: components["schemas"]["Bot"][];
         };
+        /** @description One page of a list. */
         Cart: {
+            /** @description This page's rows. */
             lines: components["schemas"]["CartLine"][];
             /** @description The `cursor` of the next page; null at the end. */
             next: string | null;
         };
+        /** @description Something that happened to a request, or to an item's stock. */
         CartEvent: {
             /** @description When it happened. It is the same if the event is delivered again. */
             at: components["schemas"]["Time"];
+            /** @description The item that it is about. */
             item: components["schemas"]["Name"];
             /** @description The order that the request was sold under. */
             order?: components["schemas"]["Name"] | null;
@@ -132,6 +145,7 @@ export interface components {
              * @description The request's; but in `shipped` and `returned`, that of the move.
              */
             quantity?: number | null;
+            /** @description The request that it happened to; absent for `stock`. */
             request?: components["schemas"]["Id"] | null;
             /**
              * Format: uint64
@@ -140,11 +154,15 @@ export interface components {
             stock?: number | null;
             /** @description A read sent with this as `Kidoku-Token` sees the write. */
             token: string;
+            /** @description What happened. */
             type: components["schemas"]["CartEventKind"];
+            /** @description Whose request it is; absent for `stock`. */
             user?: components["schemas"]["User"] | null;
         };
         /**
-         * @description `changed`: Its quantity.
+         * @description What happened to a request, or to an item's stock.
+         *
+         *     `changed`: Its quantity.
          *
          *     `succeeded`: Of an external request; one that takes stock is `held`.
          *
@@ -154,78 +172,86 @@ export interface components {
         CartEventKind: "queued" | "held" | "failed" | "timed_out" | "in_doubt" | "sold" | "released" | "expired" | "shipped" | "returned" | "changed" | "succeeded" | "stock";
         /** @description A held request, in its user's cart. */
         CartLine: {
+            /** @description When the hold ends by itself. */
             expires_at: components["schemas"]["Time"];
+            /** @description What is held. */
             item: components["schemas"]["Name"];
             /** @description The order that has it. */
             order?: components["schemas"]["Name"] | null;
-            /** Format: uint64 */
+            /**
+             * Format: uint64
+             * @description How many units.
+             */
             quantity: number;
+            /** @description The request that holds the units. */
             request: components["schemas"]["Id"];
         };
+        /** @description How safe cart writes are. */
         CartStatus: {
             /** @description Whether this datacenter decides the carts of every shard. */
             deciding: boolean;
             /** @description Whether the standby holds every cart write that was acknowledged or shown. */
             in_sync: boolean;
+            /** @description `up` if every shard reaches it, else `down`; `none` without automatic failover. */
             witness: components["schemas"]["WitnessHealth"];
         };
+        /** @description One step that brings a device's copy of a chat up to date. */
         Change: components["schemas"]["MessageChange"] | components["schemas"]["UnsentChange"] | components["schemas"]["MergedChange"] | components["schemas"]["ClearedChange"];
+        /** @description What a device lacks of one chat. */
         Changes: {
+            /** @description To be applied in order. */
             changes: components["schemas"]["Change"][];
             /** @description The `since` of the next call for this chat's changes. */
             cursor: string;
+            /** @description Whether to call again at once, with `cursor`. */
             has_more: boolean;
         };
-        /**
-         * @example {
-         *       "chat": "dm:alice,bob",
-         *       "default_role": "member",
-         *       "last_message": {
-         *         "body": {
-         *           "text": "Hello"
-         *         },
-         *         "chat": "dm:alice,bob",
-         *         "id": "1861271263641600002",
-         *         "sender": "alice",
-         *         "sent_at": "2026-04-01T09:30:00.25Z"
-         *       },
-         *       "member_count": 2,
-         *       "message_count": 1,
-         *       "meta": null,
-         *       "retention_seconds": 0
-         *     }
-         */
+        /** @description A group or a direct chat. */
         Chat: {
+            /** @description Its name. */
             chat: components["schemas"]["ChatName"];
             /** @description The role of every member who has none of their own. */
             default_role: components["schemas"]["Role"];
+            /** @description Its newest message; null if it has none. */
             last_message: components["schemas"]["Message"] | null;
-            /** Format: uint64 */
+            /**
+             * Format: uint64
+             * @description How many members it has.
+             */
             member_count: number;
             /**
              * Format: uint64
              * @description Not counting unsent or cleared ones.
              */
             message_count: number;
+            /** @description Your own data, such as a title. */
             meta: components["schemas"]["Json"] | null;
             /** @description Zero keeps messages forever. */
             retention_seconds: components["schemas"]["Seconds"];
         };
         /** @description Something happened in a chat itself. */
         ChatEvent: {
+            /** @description Where it happened. */
             chat: components["schemas"]["ChatName"];
             /** @description The message; for `read`, how far the user has read. */
             id?: components["schemas"]["MessageId"] | null;
+            /** @description For `merged`: the message that `id` gave way to. */
             into?: components["schemas"]["MessageId"] | null;
+            /** @description For `message`: it mentions everyone but its sender. */
             mention_all?: boolean;
+            /** @description For `message` and `edited`: the users that it names. */
             mentions?: components["schemas"]["User"][];
             /** @description The datacenter that took the write. */
             origin: string;
+            /** @description For `reacted` and `unreacted`: its name. */
             reaction?: components["schemas"]["Name"] | null;
+            /** @description For `read`: whether others may see it. */
             receipt?: boolean | null;
+            /** @description For `message`: it never counts as unread. */
             silent?: boolean;
             /** @description A read sent with this as `Kidoku-Token` sees the write. */
             token: string;
+            /** @description What happened. */
             type: components["schemas"]["EventKind"];
             /** @description For `cleared`: what went lies at or below this id, and nothing that stays does. */
             up_to?: components["schemas"]["MessageId"] | null;
@@ -239,16 +265,25 @@ export interface components {
         ChatName: string;
         /** @description With `messages`, it also has the first of the chat's own changes. */
         ChatUserChange: {
+            /** @description To be applied in order. */
             changes?: components["schemas"]["Change"][];
+            /** @description The chat that has changed. */
             chat: components["schemas"]["ChatName"];
             /** @description The `since` of the next call for this chat's changes. */
             cursor?: string;
+            /** @description Whether to call again at once, with `cursor`. */
             has_more?: boolean;
+            /** @description Its inbox row as it is now, also if it is hidden. */
             row: components["schemas"]["InboxRow"];
-            /** @constant */
+            /**
+             * @description Always `chat`.
+             * @constant
+             */
             type: "chat";
         };
+        /** @description One page of a list. */
         Chats: {
+            /** @description This page's rows. */
             chats: components["schemas"]["Chat"][];
             /** @description The `cursor` of the next page; null at the end. */
             next: string | null;
@@ -259,8 +294,12 @@ export interface components {
         };
         /** @description Drop the messages up to `up_to`. Without it, drop the copy of this chat and page again. */
         ClearedChange: {
-            /** @constant */
+            /**
+             * @description Always `cleared`.
+             * @constant
+             */
             type: "cleared";
+            /** @description The highest id to drop. */
             up_to?: components["schemas"]["MessageId"] | null;
         };
         /** @description What is wrong with the clocks of the cluster, in either datacenter. */
@@ -275,16 +314,25 @@ export interface components {
          * @enum {string}
          */
         Code: "invalid_request" | "unauthorized" | "forbidden" | "not_a_member" | "not_found" | "chat_not_found" | "message_not_found" | "item_not_found" | "request_not_found" | "method_not_allowed" | "request_timeout" | "id_taken" | "stock_in_use" | "invalid_transition" | "conflict" | "message_unsent" | "cursor_expired" | "too_large" | "idempotency_key_reused" | "throttled" | "unavailable" | "token_not_reached" | "peer_unreachable" | "home_unreachable" | "unsupported_encoding" | "banned" | "precondition_failed" | "order_not_found" | "lines_not_held" | "out_of_stock" | "limit_reached" | "not_open";
+        /** @description Something that a merge of the two datacenters could not settle without loss. */
         Conflict: components["schemas"]["MessageIdConflict"] | components["schemas"]["RequestRanTwiceConflict"] | components["schemas"]["RequestSettledTwiceConflict"] | components["schemas"]["StockOverwrittenConflict"] | components["schemas"]["OversoldConflict"] | components["schemas"]["OrderIncompleteConflict"];
+        /** @description One page of a list. */
         Conflicts: {
+            /** @description This page's rows. */
             conflicts: components["schemas"]["Conflict"][];
             /** @description The `cursor` of the next page; null at the end. */
             next: string | null;
         };
+        /** @description One page of users, with their total. */
         CountedUsers: {
-            /** Format: uint64 */
+            /**
+             * Format: uint64
+             * @description How many there are over all pages.
+             */
             count: number;
+            /** @description The `cursor` of the next page; null at the end. */
             next: string | null;
+            /** @description This page's rows. */
             users: components["schemas"]["User"][];
         };
         /** @description Opens a stream, and comes again after 15 quiet seconds. Its `id` is a place to resume from. */
@@ -302,8 +350,11 @@ export interface components {
         };
         /** @enum {string} */
         Dimension: "chat" | "item" | "user" | "source";
+        /** @description How a drill went. */
         DrillReport: {
+            /** @description Whether every step was completed, and lost nothing. */
             passed: boolean;
+            /** @description In the order in which they ran. */
             steps: components["schemas"]["DrillStep"][];
         };
         DrillStep: {
@@ -314,7 +365,9 @@ export interface components {
              * @description Probe writes that were acknowledged and then not found.
              */
             lost: number;
+            /** @description What was done. */
             name: string;
+            /** @description How long it took. */
             seconds: components["schemas"]["Seconds"];
         };
         /**
@@ -328,22 +381,18 @@ export interface components {
          * @enum {string}
          */
         Early: "in_order" | "shuffle" | "refuse";
-        /**
-         * @example {
-         *       "body": {
-         *         "text": "Hello again"
-         *       }
-         *     }
-         */
         EditMessage: {
             /** @description Needed unless `mentions` is given. */
             body?: components["schemas"]["Json"] | null;
             /** @description Replaces them. */
             mentions?: components["schemas"]["User"][] | null;
         };
-        /** @description An event as a stream carries it. */
+        /** @description Something that happened in a chat, or in one of its threads. */
         Event: components["schemas"]["ThreadEvent"] | components["schemas"]["ChatEvent"];
-        /** @enum {string} */
+        /**
+         * @description What happened in a chat.
+         * @enum {string}
+         */
         EventKind: "message" | "edited" | "unsent" | "merged" | "read" | "joined" | "left" | "cleared" | "chat_updated" | "member_updated" | "reacted" | "unreacted" | "pinned" | "unpinned" | "banned" | "unbanned";
         /**
          * @description Who carries a request out.
@@ -354,26 +403,18 @@ export interface components {
          * @enum {string}
          */
         Executor: "stock" | "external";
-        /**
-         * @example {
-         *       "hold_seconds": 600
-         *     }
-         */
         Extension: {
             /** @description From now; by default, the item's. */
             hold_seconds?: components["schemas"]["Seconds"] | null;
         };
-        /**
-         * @example {
-         *       "to": "osaka"
-         *     }
-         */
         Failover: {
             /** @description Take over without the other datacenter. It has to be sent to the one that takes over. */
             force?: boolean | null;
+            /** @description The datacenter that is to be the cart home. */
             to: string;
         };
         Health: {
+            /** @description Always true: a proxy that is not well answers with an error. */
             ok: boolean;
         };
         /**
@@ -383,11 +424,14 @@ export interface components {
         Hold: "held" | "expired" | "released" | "sold" | "returned";
         Id: string;
         Inbox: {
+            /** @description This page's rows, newest first. */
             chats: components["schemas"]["InboxRow"][];
             /** @description The `cursor` of the next page; null at the end. */
             next: string | null;
         };
+        /** @description A member, with what a list of chats shows of their chat. */
         InboxRow: {
+            /** @description The chat that they are in. */
             chat: components["schemas"]["ChatName"];
             /** @description The chat's `meta`; of a thread, its parent's. */
             chat_meta: components["schemas"]["Json"] | null;
@@ -395,9 +439,14 @@ export interface components {
             cursor: string;
             /** @description Left out of the inbox and the badge. */
             hidden: boolean;
+            /** @description The newest message that the user can see; null if there is none. */
             last_message: components["schemas"]["Message"] | null;
+            /** @description They have flagged the chat to come back to. */
             marked_unread: boolean;
-            /** Format: uint64 */
+            /**
+             * Format: uint64
+             * @description How many members the chat has.
+             */
             member_count: number;
             /**
              * Format: uint64
@@ -406,9 +455,11 @@ export interface components {
             mentions: number;
             /** @description The member's own, such as a draft or a folder. */
             meta: components["schemas"]["Json"] | null;
+            /** @description Only mentions reach their badge and their pushes. */
             muted: boolean;
             /** @description The member's own flag, by which their inbox can be filtered. */
             pinned: boolean;
+            /** @description How far they have read; null until they have. */
             read_up_to: components["schemas"]["MessageId"] | null;
             /** @description How far the other members are told that this user has read. */
             receipt_up_to: components["schemas"]["MessageId"] | null;
@@ -421,52 +472,39 @@ export interface components {
              * @description Others' messages that this user has not read, but for silent and unsent ones.
              */
             unread: number;
+            /** @description Who it is. */
             user: components["schemas"]["User"];
             /** @description Opaque. It changes whenever the chat does for this user, and with no other chat. */
             version: string;
             /** @description This user's pages leave out messages up to here. */
             visible_after: components["schemas"]["MessageId"] | null;
         };
-        /**
-         * @example {
-         *       "available": 999,
-         *       "early": "in_order",
-         *       "executor": "stock",
-         *       "held": 1,
-         *       "hold_seconds": 3600,
-         *       "item": "sneakers",
-         *       "lane": "normal",
-         *       "limit_per_user": 2,
-         *       "max_queue": 10000,
-         *       "max_queue_per_user": null,
-         *       "meta": null,
-         *       "on_hand": 1000,
-         *       "opens_at": null,
-         *       "oversold": 0,
-         *       "popular": "auto",
-         *       "queued": 0,
-         *       "rate": null,
-         *       "shipped": 0,
-         *       "sold": 0,
-         *       "stock": 1000,
-         *       "when_sold_out": "in_turn"
-         *     }
-         */
+        /** @description Something on sale: its terms, its stock and its queue. */
         Item: {
-            /** Format: uint64 */
+            /**
+             * Format: uint64
+             * @description What can still be taken: `stock` less `held` and `sold`.
+             */
             available: number;
+            /** @description What becomes of requests that come before `opens_at`. */
             early: components["schemas"]["Early"];
+            /** @description Who runs its requests. */
             executor: components["schemas"]["Executor"];
             /**
              * Format: uint64
              * @description In carts, until checkout, release or expiry.
              */
             held: number;
+            /** @description How long a new hold lasts. */
             hold_seconds: components["schemas"]["Seconds"];
+            /** @description Its name. */
             item: components["schemas"]["Name"];
             /** @description The lane that a new request would take. */
             lane: components["schemas"]["Lane"];
-            /** Format: uint64 */
+            /**
+             * Format: uint64
+             * @description The most that one user may hold and have bought; null for no limit.
+             */
             limit_per_user: number | null;
             /**
              * Format: uint64
@@ -478,6 +516,7 @@ export interface components {
              * @description With this many of theirs queued, a user's further request gets 429.
              */
             max_queue_per_user: number | null;
+            /** @description Your own data. */
             meta: components["schemas"]["Json"] | null;
             /**
              * Format: uint64
@@ -491,6 +530,7 @@ export interface components {
              * @description Held or sold beyond `stock`, after a short count or a forced failover.
              */
             oversold: number;
+            /** @description Whether its requests use the `hot` lane. */
             popular: components["schemas"]["Popularity"];
             /**
              * Format: uint64
@@ -514,9 +554,12 @@ export interface components {
              * @description All that was ever supplied.
              */
             stock: number;
+            /** @description What becomes of queued requests once nothing is available. */
             when_sold_out: components["schemas"]["WhenSoldOut"];
         };
+        /** @description One page of a list. */
         Items: {
+            /** @description This page's rows. */
             items: components["schemas"]["Item"][];
             /** @description The `cursor` of the next page; null at the end. */
             next: string | null;
@@ -525,17 +568,27 @@ export interface components {
         Json: unknown;
         /**
          * @description Popular items queue apart, so that no rush on them delays the rest.
+         *     Popular items queue in the `hot` lane, so that their backlog delays no other item.
          * @enum {string}
          */
         Lane: "normal" | "hot";
         /** @description The user is no longer in it. */
         LeftUserChange: {
+            /** @description The chat to drop. */
             chat: components["schemas"]["ChatName"];
-            /** @constant */
+            /**
+             * @description Always `left`.
+             * @constant
+             */
             type: "left";
         };
+        /** @description The most rows to return; for a list, 50 by default. */
         Limit: number;
-        /** @enum {string} */
+        /**
+         * @description The link to the other datacenter: `none` if there is only one, and `cut` if that was asked for
+         *     here.
+         * @enum {string}
+         */
         LinkHealth: "none" | "up" | "down" | "cut";
         LinkStatus: {
             /** @description The age of the oldest write that the other datacenter has not confirmed. */
@@ -545,41 +598,24 @@ export interface components {
              * @description How many such writes there are, in the shards that have a leader.
              */
             pending: number;
+            /** @description Whether writes can cross it. */
             state: components["schemas"]["LinkHealth"];
         };
-        /**
-         * @example {
-         *       "user": "bob"
-         *     }
-         */
         MarkRead: {
             /** @description Whether senders see that this user has read; true by default. */
             receipt?: boolean | null;
             /** @description By default, the newest message. */
             up_to?: components["schemas"]["MessageId"] | null;
+            /** @description Who has read. */
             user: components["schemas"]["User"];
         };
-        /**
-         * @example {
-         *       "chat": "dm:alice,bob",
-         *       "hidden": false,
-         *       "marked_unread": false,
-         *       "mentions": 0,
-         *       "meta": null,
-         *       "muted": false,
-         *       "pinned": false,
-         *       "read_up_to": null,
-         *       "receipt_up_to": null,
-         *       "role": "member",
-         *       "unread": 1,
-         *       "user": "bob",
-         *       "visible_after": null
-         *     }
-         */
+        /** @description A user's place in a chat or a thread: how far they have read, and their own settings. */
         Member: {
+            /** @description The chat that they are in. */
             chat: components["schemas"]["ChatName"];
             /** @description Left out of the inbox and the badge. */
             hidden: boolean;
+            /** @description They have flagged the chat to come back to. */
             marked_unread: boolean;
             /**
              * Format: uint64
@@ -588,9 +624,11 @@ export interface components {
             mentions: number;
             /** @description The member's own, such as a draft or a folder. */
             meta: components["schemas"]["Json"] | null;
+            /** @description Only mentions reach their badge and their pushes. */
             muted: boolean;
             /** @description The member's own flag, by which their inbox can be filtered. */
             pinned: boolean;
+            /** @description How far they have read; null until they have. */
             read_up_to: components["schemas"]["MessageId"] | null;
             /** @description How far the other members are told that this user has read. */
             receipt_up_to: components["schemas"]["MessageId"] | null;
@@ -603,46 +641,47 @@ export interface components {
              * @description Others' messages that this user has not read, but for silent and unsent ones.
              */
             unread: number;
+            /** @description Who it is. */
             user: components["schemas"]["User"];
             /** @description This user's pages leave out messages up to here. */
             visible_after: components["schemas"]["MessageId"] | null;
         };
+        /** @description One page of a list. */
         Members: {
+            /** @description This page's rows. */
             members: components["schemas"]["Member"][];
             /** @description The `cursor` of the next page; null at the end. */
             next: string | null;
         };
         /** @description It gave way to another message, sent under the same key in the other datacenter. */
         MergedChange: {
+            /** @description The message to drop. */
             id: components["schemas"]["MessageId"];
+            /** @description The message that stands for both. */
             into: components["schemas"]["MessageId"];
-            /** @constant */
+            /**
+             * @description Always `merged`.
+             * @constant
+             */
             type: "merged";
         };
-        /**
-         * @description A message in a chat, or a reply in a thread.
-         * @example {
-         *       "body": {
-         *         "text": "Hello"
-         *       },
-         *       "chat": "dm:alice,bob",
-         *       "id": "1861271263641600002",
-         *       "sender": "alice",
-         *       "sent_at": "2026-04-01T09:30:00.25Z"
-         *     }
-         */
+        /** @description A message in a chat, or a reply in a thread. */
         Message: {
             /** @description Null if it was sent without one, or unsent. */
             body: components["schemas"]["Json"] | null;
+            /** @description The chat that it is in. */
             chat: components["schemas"]["ChatName"];
+            /** @description When it was last edited; absent if never. */
             edited_at?: components["schemas"]["Time"] | null;
             /** @description When Kidoku unsends it. */
             expires_at?: components["schemas"]["Time"] | null;
+            /** @description It orders the messages of its chat or thread. */
             id: components["schemas"]["MessageId"];
             /** @description The `Idempotency-Key` that it was sent with. */
             key?: components["schemas"]["Name"] | null;
             /** @description It mentions every member but its sender. */
             mention_all?: boolean;
+            /** @description The users that it names; absent if none. */
             mentions?: components["schemas"]["User"][];
             /** @description In byte order; with `include=reactions`. */
             reactions?: components["schemas"]["Reaction"][] | null;
@@ -653,40 +692,59 @@ export interface components {
             read_by?: number | null;
             /** @description Of a reply in a thread, the message that the thread is under. */
             root?: components["schemas"]["MessageId"] | null;
+            /** @description Who sent it. */
             sender: components["schemas"]["User"];
+            /** @description When it was sent, or the time that its sender gave. */
             sent_at: components["schemas"]["Time"];
             /** @description It counts as unread for nobody. */
             silent?: boolean;
             /** @description With `include=thread`, if it has replies. */
             thread?: components["schemas"]["Thread"] | null;
+            /** @description With `include=unsent`: it was removed, and only marks its place. */
             unsent?: boolean;
         };
         /** @description New or edited. */
         MessageChange: {
+            /** @description The message to add or replace. */
             id: components["schemas"]["MessageId"];
+            /** @description As it is now. */
             message: components["schemas"]["Message"];
-            /** @constant */
+            /**
+             * @description Always `message`.
+             * @constant
+             */
             type: "message";
         };
         /** @description An integer from 1 to 2^63-1. Also accepted as a number. */
         MessageId: string;
         /** @description Two different messages were sent under one id or key. `message` gave way to `kept`. */
         MessageIdConflict: {
+            /** @description The same in both datacenters. */
             id: components["schemas"]["Id"];
+            /** @description The id of the message that stands. */
             kept: components["schemas"]["MessageId"];
-            /** @constant */
+            /**
+             * @description Always `message_id`.
+             * @constant
+             */
             kind: "message_id";
+            /** @description The message that was dropped. */
             message: components["schemas"]["Message"];
         };
+        /** @description A stretch of a chat's history. */
         MessagePage: {
             /** @description For `changes`, to learn what happens after this page was read. */
             cursor: string;
+            /** @description Whether there are messages after this page, also past `before`. */
             has_newer: boolean;
+            /** @description Whether there are messages before this page, also past `after`. */
             has_older: boolean;
             /** @description In ascending id order. */
             messages: components["schemas"]["Message"][];
         };
+        /** @description One page of a list. */
         Messages: {
+            /** @description This page's rows. */
             messages: components["schemas"]["Message"][];
             /** @description The `cursor` of the next page; null at the end. */
             next: string | null;
@@ -713,11 +771,6 @@ export interface components {
         MismatchKind: "protocol" | "shape" | "identity";
         /** @description 1 to 255 bytes of UTF-8. An integer is taken as its decimal string. */
         Name: string;
-        /**
-         * @example {
-         *       "limit": 10
-         *     }
-         */
         NewClaim: {
             /** @description By default both, turn by turn. */
             lane?: components["schemas"]["Lane"] | null;
@@ -726,44 +779,43 @@ export interface components {
             /** @description One by default. */
             limit?: components["schemas"]["Limit"] | null;
         };
-        /**
-         * @example {
-         *       "item": "sneakers",
-         *       "quantity": 1,
-         *       "user": "alice"
-         *     }
-         */
         NewRequest: {
+            /** @description What they ask for. */
             item: components["schemas"]["Name"];
+            /** @description Your own data, which is kept with the request and shown to its worker. */
             meta?: components["schemas"]["Json"] | null;
             /** @description At least one, which is the default. */
             quantity?: components["schemas"]["Units"] | null;
             /** @description How long it may wait in the queue; 10 by default. */
             timeout_seconds?: components["schemas"]["Seconds"] | null;
+            /** @description Who is buying. */
             user: components["schemas"]["User"];
         };
-        /**
-         * @example {
-         *       "to": "is_requested"
-         *     }
-         */
         NewTransition: {
             /** @description What the claim, or the move to `is_requested`, returned. */
             claim?: string | null;
             /** @description With `is_requested`; 30 by default. */
             lease_seconds?: components["schemas"]["Seconds"] | null;
+            /** @description Why it failed, as a short name. */
             reason?: components["schemas"]["Name"] | null;
+            /** @description What came of the work: any JSON, of up to 64 KiB. */
             result?: components["schemas"]["Json"] | null;
+            /** @description The status to move to. */
             to: components["schemas"]["RequestStatus"];
         };
+        /** @description Several of one user's held requests, which are sold all or none. */
         Order: {
+            /** @description When it was reserved. */
             created_at: components["schemas"]["Time"];
             /** @description When it ends, or would have, unless it is confirmed or cancelled first. */
             expires_at: components["schemas"]["Time"];
+            /** @description Your own data, as it was given. */
             meta: components["schemas"]["Json"] | null;
+            /** @description The name that you gave it. */
             order: components["schemas"]["Name"];
             /** @description Its lines. */
             requests: components["schemas"]["Id"][];
+            /** @description How far it has come. */
             status: components["schemas"]["OrderStatus"];
             /** @description Null once they are erased. */
             user: components["schemas"]["User"] | null;
@@ -773,14 +825,22 @@ export interface components {
          *     these requests were sold under an order that is not confirmed with them.
          */
         OrderIncompleteConflict: {
+            /** @description The same in both datacenters. */
             id: components["schemas"]["Id"];
-            /** @constant */
+            /**
+             * @description Always `order_incomplete`.
+             * @constant
+             */
             kind: "order_incomplete";
+            /** @description The order's name. */
             order: components["schemas"]["Name"];
+            /** @description The requests at fault. */
             requests: components["schemas"]["Id"][];
         };
         /**
-         * @description `reserved`: Its lines are locked until it ends in one of the other three.
+         * @description An order goes from `reserved` to one of the others, and stays there.
+         *
+         *     `reserved`: Its lines are locked until it ends in one of the other three.
          *
          *     `confirmed`: Every line is sold.
          * @enum {string}
@@ -788,32 +848,30 @@ export interface components {
         OrderStatus: "cancelled" | "expired" | "reserved" | "confirmed";
         /** @description More is held or sold than there is, after a forced failover or a warehouse's short count. */
         OversoldConflict: {
+            /** @description The same in both datacenters. */
             id: components["schemas"]["Id"];
+            /** @description The item that is short. */
             item: components["schemas"]["Name"];
-            /** @constant */
+            /**
+             * @description Always `oversold`.
+             * @constant
+             */
             kind: "oversold";
-            /** Format: uint64 */
+            /**
+             * Format: uint64
+             * @description How far what is held and sold exceeds that.
+             */
             oversold: number;
-            /** Format: uint64 */
+            /**
+             * Format: uint64
+             * @description What there is.
+             */
             stock: number;
         };
-        /**
-         * @example {
-         *       "meta": {
-         *         "title": "Dinner",
-         *         "topic": null
-         *       }
-         *     }
-         */
         PatchChat: {
             /** @description An object, whose top-level keys are set; null removes one. */
             meta?: components["schemas"]["Json"] | null;
         };
-        /**
-         * @example {
-         *       "muted": true
-         *     }
-         */
         PatchMember: {
             /** @description Takes the chat out of the inbox until a message arrives. */
             hidden?: boolean | null;
@@ -830,16 +888,13 @@ export interface components {
             /** @description "Delete for me" up to this id. */
             visible_after?: components["schemas"]["MessageId"] | null;
         };
-        /**
-         * @example {
-         *       "quantity": 2
-         *     }
-         */
         PatchRequest: {
             /** @description At least one; to give up all of it, release it. */
             quantity: components["schemas"]["Units"];
         };
+        /** @description True, false, or `auto` to go by how many requests the item gets. */
         Popularity: boolean | "auto";
+        /** @description An error, as RFC 9457 lays it out. */
         Problem: {
             /** @description Stable: programs may depend on it. */
             code: components["schemas"]["Code"];
@@ -861,41 +916,24 @@ export interface components {
              *     `token_not_reached`, `Prefer: stale` would have got an answer.
              */
             stale?: boolean;
-            /** Format: uint16 */
+            /**
+             * Format: uint16
+             * @description The HTTP status.
+             */
             status: number;
+            /** @description The HTTP status, in words. */
             title: string;
         };
-        /**
-         * @example {
-         *       "for_seconds": 3600
-         *     }
-         */
         PutBan: {
             /** @description By default, until it is lifted. */
             for_seconds?: components["schemas"]["Seconds"] | null;
         };
-        /**
-         * @example {
-         *       "for_seconds": 3600
-         *     }
-         */
         PutBlock: {
             /** @description Also fails the source's queued requests, and releases its holds that no order has. */
             cancel?: boolean | null;
             /** @description By default it lasts until it is lifted. */
             for_seconds?: components["schemas"]["Seconds"] | null;
         };
-        /**
-         * @example {
-         *       "members": [
-         *         "alice",
-         *         "bob"
-         *       ],
-         *       "meta": {
-         *         "title": "Lunch"
-         *       }
-         *     }
-         */
         PutChat: {
             /** @description The role of every member who has none of their own. */
             default_role?: components["schemas"]["Role"] | null;
@@ -906,18 +944,16 @@ export interface components {
             /** @description Zero keeps messages forever. */
             retention_seconds?: components["schemas"]["Seconds"] | null;
         };
-        /**
-         * @example {
-         *       "limit_per_user": 2,
-         *       "stock": 1000
-         *     }
-         */
         PutItem: {
+            /** @description What becomes of requests that come before `opens_at`; `in_order` at first. */
             early?: components["schemas"]["Early"] | null;
+            /** @description Who runs its requests; `stock` at first. */
             executor?: components["schemas"]["Executor"] | null;
+            /** @description How long a new hold lasts; 3,600 at first. */
             hold_seconds?: components["schemas"]["Seconds"] | null;
             /** @description Null is no limit. */
             limit_per_user?: components["schemas"]["Units"] | null;
+            /** @description With so many waiting, new requests get 429; 10,000 at first. */
             max_queue?: components["schemas"]["Units"] | null;
             /** @description How many of one user's requests may be queued. Null is no limit. */
             max_queue_per_user?: components["schemas"]["Units"] | null;
@@ -933,6 +969,7 @@ export interface components {
              * @default null
              */
             opens_at?: components["schemas"]["Time"] | null;
+            /** @description Whether its requests use the `hot` lane; `auto` at first. */
             popular?: components["schemas"]["Popularity"] | null;
             /**
              * @description Requests started a second. Null is on demand, and zero a pause.
@@ -941,51 +978,31 @@ export interface components {
             rate?: components["schemas"]["Rate"] | null;
             /** @description All that was ever supplied. */
             stock?: components["schemas"]["Units"] | null;
+            /** @description What becomes of queued requests once nothing is available; `in_turn` at first. */
             when_sold_out?: components["schemas"]["WhenSoldOut"] | null;
         };
-        /**
-         * @example {
-         *       "for_seconds": 1,
-         *       "state": "cut"
-         *     }
-         */
         PutLink: {
             /** @description A cut heals by itself after this long. By default it lasts, also through restarts. */
             for_seconds?: components["schemas"]["Seconds"] | null;
+            /** @description `cut` to stop all traffic between the datacenters, or `up` to heal a cut made here. */
             state: components["schemas"]["WantedLink"];
         };
-        /**
-         * @example {
-         *       "history": false
-         *     }
-         */
         PutMember: {
             /** @description Whether the member sees what came before; true by default. */
             history?: boolean | null;
         };
-        /**
-         * @example {
-         *       "requests": [
-         *         "0123456789abcdef0123456789abcdef"
-         *       ],
-         *       "user": "alice"
-         *     }
-         */
         PutOrder: {
             /** @description Sells the lines at once, with no reservation in between. */
             confirm?: boolean | null;
             /** @description How long it stays reserved; 900 by default. */
             hold_seconds?: components["schemas"]["Seconds"] | null;
+            /** @description Your own data, which is kept with the order. */
             meta?: components["schemas"]["Json"] | null;
             /** @description The ids of that user's held requests, each once; at least one. */
             requests: components["schemas"]["Id"][];
+            /** @description The buyer, who must hold every one of `requests`. */
             user: components["schemas"]["User"];
         };
-        /**
-         * @example {
-         *       "count": 1
-         *     }
-         */
         PutReplicas: {
             /**
              * Format: uint64
@@ -993,11 +1010,6 @@ export interface components {
              */
             count: number;
         };
-        /**
-         * @example {
-         *       "count": 8
-         *     }
-         */
         PutShards: {
             /**
              * Format: uint64
@@ -1007,12 +1019,19 @@ export interface components {
         };
         /** @description Cart requests waiting to start, by lane. */
         Queued: {
-            /** Format: uint64 */
+            /**
+             * Format: uint64
+             * @description For popular items.
+             */
             hot: number;
-            /** Format: uint64 */
+            /**
+             * Format: uint64
+             * @description For items that are not popular.
+             */
             normal: number;
         };
         Rate: number;
+        /** @description One kind of reaction to a message. */
         Reaction: {
             /**
              * Format: uint64
@@ -1021,6 +1040,7 @@ export interface components {
             count: number;
             /** @description With `for`, whether that user is one of them. */
             mine?: boolean | null;
+            /** @description Its name, such as an emoji. */
             reaction: components["schemas"]["Name"];
         };
         /** @description A running process that this one cannot work with. Each refuses the other. */
@@ -1029,48 +1049,37 @@ export interface components {
             detail: string;
             /** @description Its name, or its address if the cluster's file does not list it. */
             peer: string;
+            /** @description What kind of difference it is. */
             reason: components["schemas"]["MismatchKind"];
         };
+        /** @description One node's copy of a shard. */
         Replica: {
             /**
              * Format: uint64
              * @description Log entries behind the leader.
              */
             lag: number;
+            /** @description The node's name. */
             node: string;
+            /** @description Whether it counts towards a majority. */
             state: components["schemas"]["ReplicaState"];
+            /** @description The release of Kidoku that the node runs, if that is known. */
             version: string | null;
         };
-        /**
-         * @example {
-         *       "from": "tokyo-node0",
-         *       "shard": 0,
-         *       "to": "tokyo-node3"
-         *     }
-         */
         ReplicaMove: {
+            /** @description The node that gives the replica up. */
             from: string;
-            /** Format: uint16 */
+            /**
+             * Format: uint16
+             * @description The shard's number.
+             */
             shard: number;
+            /** @description The node that takes it, in the same datacenter. */
             to: string;
         };
         /** @enum {string} */
         ReplicaState: "voter" | "catching_up" | "down";
-        /**
-         * @example {
-         *       "created_at": "2026-04-01T09:30:00.25Z",
-         *       "expires_at": "2026-04-01T10:30:00.25Z",
-         *       "finished_at": "2026-04-01T09:30:00.25Z",
-         *       "hold": "held",
-         *       "id": "0123456789abcdef0123456789abcdef",
-         *       "item": "sneakers",
-         *       "lane": "normal",
-         *       "quantity": 1,
-         *       "requested_at": "2026-04-01T09:30:00.25Z",
-         *       "status": "succeeded",
-         *       "user": "alice"
-         *     }
-         */
+        /** @description A user's request for an item, which runs at most once. */
         Request: {
             /**
              * Format: uint64
@@ -1079,22 +1088,36 @@ export interface components {
             ahead?: number | null;
             /** @description Only for the worker that claimed it, which reports with this. */
             claim?: string | null;
+            /** @description When it was made. */
             created_at: components["schemas"]["Time"];
             /** @description When the hold ends, or ended. */
             expires_at?: components["schemas"]["Time"] | null;
+            /** @description When it succeeded or failed. */
             finished_at?: components["schemas"]["Time"] | null;
+            /** @description What has become of its units, if it took stock. */
             hold?: components["schemas"]["Hold"] | null;
+            /** @description It follows from the user, the item and the `Idempotency-Key`, if there was one. */
             id: components["schemas"]["Id"];
+            /** @description What it asks for. */
             item: components["schemas"]["Name"];
+            /** @description The lane that it came in with. */
             lane: components["schemas"]["Lane"];
+            /** @description Your own data, as it was given. */
             meta?: components["schemas"]["Json"] | null;
             /** @description The order that has it, or that it was sold under. */
             order?: components["schemas"]["Name"] | null;
-            /** Format: uint64 */
+            /**
+             * Format: uint64
+             * @description How many units.
+             */
             quantity: number;
+            /** @description Why it failed or is in doubt, such as `out_of_stock`, `limit_reached` or `cancelled`. */
             reason?: components["schemas"]["Name"] | null;
+            /** @description When its hold was given up. */
             released_at?: components["schemas"]["Time"] | null;
+            /** @description When it left the queue and began to run. */
             requested_at?: components["schemas"]["Time"] | null;
+            /** @description What its worker reported. */
             result?: components["schemas"]["Json"] | null;
             /**
              * Format: uint64
@@ -1106,20 +1129,31 @@ export interface components {
              * @description Once it is sold, the units that have shipped. A return does not lower it.
              */
             shipped?: number | null;
+            /** @description When its hold became a sale. */
             sold_at?: components["schemas"]["Time"] | null;
+            /** @description How far it has come. */
             status: components["schemas"]["RequestStatus"];
+            /** @description When it timed out in the queue. */
             timed_out_at?: components["schemas"]["Time"] | null;
             /** @description Null once they are erased. */
             user: components["schemas"]["User"] | null;
         };
         /** @description Both homes of a forced failover handed this external request to a worker. */
         RequestRanTwiceConflict: {
+            /** @description The same in both datacenters. */
             id: components["schemas"]["Id"];
+            /** @description What it asked for. */
             item: components["schemas"]["Name"];
-            /** @constant */
+            /**
+             * @description Always `request_ran_twice`.
+             * @constant
+             */
             kind: "request_ran_twice";
+            /** @description The status that each run came to. */
             outcomes: components["schemas"]["RequestStatus"][];
+            /** @description The request that ran twice. */
             request: components["schemas"]["Id"];
+            /** @description Who asked; null once they are erased. */
             user: components["schemas"]["User"] | null;
         };
         /**
@@ -1127,29 +1161,36 @@ export interface components {
          *     other that it had failed. The first of `outcomes` stands.
          */
         RequestSettledTwiceConflict: {
+            /** @description The same in both datacenters. */
             id: components["schemas"]["Id"];
+            /** @description What it asked for. */
             item: components["schemas"]["Name"];
-            /** @constant */
+            /**
+             * @description Always `request_settled_twice`.
+             * @constant
+             */
             kind: "request_settled_twice";
+            /** @description The one that stands, and then the other. */
             outcomes: components["schemas"]["RequestStatus"][];
+            /** @description The request that has two outcomes. */
             request: components["schemas"]["Id"];
+            /** @description Who asked; null once they are erased. */
             user: components["schemas"]["User"] | null;
         };
         /**
-         * @description `in_doubt`: It was handed to a worker that has not reported. It is never handed out again.
+         * @description How far a request has come. It waits as `is_queuing`, and runs as `is_requested`.
+         *
+         *     `in_doubt`: It was handed to a worker that has not reported. It is never handed out again.
          * @enum {string}
          */
         RequestStatus: "is_queuing" | "timed_out" | "is_requested" | "failed" | "succeeded" | "in_doubt";
+        /** @description One page of a list. */
         Requests: {
             /** @description The `cursor` of the next page; null at the end. */
             next: string | null;
+            /** @description This page's rows. */
             requests: components["schemas"]["Request"][];
         };
-        /**
-         * @example {
-         *       "quantity": 50
-         *     }
-         */
         Restock: {
             /** @description Added to `stock`; may be negative. */
             quantity: components["schemas"]["Delta"];
@@ -1167,12 +1208,6 @@ export interface components {
             /** @description Names this restore, and is refused once it has finished. */
             ticket: string;
         };
-        /**
-         * @example {
-         *       "quantity": 1,
-         *       "shipped": true
-         *     }
-         */
         Return: {
             /** @description By default, all that is left. */
             quantity?: components["schemas"]["Units"] | null;
@@ -1183,19 +1218,14 @@ export interface components {
         };
         /**
          * @description A reader cannot send or edit. The rest matters only in calls that name `by`.
+         *     What a member may do: a `reader` reads and reacts, a `member` also sends, and an `admin` also
+         *     pins, bans and acts on others.
          * @enum {string}
          */
         Role: "admin" | "member" | "reader";
         Seconds: number;
-        /**
-         * @example {
-         *       "body": {
-         *         "text": "Hello"
-         *       },
-         *       "sender": "alice"
-         *     }
-         */
         SendMessage: {
+            /** @description Any JSON, of up to 64 KiB. Kidoku does not look inside. */
             body?: components["schemas"]["Json"] | null;
             /** @description Kidoku unsends it after this long. */
             expires_in_seconds?: components["schemas"]["Seconds"] | null;
@@ -1205,15 +1235,18 @@ export interface components {
             imported?: boolean | null;
             /** @description Mentions every member but the sender, the muted too; in a thread, every follower. */
             mention_all?: boolean | null;
-            /** @description A list that is refused as soon as it is too long. */
+            /** @description Users whose badge and pushes it reaches even if they have muted the chat. */
             mentions?: components["schemas"]["User"][] | null;
+            /** @description Who sends it. They must be a member. */
             sender: components["schemas"]["User"];
             /** @description By default, now. */
             sent_at?: components["schemas"]["Time"] | null;
             /** @description Never counts as unread. */
             silent?: boolean | null;
         };
+        /** @description One shard, as this datacenter holds it. */
         Shard: {
+            /** @description The datacenter that decides its carts; null if it does not answer. */
             cart_home: string | null;
             /** @description Null if it has none that answers. */
             leader: string | null;
@@ -1223,10 +1256,14 @@ export interface components {
              * @default 0
              */
             missing_voters: number;
+            /** @description Its copies in this datacenter. */
             replicas: components["schemas"]["Replica"][];
             /** @description Not while it waits to meet the other datacenter, to be reseeded by it, or for a restore to finish. */
             serving: boolean;
-            /** Format: uint16 */
+            /**
+             * Format: uint16
+             * @description Its number.
+             */
             shard: number;
             /**
              * @description The first and the last of the 4,096 that names hash to.
@@ -1237,15 +1274,11 @@ export interface components {
              */
             slots: number[];
         };
-        /**
-         * @example {
-         *       "quantity": 1
-         *     }
-         */
         Shipment: {
             /** @description By default, all that has neither shipped nor come back. */
             quantity?: components["schemas"]["Units"] | null;
         };
+        /** @description A process whose clock disagrees with the others. */
         SkewedClock: {
             /**
              * Format: int64
@@ -1254,10 +1287,13 @@ export interface components {
             ahead_seconds: number;
             /** @description A sentence that says the same. */
             detail: string;
+            /** @description Its name. */
             process: string;
         };
+        /** @description The state of one datacenter. */
         Status: {
             /**
+             * @description How far `kidoku backup --follow` has come.
              * @default {
              *       "following": false,
              *       "lag_seconds": null
@@ -1267,6 +1303,7 @@ export interface components {
             /** @description Null while the shards disagree, as after a failover that was interrupted. */
             cart_home: string | null;
             /**
+             * @description How safe cart writes are.
              * @default {
              *       "deciding": false,
              *       "in_sync": false,
@@ -1279,6 +1316,7 @@ export interface components {
             /** @description Why this datacenter, the cart home as far as it knows, decides no carts. Otherwise null. */
             carts_waiting: string | null;
             /**
+             * @description Whether the processes agree on the time.
              * @default {
              *       "skewed": [],
              *       "unsettled": null
@@ -1291,7 +1329,9 @@ export interface components {
              * @default 0
              */
             conflicts: number;
+            /** @description The one that this describes. */
             datacenter: string;
+            /** @description The names of all in the cluster. */
             datacenters: string[];
             /**
              * Format: uint64
@@ -1299,9 +1339,11 @@ export interface components {
              * @default 0
              */
             in_doubt: number;
+            /** @description The link to the other datacenter. */
             link: components["schemas"]["LinkStatus"];
             /** @description All of this datacenter's, with or without replicas. */
             nodes: string[];
+            /** @description How many cart requests wait in each lane. */
             queued: components["schemas"]["Queued"];
             /**
              * @description Processes, in either datacenter, that this one's nodes or this proxy cannot work with.
@@ -1324,23 +1366,36 @@ export interface components {
         };
         /** @description Both homes set the same field of this item, or one set its count while the other restocked. */
         StockOverwrittenConflict: {
+            /** @description The same in both datacenters. */
             id: components["schemas"]["Id"];
+            /** @description The item that both changed. */
             item: components["schemas"]["Name"];
-            /** Format: uint64 */
+            /**
+             * Format: uint64
+             * @description Its stock on the side that stands.
+             */
             kept_stock: number;
-            /** @constant */
+            /**
+             * @description Always `stock_overwritten`.
+             * @constant
+             */
             kind: "stock_overwritten";
-            /** Format: uint64 */
+            /**
+             * Format: uint64
+             * @description Its stock on the side that gave way.
+             */
             lost_stock: number;
         };
         /** @description The `data` of a server-sent event. Its `type` tells which it is. */
         StreamEvent: components["schemas"]["ChatEvent"] | components["schemas"]["ThreadEvent"] | components["schemas"]["CartEvent"] | components["schemas"]["CursorEvent"];
+        /** @description A summary of the replies to a message. */
         Thread: {
             /**
              * Format: uint64
              * @description Not counting unsent replies.
              */
             count: number;
+            /** @description The newest reply; null if none is left. */
             last_id: components["schemas"]["MessageId"] | null;
             /**
              * Format: uint64
@@ -1348,16 +1403,25 @@ export interface components {
              */
             unread?: number | null;
         };
+        /** @description Something that happened in a chat or a thread. It never holds a message's body. */
         ThreadActivity: {
+            /** @description Where it happened. */
             chat: components["schemas"]["ChatName"];
             /** @description The message; for `read`, how far the user has read. */
             id?: components["schemas"]["MessageId"] | null;
+            /** @description For `merged`: the message that `id` gave way to. */
             into?: components["schemas"]["MessageId"] | null;
+            /** @description For `message`: it mentions everyone but its sender. */
             mention_all?: boolean;
+            /** @description For `message` and `edited`: the users that it names. */
             mentions?: components["schemas"]["User"][];
+            /** @description For `reacted` and `unreacted`: its name. */
             reaction?: components["schemas"]["Name"] | null;
+            /** @description For `read`: whether others may see it. */
             receipt?: boolean | null;
+            /** @description For `message`: it never counts as unread. */
             silent?: boolean;
+            /** @description What happened. */
             type: components["schemas"]["EventKind"];
             /** @description For `cleared`: what went lies at or below this id, and nothing that stays does. */
             up_to?: components["schemas"]["MessageId"] | null;
@@ -1366,19 +1430,26 @@ export interface components {
         };
         /** @description `event` happened in the thread under the message `root`. */
         ThreadEvent: {
+            /** @description The chat that the thread is in. */
             chat: components["schemas"]["ChatName"];
+            /** @description What happened there. */
             event: components["schemas"]["ThreadActivity"];
             /** @description The datacenter that took the write. */
             origin: string;
+            /** @description The message that the thread is under. */
             root: components["schemas"]["MessageId"];
             /** @description A read sent with this as `Kidoku-Token` sees the write. */
             token: string;
-            /** @constant */
+            /**
+             * @description Always `thread`.
+             * @constant
+             */
             type: "thread";
         };
         Threads: {
             /** @description The `cursor` of the next page; null at the end. */
             next: string | null;
+            /** @description This page's rows, newest first. */
             threads: components["schemas"]["InboxRow"][];
         };
         /** Format: date-time */
@@ -1442,18 +1513,27 @@ export interface components {
             silent: string[];
         };
         Units: number;
+        /** @description It was removed for everyone. */
         UnsentChange: {
+            /** @description The message to drop. */
             id: components["schemas"]["MessageId"];
-            /** @constant */
+            /**
+             * @description Always `unsent`.
+             * @constant
+             */
             type: "unsent";
         };
         /** @description A name without a comma, so that `dm:A,B` splits in one way. */
         User: components["schemas"]["Name"];
+        /** @description What has become of one of a user's chats. */
         UserChange: components["schemas"]["ChatUserChange"] | components["schemas"]["LeftUserChange"];
+        /** @description What a device lacks of all a user's chats. */
         UserChanges: {
+            /** @description One for each chat. */
             changes: components["schemas"]["UserChange"][];
             /** @description The `since` of the next call. */
             cursor: string;
+            /** @description Whether to call again at once, with `cursor`. */
             has_more: boolean;
             /**
              * @description The device has seen writes that were since lost. It drops every chat that it holds; this
@@ -1461,20 +1541,28 @@ export interface components {
              */
             reset?: boolean;
         };
+        /** @description One page of a list. */
         Users: {
             /** @description The `cursor` of the next page; null at the end. */
             next: string | null;
+            /** @description This page's rows. */
             users: components["schemas"]["User"][];
         };
+        /** @description What a check of the stored data found. */
         Verification: {
             /**
              * Format: uint64
              * @description Copies of shards that were recounted and compared.
              */
             copies: number;
-            /** Format: uint64 */
+            /**
+             * Format: uint64
+             * @description Counters that were recounted.
+             */
             counters: number;
+            /** @description A sentence for each thing that is wrong. */
             findings: string[];
+            /** @description Whether there are no `findings`. */
             passed: boolean;
             /**
              * Format: uint64
@@ -1534,6 +1622,7 @@ export interface components {
         ListBlocksParams: {
             /** @description The `next` of the previous page. */
             cursor?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
         };
         BlockSourceByQueryParams: {
@@ -1553,22 +1642,30 @@ export interface components {
         ListConflictsParams: {
             /** @description The `next` of the previous page. */
             cursor?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
         };
         FailOverParams: {
             /** @description Take over without the other datacenter. It has to be sent to the one that takes over. */
             force?: (boolean | null) | undefined;
+            /** @description The datacenter that is to be the cart home. */
             to: string;
         };
         SetLinkParams: {
             /** @description A cut heals by itself after this long. By default it lasts, also through restarts. */
             for_seconds?: (components["schemas"]["Seconds"] | null) | undefined;
+            /** @description `cut` to stop all traffic between the datacenters, or `up` to heal a cut made here. */
             state: components["schemas"]["WantedLink"];
         };
         MoveReplicaParams: {
+            /** @description The node that gives the replica up. */
             from: string;
-            /** Format: uint16 */
+            /**
+             * Format: uint16
+             * @description The shard's number.
+             */
             shard: number;
+            /** @description The node that takes it, in the same datacenter. */
             to: string;
         };
         SetReplicasParams: {
@@ -1586,6 +1683,7 @@ export interface components {
              * @description For `begin`: the last checksum of the file, by which an interrupted restore is known again.
              */
             backup?: number | undefined;
+            /** @description Which part of the restore this call is. */
             step: components["schemas"]["RestoreStep"];
             /** @description What `begin` returned, for the other steps. */
             ticket?: string | undefined;
@@ -1598,7 +1696,7 @@ export interface components {
             count: number;
         };
         BatchParams: {
-            /** @description A list that is refused as soon as it is too long. */
+            /** @description The calls, in order. */
             requests: components["schemas"]["BatchRequest"][];
         };
         ClaimRequestsParams: {
@@ -1612,18 +1710,23 @@ export interface components {
         ListRequestsParams: {
             /** @description The `next` of the previous page. */
             cursor?: string | undefined;
+            /** @description Only the requests for this item. */
             item?: components["schemas"]["Name"] | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
             /** @description Without `item`, one of `is_queuing`, `is_requested` and `in_doubt`. */
             status?: components["schemas"]["RequestStatus"] | undefined;
         };
         CreateRequestParams: {
+            /** @description What they ask for. */
             item: components["schemas"]["Name"];
+            /** @description Your own data, which is kept with the request and shown to its worker. */
             meta?: (components["schemas"]["Json"] | null) | undefined;
             /** @description At least one, which is the default. */
             quantity?: (components["schemas"]["Units"] | null) | undefined;
             /** @description How long it may wait in the queue; 10 by default. */
             timeout_seconds?: (components["schemas"]["Seconds"] | null) | undefined;
+            /** @description Who is buying. */
             user: components["schemas"]["User"];
         };
         UpdateRequestParams: {
@@ -1651,13 +1754,17 @@ export interface components {
             claim?: (string | null) | undefined;
             /** @description With `is_requested`; 30 by default. */
             lease_seconds?: (components["schemas"]["Seconds"] | null) | undefined;
+            /** @description Why it failed, as a short name. */
             reason?: (components["schemas"]["Name"] | null) | undefined;
+            /** @description What came of the work: any JSON, of up to 64 KiB. */
             result?: (components["schemas"]["Json"] | null) | undefined;
+            /** @description The status to move to. */
             to: components["schemas"]["RequestStatus"];
         };
         ListChatsParams: {
             /** @description The `next` of the previous page. */
             cursor?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
         };
         UpdateChatParams: {
@@ -1677,6 +1784,7 @@ export interface components {
         ListBansParams: {
             /** @description The `next` of the previous page. */
             cursor?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
         };
         UnbanUserParams: {
@@ -1694,6 +1802,7 @@ export interface components {
             for?: components["schemas"]["User"] | undefined;
             /** @description `reactions`, `thread` or both, with a comma. A message is then listed again when those change. */
             include?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
             /** @description The `cursor` of a page, an inbox row or an earlier call. By default, the start. */
             since?: string | undefined;
@@ -1701,6 +1810,7 @@ export interface components {
         ListMembersParams: {
             /** @description The `next` of the previous page. */
             cursor?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
         };
         RemoveMemberParams: {
@@ -1730,6 +1840,7 @@ export interface components {
             history?: (boolean | null) | undefined;
         };
         ClearMessagesParams: {
+            /** @description The highest id to remove. */
             up_to: components["schemas"]["MessageIdInput"];
         };
         ListMessagesParams: {
@@ -1743,11 +1854,13 @@ export interface components {
             for?: components["schemas"]["User"] | undefined;
             /** @description Any of `read_by`, `unsent`, `reactions` and `thread`, with commas. */
             include?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
             /** @description Keeps only this member's unread, oldest first. Not with `for`. */
             unread_for?: components["schemas"]["User"] | undefined;
         };
         SendMessageParams: {
+            /** @description Any JSON, of up to 64 KiB. Kidoku does not look inside. */
             body?: (components["schemas"]["Json"] | null) | undefined;
             /** @description Kidoku unsends it after this long. */
             expires_in_seconds?: (components["schemas"]["Seconds"] | null) | undefined;
@@ -1757,8 +1870,9 @@ export interface components {
             imported?: (boolean | null) | undefined;
             /** @description Mentions every member but the sender, the muted too; in a thread, every follower. */
             mention_all?: (boolean | null) | undefined;
-            /** @description A list that is refused as soon as it is too long. */
+            /** @description Users whose badge and pushes it reaches even if they have muted the chat. */
             mentions?: (components["schemas"]["User"][] | null) | undefined;
+            /** @description Who sends it. They must be a member. */
             sender: components["schemas"]["User"];
             /** @description By default, now. */
             sent_at?: (components["schemas"]["Time"] | null) | undefined;
@@ -1786,16 +1900,19 @@ export interface components {
         ListReactorsParams: {
             /** @description The `next` of the previous page. */
             cursor?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
         };
         ListReadersParams: {
             /** @description The `next` of the previous page. */
             cursor?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
         };
         ListRecipientsParams: {
             /** @description The `next` of the previous page. */
             cursor?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
         };
         ListPinsParams: {
@@ -1805,6 +1922,7 @@ export interface components {
             for?: components["schemas"]["User"] | undefined;
             /** @description `reactions`, `thread` or both, with a comma. */
             include?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
         };
         UnpinMessageParams: {
@@ -1820,6 +1938,7 @@ export interface components {
             receipt?: (boolean | null) | undefined;
             /** @description By default, the newest message. */
             up_to?: (components["schemas"]["MessageIdInput"] | null) | undefined;
+            /** @description Who has read. */
             user: components["schemas"]["User"];
         };
         GetThreadChangesParams: {
@@ -1827,6 +1946,7 @@ export interface components {
             for?: components["schemas"]["User"] | undefined;
             /** @description `reactions`, `thread` or both, with a comma. A message is then listed again when those change. */
             include?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
             /** @description The `cursor` of a page, an inbox row or an earlier call. By default, the start. */
             since?: string | undefined;
@@ -1834,6 +1954,7 @@ export interface components {
         ListThreadMembersParams: {
             /** @description The `next` of the previous page. */
             cursor?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
         };
         RemoveThreadMemberParams: {
@@ -1863,6 +1984,7 @@ export interface components {
             history?: (boolean | null) | undefined;
         };
         ClearRepliesParams: {
+            /** @description The highest id to remove. */
             up_to: components["schemas"]["MessageIdInput"];
         };
         ListRepliesParams: {
@@ -1876,11 +1998,13 @@ export interface components {
             for?: components["schemas"]["User"] | undefined;
             /** @description Any of `read_by`, `unsent`, `reactions` and `thread`, with commas. */
             include?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
             /** @description Keeps only this member's unread, oldest first. Not with `for`. */
             unread_for?: components["schemas"]["User"] | undefined;
         };
         SendReplyParams: {
+            /** @description Any JSON, of up to 64 KiB. Kidoku does not look inside. */
             body?: (components["schemas"]["Json"] | null) | undefined;
             /** @description Kidoku unsends it after this long. */
             expires_in_seconds?: (components["schemas"]["Seconds"] | null) | undefined;
@@ -1890,8 +2014,9 @@ export interface components {
             imported?: (boolean | null) | undefined;
             /** @description Mentions every member but the sender, the muted too; in a thread, every follower. */
             mention_all?: (boolean | null) | undefined;
-            /** @description A list that is refused as soon as it is too long. */
+            /** @description Users whose badge and pushes it reaches even if they have muted the chat. */
             mentions?: (components["schemas"]["User"][] | null) | undefined;
+            /** @description Who sends it. They must be a member. */
             sender: components["schemas"]["User"];
             /** @description By default, now. */
             sent_at?: (components["schemas"]["Time"] | null) | undefined;
@@ -1919,16 +2044,19 @@ export interface components {
         ListReplyReactorsParams: {
             /** @description The `next` of the previous page. */
             cursor?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
         };
         ListReplyReadersParams: {
             /** @description The `next` of the previous page. */
             cursor?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
         };
         ListReplyRecipientsParams: {
             /** @description The `next` of the previous page. */
             cursor?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
         };
         MarkThreadReadParams: {
@@ -1936,9 +2064,11 @@ export interface components {
             receipt?: (boolean | null) | undefined;
             /** @description By default, the newest message. */
             up_to?: (components["schemas"]["MessageIdInput"] | null) | undefined;
+            /** @description Who has read. */
             user: components["schemas"]["User"];
         };
         StreamEventsParams: {
+            /** @description Only this chat, with its threads. */
             chat?: components["schemas"]["ChatName"] | undefined;
             /** @description With `topic=carts`. */
             item?: components["schemas"]["Name"] | undefined;
@@ -1988,16 +2118,21 @@ export interface components {
         ListItemsParams: {
             /** @description The `next` of the previous page. */
             cursor?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
             /** @description Only the items that are, or are not, in the hot lane now. */
             popular?: boolean | undefined;
         };
         PutItemParams: {
+            /** @description What becomes of requests that come before `opens_at`; `in_order` at first. */
             early?: (components["schemas"]["Early"] | null) | undefined;
+            /** @description Who runs its requests; `stock` at first. */
             executor?: (components["schemas"]["Executor"] | null) | undefined;
+            /** @description How long a new hold lasts; 3,600 at first. */
             hold_seconds?: (components["schemas"]["Seconds"] | null) | undefined;
             /** @description Null is no limit. */
             limit_per_user?: (components["schemas"]["Units"] | null) | undefined;
+            /** @description With so many waiting, new requests get 429; 10,000 at first. */
             max_queue?: (components["schemas"]["Units"] | null) | undefined;
             /** @description How many of one user's requests may be queued. Null is no limit. */
             max_queue_per_user?: (components["schemas"]["Units"] | null) | undefined;
@@ -2013,6 +2148,7 @@ export interface components {
              * @default null
              */
             opens_at?: (components["schemas"]["Time"] | null) | undefined;
+            /** @description Whether its requests use the `hot` lane; `auto` at first. */
             popular?: (components["schemas"]["Popularity"] | null) | undefined;
             /**
              * @description Requests started a second. Null is on demand, and zero a pause.
@@ -2021,6 +2157,7 @@ export interface components {
             rate?: (components["schemas"]["Rate"] | null) | undefined;
             /** @description All that was ever supplied. */
             stock?: (components["schemas"]["Units"] | null) | undefined;
+            /** @description What becomes of queued requests once nothing is available; `in_turn` at first. */
             when_sold_out?: (components["schemas"]["WhenSoldOut"] | null) | undefined;
         };
         RestockItemParams: {
@@ -2032,14 +2169,17 @@ export interface components {
             confirm?: (boolean | null) | undefined;
             /** @description How long it stays reserved; 900 by default. */
             hold_seconds?: (components["schemas"]["Seconds"] | null) | undefined;
+            /** @description Your own data, which is kept with the order. */
             meta?: (components["schemas"]["Json"] | null) | undefined;
             /** @description The ids of that user's held requests, each once; at least one. */
             requests: components["schemas"]["Id"][];
+            /** @description The buyer, who must hold every one of `requests`. */
             user: components["schemas"]["User"];
         };
         ListCartParams: {
             /** @description The `next` of the previous page. */
             cursor?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
         };
         GetUserChangesParams: {
@@ -2059,7 +2199,9 @@ export interface components {
         ListInboxParams: {
             /** @description The `next` of the previous page. */
             cursor?: string | undefined;
+            /** @description `hidden` also lists those that the user has hidden. */
             include?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
             /**
              * @description Only those that the user has pinned.
@@ -2075,17 +2217,21 @@ export interface components {
         ListUserMessagesParams: {
             /** @description The `next` of the previous page. */
             cursor?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
         };
         ListUserRequestsParams: {
             /** @description The `next` of the previous page. */
             cursor?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
         };
         ListUserThreadsParams: {
             /** @description The `next` of the previous page. */
             cursor?: string | undefined;
+            /** @description `hidden` also lists those that the user has hidden. */
             include?: string | undefined;
+            /** @description The most rows to return; for a list, 50 by default. */
             limit?: components["schemas"]["Limit"] | undefined;
             /**
              * @description Only those that the user has pinned.
