@@ -81,7 +81,7 @@ pub struct Init {
     /// Copies of each shard in each datacenter: 1 or 3 [default: 3, or 1 with fewer nodes]
     #[arg(long)]
     pub replicas: Option<usize>,
-    /// Fixed for the life of the cluster
+    /// How many to start with; `kidoku shards` adds more later
     #[arg(long, default_value_t = 16)]
     pub shards: u16,
     /// Proxies in each datacenter

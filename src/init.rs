@@ -65,7 +65,8 @@ pub fn create(options: &Init) -> Result<(PathBuf, Vec<String>)> {
     let id = format!("{:016x}", fastrand::u64(..));
     let mut text = format!(
         "# Every process of the cluster reads this file. Addresses are for you to edit.\n\n\
-         # Fixed for the life of the cluster. The first datacenter starts as the cart home.\n\
+         # How the cluster began; `kidoku shards` and `kidoku replicas` change it later, with no edit here.\n\
+         # The first datacenter starts as the cart home.\n\
          [cluster]\nid = {id:?}\ndatacenters = {datacenters:?}\nshards = {shards}\nreplicas = {replicas}\n"
     );
     let mut ports = quic_ports(*base_port, proxies.len(), nodes.len() + usize::from(*witness))?;

@@ -56,8 +56,9 @@ pub async fn rebalance(
         progress.inc(1);
     }
     progress.finish_and_clear();
-    client.report(&json!({ "moves": moves }), |_| {
-        format!("{node} holds {} replicas.\n", placement[node].len())
+    client.report(&json!({ "moves": moves }), |_| match placement[node].len() {
+        1 => format!("{node} holds 1 replica.\n"),
+        count => format!("{node} holds {count} replicas.\n"),
     })
 }
 

@@ -55,6 +55,13 @@ pub fn show(status: &Status) -> String {
     if let Some(replicas) = status.replicas {
         text += &format!("replicas    {replicas}\n");
     }
+    if status.shards_wanted > status.shards.len() {
+        text += &format!(
+            "splitting   from {} shards to {}\n",
+            status.shards.len(),
+            status.shards_wanted
+        );
+    }
     if let Some(why) = status.carts_waiting.as_ref().or(status.carts_unserved.as_ref()) {
         text += &format!("carts wait  {why}\n");
     }

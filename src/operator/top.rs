@@ -107,7 +107,9 @@ fn draw(screen: &Screen) -> String {
             text += &format!("{:>10}  {}  {}\n", key.count, sparkline(key), printable(&key.key));
         }
     }
-    text += &format!("\n{:>10}  bot\n", "a minute");
+    if !screen.bots.sources.is_empty() {
+        text += &format!("\n{:>10}  bot\n", "a minute");
+    }
     for bot in &screen.bots.sources {
         let items: Vec<_> = bot.items.iter().take(3).map(|item| printable(item)).collect();
         let blocked = if bot.blocked { ", blocked" } else { "" };
