@@ -107,3 +107,11 @@ test("every runbook, and every link that leads on from one, lands on its section
   await sees("h2:target, h3:target", "Conflicts");
   await fitsWidth("main");
 });
+
+test("the header leads to the manual and the API reference", async () => {
+  for (const name of ["Manual", "API reference"]) {
+    await page.goto(url);
+    const address = (await page.locator("body > header a", { hasText: name }).getAttribute("href")) ?? "";
+    assert.equal((await page.goto(url + address))?.status(), 200, name);
+  }
+});

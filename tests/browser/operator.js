@@ -70,8 +70,8 @@ export const apiAt =
   };
 
 /** Repeats a check until it stops throwing. @template T @param {() => Promise<T>} check */
-export async function eventually(check) {
-  for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(100)) {
+export async function eventually(check, patience = PATIENCE_MS) {
+  for (const deadline = Date.now() + patience; ; await sleep(100)) {
     try {
       return await check();
     } catch (error) {

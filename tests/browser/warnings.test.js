@@ -12,6 +12,8 @@ import { apiAt, eventually, openBrowser } from "./operator.js";
 /** @import {Status} from "../../proxy/src/admin/dashboard/status.js" */
 
 const PORT = Number(process.env.PORT ?? 17900);
+/** Nine processes, on a machine that may be busy. */
+const START_MS = 90_000;
 const ADDRESS = `http://127.0.0.1:${PORT}/`;
 
 const { page, sees, isWarned, screenshot } = await openBrowser();
@@ -49,9 +51,11 @@ const running = {};
 before(async () => {
   const made = kidoku("init", join(folder, "cluster"), "--witness", "--shards", "2", "--base-port", String(PORT));
   assert.deepEqual(await made.exited, [0, null]);
-  serve("tokyo-node0", "tokyo-proxy0", "osaka-node0", "osaka-node1", "osaka-node2", "osaka-proxy0");
-  for (const name of ["tokyo-node1", "tokyo-node2", "witness0"]) running[name] = serve(name);
-  await eventually(async () => assert.ok((await tokyo("GET", "admin/status")).carts.in_sync));
+  const names = ["tokyo", "osaka"].flatMap((site) =>
+    ["node0", "node1", "node2", "proxy0"].map((it) => `${site}-${it}`),
+  );
+  for (const name of [...names, "witness0"]) running[name] = serve(name);
+  await eventually(async () => assert.ok((await tokyo("GET", "admin/status")).carts.in_sync), START_MS);
   await page.goto(ADDRESS);
 });
 
