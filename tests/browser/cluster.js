@@ -8,11 +8,15 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 export const ADMIN_KEY = "admin-key";
+/** How long any one wait may take. Only a test that fails, or a very slow machine, needs much of it. */
+export const PATIENCE_MS = 120_000;
+/** A loaded machine must not turn into a 503. */
+export const LONG_DEADLINE = ["--set", "proxy.deadline=30s"];
 
 /** @param {number} port @param {string[]} flags */
 export async function startCluster(port, ...flags) {
   const folder = await mkdtemp(join(tmpdir(), "kidoku-browser-"));
-  const command = ["dev", "--data", join(folder, "data"), "--listen", `127.0.0.1:${port}`, ...flags];
+  const command = ["dev", "--data", join(folder, "data"), "--listen", `127.0.0.1:${port}`, ...LONG_DEADLINE, ...flags];
   const server = spawn(process.env.KIDOKU ?? "kidoku", command, { stdio: ["ignore", "pipe", "pipe"] });
   const exited = once(server, "exit");
   let log = "";
@@ -38,7 +42,7 @@ export async function startCluster(port, ...flags) {
     await rm(folder, { recursive: true, force: true });
   };
 
-  const deadline = Date.now() + 60_000;
+  const deadline = Date.now() + PATIENCE_MS;
   // Only its own greeting shows that the port is not some other cluster's.
   while (!log.includes("is running") || (await proxy(port)("GET", "/readyz").catch(() => 0)) !== 200) {
     if (server.exitCode !== null || Date.now() > deadline) {

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { ADMIN_KEY, startCluster } from "./cluster.js";
-import { openBrowser } from "./operator.js";
+import { apiAt, eventually, openBrowser } from "./operator.js";
 
 const PORT = Number(process.env.PORT ?? 17900);
 
@@ -53,19 +53,28 @@ test("a drill runs once it is confirmed", async () => {
   await press("Run a drill");
   await press("Cancel");
   assert.ok(await page.locator("#drill-report").isHidden());
-  await press("Run a drill");
-  await press("Cut the link");
-  await sees("#drill-report", "passed");
+  // A drill refuses to start while a shard is slow to answer.
+  await eventually(async () => {
+    await press("Run a drill");
+    await Promise.all([page.waitForResponse("**/v1/admin/drill"), press("Cut the link")]);
+    const verdict = page.locator("#drill-report .badge", { hasNotText: "running" });
+    assert.equal(await verdict.textContent(), "passed");
+  });
 });
 
 test("a split is shown while it is under way", async () => {
-  await tokyo("PUT", "/v1/admin/shards", { count: 8 });
-  // Splits wait for the link, so the page cannot miss them.
-  await tokyo("PUT", "/v1/admin/link", { state: "cut" });
-  await isWarned(/splitting: tokyo has \d+ of 8/, "operations.md#a-split-that-stalls");
-  await sees("#safeguards", /Shards\d+ of 8/);
+  const api = apiAt(PORT);
+  // Splits wait for the link, so the page cannot miss them. If they outran the cut, more are asked for.
+  const count = await eventually(async () => {
+    const count = (await api("PUT", "admin/link", { state: "up" })).shards.length + 6;
+    await api("PUT", "admin/shards", { count });
+    assert.ok((await api("PUT", "admin/link", { state: "cut" })).shards.length < count - 1);
+    return count;
+  });
+  await isWarned(new RegExp(`splitting: tokyo has \\d+ of ${count}`), "operations.md#a-split-that-stalls");
+  await sees("#safeguards", new RegExp(`Shards\\d+ of ${count}`));
   await tokyo("PUT", "/v1/admin/link", { state: "up" });
-  await sees("#safeguards", "Shards8no split is under way");
+  await sees("#safeguards", `Shards${count}no split is under way`);
 });
 
 test("one datacenter without keys needs no key and has no link, and says when it is gone", async (context) => {

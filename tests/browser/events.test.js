@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { after, test } from "node:test";
 import { chromium } from "playwright-core";
-import { startCluster } from "./cluster.js";
+import { PATIENCE_MS, startCluster } from "./cluster.js";
 
 const PORT = Number(process.env.PORT ?? 17900) + 60;
 const RELAY_PORT = PORT + 39;
@@ -30,6 +30,7 @@ const breakConnections = () => {
 after(() => Promise.all([browser.close(), stop(), relay.close(), breakConnections()]));
 
 const page = await browser.newPage();
+page.setDefaultTimeout(PATIENCE_MS);
 await page.goto(`http://127.0.0.1:${RELAY_PORT}/healthz`);
 
 /** @typedef {{ type: string, id?: string, lastEventId: string }} Heard */
@@ -73,6 +74,7 @@ test("it hears only the types and the origin that it asked for", async () => {
   await first(1);
   await send(tokyo, "dm:a,c", 1);
   await send(osaka, "dm:a,c", 2);
+  await first(2);
   assert.equal(await osaka("DELETE", "/v1/chats/dm:a,c/messages/2"), 204);
   await send(osaka, "dm:a,c", 3);
   assert.deepEqual(brief(await first(3)), ["cursor", "2", "3"]);

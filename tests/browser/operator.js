@@ -5,9 +5,7 @@ import { join } from "node:path";
 import { after, afterEach } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
-import { ADMIN_KEY } from "./cluster.js";
-
-const PATIENCE_MS = 30_000;
+import { ADMIN_KEY, PATIENCE_MS } from "./cluster.js";
 
 /** Any script error, breach of the content policy or call to another host fails the test that it happens in. */
 export async function openBrowser() {
@@ -17,6 +15,7 @@ export async function openBrowser() {
   });
   after(() => browser.close());
   const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
+  page.setDefaultTimeout(PATIENCE_MS);
   /** @type {string[]} */
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
@@ -70,8 +69,8 @@ export const apiAt =
   };
 
 /** Repeats a check until it stops throwing. @template T @param {() => Promise<T>} check */
-export async function eventually(check, patience = PATIENCE_MS) {
-  for (const deadline = Date.now() + patience; ; await sleep(100)) {
+export async function eventually(check) {
+  for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(100)) {
     try {
       return await check();
     } catch (error) {

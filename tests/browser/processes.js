@@ -6,6 +6,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { LONG_DEADLINE, PATIENCE_MS } from "./cluster.js";
 
 const KIDOKU = process.env.KIDOKU ?? "kidoku";
 const NODES = ["tokyo-node0", "osaka-node0"];
@@ -16,8 +17,7 @@ const PROXIES = ["tokyo-proxy0", "tokyo-proxy1", "osaka-proxy0", "osaka-proxy1"]
 export async function startProcesses(port, settings) {
   const folder = await mkdtemp(join(tmpdir(), "kidoku-browser-"));
   execFileSync(KIDOKU, ["init", "--nodes=1", "--proxies=2", "--shards=2", `--base-port=${port}`, folder]);
-  // A loaded machine must not turn into a 503.
-  const flags = ["proxy.deadline=30s", ...settings].flatMap((setting) => ["--set", setting]);
+  const flags = [...LONG_DEADLINE, ...settings.flatMap((setting) => ["--set", setting])];
   /** @type {Map<string, () => Promise<unknown>>} */
   const killers = new Map();
 
@@ -44,7 +44,7 @@ export async function startProcesses(port, settings) {
     for (const output of [server.stdout, server.stderr]) output.on("data", (text) => (log += text));
     const isReady = async () =>
       NODES.includes(name) || (await call(PROXIES.indexOf(name), "GET", "/readyz?for=carts")).ok;
-    const deadline = Date.now() + 60_000;
+    const deadline = Date.now() + PATIENCE_MS;
     // Only its own greeting shows that the port is not some other cluster's.
     while (!log.includes("is listening") || !(await isReady().catch(() => false))) {
       if (server.exitCode !== null || Date.now() > deadline) throw new Error(`${name} did not start:\n${log}`);

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { after, afterEach, test } from "node:test";
 import { promisify } from "node:util";
 import { chromium } from "playwright-core";
-import { ADMIN_KEY, startCluster } from "./cluster.js";
+import { ADMIN_KEY, PATIENCE_MS, startCluster } from "./cluster.js";
 
 const PORT = Number(process.env.PORT ?? 17900);
 const ADDRESS = `http://127.0.0.1:${PORT}/`;
@@ -25,6 +25,7 @@ const { stop } = await startCluster(PORT, "--datacenters", "tokyo", ...keys.flat
 after(() => Promise.all([browser.close(), stop()]));
 
 const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
+page.setDefaultTimeout(PATIENCE_MS);
 /** Errors, breaches of the content security policy, and calls to anywhere else. @type {string[]} */
 const faults = [];
 page.on("pageerror", (error) => faults.push(error.message));

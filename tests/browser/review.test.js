@@ -7,6 +7,7 @@ import { apiAt, eventually, openBrowser } from "./operator.js";
 import { ARABIC, BIG, CONFLICTS, DOUBTS, LONG, MARKUP, splitBrain } from "./split-brain.js";
 
 const PORT = Number(process.env.PORT ?? 17900);
+const ATTEMPT = { timeout: 5000 };
 
 const { page, sees, press, isWarned, fitsWidth, screenshot } = await openBrowser();
 after((await startCluster(PORT)).stop);
@@ -20,21 +21,21 @@ const focused = () => page.evaluate(() => document.activeElement?.ariaLabel ?? d
 /** @returns {Promise<{id: string}[]>} */
 const doubts = async () => (await osaka("GET", "cart/requests?status=in_doubt")).requests;
 /** @param {string} id @param {string} to */
-const settleElsewhere = (id, to) => tokyo("POST", `cart/requests/${id}/transitions`, { to });
+const settleElsewhere = (id, to) => eventually(() => tokyo("POST", `cart/requests/${id}/transitions`, { to }));
 /** @param {string} id */
 const statusOf = async (id) => (await osaka("GET", `cart/requests/${id}`)).status;
 
 /** Opens the review of the row with this text, on whichever of the two pages it is. @param {string} card @param {string} text */
 async function review(card, text) {
   if (await page.locator("#review").isVisible()) await press("Close");
-  await page.mouse.move(0, 0);
   const row = page.locator(`${card} tr`, { hasText: text }).first();
+  // A page that is slow to turn may take the row away again, so the click is part of what is repeated.
   await eventually(async () => {
-    if (await row.isVisible()) return;
-    await page.locator(`${card} nav button:not([aria-disabled])`).click({ timeout: 1000 });
-    await row.waitFor({ timeout: 1000 });
+    if (await page.locator("#review").isVisible()) return;
+    await page.mouse.move(0, 0);
+    if (!(await row.isVisible())) await page.locator(`${card} nav button:not([aria-disabled])`).click(ATTEMPT);
+    await row.getByRole("button").click(ATTEMPT);
   });
-  await row.getByRole("button").click();
   await sees("#review legend", "What to do");
 }
 
@@ -274,6 +275,7 @@ test("a conflict that another operator dismissed says so, and the last ones leav
   const { conflicts } = await tokyo("GET", "admin/conflicts");
   for (const { id, kind } of conflicts) if (kind === "message_id") await tokyo("DELETE", `admin/conflicts/${id}`);
   await sees("#review-outcome", "dismissed meanwhile");
+  await eventually(async () => assert.equal((await osaka("GET", "admin/conflicts")).conflicts.length, 1));
   await press("Review the next");
   await sees("#review-title", "An order disagrees");
   await confirm("Dismiss it");

@@ -20,6 +20,14 @@ export const CONFLICTS = CLASHING_MESSAGES + 8;
 const request = async (site, user, item) =>
   (await site("POST", "cart/requests", { user, item, timeout_seconds: 600 }, { "idempotency-key": "click" })).id;
 
+/** Waits until the request has taken its stock. @param {Api} site @param {string} user @param {string} item */
+const hold = (site, user, item) =>
+  eventually(async () => {
+    const id = await request(site, user, item);
+    assert.equal((await site("GET", `cart/requests/${id}`)).hold, "held");
+    return id;
+  });
+
 /** Starts a request as a worker would, and gives the claim. @param {Api} site @param {string} id @returns {Promise<string>} */
 const start = async (site, id) =>
   (await site("POST", `cart/requests/${id}/transitions`, { to: "is_requested", lease_seconds: 600 })).claim;
@@ -44,19 +52,23 @@ export async function splitBrain(tokyo, osaka) {
   await tokyo("POST", "chats/dm:ann,bob/messages", { sender: "ann", id: 50 });
   const disputed = await request(tokyo, "dora", "ticket");
   const claim = await start(tokyo, disputed);
-  await eventually(async () => assert.equal((await tokyo("GET", "admin/status")).link.pending, 0));
+  await eventually(async () => {
+    // A shard that is slow to answer counts nothing as pending, but has the link as down.
+    const { state, pending } = (await tokyo("GET", "admin/status")).link;
+    assert.deepEqual({ state, pending }, { state: "up", pending: 0 });
+  });
 
   await tokyo("PUT", "admin/link", { state: "cut" });
-  await osaka("POST", "admin/failover", { to: "osaka", force: true });
+  await eventually(() => osaka("POST", "admin/failover", { to: "osaka", force: true }));
   for (const [site, user, stock, outcome] of /** @type {const} */ ([
     [tokyo, "ann", 70, "succeeded"],
     [osaka, "bob", 50, "failed"],
   ])) {
-    const jacket = await eventually(() => request(site, user, "jacket"));
+    const jacket = await hold(site, user, "jacket");
     await site("POST", `cart/requests/${jacket}/checkout`);
-    await request(site, user, LONG);
+    await hold(site, user, LONG);
     await putItem(site, "..", { stock });
-    await site("PUT", "orders/order-1", { user, requests: [await request(site, user, "cap")], confirm: true });
+    await site("PUT", "orders/order-1", { user, requests: [await hold(site, user, "cap")], confirm: true });
     await site("POST", `cart/requests/${disputed}/transitions`, { to: outcome, claim });
     const doubled = await request(site, "eve", "ticket");
     await site("POST", `cart/requests/${doubled}/transitions`, { to: outcome, claim: await start(site, doubled) });

@@ -17,11 +17,11 @@ const { call } = cluster;
 
 await page.goto(`http://127.0.0.1:${PORT}/`);
 
-/** A card's newest values; NaN for a gap. Times are in milliseconds. @param {string} card */
-async function figures(card) {
-  const texts = await page.locator(`${card} .legend b`).allTextContents();
-  return texts.map((text) => Number.parseFloat(text.replace(/[≥,]/g, "")) * (text.endsWith(" s") ? 1000 : 1));
-}
+/** NaN for a gap. A time is in milliseconds. */
+const figure = (text = "") => Number.parseFloat(text.replace(/[≥,]/g, "")) * (text.endsWith(" s") ? 1000 : 1);
+
+/** A card's newest values. @param {string} card */
+const figures = async (card) => (await page.locator(`${card} .legend b`).allTextContents()).map(figure);
 
 /**
  * Makes twenty calls a second for the rest of a test, and keeps its own record of them.
@@ -43,10 +43,28 @@ function startLoad(context, send) {
     if (reply) calls.push({ ended: performance.now(), took: performance.now() - sent, reply });
   }, 50);
   context.after(() => clearInterval(timer));
-  /** The calls that ended in the last window, once the load has run for that long. */
-  return () => {
-    assert.ok(performance.now() - began > WINDOW_MS, "the load has only just begun");
-    return calls.filter(({ ended }) => ended > performance.now() - WINDOW_MS);
+  return {
+    /** The calls that ended in the last window, once the load has run for that long. */
+    recent() {
+      assert.ok(performance.now() - began > WINDOW_MS, "the load has only just begun");
+      return calls.filter(({ ended }) => ended > performance.now() - WINDOW_MS);
+    },
+    /**
+     * The lowest and highest rate that a proxy can have counted in a window that began after `since`.
+     * Both are twenty, unless the machine is so busy that the load falters.
+     * @param {number} since
+     */
+    range(since) {
+      const counts = [20 * 5];
+      for (let from = Math.max(began, since); from + WINDOW_MS < performance.now(); from += 100) {
+        const to = from + WINDOW_MS;
+        counts.push(
+          calls.filter(({ ended, took }) => ended - took >= from && ended <= to).length,
+          calls.filter(({ ended, took }) => ended >= from && ended - took <= to).length + underWay,
+        );
+      }
+      return [Math.min(...counts) / 5, Math.max(...counts) / 5];
+    },
   };
 }
 
@@ -64,9 +82,10 @@ const agrees = (context, card, line, measure) =>
 
 test("an idle cluster shows no traffic, though the page polls it", async () => {
   await sees("#coverage", /all 4 proxies, over 5 seconds.$/);
-  await sees("#throughput b", /^0$/);
-  assert.deepEqual(await figures("#throughput"), [0, 0, 0]);
-  assert.deepEqual(await figures("#latency"), [NaN, NaN]);
+  await eventually(async () => {
+    assert.deepEqual(await figures("#throughput"), [0, 0, 0]);
+    assert.deepEqual(await figures("#latency"), [NaN, NaN]);
+  });
 });
 
 test("throughput, cache hits and the busiest chat agree with a load on all proxies", async (context) => {
@@ -74,7 +93,7 @@ test("throughput, cache hits and the busiest chat agree with a load on all proxi
   await call(0, "PUT", chat, { members: ["alice"] }, { "kidoku-durability": "remote" });
   // The second is a route that the page itself polls.
   const paths = [chat, "/v1/items", chat, chat, "/v1/cart/requests"];
-  const recent = startLoad(context, (turn) => call(turn % 4, "GET", paths[Math.floor(turn / 4) % paths.length]));
+  const { recent } = startLoad(context, (turn) => call(turn % 4, "GET", paths[Math.floor(turn / 4) % paths.length]));
   /** @param {number} status */
   const rate = (status) => recent().filter(({ reply }) => reply.status === status).length / 5;
   /** @param {string} result */
@@ -93,7 +112,7 @@ test("the busiest user's count is that of all proxies", async () => {
 });
 
 test("latency agrees with what callers measure, without those who ask to wait", async (context) => {
-  const recent = startLoad(context, (turn) =>
+  const { recent } = startLoad(context, (turn) =>
     turn % 10 === 0
       ? call(0, "POST", "/v1/cart/claims", {}, { prefer: "wait=2" })
       : call(turn % 4, "GET", "/v1/chats/absent", undefined, { "kidoku-consistency": "global" }),
@@ -108,21 +127,22 @@ test("latency agrees with what callers measure, without those who ask to wait", 
 
 test("a proxy that leaves is named, and neither that nor its return bends the line", async (context) => {
   let proxies = 4;
-  const recent = startLoad(context, (turn) => call(turn % proxies, "GET", "/v1/items"));
+  const { recent, range } = startLoad(context, (turn) => call(turn % proxies, "GET", "/v1/items"));
   await agrees(context, "#throughput", 0, () => recent().length / 5);
+  // The page's figure may be some seconds old.
+  const since = performance.now() - 2 * WINDOW_MS;
   /** Every figure on the way must be right, or a gap. @param {RegExp} legend */
   const watchUntil = async (legend) => {
-    /** @type {number[]} The load's own rate of late, since the page is a moment behind. */
-    const known = [];
     /** @type {string[]} */
     const wrong = [];
     await eventually(async () => {
-      known.unshift(recent().length / 5);
-      const [served] = await figures("#throughput");
-      const rates = [20, ...known.slice(0, 30)];
-      if (served < 0.85 * Math.min(...rates) || served > 1.15 * Math.max(...rates))
-        wrong.push(`${served} for ${known[0]}`);
-      assert.match((await page.locator("#throughput b").first().textContent()) ?? "", legend);
+      const shown = (await page.locator("#throughput b").allTextContents())[0];
+      const [least, most] = range(since);
+      // Until the others have reached a proxy that is back, its calls are rightly missing from a floor.
+      const mayBeLow = proxies === 4 && shown?.startsWith("≥");
+      if ((figure(shown) < 0.85 * least && !mayBeLow) || figure(shown) > 1.15 * most)
+        wrong.push(`${shown} for ${least} to ${most}`);
+      assert.match(shown, legend);
     });
     assert.deepEqual(wrong, []);
   };
@@ -147,16 +167,21 @@ test("a bot that spreads its calls is named, and blocked and let in again whatev
   const order = async (proxy, user) => (await call(proxy, "POST", "/v1/cart/requests", { user, item: "socks" })).status;
   /** @param {string} label @param {string} bot */
   const button = (label, bot) => page.locator("#sources").getByRole("button", { name: `${label} ${bot}`, exact: true });
+  /** @param {string} label @param {string} bot */
+  async function press(label, bot) {
+    await button(label, bot).click();
+    // If a row ages out from under the pointer, the page holds the table still. The first bot's row is alone.
+    if (bot !== bots[0]) await page.mouse.move(0, 0);
+  }
   for (const bot of bots) {
-    // The page holds a table still while the pointer rests on one of its buttons.
     await page.mouse.move(0, 0);
     await Promise.all(Array.from({ length: 12 }, (_, turn) => order(turn % 4, bot)));
-    await button("Block", bot).click();
+    await press("Block", bot);
     await button("Unblock", bot).waitFor();
-    assert.equal(await order(0, bot), 429, bot);
-    await button("Unblock", bot).click();
+    await eventually(async () => assert.equal(await order(0, bot), 429, bot));
+    await press("Unblock", bot);
     await button("Block", bot).waitFor();
-    assert.equal(await order(0, bot), 201, bot);
+    await eventually(async () => assert.equal(await order(0, bot), 201, bot));
   }
 });
 

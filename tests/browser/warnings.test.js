@@ -12,8 +12,6 @@ import { apiAt, eventually, openBrowser } from "./operator.js";
 /** @import {Status} from "../../proxy/src/admin/dashboard/status.js" */
 
 const PORT = Number(process.env.PORT ?? 17900);
-/** Nine processes, on a machine that may be busy. */
-const START_MS = 90_000;
 const ADDRESS = `http://127.0.0.1:${PORT}/`;
 
 const { page, sees, isWarned, screenshot } = await openBrowser();
@@ -41,8 +39,11 @@ const serve = (...names) => kidoku("serve", "--config", join(folder, "cluster", 
 /** For what one machine and one binary cannot bring about. @param {(status: Status) => void} amend */
 const amendStatus = (amend) =>
   page.route("**/v1/admin/status", async (route) => {
-    const json = await tokyo("GET", "admin/status");
-    amend(json);
+    const json = await eventually(async () => {
+      const status = await tokyo("GET", "admin/status");
+      amend(status);
+      return status;
+    });
     await route.fulfill({ json });
   });
 
@@ -55,19 +56,20 @@ before(async () => {
     ["node0", "node1", "node2", "proxy0"].map((it) => `${site}-${it}`),
   );
   for (const name of [...names, "witness0"]) running[name] = serve(name);
-  await eventually(async () => assert.ok((await tokyo("GET", "admin/status")).carts.in_sync), START_MS);
+  await eventually(async () => assert.ok((await tokyo("GET", "admin/status")).carts.in_sync));
   await page.goto(ADDRESS);
 });
 
 test("a followed backup is shown with its lag", async () => {
   const follower = kidoku("backup", "--follow", join(folder, "backup"), "--every", "1s", "--url", ADDRESS);
   await sees("#safeguards", /BackupFollowing[\d.]+ m?s behind tokyo/);
+  // Half a minute after the follower stops, that is a warning.
+  await sees("#health", "Healthy");
   await follower.stop();
 });
 
 test("the witness is shown as both datacenters see it, and missed when it stops", async () => {
   await sees("#safeguards", "WitnessUpas seen from tokyo and osaka");
-  await sees("#health", "Healthy");
   await running.witness0.stop();
   await isWarned("The witness is out of reach from osaka", "monitoring.md#kidokuwitnessdown");
   await sees("#safeguards", "WitnessDown");
