@@ -206,3 +206,28 @@ test("the queues are plotted, and the figures stay whole while the link is cut",
   await page.locator("#busiest tr", { hasText: "carol" }).getByRole("cell", { name: "20", exact: true }).waitFor();
   await sees("#coverage", "all 4 proxies");
 });
+
+test("of a botnet, only the busiest are listed", async () => {
+  const bot = { per_minute: 99, items: ["socks"], blocked: false };
+  const sources = Array.from({ length: 4000 }, (_, index) => ({ ...bot, source: `drone${index}` }));
+  await page.route("**/v1/insights/bots", (route) => route.fulfill({ json: { sources, silent: [] } }));
+  await sees("#sources", "Only the busiest 50 of 4,000 bots");
+  assert.equal(await page.locator("#sources tr", { hasText: "drone" }).count(), 50);
+  await page.unrouteAll({ behavior: "wait" });
+});
+
+test("a call that fails, and a datacenter whose shards are silent, leave gaps in the queues", async () => {
+  const stretches = () => page.locator("#lanes g.warn polyline").count();
+  await page.reload();
+  await sees("#lanes", "3hot");
+  await page.route("**/v1/admin/status", (route) => route.abort());
+  await sees("#lanes", "Not available");
+  await page.unrouteAll({ behavior: "wait" });
+  await eventually(async () => assert.ok((await stretches()) > 1));
+
+  await cluster.kill("tokyo-node0");
+  await sees("#here", "0 of 2 shards serving");
+  await sees("#lanes", "–hot–normal");
+  const lines = await page.locator("#lanes g.warn polyline").evaluateAll((all) => all.map((it) => it.getAttribute("points")));
+  assert.doesNotMatch(lines.join(" "), /,100\b/, "the line never touches zero");
+});

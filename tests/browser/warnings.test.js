@@ -103,6 +103,20 @@ test("doubted clocks, unlike versions, a stopped backup and unserved carts each 
   await page.unrouteAll({ behavior: "wait" });
 });
 
+test("one silent shard is not taken for a link that is down", async () => {
+  await amendStatus((status) => {
+    Object.assign(status.shards[0], { leader: null, serving: false });
+    status.link.state = "down";
+  });
+  await eventually(async () => {
+    const text = await page.locator("main").innerText();
+    assert.match(text, /Calls for shard 0 fail.*link unknown/s);
+    assert.doesNotMatch(text, /The link is down/);
+  });
+  await sees("#lanes", "–hot–normal");
+  await page.unrouteAll({ behavior: "wait" });
+});
+
 test("while no shard answers, nothing is said to be well", async () => {
   await running["tokyo-node1"].stop();
   await isWarned("Calls for shards 0 and 1 fail in tokyo", "monitoring.md#kidokushardnotserving");

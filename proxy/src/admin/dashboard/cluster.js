@@ -5,7 +5,7 @@ import { badge, find, html, note, show, table } from "./dom.js";
 import { offerDrill } from "./drill.js";
 import { count, duration, words } from "./format.js";
 import { showSafeguards } from "./safeguards.js";
-import { isDown, replicasOn } from "./status.js";
+import { isDown, isPartial, linkState, replicasOn } from "./status.js";
 import { showWarnings } from "./warnings.js";
 
 /** @import {Sites, Status} from "./status.js" */
@@ -54,13 +54,14 @@ function showSite(selector, status, where) {
   );
 }
 
-/** @param {Status["link"]} link */
-function showLink({ state, lag_seconds, pending }) {
-  const tone = state === "up" ? "good" : "bad";
+/** @param {Sites} sites */
+function showLink(sites) {
+  const [state, { lag_seconds, pending }] = [linkState(sites), sites[0].link];
+  const tone = state === "up" ? "good" : state === "unknown" ? "faint" : "bad";
   show(
     "#link",
     html("div", { class: `wire ${tone}` }, badge(tone, `link ${state}`)),
-    note(`${duration(lag_seconds)} lag · ${count(pending)} pending`),
+    note(isPartial(sites[0]) ? "a shard is silent" : `${duration(lag_seconds)} lag · ${count(pending)} pending`),
   );
   for (const part of ["#link", "#peer"]) find(part, HTMLElement).hidden = state === "none";
 }
@@ -72,7 +73,7 @@ export async function refreshHere() {
   showWarnings(sites);
   showSite("#here", here, "here");
   if (peer) showSite("#peer", peer, "over the link");
-  showLink(here.link);
+  showLink(sites);
   showSafeguards(sites);
   show("#doubts h2 small", here.in_doubt ? `${count(here.in_doubt)} in all, oldest first` : "");
   show("#conflicts h2 small", here.conflicts ? `${count(here.conflicts)} open` : "");

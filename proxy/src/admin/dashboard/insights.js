@@ -12,6 +12,8 @@ import { bars } from "./plot.js";
 const WINDOW_SECONDS = 900;
 const TOP_KEYS = 6;
 const MOST_BLOCKS = 100;
+/** A botnet has thousands, which would be too many to redraw. */
+const MOST_BOTS = 50;
 
 /** In the query, since a browser would fold `.` and `..` out of a path. @param {string} source */
 const blockPath = (source) => `v1/admin/blocks?${new URLSearchParams({ source })}`;
@@ -76,7 +78,8 @@ export async function refreshInsights() {
     );
   }
 
-  const rows = [...new Set([...botOf.keys(), ...blockOf.keys()])].map((source) => {
+  const busiestBots = [...botOf.keys()].slice(0, MOST_BOTS);
+  const rows = [...new Set([...busiestBots, ...blockOf.keys()])].map((source) => {
     const [bot, until] = [botOf.get(source), blockOf.get(source)?.until];
     const name = marked(source);
     if (bot)
@@ -99,6 +102,7 @@ export async function refreshInsights() {
     "#sources > div",
     table(["Source", "A minute", "Blocked until", ""], rows, "No source looks like a bot, and none is blocked."),
     missing(bots.silent),
+    botOf.size > MOST_BOTS ? note(`Only the busiest ${MOST_BOTS} of ${count(botOf.size)} bots are shown.`) : "",
     blocks.next ? note(`Only the first ${MOST_BLOCKS} blocks are shown.`) : "",
   );
 }

@@ -11,6 +11,7 @@
  * @property {?string} carts_unserved
  * @property {?string} carts_waiting
  * @property {{state: "up" | "down" | "cut" | "none", lag_seconds: number, pending: number}} link
+ * @property {{hot: number, normal: number}} queued
  * @property {number} in_doubt
  * @property {number} conflicts
  * @property {Shard[]} shards
@@ -34,6 +35,15 @@ export function isDown(status, node) {
 
 /** Then its status is only defaults, and says nothing true of the link, the witness or clocks. @param {Status} status */
 export const isSilent = ({ shards }) => shards.every(({ leader }) => leader === null);
+
+/** Then its counts lack those of a shard. @param {Status} status */
+export const isPartial = ({ shards }) => shards.some(({ leader }) => leader === null);
+
+/** Status has the link as down whenever a shard is silent, even while the other datacenter answers over it. @param {Sites} sites */
+export function linkState([here, peer]) {
+  const isUnknown = here.link.state === "down" && (peer ? isPartial(here) : isSilent(here));
+  return isUnknown ? "unknown" : here.link.state;
+}
 
 /** Those that the nodes run, each once. @param {Sites} sites */
 export function versionsOf(sites) {

@@ -4,6 +4,7 @@ import { get } from "./api.js";
 import { badge, show } from "./dom.js";
 import { count, duration, percent } from "./format.js";
 import { History } from "./plot.js";
+import { isPartial } from "./status.js";
 
 /**
  * @typedef {object} Traffic
@@ -58,9 +59,16 @@ function coverage({ proxies, partial, silent }) {
   ];
 }
 
+/** If the call fails, the lines are not joined across it. @param {string} path @param {History[]} histories */
+const getFor = (path, ...histories) =>
+  get(path).catch((error) => {
+    for (const history of histories) history.add([]);
+    throw error;
+  });
+
 export async function refreshTraffic() {
   /** @type {Traffic} */
-  const traffic = await get(`v1/insights/traffic?seconds=${WINDOW_SECONDS}`);
+  const traffic = await getFor(`v1/insights/traffic?seconds=${WINDOW_SECONDS}`, throughput, latency, cache);
   const rates = [traffic.served_per_second, traffic.refused_per_second, traffic.failed_per_second];
   throughput.add(isSettling(traffic) ? [] : rates, { isFloor: traffic.silent.length > 0 });
   latency.add([traffic.p50_seconds, traffic.p99_seconds]);
@@ -72,8 +80,8 @@ export async function refreshTraffic() {
 }
 
 export async function refreshLanes() {
-  /** @type {{queued: {hot: number, normal: number}}} */
-  const { queued } = await get("v1/admin/status");
-  lanes.add([queued.hot, queued.normal]);
+  /** @type {import("./status.js").Status} */
+  const status = await getFor("v1/admin/status", lanes);
+  lanes.add(isPartial(status) ? [] : [status.queued.hot, status.queued.normal]);
   show("#lanes > div", ...lanes.plot());
 }

@@ -3,7 +3,7 @@
 import { badge, find, html, show } from "./dom.js";
 import { count, duration, list, plural } from "./format.js";
 import { manualLink } from "./runbooks.js";
-import { backedUp, isDown, isSilent, standbyOf, versionsOf } from "./status.js";
+import { backedUp, isDown, isSilent, linkState, standbyOf, versionsOf } from "./status.js";
 
 /** @import {Runbook} from "./runbooks.js" */
 /** @import {Shard, Sites, Status} from "./status.js" */
@@ -14,8 +14,6 @@ export const BACKUP_LAG_SECONDS = 300;
 /** After this long, a follower is taken to have been stopped on purpose. */
 const BACKUP_FORGOTTEN_SECONDS = 86_400;
 const MOST_SHARDS_NAMED = 6;
-/** Status reports these also when no shard is there to ask. @type {Runbook[]} */
-const NEED_A_LEADER = ["linkDown", "witnessDown"];
 const LABELS = { bad: "Critical", warn: "Warning", info: "Under way" };
 
 /** @param {Shard[]} shards */
@@ -66,9 +64,10 @@ function* aboutSite({ datacenter, carts, carts_waiting, carts_unserved, link, re
 /** @param {Sites} sites @returns {Generator<Warning>} */
 function* aboutCluster(sites) {
   const [here] = sites;
-  const { link, carts, shards, in_doubt, conflicts } = here;
-  if (link.state === "down" || link.state === "cut") {
-    yield ["bad", "linkDown", `The link is ${link.state}, so neither datacenter sees the other's writes.`];
+  const { carts, shards, in_doubt, conflicts } = here;
+  const link = linkState(sites);
+  if (link === "down" || link === "cut") {
+    yield ["bad", "linkDown", `The link is ${link}, so neither datacenter sees the other's writes.`];
   }
   if (here.cart_home === null && shards.some((shard) => shard.cart_home !== null)) {
     yield ["warn", "homeSplit", "The shards disagree on the cart home."];
@@ -116,7 +115,8 @@ function draw(warnings) {
 /** @param {Sites} sites */
 export function showWarnings(sites) {
   const all = [...aboutCluster(sites), ...sites.flatMap((site) => [...aboutShards(site), ...aboutSite(site)])];
-  const found = isSilent(sites[0]) ? all.filter(([, runbook]) => !NEED_A_LEADER.includes(runbook)) : all;
+  // Status has the witness as down also when no shard is there to ask.
+  const found = isSilent(sites[0]) ? all.filter(([, runbook]) => runbook !== "witnessDown") : all;
   // Both datacenters report the same clocks and refusals.
   const distinct = [...new Map(found.map((warning) => [warning[2], warning])).values()];
   const warnings = Object.keys(LABELS).flatMap((gravity) => distinct.filter(([tone]) => tone === gravity));
