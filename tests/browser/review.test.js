@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { startCluster } from "./cluster.js";
 import { apiAt, eventually, openBrowser } from "./operator.js";
-import { ARABIC, BIG, CONFLICTS, DOUBTS, LONG, MARKUP, splitBrain } from "./split-brain.js";
+import { ARABIC, BIG, CONFLICTS, DOUBTS, FINE, LONG, MARKUP, splitBrain } from "./split-brain.js";
 
 const PORT = Number(process.env.PORT ?? 17900);
 const ATTEMPT = { timeout: 5000 };
@@ -112,7 +112,7 @@ test("a keyboard alone settles a doubt, and nothing changes before it is confirm
   });
   await page.keyboard.press("Enter");
   await sees("#review-case", `"seat": ${BIG}`);
-  await sees("#review-choices", /buyer is told that it succeeded.*buyer is told that it failed/);
+  await sees("#review-choices", /buyer is told that it succeeded.*buyer is told that it failed.*cut off returns/);
   for (const key of ["Enter", "Tab", "Tab", "ArrowDown"]) await page.keyboard.press(key);
   await screenshot("doubt");
   assert.equal(await statusOf(first.id), "in_doubt");
@@ -197,6 +197,7 @@ test("both messages are shown, and the lost one is sent again with every digit",
   await review("#conflicts", `message ${BIG} `);
   for (const title of ["Kept", "Gave way"])
     await sees("#review .side", new RegExp(`${title}Id${BIG}.*"ref": ${BIG}`, "s"));
+  await sees("#review-choices", "no expiry of its own");
   await choose("Send the one");
   await page.getByLabel("New id").fill("1");
   await press("Confirm");
@@ -205,8 +206,8 @@ test("both messages are shown, and the lost one is sent again with every digit",
   await page.getByLabel("New id").fill("9007199254740995");
   await confirm("Send the one");
   const history = await (await fetch(`http://127.0.0.1:${PORT + 1}/v1/chats/dm:ann,bob/messages?after=100`)).text();
-  for (const part of [`{"by":"ann","ref":${BIG}}`, `{"by":"bob","ref":${BIG}}`, `"id":"9007199254740995"`]) {
-    assert.ok(history.includes(part), history);
+  for (const user of ["ann", "bob"]) {
+    assert.ok(history.includes(`{"by":"${user}","ref":${BIG},"share":${FINE}}`), history);
   }
 });
 
@@ -234,12 +235,34 @@ test("a choice that no longer fits is dropped, and the new figures are shown", a
   await osaka("PUT", path, { on_hand: 0 });
   await sees("#review-choices", "Raise the stock by 2");
   assert.equal(await page.locator("#review :checked").count(), 0);
+  await choose("Dismiss it");
+  await osaka("PUT", path, { on_hand: 1 });
+  await sees("#review-choices", "Raise the stock by 1");
+  assert.equal(await page.locator("#review :checked").count(), 0);
+  await osaka("PUT", path, { on_hand: 0 });
+  await sees("#review-choices", "Raise the stock by 2");
   await confirm("Release 1");
   await confirm("Raise the stock by 1");
   await eventually(async () => {
     const { stock, held } = await osaka("GET", path);
     assert.deepEqual({ stock, held }, { stock: 1, held: 1 });
   });
+});
+
+test("a restock that comes between the last look and the change is not overwritten", async () => {
+  /** @param {string} method @param {string} path @param {object} [body] */
+  const item = async (method, path, body) =>
+    (await osaka("POST", "batch", { requests: [{ method, path: `/v1/items/..${path}`, body }] })).responses[0].body;
+  await review("#conflicts", "stock_overwritten");
+  await choose("Set the stock");
+  await page.route("**/v1/batch", async (route) => {
+    if (route.request().postData()?.includes('"PUT"')) await item("POST", "/restock", { quantity: 500 });
+    await route.fallback();
+  });
+  await press("Confirm");
+  await sees("#review-outcome", "has changed since you chose");
+  await page.unrouteAll({ behavior: "wait" });
+  assert.equal((await item("GET", "")).stock, 550);
 });
 
 test("an overwritten stock is set again, even of an item named ..", async () => {

@@ -11,6 +11,8 @@ export const ARABIC = "عبد الرحمن بن محمد بن خلدون الح�
 export const LONG = "限定版スニーカー".repeat(10);
 /** 2^53 + 1, which a double rounds. */
 export const BIG = "9007199254740993";
+/** More digits than a double has. */
+export const FINE = "0.12345678901234567890123";
 export const DOUBTS = 11;
 /** With the other kinds, enough for two pages. */
 const CLASHING_MESSAGES = 2;
@@ -75,7 +77,7 @@ export async function splitBrain(tokyo, osaka) {
     await site(
       "POST",
       "chats/dm:ann,bob/messages",
-      `{"sender":"${user}","id":${BIG},"body":{"by":"${user}","ref":${BIG}}}`,
+      `{"sender":"${user}","id":${BIG},"body":{"by":"${user}","ref":${BIG},"share":${FINE}}}`,
     );
     await site("POST", "chats/dm:ann,bob/threads/50/messages", { sender: user, id: 77, body: `reply of ${user}` });
     for (let id = 1; id <= CLASHING_MESSAGES; id++) {

@@ -228,6 +228,8 @@ test("a call that fails, and a datacenter whose shards are silent, leave gaps in
   await cluster.kill("tokyo-node0");
   await sees("#here", "0 of 2 shards serving");
   await sees("#lanes", "–hot–normal");
-  const lines = await page.locator("#lanes g.warn polyline").evaluateAll((all) => all.map((it) => it.getAttribute("points")));
+  const lines = await page
+    .locator("#lanes g.warn polyline")
+    .evaluateAll((all) => all.map((it) => it.getAttribute("points")));
   assert.doesNotMatch(lines.join(" "), /,100\b/, "the line never touches zero");
 });

@@ -58,7 +58,7 @@ export const route = (parts, ...names) => String.raw(parts, ...names.map(encodeU
 /**
  * Carries calls about named things. In a URL, a browser would resolve the names `.` and `..` as folders.
  * @param {{method: string, path: string, body?: object, headers?: Record<string, string>}[]} requests
- * @returns {Promise<{status: number, body: any}[]>}
+ * @returns {Promise<{status: number, body: any, headers?: {ETag?: string}}[]>}
  */
 async function batch(requests) {
   const reply = await call("POST", "v1/batch", { requests: requests.map((it) => ({ ...it, path: `/${it.path}` })) });
@@ -79,11 +79,22 @@ export async function lookUp(...paths) {
 }
 
 /**
- * @param {string} method @param {string} path @param {object} [body]
- * @param {string} [key] Makes a repeat harmless, also one by another operator.
+ * An item, or null, and a way to set its stock that is refused with 412 if the item has changed since.
+ * @param {string} name
  */
-export async function write(method, path, body, key) {
-  const [reply] = await batch([{ method, path, body, headers: key ? { "idempotency-key": key } : {} }]);
+export async function lookUpItem(name) {
+  const path = route`v1/items/${name}`;
+  const [reply] = await batch([{ method: "GET", path }]);
+  return {
+    item: reply.status === 404 ? null : bodyOf(reply),
+    /** @param {number | bigint} stock */
+    setStock: (stock) => write("PUT", path, { stock }, { "if-match": reply.headers?.ETag ?? "" }),
+  };
+}
+
+/** @param {string} method @param {string} path @param {object} [body] @param {Record<string, string>} [headers] */
+export async function write(method, path, body, headers) {
+  const [reply] = await batch([{ method, path, body, headers }]);
   bodyOf(reply);
 }
 

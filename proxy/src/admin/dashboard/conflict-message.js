@@ -35,10 +35,15 @@ export const messageId = {
       remedies: [
         {
           label: "Send the one that gave way again",
-          consequence: phrase`It becomes a new message from ${sender}, sent now, and the conflict is dismissed. If your app numbers this chat's messages, give its next number: an id that Kidoku picks would sort after all that follow.`,
+          consequence: phrase`It becomes a new message from ${sender}, sent now, and the conflict is dismissed. It will have no expiry of its own and will not mention everyone, since a conflict records neither. If your app numbers this chat's messages, give its next number: an id that Kidoku picks would sort after all that follow.`,
           field: { label: "New id (empty: Kidoku picks one)", value: "" },
           async act(newId) {
-            await write("POST", messages, { id: newId || null, sender, body, mentions, silent }, `conflict-${id}`);
+            await write(
+              "POST",
+              messages,
+              { id: newId || null, sender, body, mentions, silent },
+              { "idempotency-key": `conflict-${id}` },
+            );
             await dismiss();
           },
         },

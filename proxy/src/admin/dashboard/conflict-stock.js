@@ -1,6 +1,6 @@
 // An item of which too much was promised, or that both homes changed.
 
-import { lookUp, Problem, route, write } from "./api.js";
+import { lookUp, lookUpItem, Problem, route } from "./api.js";
 import { phrase } from "./dom.js";
 import { count, words } from "./format.js";
 import { jsonFact, side } from "./sides.js";
@@ -58,15 +58,14 @@ export const oversold = {
   summary: ({ item, stock, oversold }) =>
     phrase`The item ${item} is ${count(oversold)} beyond its stock of ${count(stock)}.`,
   async examine({ item: name, stock, oversold }) {
-    const path = route`v1/items/${name}`;
-    /** @type {[(?Item)[], CartRequest[]]} */
-    const [[item], holders] = await Promise.all([lookUp(path), newestHolders(name, stock + oversold)]);
+    const [{ item, setStock }, holders] = await Promise.all([lookUpItem(name), newestHolders(name, stock + oversold)]);
     const restock = {
       label: `Raise the stock by ${count(oversold)}`,
       consequence: `Choose this if you can get the goods. The stock goes from ${count(stock)} to ${count(stock + oversold)}, every buyer keeps what they have, and the conflict ends.`,
-      // Set, not added to, so that two operators who do it at once do not restock twice.
-      act: () => write("PUT", path, { stock: stock + oversold }),
+      act: () => setStock(stock + oversold),
     };
+    // The item was read after the conflict, and may have been restocked between the two.
+    const isCurrent = item?.stock === stock;
     return {
       sides: [
         side("good", "There is", [["Stock", count(stock)]]),
@@ -76,7 +75,7 @@ export const oversold = {
           ["Sold", item && count(item.sold)],
         ]),
       ],
-      remedies: [...(item ? [restock] : []), ...holders.map(takeBack)],
+      remedies: [...(isCurrent ? [restock] : []), ...holders.map(takeBack)],
       ifDismissed: "The item stays oversold, and sells no more until it is not.",
     };
   },
@@ -100,16 +99,15 @@ export const stockOverwritten = {
       ? phrase`Both homes changed the item ${item}, and a setting other than its stock was lost.`
       : phrase`The stock of ${item} is ${count(kept_stock)} by one home and ${count(lost_stock)} by the other.`,
   async examine({ item: name, lost_stock, kept_stock }, dismiss) {
-    const path = route`v1/items/${name}`;
-    const [item] = await lookUp(path);
+    const { item, setStock } = await lookUpItem(name);
     /** @type {import("./review.js").Choice} */
-    const setStock = {
+    const remedy = {
       label: "Set the stock",
       consequence: `Your figure replaces ${count(item?.stock)} as all that was ever supplied, and the conflict is dismissed. Any more goes on sale at once. Less than is held and sold is refused.`,
       field: { label: "Stock", value: String(lost_stock) },
       async act(stock) {
         if (!/^\d+$/.test(stock)) throw new Problem(400, "the stock must be a whole number, in digits");
-        await write("PUT", path, { stock: BigInt(stock) });
+        await setStock(BigInt(stock));
         await dismiss();
       },
     };
@@ -119,7 +117,7 @@ export const stockOverwritten = {
         side("bad", "Gave way", [["Stock", count(lost_stock)]]),
         side("faint", "The item now", item ? factsOf(item) : "It has been deleted."),
       ],
-      remedies: item ? [setStock] : [],
+      remedies: item ? [remedy] : [],
       ifDismissed:
         "The item stays as it is now. Check its terms too: Kidoku records only the stock of the version that gave way.",
     };

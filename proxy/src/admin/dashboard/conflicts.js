@@ -5,6 +5,7 @@ import { messageId } from "./conflict-message.js";
 import { orderIncomplete } from "./conflict-order.js";
 import { ranTwice, settledTwice } from "./conflict-request.js";
 import { oversold, stockOverwritten } from "./conflict-stock.js";
+import { stringify } from "./json.js";
 import { getPage, worklist } from "./worklist.js";
 
 /** @import {Child} from "./dom.js" */
@@ -54,7 +55,7 @@ function topic({ id, kind }, cursor) {
       return {
         summary: summary(conflict),
         sides,
-        choices: [...remedies, { label: "Dismiss it", consequence, act: dismiss }],
+        choices: [...remedies, { label: "Dismiss it", consequence, basis: stringify(conflict), act: dismiss }],
       };
     },
   };

@@ -22,7 +22,7 @@ export function outcomesOf(id) {
     {
       label: "Settle it as failed",
       consequence:
-        "Choose this if your system did not do the work, and no worker still can. The buyer is told that it failed, and it is not run again. If the work was done, a buyer who retries gets it twice. This is final.",
+        "Choose this if your system did not do the work, and no worker still can. The buyer is told that it failed, and it is not run again. If the work was done, a buyer who retries gets it twice. You cannot undo this. But if a datacenter that was cut off returns knowing that it succeeded, that stands, and is listed as a conflict.",
       act: settle("failed"),
     },
   ];

@@ -12,6 +12,7 @@ import { manualLink } from "./runbooks.js";
  * @typedef {object} Choice
  * @property {Child} label
  * @property {Child} consequence
+ * @property {string} [basis] What it rests on beyond its words. If that changes, it has to be chosen again.
  * @property {{label: string, value: string}} [field] Something to fill in, which `act` is given.
  * @property {(entered: string) => Promise<unknown>} act
  */
@@ -23,6 +24,8 @@ import { manualLink } from "./runbooks.js";
  * @property {() => Promise<Case | {ended: string}>} load How it stands now.
  */
 /** @typedef {{topic: Topic, onClose: () => void, openNext: () => Promise<boolean>, isBusy: boolean, isOver: boolean}} Review */
+
+const HAS_CHANGED = "The case has changed since you chose, so nothing was done. Choose again.";
 
 const dialog = find("#review", HTMLDialogElement);
 const form = find("#review form", HTMLFormElement);
@@ -36,7 +39,7 @@ let loads = 0;
 const textOf = (child) => (typeof child === "string" ? child : child.textContent);
 
 /** What the operator agrees to. Once the words differ, it is another choice. @param {Choice} choice */
-const termsOf = ({ label, consequence }) => `${textOf(label)}: ${textOf(consequence)}`;
+const termsOf = ({ label, consequence, basis = "" }) => `${textOf(label)}: ${textOf(consequence)}${basis}`;
 
 /** @param {Tone} tone @param {Child[]} text */
 const say = (tone, ...text) => show("#review-outcome", html("p", { class: `callout ${tone}` }, ...text));
@@ -86,7 +89,7 @@ async function carryOut(review, entries) {
   const found = await reload(review);
   if ("ended" in found) return ["info", `${found.ended} You changed nothing.`];
   const choice = found.choices.find((choice) => termsOf(choice) === terms);
-  if (!choice) return ["warn", "The case has changed since you chose, so nothing was done. Choose again."];
+  if (!choice) return ["warn", HAS_CHANGED];
   const label = typeof choice.label === "string" ? choice.label : choice.label.cloneNode(true);
   await choice.act(String(entries.get(terms) ?? "").trim());
   if (review === current) form.reset();
@@ -96,6 +99,7 @@ async function carryOut(review, entries) {
 
 /** @param {unknown} error @returns {Parameters<typeof say>} */
 function failure(error) {
+  if (error instanceof Problem && error.status === 412) return ["warn", HAS_CHANGED];
   if (error instanceof Problem && error.status < 500) return ["bad", `That was refused: ${explain(error)}.`];
   return ["bad", `That may not have gone through: ${explain(error)}. It is safe to confirm again.`];
 }

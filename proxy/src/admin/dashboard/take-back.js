@@ -27,6 +27,7 @@ export function takeBack(request) {
   return {
     label: phrase`Return ${count(quantity)} × ${item} sold to ${buyer(user)}`,
     consequence: phrase`Request ${id}, sold ${order ? "under the order " : "with no order"}${order ?? ""}, gives back ${plural(quantity, "unit")} for good. Kidoku moves no money, so refund any payment yourself.`,
-    act: () => write("POST", `${path}/return`, { quantity }, `dashboard-after-${returned}`),
+    // The key makes a repeat harmless, also one by another operator.
+    act: () => write("POST", `${path}/return`, { quantity }, { "idempotency-key": `dashboard-after-${returned}` }),
   };
 }
