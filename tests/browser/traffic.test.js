@@ -9,7 +9,7 @@ const PORT = Number(process.env.PORT ?? 17900) + 60;
 const MARKUP = `<img src=x onerror="alert(1)">`;
 const WINDOW_MS = 5000;
 
-const { page, sees, screenshot } = await openBrowser();
+const { page, sees, isWarned, screenshot } = await openBrowser();
 // The delay gives a global read a latency beside which this machine's own noise is small.
 const cluster = await startProcesses(PORT, ["link.delay=170ms", "insights.bot_per_minute=12"]);
 after(cluster.stop);
@@ -152,6 +152,7 @@ test("a proxy that leaves is named, and neither that nor its return bends the li
   await watchUntil(/^≥ \d/);
   await sees("#coverage", "3 of 4 proxies No answer from osaka-proxy1");
   await sees("#sources", "Without osaka-proxy1");
+  await isWarned("No answer comes from osaka-proxy1", "monitoring.md#kidokuproxydown");
   await screenshot("silent");
 
   await cluster.start("osaka-proxy1");

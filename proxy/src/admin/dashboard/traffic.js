@@ -33,6 +33,8 @@ const lanes = new History({ hot: "warn", normal: "info" }, count, 10);
 /** Those that answered last time. @type {string[]} */
 let counted = [];
 let lastLeftAt = -Infinity;
+/** Those that did not answer last time. Status knows only of nodes, so the warnings take them from here. @type {string[]} */
+export let silentProxies = [];
 
 /**
  * A proxy that stops takes its counts with it. Until the window has moved past that, the sum lacks calls that were
@@ -69,6 +71,7 @@ const getFor = (path, ...histories) =>
 export async function refreshTraffic() {
   /** @type {Traffic} */
   const traffic = await getFor(`v1/insights/traffic?seconds=${WINDOW_SECONDS}`, throughput, latency, cache);
+  silentProxies = traffic.silent;
   const rates = [traffic.served_per_second, traffic.refused_per_second, traffic.failed_per_second];
   throughput.add(isSettling(traffic) ? [] : rates, { isFloor: traffic.silent.length > 0 });
   latency.add([traffic.p50_seconds, traffic.p99_seconds]);

@@ -4,6 +4,7 @@ import { badge, find, html, show } from "./dom.js";
 import { count, duration, list, plural } from "./format.js";
 import { manualLink } from "./runbooks.js";
 import { backedUp, isDown, isSilent, linkState, standbyOf, versionsOf } from "./status.js";
+import { silentProxies } from "./traffic.js";
 
 /** @import {Runbook} from "./runbooks.js" */
 /** @import {Shard, Sites, Status} from "./status.js" */
@@ -72,6 +73,7 @@ function* aboutCluster(sites) {
   if (here.cart_home === null && shards.some((shard) => shard.cart_home !== null)) {
     yield ["warn", "homeSplit", "The shards disagree on the cart home."];
   }
+  if (silentProxies.length > 0) yield ["warn", "proxyDown", `No answer comes from ${list(silentProxies)}.`];
   const standby = standbyOf(here);
   if (standby && !carts.in_sync) {
     yield ["warn", "outOfSync", `The standby, ${standby}, may lack cart writes. A forced failover would lose them.`];
