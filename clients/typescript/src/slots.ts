@@ -1,4 +1,4 @@
-import { unlessAborted } from "./time.js";
+import { unlessAborted } from "./signals.js";
 
 /** Bounds how many calls are on the wire. `fetch` would open a connection for each of ten thousand. */
 export class Slots {

@@ -5,6 +5,7 @@ import type { StreamEventsParams } from "./generated/types.js";
 import { parseJson } from "./json.js";
 import { type CallOptions, positive } from "./options.js";
 import { replyOf } from "./reply.js";
+import { follow } from "./signals.js";
 import { after, backoff, sleep } from "./time.js";
 import type { Tokens } from "./tokens.js";
 import type { Transport } from "./transport.js";
@@ -33,8 +34,11 @@ export class EventStream<Event extends { token: string }> implements AsyncIterab
   readonly #filters: StreamEventsParams;
   readonly #options: StreamOptions;
   readonly #silenceSeconds: number;
-  readonly #closing = new AbortController();
-  readonly #signal: AbortSignal;
+  /** Aborts when the stream is closed, or with the caller's signal. */
+  readonly #ending = new AbortController();
+  readonly #signal = this.#ending.signal;
+  #unfollow = () => {};
+  #isClosed = false;
   #lastEventId: string | undefined;
   #connection: Promise<Connection> | undefined;
 
@@ -45,9 +49,6 @@ export class EventStream<Event extends { token: string }> implements AsyncIterab
     this.#filters = filters;
     this.#options = options;
     this.#silenceSeconds = positive("silenceSeconds", options.silenceSeconds ?? SILENCE_SECONDS);
-    this.#signal = AbortSignal.any(
-      [this.#closing.signal, options.signal].filter((signal) => signal !== undefined),
-    );
     this.#lastEventId = lastEventId;
   }
 
@@ -64,7 +65,9 @@ export class EventStream<Event extends { token: string }> implements AsyncIterab
 
   /** Ends the iteration without an error. Leaving the loop closes the stream as well. */
   close(): void {
-    this.#closing.abort();
+    this.#isClosed = true;
+    this.#ending.abort();
+    this.#unfollow();
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Event, void> {
@@ -80,15 +83,25 @@ export class EventStream<Event extends { token: string }> implements AsyncIterab
         if (message.event !== "cursor") yield this.#noteToken(parseJson(message.data) as Event);
       }
     } catch (error) {
-      if (!this.#closing.signal.aborted) throw error;
+      if (!this.#isClosed) throw error;
     } finally {
       this.close();
     }
   }
 
   #connected(): Promise<Connection> {
-    this.#connection ??= this.#connect(this.#options.timeoutSeconds);
+    this.#connection ??= this.#connectFirst();
     return this.#connection;
+  }
+
+  /** If it fails, the stream is as it was before, and can be opened again. */
+  #connectFirst(): Promise<Connection> {
+    this.#unfollow = follow(this.#options.signal, this.#ending);
+    return this.#connect(this.#options.timeoutSeconds).catch((error) => {
+      this.#unfollow();
+      this.#connection = undefined;
+      throw error;
+    });
   }
 
   async #connect(timeoutSeconds: number | undefined): Promise<Connection> {

@@ -1,5 +1,7 @@
 // Clocks and timers, in seconds as everywhere in Kidoku.
 
+import { follow } from "./signals.js";
+
 /** `setTimeout` fires at once when it is given more. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -17,40 +19,12 @@ export function after(seconds: number, action: () => void): () => void {
 export function timeLimit(seconds: number, parent?: AbortSignal): { signal: AbortSignal; cancel(): void } {
   const limit = new AbortController();
   const cancelTimer = after(seconds, () => limit.abort(new DOMException("time ran out", "TimeoutError")));
-  const siblings = parent && limitsUnder(parent).add(limit);
-  if (parent?.aborted) limit.abort(parent.reason);
+  const unfollow = follow(parent, limit);
   const cancel = () => {
     cancelTimer();
-    siblings?.delete(limit);
+    unfollow();
   };
   return { signal: limit.signal, cancel };
-}
-
-const limits = new WeakMap<AbortSignal, Set<AbortController>>();
-
-/**
- * One signal may serve every call of a process. Node 20 warns of its eleventh listener, and `AbortSignal.any`
- * there never frees what it has noted on a parent. So all share one listener.
- */
-function limitsUnder(parent: AbortSignal): Set<AbortController> {
-  const known = limits.get(parent);
-  if (known) return known;
-  const children = new Set<AbortController>();
-  limits.set(parent, children);
-  parent.addEventListener("abort", () => {
-    for (const child of children) child.abort(parent.reason);
-  });
-  return children;
-}
-
-/** Stops waiting for `promise` when the signal aborts, and throws its reason. */
-export function unlessAborted<Value>(promise: Promise<Value>, signal: AbortSignal): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener("abort", abort);
-    promise.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
 }
 
 /** Returns early when the signal aborts. */

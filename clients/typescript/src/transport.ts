@@ -9,9 +9,10 @@ import { routes } from "./generated/routes.js";
 import type { ClientOptions } from "./options.js";
 import { isLocal } from "./policy.js";
 import { Proxies } from "./proxies.js";
+import { unlessAborted } from "./signals.js";
 import { Slots } from "./slots.js";
 import { Staleness } from "./staleness.js";
-import { backoff, now, sleep, timeLimit, unlessAborted } from "./time.js";
+import { backoff, now, sleep, timeLimit } from "./time.js";
 import type { Tokens } from "./tokens.js";
 import { type Outcome, type Read, Wire } from "./wire.js";
 

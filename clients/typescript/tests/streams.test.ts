@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { getEventListeners } from "node:events";
 import { test } from "node:test";
-import { CursorExpiredError, InvalidRequestError, Kidoku } from "kidoku";
+import { CursorExpiredError, InvalidRequestError, Kidoku, UnavailableError } from "kidoku";
 import { startDev, until } from "./support/cluster.js";
 import { Relay, refuse } from "./support/relay.js";
 import { next, thrown } from "./support/values.js";
@@ -67,6 +68,26 @@ test("closing ends the loop quietly, aborting throws, and both hang up", async (
   await assert.rejects(ends[1], { name: "AbortError" });
   assert.equal((await ends[0]).done, true);
   await until("the connections are closed", () => relay.openReplies === 0);
+});
+
+test("a stream that failed to open can be opened again", async (t) => {
+  const relay = await Relay.start(t, tokyo, refuse(503, "unavailable", 3600));
+  const stream = new Kidoku(relay.url).streamEvents({ chat: "dm:a,again" });
+  t.after(() => stream.close());
+  await thrown(UnavailableError, stream.open());
+  await stream.open();
+  await send("dm:a,again", 1);
+  assert.equal(await nextId(stream[Symbol.asyncIterator]()), "1");
+});
+
+test("calls and streams leave no listener on a signal, which Node would then never free", async () => {
+  const signal = AbortSignal.any([new AbortController().signal]);
+  await writer.getChat("dm:a,b", { signal });
+  await thrown(InvalidRequestError, writer.streamEvents({ lastEventId: "nonsense" }, { signal }).open());
+  const stream = await writer.streamEvents({}, { signal }).open();
+  assert.equal(getEventListeners(signal, "abort").length, 1);
+  stream.close();
+  assert.equal(getEventListeners(signal, "abort").length, 0);
 });
 
 test("cart events have a stream of their own", async (t) => {
