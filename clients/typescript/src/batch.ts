@@ -4,7 +4,7 @@ import { routes } from "./generated/routes.js";
 import type { BatchRequest, BatchResponse, BatchResponses } from "./generated/types.js";
 import { parseJson, toJson } from "./json.js";
 import { quotedKey } from "./names.js";
-import { isRepeatable, needsKey } from "./policy.js";
+import { isRepeatable, isWipe, needsKey } from "./policy.js";
 import type { Route } from "./route.js";
 
 const patterns = Object.values<Route>(routes).map((route) => {
@@ -29,14 +29,19 @@ export function withKeys(requests: BatchRequest[], key: string): BatchRequest[] 
   });
 }
 
-/** A repeated conditional write would come back as a plain 412, with nothing to say that it took effect. */
 export function areRepeatable(requests: BatchRequest[]): boolean {
-  return requests.every((request) => {
+  let followsWipe = false;
+  for (const request of requests) {
     const route = routeOf(request);
-    if (!route || route.method === "GET") return true;
+    if (!route || route.method === "GET") continue;
+    // A repeated conditional write would come back as a plain 412, with nothing to say that it took effect.
     if (header(request, "if-match") || header(request, "if-none-match")) return false;
-    return isRepeatable(route, request.body, false);
-  });
+    if (!isRepeatable(route, request.body, false)) return false;
+    // The repeated wipe would remove this write, whose own repeat is known by its key or id and stores nothing.
+    if (followsWipe && route.takesKey) return false;
+    followsWipe ||= isWipe(route);
+  }
+  return true;
 }
 
 export function someWait(requests: BatchRequest[]): boolean {

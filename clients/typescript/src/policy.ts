@@ -16,6 +16,8 @@ const JOBS: Route[] = [
   routes.eraseUser,
 ];
 
+const WIPES: Route[] = [routes.deleteChat, routes.clearMessages, routes.clearReplies, routes.eraseUser];
+
 const PROBES: Route[] = [routes.getHealth, routes.getReadiness, routes.getMetrics];
 
 /** `proxy.deadline` does not bound it, so a long silence is no sign of a hung proxy. */
@@ -27,6 +29,11 @@ export function isJob(route: Route): boolean {
 export function isLocal(route: Route): boolean {
   if (PROBES.includes(route) || route.path.startsWith("/v1/admin/backup")) return true;
   return route.method !== "GET" && /^\/v1\/admin\/(?!blocks|conflicts)/.test(route.path);
+}
+
+/** Its repeat also removes what has been written since its first attempt. */
+export function isWipe(route: Route): boolean {
+  return WIPES.includes(route);
 }
 
 /** A message's own id already makes its send safe to repeat. */

@@ -64,6 +64,19 @@ test("setting an item's stock is not repeated once it may have taken effect", as
   assert.equal(relay.seen.length, 2);
 });
 
+test("a batch that empties a chat and then sends is not repeated, which would lose the message", async (t) => {
+  const path = "/v1/chats/anew";
+  await direct.putChat("anew", {});
+  const requests = [
+    { method: "DELETE", path },
+    { method: "PUT", path, body: { members: ["amy"] } },
+    { method: "POST", path: `${path}/messages`, body: { sender: "amy", body: "welcome" } },
+  ];
+  const relay = await Relay.start(t, tokyo, "drop");
+  assert.equal((await thrown(NoReplyError, new Kidoku(relay.url).batch({ requests }))).outcomeUnknown, true);
+  assert.equal((await direct.getChat("anew")).last_message?.body, "welcome");
+});
+
 test("it does go to the next proxy if the first took no connection", async (t) => {
   const gone = await Relay.start(t, tokyo);
   gone.stop();
