@@ -34,6 +34,9 @@ export interface Call {
 }
 
 export function prepare(route: Route, names: unknown[], params: object, options: AnyOptions): Call {
+  if (typeof params !== "object" || params === null) {
+    throw new TypeError(`${route.method} ${route.path} takes its parameters as one object`);
+  }
   // What the route does not know is sent too, so that the proxy names the mistake.
   const isQuery = ([name]: [string, unknown]) => !route.body || route.query.includes(name);
   const path = target(route, names, Object.entries(params).filter(isQuery));
@@ -77,6 +80,8 @@ export function prepare(route: Route, names: unknown[], params: object, options:
 }
 
 function keyOf(route: Route, fields: object, given: string | undefined): string | undefined {
+  if (given !== undefined && typeof given !== "string")
+    throw new TypeError("`idempotencyKey` must be a string");
   if (route === routes.batch || needsKey(route, fields)) return given ?? randomKey();
   if (given === undefined || route.takesKey) return given;
   throw new TypeError(`${route.method} ${route.path} takes no \`idempotencyKey\``);

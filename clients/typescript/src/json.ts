@@ -25,8 +25,10 @@ export function toJson(value: unknown): string {
   return stringify(value, exact) ?? "null";
 }
 
-/** Refuses a number that is not what the caller meant. JSON would turn NaN into null, which removes a key. */
+/** Refuses what the caller did not mean. JSON would turn NaN or an invalid date into null, which clears a field. */
 export function exact(name: string, value: unknown): unknown {
+  if (value instanceof Date && Number.isNaN(value.getTime()))
+    throw new RangeError(`\`${name}\` is an invalid date`);
   if (typeof value !== "number") return value;
   if (!Number.isFinite(value)) throw new RangeError(`\`${name}\` is ${value}, which JSON cannot hold`);
   if (isRounded(value)) {

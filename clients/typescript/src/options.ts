@@ -55,10 +55,38 @@ export interface Waiting {
 
 export type AnyOptions = CallOptions & Keyed & Conditional & Waiting;
 
-/** Unlike a spread, this lets no `undefined` hide a default. */
-export function withDefaults<Options extends Defaults>(defaults: Defaults, options?: Options): Options {
-  const given = Object.entries(options ?? {}).filter(([, value]) => value !== undefined);
+const DEFAULTS = [
+  "consistency",
+  "durability",
+  "source",
+  "stale",
+  "timeoutSeconds",
+  "attemptTimeoutSeconds",
+] as const;
+
+/** Unlike a spread, this lets nothing that is unset hide a default. `others` are the options besides those. */
+export function withDefaults<Options extends Defaults>(
+  defaults: Defaults,
+  options: Options | undefined,
+  others: readonly (keyof Options & string)[],
+): Options {
+  refuseUnknown(options, [...DEFAULTS, ...others]);
+  const given = Object.entries(options ?? {}).filter(([, value]) => value !== undefined && value !== null);
   return { ...defaults, ...Object.fromEntries(given) } as Options;
+}
+
+/**
+ * The compiler checks only object literals. A misspelt `idempotencyKey` or `ifMatch` would pass unnoticed, until
+ * a write was doubled or overwritten.
+ */
+export function refuseUnknown(options: object | undefined, known: readonly string[]): void {
+  if (options !== undefined && typeof options !== "object") {
+    throw new TypeError(`options must be an object, not a ${typeof options}`);
+  }
+  const unknown = Object.keys(options ?? {}).find((name) => !known.includes(name));
+  if (unknown) throw new TypeError(`\`${unknown}\` is not an option here; there are: ${known.join(", ")}`);
+  const { signal } = (options ?? {}) as CallOptions;
+  if (signal && !("aborted" in signal)) throw new TypeError("`signal` must be an AbortSignal");
 }
 
 export function positive(name: string, value: number): number {

@@ -4,6 +4,7 @@ import { routes } from "./generated/routes.js";
 import type { CartEvent, Event, Message, MessagePage, StreamEventsParams } from "./generated/types.js";
 import { type HistoryParams, history } from "./history.js";
 import {
+  type AnyOptions,
   type CallOptions,
   type ClientOptions,
   type Defaults,
@@ -21,6 +22,8 @@ import { CartWorker, type Handler, type WorkOptions } from "./worker.js";
 
 /** A direct chat always exists, any key may read it, and the proxy answers from its cache. */
 const CHAT_THAT_ALWAYS_EXISTS = "dm:kidoku,kidoku";
+
+const CALL_OPTIONS = ["signal", "idempotencyKey", "ifMatch", "ifNoneMatch", "waitSeconds"] as const;
 
 /** One user's view of the cluster, which only moves forward: each call sees all that earlier ones did and saw. */
 export class Session extends Methods {
@@ -42,7 +45,7 @@ export class Session extends Methods {
 
   /** A cheap session on the same proxies. It has this one's options, but not its token. */
   session(options?: SessionOptions): Session {
-    return new Session(this.#transport, withDefaults(this.#defaults, options));
+    return new Session(this.#transport, withDefaults(this.#defaults, options, ["token"]));
   }
 
   /** Goes back through a chat's history, newest first. */
@@ -68,7 +71,7 @@ export class Session extends Methods {
     params: Omit<StreamEventsParams, "topic" | "item"> = {},
     options?: StreamOptions,
   ): EventStream<Event> {
-    return new EventStream(this.#transport, this.#tokens, params, withDefaults(this.#defaults, options));
+    return this.#stream(params, options);
   }
 
   /** Follows the events of all carts, or of an item, a user or a partition. */
@@ -76,21 +79,16 @@ export class Session extends Methods {
     params: Omit<StreamEventsParams, "topic" | "chat"> = {},
     options?: StreamOptions,
   ): EventStream<CartEvent> {
-    const carts = { ...params, topic: "carts" } as const;
-    return new EventStream(this.#transport, this.#tokens, carts, withDefaults(this.#defaults, options));
+    return this.#stream({ ...params, topic: "carts" }, options);
   }
 
   /** The steps that bring one of a user's devices up to date. */
-  syncDevice(
-    user: string,
-    params: SyncParams = {},
-    options: CallOptions = {},
-  ): AsyncGenerator<SyncStep, void> {
-    return new DeviceSync(this, user, params, options).steps();
+  syncDevice(user: string, params: SyncParams = {}, options?: CallOptions): AsyncGenerator<SyncStep, void> {
+    return new DeviceSync(this, user, params, withDefaults(this.#defaults, options, ["signal"])).steps();
   }
 
   /** Claims external requests, runs `handler` at most once for each, and reports, until the signal aborts. */
-  work(handler: Handler, options: WorkOptions = {}): Promise<void> {
+  async work(handler: Handler, options: WorkOptions = {}): Promise<void> {
     return new CartWorker(this, this.#transport.warn, handler, options).run();
   }
 
@@ -100,7 +98,12 @@ export class Session extends Methods {
     params: object,
     options?: CallOptions,
   ): Promise<Result> {
-    const call = prepare(route, names, params, withDefaults(this.#defaults, options));
+    const call = prepare(
+      route,
+      names,
+      params,
+      withDefaults<AnyOptions>(this.#defaults, options, CALL_OPTIONS),
+    );
     return this.#transport.send(call, this.#tokens, readBody as Read<Result>);
   }
 
@@ -123,6 +126,14 @@ export class Session extends Methods {
     return new Pager(pages, itemsOf);
   }
 
+  #stream<Each extends { token: string }>(
+    params: StreamEventsParams,
+    options?: StreamOptions,
+  ): EventStream<Each> {
+    const all = withDefaults(this.#defaults, options, ["signal", "silenceSeconds"]);
+    return new EventStream(this.#transport, this.#tokens, params, all);
+  }
+
   /** Any reply brings one token for all that were sent. A stale one still names the writes that it lacks. */
   #merge(tokens: Tokens): Promise<unknown> {
     const { timeoutSeconds, attemptTimeoutSeconds } = this.#defaults;
@@ -137,7 +148,12 @@ export class Session extends Methods {
 export class Kidoku extends Session {
   /** Calls go to the first of `proxies`, and move on to the next when one fails. List the nearest first. */
   constructor(proxies: string | readonly string[], options: ClientOptions = {}) {
-    const { key, fetch, onWarning, ...session } = options;
+    const { key, fetch, onWarning, ...session } = withDefaults({}, options, [
+      "key",
+      "fetch",
+      "onWarning",
+      "token",
+    ]);
     super(new Transport(proxies, { key, fetch, onWarning }), session);
   }
 }

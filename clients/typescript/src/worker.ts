@@ -6,10 +6,12 @@
 import { KidokuError } from "./errors.js";
 import { mayPass } from "./failure.js";
 import type { Methods } from "./generated/methods.js";
-import type { Lane, Request, TransitionRequestParams } from "./generated/types.js";
+import type { Claims, Lane, Request, TransitionRequestParams } from "./generated/types.js";
 import { toJson } from "./json.js";
 import { randomKey } from "./names.js";
-import { sleep, timeLimit } from "./time.js";
+import { refuseUnknown } from "./options.js";
+import { replyOf } from "./reply.js";
+import { now, sleep, timeLimit } from "./time.js";
 
 /** An idle worker stops within this time. */
 const CLAIM_WAIT_SECONDS = 2;
@@ -56,6 +58,9 @@ export class CartWorker {
   readonly #stop: AbortSignal;
 
   constructor(session: Methods, warn: Warn, handler: Handler, options: WorkOptions) {
+    // Else it would claim the whole queue, and leave all of it in doubt.
+    if (typeof handler !== "function") throw new TypeError("`work` takes the handler first, then options");
+    refuseUnknown(options, ["lane", "concurrency", "leaseSeconds", "signal"]);
     this.#session = session;
     this.#warn = warn;
     this.#handler = handler;
@@ -80,18 +85,23 @@ export class CartWorker {
     const params = { lane: this.#options.lane, limit: 1, lease_seconds: this.#leaseSeconds };
     while (!this.#stop.aborted) {
       const options = { idempotencyKey: randomKey(), waitSeconds: CLAIM_WAIT_SECONDS };
+      const began = now();
       const claims = await this.#untilAnswered("a claim", () => this.#session.claimRequests(params, options));
-      for (const request of claims?.requests ?? []) {
+      if (!claims) return;
+      for (const request of claims.requests) {
         // A repeated claim returns what its first attempt took, as that stands now.
-        if (request.status === "is_requested") await this.#report(request, await this.#handle(request));
+        if (request.status === "is_requested") {
+          const secondsLeft = this.#leaseSeconds - Math.min(secondsClaimed(request, claims), now() - began);
+          await this.#report(request, await this.#handle(request, secondsLeft));
+        }
         if (request.status === "in_doubt")
           await this.#report(request, { to: "failed", reason: "lease_expired" });
       }
     }
   }
 
-  async #handle(request: Request): Promise<Report> {
-    const lease = timeLimit(this.#leaseSeconds);
+  async #handle(request: Request, leaseSeconds: number): Promise<Report> {
+    const lease = timeLimit(leaseSeconds);
     try {
       return { to: "succeeded", result: await this.#handler(request, lease.signal) };
     } catch (error) {
@@ -142,4 +152,10 @@ export class CartWorker {
     } while (!this.#stop.aborted);
     return undefined;
   }
+}
+
+/** How much of the lease went on attempts whose replies were lost. By the cluster's clocks, since ours may be off. */
+function secondsClaimed({ requested_at }: Request, claims: Claims): number {
+  const milliseconds = Date.parse(replyOf(claims).headers.get("date") ?? "") - Date.parse(requested_at ?? "");
+  return milliseconds > 0 ? milliseconds / 1000 : 0;
 }

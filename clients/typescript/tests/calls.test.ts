@@ -119,6 +119,27 @@ test("bad input is refused before anything is sent", async (t) => {
   assert.equal(relay.seen.length, 0);
 });
 
+test("an option that is misspelt or out of place is refused, and one that is null is unset", async (t) => {
+  const relay = await Relay.start(t, tokyo);
+  const client = new Kidoku(relay.url, { key });
+  const send = (options: object) => client.sendMessage("dm:a,b", { sender: "a", body: 1 }, options);
+  await assert.rejects(send({ idempotency_key: "click" }), /`idempotency_key` is not an option/);
+  await assert.rejects(send({ idempotencyKey: 1 }), /`idempotencyKey` must be a string/);
+  await assert.rejects(send({ signal: new AbortController() }), /must be an AbortSignal/);
+  await assert.rejects(client.sendMessage("dm:a,b", "hi" as never), /as one object/);
+  await assert.rejects(client.putItem("item", { opens_at: new Date("soon") as never }), /invalid date/);
+  assert.throws(() => new Kidoku(tokyo, { apiKey: key } as never), /`apiKey` is not an option/);
+  assert.throws(() => new Kidoku(tokyo, key as never), /must be an object, not a string$/);
+  assert.throws(() => client.session({ idempotencyKey: "all" } as never), /`idempotencyKey` is not/);
+  assert.throws(() => client.session({ key: "another" } as never), /`key` is not an option/);
+  assert.throws(() => client.syncDevice("a", { since: "cursor" } as never), /`since` is not an option/);
+  assert.throws(() => client.messagesBefore("dm:a,b", { before: 3 } as never), /`before` is not/);
+  assert.equal(relay.seen.length, 0);
+
+  await send({ source: null });
+  assert.equal(relay.seen[0]?.headers["kidoku-source"], undefined);
+});
+
 test("errors have the class of their code, and what it adds", async (t) => {
   const missing = await thrown(ChatNotFoundError, kidoku.getChat("missing"));
   assert.deepEqual([missing.code, missing.status], ["chat_not_found", 404]);
@@ -174,6 +195,8 @@ test("history goes both ways, in a chat and in a thread", async () => {
   assert.deepEqual(await bodies(kidoku.messagesBefore(chat, { limit: 2 })), [5, 4, 3, 2, 1]);
   assert.deepEqual(await bodies(kidoku.messagesBefore(chat, { id: 3 })), [2, 1]);
   assert.deepEqual(await bodies(kidoku.messagesAfter(chat, { limit: 2 })), [1, 2, 3, 4, 5]);
+  const { read_up_to } = await kidoku.getMember(chat, "tory");
+  assert.deepEqual(await bodies(kidoku.messagesAfter(chat, { id: read_up_to, limit: 2 })), [1, 2, 3, 4, 5]);
   assert.deepEqual(await bodies(kidoku.messagesAfter(chat, { id: 3n })), [4, 5]);
   assert.deepEqual(await bodies(kidoku.messagesAfter(chat, { root: 1, limit: 1 })), [7, 8, 9]);
 });

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { test } from "node:test";
 import { Failed, type Handler, InvalidRequestError, Kidoku } from "kidoku";
 import { startDev, until } from "./support/cluster.js";
-import { Relay } from "./support/relay.js";
+import { Relay, refuse } from "./support/relay.js";
 import { range, thrown } from "./support/values.js";
 
 const { tokyo } = await startDev("worker");
@@ -57,6 +57,16 @@ test("a handler hears that its lease has ended, and its late report counts", asy
   assert.deepEqual(await workOnce(late, kidoku, 1), ["succeeded", null, "late"]);
 });
 
+test("a lease that ran on while its claim went unanswered ends that much sooner", async (t) => {
+  const relay = await Relay.start(t, tokyo, "drop", refuse(503, "unavailable", 3));
+  const timers = t.mock.method(globalThis, "setTimeout");
+  // The last timer to be set before the handler runs is its lease.
+  const leaseMs = () => timers.mock.calls.at(-1)?.arguments[1];
+  const [status, , result] = await workOnce(leaseMs, new Kidoku(relay.url), 600);
+  assert.equal(status, "succeeded");
+  assert.ok(Number(result) > 540_000 && Number(result) <= 598_000, `the lease had ${result} ms`);
+});
+
 test("requests run side by side, each once", async () => {
   await Promise.all(range(12).map(ask));
   const [ran, stop] = [[] as unknown[], new AbortController()];
@@ -74,4 +84,15 @@ test("a worker that cannot claim throws", async () => {
     InvalidRequestError,
     kidoku.work(() => {}, { leaseSeconds: -1, concurrency: 2 }),
   );
+});
+
+test("a worker with wrong arguments claims nothing", async (t) => {
+  const relay = await Relay.start(t, tokyo);
+  const worker = new Kidoku(relay.url);
+  await assert.rejects(worker.work({ concurrency: 2 } as never), /the handler first/);
+  await assert.rejects(
+    worker.work(() => {}, { lease_seconds: 600 } as never),
+    /`lease_seconds` is not/,
+  );
+  assert.equal(relay.seen.length, 0);
 });
