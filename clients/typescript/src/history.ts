@@ -2,7 +2,7 @@
 
 import type { Methods } from "./generated/methods.js";
 import type { ListMessagesParams, Message, MessageIdInput, MessagePage } from "./generated/types.js";
-import { type CallOptions, refuseUnknown } from "./options.js";
+import { type CallOptions, checkOptions } from "./options.js";
 import { Pager } from "./pager.js";
 
 export interface HistoryParams extends Pick<ListMessagesParams, "for" | "include" | "limit"> {
@@ -19,7 +19,7 @@ export function history(
   params: HistoryParams,
   options?: CallOptions,
 ): Pager<MessagePage, Message> {
-  refuseUnknown(params, ["id", "root", "for", "include", "limit"]);
+  checkOptions(params, ["id", "root", "for", "include", "limit"]);
   const { id = null, root = null, ...filters } = params;
   const inOrder = (page: MessagePage) =>
     direction === "before" ? page.messages.toReversed() : page.messages;

@@ -70,7 +70,7 @@ export function withDefaults<Options extends Defaults>(
   options: Options | undefined,
   others: readonly (keyof Options & string)[],
 ): Options {
-  refuseUnknown(options, [...DEFAULTS, ...others]);
+  checkOptions(options, [...DEFAULTS, ...others]);
   const given = Object.entries(options ?? {}).filter(([, value]) => value !== undefined && value !== null);
   return { ...defaults, ...Object.fromEntries(given) } as Options;
 }
@@ -79,13 +79,15 @@ export function withDefaults<Options extends Defaults>(
  * The compiler checks only object literals. A misspelt `idempotencyKey` or `ifMatch` would pass unnoticed, until
  * a write was doubled or overwritten.
  */
-export function refuseUnknown(options: object | undefined, known: readonly string[]): void {
+export function checkOptions(options: object | undefined, known: readonly string[]): void {
   if (options !== undefined && typeof options !== "object") {
     throw new TypeError(`options must be an object, not a ${typeof options}`);
   }
   const unknown = Object.keys(options ?? {}).find((name) => !known.includes(name));
   if (unknown) throw new TypeError(`\`${unknown}\` is not an option here; there are: ${known.join(", ")}`);
-  const { signal } = (options ?? {}) as CallOptions;
+  const { signal, stale, source } = (options ?? {}) as CallOptions;
+  if (typeof (stale ?? false) !== "boolean") throw new TypeError("`stale` must be true or false");
+  if (typeof (source ?? "") !== "string") throw new TypeError("`source` must be a string");
   if (signal && !("aborted" in signal)) throw new TypeError("`signal` must be an AbortSignal");
 }
 

@@ -39,6 +39,7 @@ export class EventStream<Event extends { token: string }> implements AsyncIterab
   readonly #signal = this.#ending.signal;
   #unfollow = () => {};
   #isClosed = false;
+  #hasLoop = false;
   #lastEventId: string | undefined;
   #connection: Promise<Connection> | undefined;
 
@@ -59,6 +60,7 @@ export class EventStream<Event extends { token: string }> implements AsyncIterab
 
   /** Returns once the stream is listening: no later write is missed. Iterating opens it too. */
   async open(): Promise<this> {
+    this.#signal.throwIfAborted();
     await this.#connected();
     return this;
   }
@@ -71,6 +73,9 @@ export class EventStream<Event extends { token: string }> implements AsyncIterab
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Event, void> {
+    // A second loop would end at once, as if nothing more had happened.
+    if (this.#hasLoop) throw new TypeError("a stream serves one loop: make another, with its `lastEventId`");
+    this.#hasLoop = true;
     try {
       while (true) {
         const message = await this.#read(await this.#connected());

@@ -3,7 +3,7 @@
 import { KidokuError } from "./errors.js";
 import { CursorExpiredError, InvalidRequestError } from "./generated/errors.js";
 import type { Change, InboxRow, Message, UserChange, UserChanges } from "./generated/types.js";
-import { type CallOptions, refuseUnknown } from "./options.js";
+import { type CallOptions, checkOptions } from "./options.js";
 import { replyOf } from "./reply.js";
 import type { Session } from "./session.js";
 import { wakeups } from "./wakeups.js";
@@ -46,7 +46,7 @@ export class DeviceSync {
   #cursor: string | undefined;
 
   constructor(session: Session, user: string, params: SyncParams, options: CallOptions) {
-    refuseUnknown(params, ["cursor", "include", "live"]);
+    checkOptions(params, ["cursor", "include", "live"]);
     this.#session = session;
     this.#user = user;
     this.#params = params;

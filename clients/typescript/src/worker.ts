@@ -9,7 +9,7 @@ import type { Methods } from "./generated/methods.js";
 import type { Claims, Lane, Request, TransitionRequestParams } from "./generated/types.js";
 import { toJson } from "./json.js";
 import { randomKey } from "./names.js";
-import { refuseUnknown } from "./options.js";
+import { checkOptions } from "./options.js";
 import { replyOf } from "./reply.js";
 import { now, sleep, timeLimit } from "./time.js";
 
@@ -60,7 +60,10 @@ export class CartWorker {
   constructor(session: Methods, warn: Warn, handler: Handler, options: WorkOptions) {
     // Else it would claim the whole queue, and leave all of it in doubt.
     if (typeof handler !== "function") throw new TypeError("`work` takes the handler first, then options");
-    refuseUnknown(options, ["lane", "concurrency", "leaseSeconds", "signal"]);
+    // Calling one runs none of its code, yet the request would have succeeded.
+    if (handler.constructor.name.endsWith("GeneratorFunction"))
+      throw new TypeError("a handler cannot be a generator");
+    checkOptions(options, ["lane", "concurrency", "leaseSeconds", "signal"]);
     this.#session = session;
     this.#warn = warn;
     this.#handler = handler;

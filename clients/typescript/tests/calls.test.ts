@@ -125,6 +125,8 @@ test("an option that is misspelt or out of place is refused, and one that is nul
   const send = (options: object) => client.sendMessage("dm:a,b", { sender: "a", body: 1 }, options);
   await assert.rejects(send({ idempotency_key: "click" }), /`idempotency_key` is not an option/);
   await assert.rejects(send({ idempotencyKey: 1 }), /`idempotencyKey` must be a string/);
+  await assert.rejects(send({ stale: "false" }), /`stale` must be true or false/);
+  await assert.rejects(send({ source: { ip: 1 } }), /`source` must be a string/);
   await assert.rejects(send({ signal: new AbortController() }), /must be an AbortSignal/);
   await assert.rejects(client.sendMessage("dm:a,b", "hi" as never), /as one object/);
   await assert.rejects(client.putItem("item", { opens_at: new Date("soon") as never }), /invalid date/);

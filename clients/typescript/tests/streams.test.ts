@@ -41,6 +41,8 @@ test("a stored id resumes after the last event that was handled, not the last th
   const first = await writer.streamEvents({ chat: "dm:a,stored" }).open();
   for (const id of [1, 2]) await send("dm:a,stored", id);
   for await (const _ of first) break;
+  await assert.rejects(first[Symbol.asyncIterator]().next(), /serves one loop/);
+  await assert.rejects(first.open(), { name: "AbortError" });
   const second = writer.streamEvents({ chat: "dm:a,stored", lastEventId: first.lastEventId });
   t.after(() => second.close());
   assert.equal(await nextId(second[Symbol.asyncIterator]()), "2");

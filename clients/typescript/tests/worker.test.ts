@@ -91,6 +91,10 @@ test("a worker with wrong arguments claims nothing", async (t) => {
   const worker = new Kidoku(relay.url);
   await assert.rejects(worker.work({ concurrency: 2 } as never), /the handler first/);
   await assert.rejects(
+    worker.work(async function* () {}),
+    /cannot be a generator/,
+  );
+  await assert.rejects(
     worker.work(() => {}, { lease_seconds: 600 } as never),
     /`lease_seconds` is not/,
   );
