@@ -1,4 +1,4 @@
-"""Holds each example in the OpenAPI document on standard input to the schema that stands beside it."""
+"""Holds each example in the OpenAPI document on standard input to the schema beside it."""
 
 import json
 import sys

@@ -13,6 +13,7 @@ from urllib.request import urlopen
 
 BINARY = os.environ.get("KIDOKU") or str(Path(__file__).parents[3] / "target/debug/kidoku")
 PORTS_OF_A_CLUSTER = 20
+PORTS_OF_A_WORKER = 100
 
 
 def until(condition: Callable[[], object]) -> None:
@@ -24,8 +25,11 @@ def until(condition: Callable[[], object]) -> None:
 
 def free_ports() -> int:
     """The first of a run of free ports: from `PORT` up, or else below those that clients get."""
-    first = int(os.environ.get("PORT") or random.randrange(10_000, 20_000))
-    for base in range(first, first + 10 * PORTS_OF_A_CLUSTER, PORTS_OF_A_CLUSTER):
+    # Test processes run side by side, and must not find the same ports free.
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    first = int(os.environ.get("PORT") or 10_000 + 1000 * random.randrange(20))
+    first += worker * PORTS_OF_A_WORKER
+    for base in range(first, first + PORTS_OF_A_WORKER, PORTS_OF_A_CLUSTER):
         with ExitStack() as sockets:
             try:
                 for port in range(base, base + PORTS_OF_A_CLUSTER):
