@@ -19,6 +19,8 @@ class Relay:
         """Hangs up once the proxy has answered, and so after the write took effect."""
         self.is_silent = False
         """Passes nothing on, and keeps the connections open."""
+        self.requests = 0
+        """How many have begun to arrive."""
         self._acceptor = threading.Thread(target=self._accept)
         self._acceptor.start()
 
@@ -45,6 +47,7 @@ class Relay:
     def _pass_on(self, source: socket.socket, sink: socket.socket, is_reply: bool) -> None:
         with suppress(OSError):
             while data := source.recv(65536):
+                self.requests += data.count(b" HTTP/1.1\r\n")
                 if is_reply and self.drops_next_reply:
                     self.drops_next_reply = False
                     break

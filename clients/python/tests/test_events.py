@@ -5,7 +5,7 @@ import pytest
 from httpx_sse import ServerSentEvent
 
 from conftest import Connect
-from kidoku import AsyncKidoku, Kidoku, errors
+from kidoku import AsyncKidoku, Kidoku, NoReplyError, errors
 from kidoku._policy.events import SILENCE, Subscription
 from relay import Relay
 from script import Script, ok, problem, refused
@@ -68,6 +68,35 @@ def test_a_quiet_stream_outlasts_the_attempt_timeout(relay: Relay, name: str) ->
             with pytest.raises(TimeoutError):
                 await asyncio.wait_for(anext(events), 1.6)
             assert relay.connections == before
+
+    asyncio.run(main())
+
+
+def test_a_stream_that_failed_to_open_does_not_pass_for_open(
+    connect: Connect, relay: Relay, name: str
+) -> None:
+    events = connect(relay.url).stream_events(user=name, timeout=0.2)
+    relay.is_silent = True
+    with pytest.raises(NoReplyError):
+        events.open()
+    with pytest.raises(NoReplyError):
+        events.open()
+
+
+def test_a_read_that_timed_out_does_not_end_a_stream(proxies: list[str], name: str) -> None:
+    async def main() -> None:
+        async with (
+            AsyncKidoku(proxies) as kidoku,
+            kidoku.stream_events(user=name) as events,
+            kidoku.sync_device(name, live=True) as steps,
+        ):
+            assert (await anext(steps))["type"] == "cursor"
+            for stream in (events, steps):
+                with pytest.raises(TimeoutError):
+                    await asyncio.wait_for(anext(stream), 0.05)
+            sent = await kidoku.send_message(f"dm:alice,{name}", sender="alice")
+            assert (await anext(events)).get("id") == sent["id"]
+            assert (await anext(steps))["type"] == "row"
 
     asyncio.run(main())
 

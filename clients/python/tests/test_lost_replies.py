@@ -37,6 +37,21 @@ def test_a_batch_sends_each_message_once(kidoku: Kidoku, relay: Relay, chat: str
     assert kidoku.get_chat(chat)["message_count"] == 2
 
 
+def test_a_batch_does_not_clear_its_own_message(kidoku: Kidoku, relay: Relay, chat: str) -> None:
+    path = f"/v1/chats/{chat}"
+    relay.drops_next_reply = True
+    with pytest.raises(NoReplyError) as caught:
+        kidoku.batch(
+            requests=[
+                {"method": "DELETE", "path": path},
+                {"method": "PUT", "path": path, "body": {"members": ["alice"]}},
+                {"method": "POST", "path": f"{path}/messages", "body": {"sender": "alice"}},
+            ]
+        )
+    assert caught.value.outcome_unknown
+    assert len(list(kidoku.messages_after(chat))) == 1
+
+
 def test_a_conditional_write_is_not_called_refused(kidoku: Kidoku, relay: Relay, chat: str) -> None:
     etag = reply_of(kidoku.get_chat(chat)).etag
     relay.drops_next_reply = True

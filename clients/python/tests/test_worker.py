@@ -1,3 +1,4 @@
+import asyncio
 import json
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
@@ -6,7 +7,7 @@ from typing import Any
 import pytest
 
 from conftest import Connect
-from kidoku import Failed, Kidoku, errors
+from kidoku import AsyncKidoku, Failed, Kidoku, errors
 from kidoku._policy.worker import Worker
 from kidoku.types import Request
 from relay import Relay
@@ -86,6 +87,36 @@ def test_the_blocking_worker_refuses_an_async_handler(proxies: list[str]) -> Non
 
     with Kidoku(proxies) as kidoku, pytest.raises(TypeError, match="AsyncKidoku"):
         kidoku.work(handle)
+
+
+def test_a_handler_must_be_a_function(proxies: list[str]) -> None:
+    loose: Any = None
+    with Kidoku(proxies) as kidoku, pytest.raises(TypeError, match="`handler`"):
+        kidoku.work(loose)
+
+
+def test_a_job_that_was_never_awaited_does_not_succeed(kidoku: Kidoku, name: str) -> None:
+    async def handle(_: Request) -> None: ...
+
+    kidoku.put_item(name, executor="external")
+    id = kidoku.create_request(user="alice", item=name, timeout_seconds=60)["id"]
+    with pytest.raises(TypeError, match="returned a coroutine"):
+        kidoku.work(lambda request: handle(request))
+    assert kidoku.get_request(id)["status"] == "in_doubt"
+
+
+def test_a_slot_that_is_cancelled_ends_the_worker(proxies: list[str], name: str) -> None:
+    async def handle(_: Request) -> None:
+        raise asyncio.CancelledError
+
+    async def main() -> None:
+        async with AsyncKidoku(proxies) as kidoku, asyncio.timeout(60):
+            await kidoku.put_item(name, executor="external")
+            await kidoku.create_request(user="alice", item=name, timeout_seconds=60)
+            await kidoku.work(handle, concurrency=2)
+
+    with pytest.raises(asyncio.CancelledError):
+        asyncio.run(main())
 
 
 def test_a_claim_keeps_its_key_through_an_outage_and_is_not_run_after_its_lease() -> None:

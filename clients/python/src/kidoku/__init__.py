@@ -3,7 +3,7 @@
 from . import errors, steps, types
 from ._async.client import AsyncKidoku, AsyncSession
 from ._async.iterators import AsyncEventStream, AsyncPager, AsyncStream
-from ._policy.failures import KidokuError, NoReplyError, OutcomeUnknownError
+from ._policy.failures import ClosedError, KidokuError, NoReplyError, OutcomeUnknownError
 from ._policy.options import OMIT, BasicOptions, Omit, Options
 from ._policy.reply import Reply, reply_of
 from ._policy.worker import Failed
@@ -18,6 +18,7 @@ __all__ = [
     "AsyncSession",
     "AsyncStream",
     "BasicOptions",
+    "ClosedError",
     "EventStream",
     "Failed",
     "Kidoku",

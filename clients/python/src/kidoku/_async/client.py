@@ -132,9 +132,8 @@ class AsyncSession(AsyncMethods):
 
         A new device has no cursor, and gets the row of each chat. Keep `include` the same.
         """
-        return AsyncStream(
-            self._driver, Device(self._state, user, cursor, include, options).sync(live)
-        )
+        device = Device(self._state, user, cursor, include, options)
+        return AsyncStream(self._driver, lambda: device.sync(live))
 
     async def work(
         self,
@@ -166,7 +165,9 @@ class AsyncSession(AsyncMethods):
         return AsyncPager(self._driver, by_cursor(self._state, call))
 
     def _download(self, call: Call[bytes]) -> AsyncStream[bytes]:
-        return AsyncStream(self._driver, download(self._state, call))
+        # Always the same flow, since a download that began again would repeat its bytes.
+        flow = download(self._state, call)
+        return AsyncStream(self._driver, lambda: flow)
 
 
 class AsyncKidoku(AsyncSession):
@@ -193,7 +194,7 @@ class AsyncKidoku(AsyncSession):
         super().__init__(Driver(http_client), state)
 
     async def close(self) -> None:
-        """Closes the connections, which its sessions share."""
+        """Ends its sessions too. Requests on the wire get their replies, and streams raise."""
         await self._driver.close()
 
     async def __aenter__(self) -> Self:

@@ -1,6 +1,7 @@
 """Carries out a flow's effects, on asyncio."""
 
 import asyncio
+import inspect
 from collections.abc import AsyncGenerator
 from typing import Any, TypeVar, assert_never, cast
 
@@ -8,6 +9,7 @@ import httpx
 from httpx_sse import EventSource
 
 from .._policy.effects import Effect, Emit, Flow, Gate, Invoke, Open, Receive, Send, Sleep, Within
+from .._policy.pool import Pool
 
 T = TypeVar("T")
 
@@ -16,10 +18,8 @@ class Driver:
     """A client's connections and gates."""
 
     def __init__(self, http: httpx.AsyncClient | None) -> None:
-        # `Gate.CALLS` is the limit. The pool counts open streams against both of its own, so many
-        # of them would starve the calls, or end the reuse of connections.
-        limits = httpx.Limits(max_connections=None, max_keepalive_connections=None)
-        self.http, self._owns_http = http or httpx.AsyncClient(limits=limits), http is None
+        self.pool = Pool(httpx.AsyncClient, http)
+        self.streams: set[httpx.Response] = set()
         self.gates = {gate: asyncio.Semaphore(gate.value) for gate in Gate}
 
     async def run(self, flow: Flow[T]) -> T:
@@ -28,9 +28,22 @@ class Driver:
             raise AssertionError("a flow that emits must be iterated")
         return cast(T, run.result)
 
+    async def send(self, request: httpx.Request) -> httpx.Response:
+        http = self.pool.take()
+        try:
+            return await http.send(request)
+        finally:
+            await self.give_back(http)
+
+    async def give_back(self, http: httpx.AsyncClient) -> None:
+        for spare in self.pool.give_back(http):
+            await spare.aclose()
+
     async def close(self) -> None:
-        if self._owns_http:
-            await self.http.aclose()
+        for idle in self.pool.close():
+            await idle.aclose()
+        for stream in self.streams.copy():
+            await stream.aclose()
 
 
 class Run:
@@ -38,6 +51,7 @@ class Run:
 
     def __init__(self, driver: Driver) -> None:
         self._driver = driver
+        self._http: httpx.AsyncClient | None = None
         self._response: httpx.Response | None = None
         self._parts: Any = None
         self.result: object = None
@@ -57,15 +71,19 @@ class Run:
         except StopIteration as end:
             self.result = end.value
         finally:
+            flow.close()
             await self._close_stream()
 
     async def _carry_out(self, effect: Effect) -> object:
         match effect:
             case Send(request):
-                return await self._driver.http.send(request)
+                return await self._driver.send(request)
             case Open(request, content):
                 await self._close_stream()
-                self._response = response = await self._driver.http.send(request, stream=True)
+                self._http = self._driver.pool.take()
+                self._response = response = await self._http.send(request, stream=True)
+                self._driver.streams.add(response)
+                self._driver.pool.check_open()
                 if not response.is_success:
                     await response.aread()
                 is_events = content == "events"
@@ -86,12 +104,17 @@ class Run:
                 finally:
                     self._driver.gates[gate].release()
             case Invoke(function, argument):
-                return await function(argument)
+                result = function(argument)
+                return await result if inspect.isawaitable(result) else result
             case Emit():
                 return None
             case _:
                 assert_never(effect)
 
     async def _close_stream(self) -> None:
-        if self._response:
-            await self._response.aclose()
+        response, http, self._response, self._http = self._response, self._http, None, None
+        if response:
+            self._driver.streams.discard(response)
+            await response.aclose()
+        if http:
+            await self._driver.give_back(http)

@@ -1,6 +1,8 @@
 """Flows that emit, as async iterators."""
 
-from collections.abc import AsyncIterator
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from typing import Generic, Self, TypeVar, cast
 
 from .._policy.effects import Flow
@@ -32,14 +34,31 @@ class AsyncPager(Generic[T, Page]):
 class AsyncStream(Generic[T]):
     """An iterator that may hold a connection. Use it in an `async with`, or close it."""
 
-    def __init__(self, driver: Driver, flow: Flow[None]) -> None:
-        self._values = Run(driver).emitted(flow)
+    def __init__(self, driver: Driver, resume: Callable[[], Flow[None]]) -> None:
+        self._run, self._resume = Run(driver), resume
+        self._reading = asyncio.Lock()
+        self._begin()
+
+    def _begin(self) -> None:
+        self._values = self._run.emitted(self._resume())
 
     def __aiter__(self) -> Self:
         return self
 
     async def __anext__(self) -> T:
-        return cast(T, await anext(self._values))
+        async with self._reading:
+            return await self._read()
+
+    async def _read(self) -> T:
+        try:
+            return cast(T, await anext(self._values))
+        except StopAsyncIteration:
+            raise
+        except BaseException:
+            # A generator that has raised or was cancelled, as by `asyncio.wait_for`, is over, and
+            # the next read would pass for the end.
+            self._begin()
+            raise
 
     async def close(self) -> None:
         """Ends the iteration. To end one that another task is waiting in, cancel that task."""
@@ -56,8 +75,12 @@ class AsyncEventStream(AsyncStream[T]):
     """Events, at least once each, across lost connections and proxies. `async with` opens it."""
 
     def __init__(self, driver: Driver, subscription: Subscription) -> None:
-        super().__init__(driver, subscription.follow())
-        self._subscription, self._is_open = subscription, False
+        super().__init__(driver, subscription.follow)
+        self._subscription = subscription
+
+    def _begin(self) -> None:
+        super()._begin()
+        self._is_open = False
 
     @property
     def last_event_id(self) -> str | None:
@@ -66,14 +89,19 @@ class AsyncEventStream(AsyncStream[T]):
 
     async def open(self) -> Self:
         """Returns once the stream is listening: no later write is missed."""
-        if not self._is_open:
-            await anext(self._values, None)
-            self._is_open = True
+        async with self._reading:
+            await self._open()
         return self
 
-    async def __anext__(self) -> T:
-        await self.open()
-        return await super().__anext__()
+    async def _open(self) -> None:
+        if not self._is_open:
+            with suppress(StopAsyncIteration):
+                await super()._read()
+            self._is_open = True
+
+    async def _read(self) -> T:
+        await self._open()
+        return await super()._read()
 
     async def __aenter__(self) -> Self:
         return await self.open()

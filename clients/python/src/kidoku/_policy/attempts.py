@@ -10,7 +10,7 @@ from typing import Any
 from .._generated import operations
 from ..errors import PreconditionFailedError, TokenNotReachedError, UnavailableError
 from .call import Call
-from .failures import KidokuError, NoReplyError, OutcomeUnknownError
+from .failures import ClosedError, KidokuError, NoReplyError, OutcomeUnknownError
 from .repeats import Repeat, repeat_of
 from .reply import Reply
 from .state import ClientState
@@ -77,7 +77,7 @@ class Attempts:
         return pause
 
     def give_up(self, last: KidokuError) -> KidokuError:
-        error = self._error or last
+        error = last if isinstance(last, ClosedError) else self._error or last
         if self.outcome_unknown and isinstance(error, PreconditionFailedError):
             # Whoever catches a 412 reads again and redoes the change, which would double it.
             error = OutcomeUnknownError("the condition no longer holds: read what is there now")

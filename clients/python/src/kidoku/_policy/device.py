@@ -42,6 +42,7 @@ class Device:
     ) -> None:
         self._session, self._user, self._cursor, self._include = session, user, cursor, include
         self._options = layered(session.options, options)
+        self._usual_consistency = self._options.get("consistency")
         self._must_reset = False
         self._page_proxy = ""
 
@@ -54,7 +55,7 @@ class Device:
             # Listening comes first, so that a write is either in the changes or has an event. For
             # that, the changes must not come from a replica which is behind the stream's start.
             yield from events.listen()
-            usual = self._options.get("consistency")
+            usual = self._usual_consistency
             self._options["consistency"] = "global" if usual == "global" else "fresh"
             yield from self._catch_up()
             self._options.update({"consistency": usual, "timeout": math.inf})

@@ -36,11 +36,13 @@ class Subscription:
             raise ValueError("`silence` must be more than 0 seconds")
         self._session, self._query, self._silence, self._options = session, query, silence, options
         self._proxy = ""
+        self._has_listened = False
         self.last_event_id = last_event_id
 
     def follow(self) -> Flow[None]:
         """Emits None once it is listening, and then each event."""
-        yield from self.listen()
+        yield from self.listen(math.inf if self._has_listened else None)
+        self._has_listened = True
         yield Emit(None)
         while True:
             yield Emit((yield from self.next_event()))

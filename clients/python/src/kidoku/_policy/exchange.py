@@ -11,7 +11,7 @@ from . import wire
 from .attempts import Attempts
 from .call import Call
 from .effects import Emit, Flow, Gate, Open, Receive, Send, Sleep, Within
-from .failures import NoReplyError
+from .failures import ClosedError, NoReplyError
 from .options import Options, layered
 from .repeats import with_keys
 from .reply import Reply, error_of, result_of
@@ -126,7 +126,10 @@ class Exchange(Generic[T]):
 
     def run_with(self, tokens: Sequence[str]) -> Flow[tuple[httpx.Response, Reply]]:
         while True:
-            proxy, outcome = yield from self._attempt_in_turn(tokens)
+            try:
+                proxy, outcome = yield from self._attempt_in_turn(tokens)
+            except ClosedError as closed:
+                raise self._attempts.give_up(closed) from None
             if isinstance(outcome, httpx.RequestError):
                 error = NoReplyError(f"no reply from {proxy}: {outcome!r}")
                 error.__cause__ = outcome

@@ -1,4 +1,4 @@
-"""The base of all errors, and the two that are no `code` of the server's."""
+"""The base of all errors, and those that are no `code` of the server's."""
 
 from ..types import Problem
 
@@ -20,6 +20,10 @@ class KidokuError(Exception):
 
 class NoReplyError(KidokuError):
     """No proxy answered in time."""
+
+
+class ClosedError(KidokuError):
+    """The client was closed before the call, or the stream, was done."""
 
 
 class OutcomeUnknownError(KidokuError):

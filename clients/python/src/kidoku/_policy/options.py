@@ -1,8 +1,19 @@
 """How a call is to be made, as its caller or its session says."""
 
+import re
 from collections.abc import Mapping
 from enum import Enum
 from typing import Final, Literal, TypedDict, cast
+
+# Retries depend on these, so the client must know of them. Each has the option that sets it.
+_OWN_HEADERS = {
+    "idempotency-key": "`idempotency_key`",
+    "if-match": "`if_match`",
+    "if-none-match": "`if_none_match`",
+    "kidoku-token": "`session(token)`",
+    "last-event-id": "`last_event_id`",
+    "prefer": "`wait` or `stale`",
+}
 
 
 class Omit(Enum):
@@ -49,6 +60,13 @@ def layered(base: Options, over: BasicOptions) -> Options:
     timeout = over.get("timeout")
     if timeout is not None and not timeout > 0:
         raise ValueError("`timeout` must be more than 0 seconds")
+    if over.get("stale") not in (None, True, False):
+        raise TypeError("`stale` must be True, False or None")
+    for name in over.get("headers") or {}:
+        if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
+            raise ValueError(f"{name!r} cannot be the name of a header")
+        if option := _OWN_HEADERS.get(name.lower()):
+            raise ValueError(f"set {name} with {option}, not in `headers`")
     options = base.copy()
     options.update(cast(Options, over))
     options["headers"] = {**(base.get("headers") or {}), **(over.get("headers") or {})}

@@ -1,6 +1,7 @@
 """Which proxy to call. The client stays with one until it fails."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 import httpx
 
@@ -26,9 +27,10 @@ class Proxies:
 
 
 def _checked(text: str) -> str:
-    url = httpx.URL(text)
     if "@" in text:
         raise ValueError("a proxy's URL must not hold credentials: pass `key`")
-    if url.scheme not in ("http", "https") or not url.host or url.query or url.fragment:
-        raise ValueError(f"a proxy's URL looks like http://127.0.0.1:7700, not {text!r}")
-    return text.rstrip("/")
+    with suppress(httpx.InvalidURL):
+        url = httpx.URL(text)
+        if url.scheme in ("http", "https") and url.host and not url.query and not url.fragment:
+            return text.rstrip("/")
+    raise ValueError(f"a proxy's URL looks like http://127.0.0.1:7700, not {text!r}")

@@ -20,6 +20,12 @@ _WRITES = [
     for operation in operations.ALL
     if operation.method != "GET"
 ]
+_CLEARS_MESSAGES = (
+    operations.CLEAR_MESSAGES,
+    operations.CLEAR_REPLIES,
+    operations.DELETE_CHAT,
+    operations.ERASE_USER,
+)
 
 
 class Repeat(IntEnum):
@@ -37,6 +43,10 @@ def repeat_of(call: Call[Any]) -> Repeat:
     if call.operation is not operations.BATCH:
         return _repeat_of_one(call.operation, body, is_conditional)
     repeats = [_repeat_in_batch(request, is_conditional) for request in body["requests"]]
+    # A repeat would clear what the batch went on to send, and its key would not send that again.
+    writes = [write for write in map(_write_of, body["requests"]) if write]
+    if any(write in _CLEARS_MESSAGES for write in writes[:-1]):
+        repeats.append(Repeat.IF_NOT_APPLIED)
     return max(repeats, default=Repeat.ALWAYS)
 
 
@@ -73,6 +83,8 @@ def with_keys(call: Call[T]) -> Call[T]:
     """The call, with the key that all its attempts share."""
     body = call.body if isinstance(call.body, Mapping) else {}
     key = str(uuid4()) if call.idempotency_key is None else call.idempotency_key
+    if not isinstance(key, str):
+        raise TypeError(f"`idempotency_key` must be a string, not {type(key).__name__}")
     if call.operation is operations.BATCH:
         # Derived from one key, so that the caller can repeat the whole batch with that.
         requests = [_keyed(one, f"{key}:{index}") for index, one in enumerate(body["requests"])]
@@ -96,6 +108,8 @@ def _needs_key(operation: Operation[Any], body: Mapping[str, Any]) -> bool:
 
 
 def _write_of(request: BatchRequest) -> Operation[Any] | None:
+    if not request.keys() >= {"method", "path"}:
+        raise ValueError("each of a batch's `requests` needs a `method` and a `path`")
     method, path = request["method"].upper(), request["path"].partition("?")[0]
     return next(
         (it for route, it in _WRITES if it.method == method and route.fullmatch(path)), None

@@ -77,8 +77,10 @@ def headers(call: Call[Any], options: Options) -> dict[str, bytes]:
     return {name: header(name, value) for name, value in given.items() if value is not None}
 
 
-def header(name: str, value: str) -> bytes:
+def header(name: str, value: object) -> bytes:
     """The error leaves the value out, since it may be a secret."""
+    if not isinstance(value, str):
+        raise TypeError(f"{name} must be a string, not {type(value).__name__}")
     if _UNFIT_FOR_HEADER.search(value):
         raise ValueError(f"{name} must not be empty, or have control characters or space around it")
     return value.encode()

@@ -1,5 +1,6 @@
 """A cart worker's loop: claim a request, run it at most once, and report how it went."""
 
+import inspect
 import logging
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -48,6 +49,8 @@ class Worker:
         stop_is_set: Callable[[], bool],
         options: Options,
     ) -> None:
+        if not callable(handler):
+            raise TypeError(f"`handler` must be a function, not {type(handler).__name__}")
         self._session, self._handler, self._stop_is_set = session, handler, stop_is_set
         self._lane, self._lease_seconds = lane, lease_seconds
         self._options = layered({"timeout": CALL_TIMEOUT}, options)
@@ -87,6 +90,16 @@ class Worker:
             outcome = {"to": "failed", "reason": "lease_expired"}
         else:
             return
+        if _is_unfinished(result := outcome.get("result")):
+            if inspect.iscoroutine(result):
+                result.close()
+            yield from self._report(
+                id, {"to": "in_doubt", "reason": "handler_raised", "claim": claim}
+            )
+            raise TypeError(
+                f"the handler returned a {type(result).__name__} instead of doing the job, so"
+                f" request {id} is in doubt. Await it, in a handler of AsyncKidoku"
+            )
         try:
             yield from self._report(id, {**outcome, "claim": claim})
         except (InvalidTransitionError, RequestNotFoundError) as error:
@@ -133,3 +146,8 @@ class Worker:
             if self._is_stopping():
                 return None
             yield Sleep(1)
+
+
+def _is_unfinished(result: object) -> bool:
+    """As from `lambda request: book(request)` with an async `book`, whose body has not run."""
+    return inspect.isawaitable(result) or inspect.isgenerator(result) or inspect.isasyncgen(result)

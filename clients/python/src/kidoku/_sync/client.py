@@ -134,7 +134,8 @@ class Session(Methods):
 
         A new device has no cursor, and gets the row of each chat. Keep `include` the same.
         """
-        return Stream(self._driver, Device(self._state, user, cursor, include, options).sync(live))
+        device = Device(self._state, user, cursor, include, options)
+        return Stream(self._driver, lambda: device.sync(live))
 
     def work(
         self,
@@ -170,7 +171,9 @@ class Session(Methods):
         return Pager(self._driver, by_cursor(self._state, call))
 
     def _download(self, call: Call[bytes]) -> Stream[bytes]:
-        return Stream(self._driver, download(self._state, call))
+        # Always the same flow, since a download that began again would repeat its bytes.
+        flow = download(self._state, call)
+        return Stream(self._driver, lambda: flow)
 
 
 class Kidoku(Session):
@@ -197,7 +200,7 @@ class Kidoku(Session):
         super().__init__(Driver(http_client), state)
 
     def close(self) -> None:
-        """Closes the connections, which its sessions share."""
+        """Ends its sessions too. Requests on the wire get their replies, and streams raise."""
         self._driver.close()
 
     def __enter__(self) -> Self:

@@ -10,6 +10,7 @@ import httpx
 from httpx_sse import EventSource
 
 from .._policy.effects import Effect, Emit, Flow, Gate, Invoke, Open, Receive, Send, Sleep, Within
+from .._policy.pool import Pool
 
 T = TypeVar("T")
 
@@ -18,10 +19,8 @@ class Driver:
     """A client's connections and gates."""
 
     def __init__(self, http: httpx.Client | None) -> None:
-        # `Gate.CALLS` is the limit. The pool counts open streams against both of its own, so many
-        # of them would starve the calls, or end the reuse of connections.
-        limits = httpx.Limits(max_connections=None, max_keepalive_connections=None)
-        self.http, self._owns_http = http or httpx.Client(limits=limits), http is None
+        self.pool = Pool(httpx.Client, http)
+        self.streams: set[httpx.Response] = set()
         self.gates = {gate: threading.Semaphore(gate.value) for gate in Gate}
 
     def run(self, flow: Flow[T]) -> T:
@@ -31,9 +30,23 @@ class Driver:
             return cast(T, end.value)
         raise AssertionError("a flow that emits must be iterated")
 
+    def send(self, request: httpx.Request) -> httpx.Response:
+        http = self.pool.take()
+        try:
+            return http.send(request)
+        finally:
+            self.give_back(http)
+
+    def give_back(self, http: httpx.Client) -> None:
+        for spare in self.pool.give_back(http):
+            spare.close()
+
     def close(self) -> None:
-        if self._owns_http:
-            self.http.close()
+        for idle in self.pool.close():
+            idle.close()
+        for stream in self.streams.copy():
+            _wake_reader(stream)
+            stream.close()
 
 
 class Run:
@@ -41,6 +54,7 @@ class Run:
 
     def __init__(self, driver: Driver) -> None:
         self._driver = driver
+        self._http: httpx.Client | None = None
         self._response: httpx.Response | None = None
         self._parts: Iterator[object] = iter(())
         self._interrupted = threading.Event()
@@ -61,25 +75,25 @@ class Run:
         except StopIteration as end:
             return end.value
         finally:
+            flow.close()
             self._close_stream()
 
     def interrupt(self) -> None:
         """Ends the run, from any thread."""
         self._interrupted.set()
-        response = self._response
-        if response and not response.is_closed and "network_stream" in response.extensions:
-            # Closing a socket does not wake a thread that is reading it.
-            with suppress(OSError):
-                stream = response.extensions["network_stream"]
-                stream.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
+        if response := self._response:
+            _wake_reader(response)
 
     def _carry_out(self, effect: Effect) -> object:
         match effect:
             case Send(request):
-                return self._driver.http.send(request)
+                return self._driver.send(request)
             case Open(request, content):
                 self._close_stream()
-                self._response = response = self._driver.http.send(request, stream=True)
+                self._http = self._driver.pool.take()
+                self._response = response = self._http.send(request, stream=True)
+                self._driver.streams.add(response)
+                self._driver.pool.check_open()
                 if not response.is_success:
                     response.read()
                 is_events = content == "events"
@@ -108,5 +122,17 @@ class Run:
                 assert_never(effect)
 
     def _close_stream(self) -> None:
-        if self._response:
-            self._response.close()
+        response, http, self._response, self._http = self._response, self._http, None, None
+        if response:
+            self._driver.streams.discard(response)
+            response.close()
+        if http:
+            self._driver.give_back(http)
+
+
+def _wake_reader(response: httpx.Response) -> None:
+    """Closing a socket does not wake a thread that is reading it."""
+    if not response.is_closed and "network_stream" in response.extensions:
+        with suppress(OSError):
+            stream = response.extensions["network_stream"]
+            stream.get_extra_info("socket").shutdown(socket.SHUT_RDWR)

@@ -1,6 +1,7 @@
 """Flows that emit, as iterators."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from inspect import GEN_RUNNING, getgeneratorstate
 from threading import RLock
 from typing import Generic, Self, TypeVar, cast
@@ -34,17 +35,27 @@ class Pager(Generic[T, Page]):
 class Stream(Generic[T]):
     """An iterator that may hold a connection. Use it in a `with`, or close it."""
 
-    def __init__(self, driver: Driver, flow: Flow[None]) -> None:
-        self._run = Run(driver)
-        self._values = self._run.emitted(flow)
+    def __init__(self, driver: Driver, resume: Callable[[], Flow[None]]) -> None:
+        self._run, self._resume = Run(driver), resume
         self._reading = RLock()
+        self._begin()
+
+    def _begin(self) -> None:
+        self._values = self._run.emitted(self._resume())
 
     def __iter__(self) -> Self:
         return self
 
     def __next__(self) -> T:
         with self._reading:
-            return cast(T, next(self._values))
+            try:
+                return cast(T, next(self._values))
+            except StopIteration:
+                raise
+            except BaseException:
+                # A generator that has raised is over, and the next read would pass for the end.
+                self._begin()
+                raise
 
     def close(self) -> None:
         """Ends the iteration, also one that another thread is waiting in."""
@@ -65,8 +76,12 @@ class EventStream(Stream[T]):
     """Events, at least once each, across lost connections and proxies. `with` opens it."""
 
     def __init__(self, driver: Driver, subscription: Subscription) -> None:
-        super().__init__(driver, subscription.follow())
-        self._subscription, self._is_open = subscription, False
+        super().__init__(driver, subscription.follow)
+        self._subscription = subscription
+
+    def _begin(self) -> None:
+        super()._begin()
+        self._is_open = False
 
     @property
     def last_event_id(self) -> str | None:
@@ -77,13 +92,15 @@ class EventStream(Stream[T]):
         """Returns once the stream is listening: no later write is missed."""
         with self._reading:
             if not self._is_open:
-                next(self._values, None)
+                with suppress(StopIteration):
+                    super().__next__()
                 self._is_open = True
         return self
 
     def __next__(self) -> T:
-        self.open()
-        return super().__next__()
+        with self._reading:
+            self.open()
+            return super().__next__()
 
     def __enter__(self) -> Self:
         return self.open()
