@@ -65,8 +65,12 @@ impl Agenda {
     }
 
     pub fn backlog(&self, state: &ShardState) -> Backlog {
-        let in_doubt = self.carts.doubts.count(&state.homes);
-        Backlog { queued: self.carts.queued, in_doubt, conflicts: self.conflicts }
+        let (counts, homes) = (&self.carts.counts, &state.homes);
+        Backlog {
+            queued: counts.queued(homes),
+            in_doubt: counts.in_doubt(homes),
+            conflicts: self.conflicts,
+        }
     }
 
     /// When [`tick`](crate::tick) next has work.

@@ -238,16 +238,21 @@ impl Site {
 
     /// What a leader counts as it goes, and what a new one would, is what the lists hold.
     pub fn assert_backlog_is_exact(&self) {
-        let (after, limit, status) = (None, u16::MAX, Some(Status::InDoubt));
-        let doubts = Query::Cart(CartQuery::Requests { item: None, status, after, limit });
-        let (Ok(Reply::Requests(doubts)), Ok(Reply::Conflicts(conflicts))) =
-            (self.ask(&doubts), self.ask(&Query::Conflicts { after: None, limit }))
+        let (after, limit) = (None, u16::MAX);
+        let [queued, doubts] = [Status::IsQueuing, Status::InDoubt].map(Some).map(|status| {
+            match self.ask(&Query::Cart(CartQuery::Requests { item: None, status, after, limit })) {
+                Ok(Reply::Requests(requests)) => requests.rows.len() as u64,
+                _ => panic!("a list of requests was refused"),
+            }
+        });
+        let Ok(Reply::Conflicts(conflicts)) = self.ask(&Query::Conflicts { after: None, limit })
         else {
-            panic!("a list was refused");
+            panic!("the list of conflicts was refused");
         };
         for agenda in [&self.agenda, &Agenda::rebuild(&self.tables).unwrap()] {
             let backlog = agenda.backlog(&self.state());
-            assert_eq!(backlog.in_doubt, doubts.rows.len() as u64, "in doubt");
+            assert_eq!(backlog.queued.iter().sum::<u64>(), queued, "queued");
+            assert_eq!(backlog.in_doubt, doubts, "in doubt");
             assert_eq!(backlog.conflicts, conflicts.rows.len() as u64, "conflicts");
         }
     }

@@ -1,7 +1,7 @@
 //! What the leader has to do about carts, and when. It lives in memory: a new leader rebuilds it from
 //! the tables, and `apply` keeps it current. Begin with `queues.rs`.
 
-mod doubts;
+mod counts;
 mod orders;
 mod parked;
 mod queues;

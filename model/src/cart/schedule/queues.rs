@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::doubts::Doubts;
+use super::counts::Counts;
 use super::orders::OrderTimers;
 use super::parked::Parked;
 use crate::cart::rows::{
@@ -47,7 +47,7 @@ impl Track {
 #[derive(Debug, Default)]
 struct Lines {
     /// Each item's requests, by their turns.
-    waiting: BTreeMap<Name, BTreeMap<(u64, Uid), Lane>>,
+    waiting: BTreeMap<Name, BTreeSet<(u64, Uid)>>,
     /// When each item is next served. One that is paused has no turn.
     turns: Timers<Name>,
     /// The requests in all of `waiting`.
@@ -65,9 +65,7 @@ struct Pace {
 #[derive(Debug, Default)]
 pub(crate) struct Schedule {
     tracks: [Lines; 3],
-    /// By lane.
-    pub queued: [u64; 2],
-    pub doubts: Doubts,
+    pub counts: Counts,
     /// The end of every wait, lease and hold.
     deadlines: BTreeSet<(Timestamp, Uid)>,
     pub(crate) parked: Parked,
@@ -137,7 +135,7 @@ impl Schedule {
     }
 
     pub(crate) fn insert(&mut self, id: Uid, request: &Request) {
-        self.doubts.add(request, 1);
+        self.counts.add(request, 1);
         if let Some(pin) = request.pin() {
             self.orders
                 .tasks
@@ -152,14 +150,13 @@ impl Schedule {
                 let arrived = request.created_at.min(request.born.time());
                 lines.turns.set(&request.item, arrived.min(self.now));
             }
-            line.insert((request.turn(), id), request.lane);
+            line.insert((request.turn(), id));
             lines.count += 1;
-            self.queued[request.lane as usize] += 1;
         }
     }
 
     pub(crate) fn remove(&mut self, id: Uid, request: &Request) {
-        self.doubts.add(request, -1);
+        self.counts.add(request, -1);
         self.deadlines.remove(&(request.deadline(), id));
         if let Some(pin) = request.pin() {
             self.orders.tasks.cancel(&OrderTask::of(&pin.order, Some(id)));
@@ -184,9 +181,8 @@ impl Schedule {
     pub(crate) fn leave_line(&mut self, track: Track, item: &Name, place: (u64, Uid)) {
         let lines = &mut self.tracks[track.index()];
         let Some(line) = lines.waiting.get_mut(item) else { return };
-        if let Some(lane) = line.remove(&place) {
+        if line.remove(&place) {
             lines.count -= 1;
-            self.queued[lane as usize] -= 1;
         }
         if line.is_empty() {
             lines.waiting.remove(item);
@@ -200,7 +196,7 @@ impl Schedule {
 
     /// The item's request that has waited longest, on any track.
     pub(crate) fn first_in_line(&self, item: &Name) -> Option<Uid> {
-        let firsts = self.tracks.iter().filter_map(|lines| lines.waiting.get(item)?.keys().next());
+        let firsts = self.tracks.iter().filter_map(|lines| lines.waiting.get(item)?.first());
         firsts.min().map(|(_, id)| *id)
     }
 
@@ -217,7 +213,7 @@ impl Schedule {
         let lines = &mut self.tracks[track.index()];
         let item = lines.turns.pop(now)?;
         lines.turns.set(&item, now);
-        let first = *lines.waiting.get(&item)?.keys().next()?;
+        let first = *lines.waiting.get(&item)?.first()?;
         Some((item, first))
     }
 
