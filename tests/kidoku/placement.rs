@@ -73,7 +73,10 @@ fn growth_waits_for_a_node_and_outlives_the_command_and_every_process() {
     cluster.start(&running);
     cluster.start(&[NODES[2]]);
     await_voters(&api, 3);
-    assert_eq!(each(&api.status()["shards"], "missing_voters"), json!([0, 0]));
+    // A shard has no voters to show while its lead moves to a new one.
+    eventually("none is missing", || {
+        each(&api.status()["shards"], "missing_voters") == json!([0, 0])
+    });
     cluster.kill(NODES[0]);
     traffic.assert_nothing_lost_or_doubled();
 }
