@@ -13,7 +13,7 @@ use crate::http::HttpReply;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PutLink {
-    /// `cut` to stop all traffic between the datacenters, or `up` to heal a cut made here.
+    /// `cut` to stop the link between the datacenters, or `up` to heal a cut made here.
     state: WantedLink,
     /// A cut heals by itself after this long. By default it lasts, also through restarts.
     for_seconds: Option<Span>,
