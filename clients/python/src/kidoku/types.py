@@ -1896,7 +1896,7 @@ class PutLink(TypedDict):
 
     state: WantedLink
     """
-    `cut` to stop all traffic between the datacenters, or `up` to heal a cut made here.
+    `cut` to stop the link between the datacenters, or `up` to heal a cut made here.
     """
 
 

@@ -984,7 +984,7 @@ export interface components {
         PutLink: {
             /** @description A cut heals by itself after this long. By default it lasts, also through restarts. */
             for_seconds?: components["schemas"]["Seconds"] | null;
-            /** @description `cut` to stop all traffic between the datacenters, or `up` to heal a cut made here. */
+            /** @description `cut` to stop the link between the datacenters, or `up` to heal a cut made here. */
             state: components["schemas"]["WantedLink"];
         };
         PutMember: {
@@ -1654,7 +1654,7 @@ export interface components {
         SetLinkParams: {
             /** @description A cut heals by itself after this long. By default it lasts, also through restarts. */
             for_seconds?: (components["schemas"]["Seconds"] | null) | undefined;
-            /** @description `cut` to stop all traffic between the datacenters, or `up` to heal a cut made here. */
+            /** @description `cut` to stop the link between the datacenters, or `up` to heal a cut made here. */
             state: components["schemas"]["WantedLink"];
         };
         MoveReplicaParams: {

@@ -2277,8 +2277,7 @@ class Methods(ABC):
         on the side that made it; the other side shows `down`. Needs the admin key.
 
         Args:
-            state: `cut` to stop all traffic between the datacenters, or `up` to heal a cut made
-                here.
+            state: `cut` to stop the link between the datacenters, or `up` to heal a cut made here.
             for_seconds: A cut heals by itself after this long. By default it lasts, also through
                 restarts.
         """
