@@ -2,7 +2,7 @@
 
 mod cli;
 
-use std::io::{IsTerminal, Write, stderr, stdout};
+use std::io::{ErrorKind, IsTerminal, Write, stderr, stdout};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -23,10 +23,11 @@ fn main() -> ExitCode {
 
 fn execute(cli: &Cli) -> Result<ExitCode> {
     Ok(match &cli.command {
-        Command::Completions { shell } => {
-            stdout().write_all(&cli::completions(*shell))?;
-            ExitCode::SUCCESS
-        }
+        Command::Completions { shell } => match stdout().write_all(&cli::completions(*shell)) {
+            // A reader that has had enough is no error.
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => return Err(error.into()),
+            _ => ExitCode::SUCCESS,
+        },
         Command::Measure(command) => match measure(cli, command)? {
             report if report.cut_short => ExitCode::from(2),
             report if report.passed() => ExitCode::SUCCESS,
